@@ -1,0 +1,26 @@
+import type { Stream } from "../journal/stream.ts";
+import type { Place } from "../store/store.ts";
+import type { Arguments, Syntax } from "./arguments.ts";
+import type { Output } from "./output.ts";
+
+export interface Context {
+  readonly args: Arguments;
+  /** Where the command runs, and on whose behalf. */
+  readonly place: Place;
+  readonly out: Output;
+  /** For remarks that are not the result. Flushed when the command ends. */
+  readonly err: Output;
+  /** Every stream that the journal can hold. */
+  readonly streams: () => Promise<readonly Stream[]>;
+}
+
+/** 1 is a failed verdict. Anything else that is not success is a thrown refusal. */
+export type Outcome = 0 | 1 | void;
+
+export interface Command extends Syntax {
+  readonly summary: string;
+  readonly example: string;
+  /** More for `--help`, which may depend on the project's state. */
+  explain?(context: Context): Promise<string> | string;
+  run(context: Context): Promise<Outcome> | Outcome;
+}

@@ -1,0 +1,57 @@
+import { Refusal, refusal } from "./refusal.ts";
+
+const SQLITE_BUSY = [5, 6];
+const SQLITE_DAMAGED = [1, 11, 26];
+const SQLITE_FULL = 13;
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The operating system's words for an error, without the call and path that Deno appends. */
+export function causeOf(error: unknown): string {
+  return messageOf(error).replace(/ \(os error \d+\).*$/s, "");
+}
+
+function sqliteCode(error: unknown): number | undefined {
+  const code = (error as { errcode?: unknown } | null)?.errcode;
+  return typeof code === "number" ? code & 0xff : undefined;
+}
+
+export function isDatabaseBusy(error: unknown): boolean {
+  return SQLITE_BUSY.includes(sqliteCode(error) ?? 0);
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return sqliteCode(error) === SQLITE_FULL || /No space left|Disk quota/.test(messageOf(error));
+}
+
+/** Gives any error a cause, a next step and a topic, so that none reaches a user as a stack trace. */
+export function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  const message = messageOf(error);
+  const code = sqliteCode(error);
+
+  if (isDiskFull(error)) {
+    return refusal("disk", `The disk is full: ${message}`, "Free some space, then run the command again.");
+  }
+  if (isDatabaseBusy(error)) {
+    return refusal("busy", "Another process is writing to the store.", "Run the command again when it has finished.");
+  }
+  if (SQLITE_DAMAGED.includes(code ?? 0)) return damaged(message);
+  if (code !== undefined) {
+    return refusal(
+      "disk",
+      `The store cannot be read or written: ${message}`,
+      "Check the permissions of .gil/store and the free space, then run the command again.",
+    );
+  }
+  if (message.includes("(os error ")) {
+    return refusal("disk", message, "Check that path and its permissions, then run the command again.");
+  }
+  return refusal("internal", `gil hit a bug: ${message}`, "Check the store with: gil fsck");
+}
+
+export function damaged(detail: string): Refusal {
+  return refusal("integrity", `The store is damaged: ${detail}`, "See what is affected with: gil fsck");
+}

@@ -1,0 +1,56 @@
+import { refusal } from "../cli/refusal.ts";
+import { canonicalJson } from "../store/digest.ts";
+import type { Store } from "../store/store.ts";
+import { loadProjection, saveProjection } from "./projection.ts";
+import { hashOf, lastEvent } from "./read.ts";
+import { classOf, type JournalEvent, type NewEvent, type Stream } from "./stream.ts";
+
+/**
+ * Appends events and updates the stream's cached state in one transaction, which joins the caller's if it has one.
+ * `expectedHead` is the stream's head as the caller saw it when deciding on these events.
+ */
+export function append<Event extends NewEvent>(
+  store: Store,
+  stream: Stream<Event>,
+  events: readonly NoInfer<Event>[],
+  expectedHead?: number,
+): JournalEvent[] {
+  if (events.length === 0) return [];
+  return store.db.write(() => {
+    const projection = loadProjection(store, stream);
+    if (expectedHead !== undefined && expectedHead !== projection.head) {
+      throw refusal(
+        "head-moved",
+        "Another command changed the project while this one was working, so this one changed nothing.",
+        "See where things stand with: gil status",
+      );
+    }
+
+    let last = lastEvent(store);
+    const written = events.map((event) => (last = insert(store, stream, event, last)));
+    // Reducing what was written, not what was passed, keeps cached state equal to a replay.
+    for (const event of written) stream.reduce(projection.state, event as NewEvent as Event, event.at);
+    saveProjection(store, stream, { ...projection, head: last!.seq });
+    return written;
+  });
+}
+
+function insert(store: Store, stream: Stream, event: NewEvent, last: JournalEvent | undefined): JournalEvent {
+  const data = canonicalJson(event.data);
+  const unhashed = {
+    seq: (last?.seq ?? 0) + 1,
+    prev: last?.hash ?? null,
+    at: new Date().toISOString(),
+    stream: stream.name,
+    type: event.type,
+    class: classOf(stream, event.type) ?? "claim",
+    source: store.place.source,
+    objects: [...new Set(event.objects)],
+    data: JSON.parse(data),
+  };
+  const { seq, prev, at, type, source, objects } = unhashed;
+  const hash = hashOf(unhashed);
+  const values = [seq, hash, prev, at, stream.name, type, unhashed.class, source, JSON.stringify(objects), data];
+  store.db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
+  return { ...unhashed, hash };
+}

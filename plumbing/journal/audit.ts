@@ -1,0 +1,101 @@
+import { messageOf } from "../cli/failure.ts";
+import { canonicalJson } from "../store/digest.ts";
+import type { ObjectId, TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { decodeNode } from "../store/tree.ts";
+import { loadProjection, replay } from "./projection.ts";
+import { eventOf, readRows } from "./read.ts";
+import { classOf, type Stream } from "./stream.ts";
+
+export interface Problem {
+  readonly kind: "database" | "object" | "tree" | "event" | "projection";
+  readonly name: string;
+  readonly detail: string;
+}
+
+export interface Audit {
+  readonly objects: number;
+  readonly events: number;
+  readonly problems: readonly Problem[];
+}
+
+/** Trusts nothing: rehashes every object, walks the chain, and replays every projection against its cache. */
+export function auditStore(store: Store, streams: readonly Stream[]): Audit {
+  const count = (table: string): number => store.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${table}`)!.n;
+  return store.db.read(() => ({
+    problems: [
+      ...auditDatabase(store),
+      ...auditObjects(store),
+      ...auditTrees(store),
+      ...auditEvents(store, streams),
+      ...streams.flatMap((stream) => [...attempt("projection", stream.name, () => auditProjection(store, stream))]),
+    ],
+    objects: count("objects"),
+    events: count("events"),
+  }));
+}
+
+function detailOf(error: unknown): string {
+  return messageOf(error).replace("The store is damaged: ", "");
+}
+
+/** The details that `examine` yields, and the one that it throws. */
+function* attempt(kind: Problem["kind"], name: string, examine: () => Iterable<string>): Generator<Problem> {
+  try {
+    for (const detail of examine()) yield { kind, name, detail };
+  } catch (error) {
+    yield { kind, name, detail: detailOf(error) };
+  }
+}
+
+function auditDatabase({ db }: Store): Iterable<Problem> {
+  return attempt("database", "gil.db", () => {
+    const rows = db.all<{ integrity_check: string }>("PRAGMA integrity_check");
+    return rows.map((row) => row.integrity_check).filter((line) => line !== "ok");
+  });
+}
+
+function* auditObjects({ db, objects }: Store): Generator<Problem> {
+  for (const { id } of db.all<{ id: ObjectId }>("SELECT lower(hex(id)) AS id FROM objects ORDER BY block")) {
+    const damage = objects.damageOf(id);
+    if (damage) yield { kind: "object", name: id, detail: detailOf(damage) };
+  }
+}
+
+function* auditTrees({ db, objects }: Store): Generator<Problem> {
+  const ids = db.all<{ id: TreeId }>("SELECT lower(hex(id)) AS id FROM trees").map((row) => row.id);
+  for (const id of objects.inStoredOrder(ids, (id) => id)) {
+    yield* attempt("tree", id, function* (): Generator<string> {
+      for (const [name, entry] of decodeNode(objects.read(id))) {
+        const isPresent = entry.kind === "folder" ? objects.hasTree(entry.id) : objects.sizeOf(entry.id) !== undefined;
+        if (!isPresent) yield `its entry ${JSON.stringify(name)} needs object ${entry.id}, which is missing.`;
+      }
+    });
+  }
+}
+
+function* auditEvents(store: Store, streams: readonly Stream[]): Generator<Problem> {
+  let last: { seq: number; hash: string | null } = { seq: 0, hash: null };
+  for (const row of readRows(store, {})) {
+    yield* attempt("event", String(row.seq), function* (): Generator<string> {
+      if (row.seq !== last.seq + 1 || row.prev !== last.hash) yield `it does not follow from event ${last.seq}.`;
+      const event = eventOf(row);
+      const stream = streams.find(({ name }) => name === event.stream);
+      if (!stream || classOf(stream, event.type) !== event.class) yield `${event.type} is not a known ${event.class}.`;
+      for (const id of event.objects) {
+        if (store.objects.sizeOf(id) === undefined) yield `it needs object ${id}, which is missing.`;
+      }
+    });
+    last = row;
+  }
+}
+
+function* auditProjection(store: Store, stream: Stream): Generator<string> {
+  const { state, isCached } = loadProjection(store, stream);
+  if (!isCached) return;
+  const replayed = replay(store, stream);
+  const cachedKeys = store.db.all<{ key: string }>("SELECT key FROM state WHERE stream = ?", stream.name);
+  for (const key of new Set([...replayed.changed.keys(), ...cachedKeys.map((row) => row.key)])) {
+    if (canonicalJson(state.get(key)) !== canonicalJson(replayed.get(key))) yield `"${key}" differs from a replay.`;
+  }
+}

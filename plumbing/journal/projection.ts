@@ -1,0 +1,81 @@
+import { damaged } from "../cli/failure.ts";
+import type { Store } from "../store/store.ts";
+import { readEvents } from "./read.ts";
+import { State } from "./state.ts";
+import type { Stream } from "./stream.ts";
+
+export interface Projection {
+  readonly state: State;
+  /** The sequence number of the stream's last event, or 0. */
+  readonly head: number;
+  /** Whether the state rests on the cached rows rather than on a replay. */
+  readonly isCached: boolean;
+}
+
+/** Must be called, and its state used, inside one transaction. */
+export function loadProjection(store: Store, stream: Stream): Projection {
+  const { head } = store.db.get<{ head: number }>(
+    "SELECT coalesce(max(seq), 0) AS head FROM events WHERE stream = ?",
+    stream.name,
+  )!;
+  const cached = store.db.get<{ version: number; seq: number }>(
+    "SELECT version, seq FROM projections WHERE stream = ?",
+    stream.name,
+  );
+  if (cached && cached.seq > head) throw damaged(`event ${cached.seq} is missing.`);
+
+  const isCached = cached?.version === stream.version && cached.seq === head;
+  return { state: isCached ? cachedState(store, stream) : replay(store, stream), head, isCached };
+}
+
+function cachedState(store: Store, stream: Stream): State {
+  const rows = new Map<string, unknown>();
+  return new State((key) => {
+    if (!rows.has(key)) {
+      const row = store.db.get<{ value: string }>(
+        "SELECT value FROM state WHERE stream = ? AND key = ?",
+        stream.name,
+        key,
+      );
+      rows.set(key, row && parseRow(key, row.value));
+    }
+    return rows.get(key);
+  });
+}
+
+function parseRow(key: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw damaged(`the cached state "${key}" is not JSON.`);
+  }
+}
+
+export function replay(store: Store, stream: Stream): State {
+  const state = new State();
+  for (const event of readEvents(store, { stream: stream.name })) stream.reduce(state, event, event.at);
+  return state;
+}
+
+export function saveProjection(store: Store, stream: Stream, { state, head, isCached }: Projection): void {
+  const { db } = store;
+  if (!isCached) db.run("DELETE FROM state WHERE stream = ?", stream.name);
+  for (const [key, value] of state.changed) {
+    if (value === undefined) db.run("DELETE FROM state WHERE stream = ? AND key = ?", stream.name, key);
+    else db.run("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", stream.name, key, JSON.stringify(value));
+  }
+  db.run("INSERT OR REPLACE INTO projections VALUES (?, ?, ?)", stream.name, stream.version, head);
+}
+
+/** Looks at a stream's state as of one moment. With no store yet, the state is empty. */
+export function inspect<Result>(
+  store: Store | undefined,
+  stream: Stream,
+  look: (state: State, head: number) => Result,
+): Result {
+  if (!store) return look(new State(), 0);
+  return store.db.read(() => {
+    const { state, head } = loadProjection(store, stream);
+    return look(state, head);
+  });
+}

@@ -1,0 +1,53 @@
+import { damaged } from "../cli/failure.ts";
+import { digestOf } from "../store/digest.ts";
+import type { Store } from "../store/store.ts";
+import type { JournalEvent } from "./stream.ts";
+
+const PAGE_SIZE = 256;
+
+export type EventRow = Omit<JournalEvent, "objects" | "data"> & { readonly objects: string; readonly data: string };
+
+export interface EventFilter {
+  readonly stream?: string;
+  readonly type?: string;
+  readonly after?: number;
+}
+
+export function hashOf({ hash: _own, ...event }: Omit<JournalEvent, "hash"> & { hash?: string }): string {
+  return digestOf(event);
+}
+
+/** The event in a row, which must still match its hash. */
+export function eventOf(row: EventRow): JournalEvent {
+  try {
+    const event = { ...row, objects: JSON.parse(row.objects), data: JSON.parse(row.data) };
+    if (hashOf(event) === row.hash) return event;
+  } catch {
+    // Text that is no longer JSON does not match either.
+  }
+  throw damaged(`event ${row.seq} does not match its hash.`);
+}
+
+export function* readRows(store: Store, { stream, type, after = 0 }: EventFilter): Generator<EventRow> {
+  const filters = Object.entries({ stream, type }).filter((filter): filter is [string, string] =>
+    filter[1] !== undefined
+  );
+  const conditions = ["seq > ?", ...filters.map(([column]) => `${column} = ?`)].join(" AND ");
+  const sql = `SELECT * FROM events WHERE ${conditions} ORDER BY seq LIMIT ${PAGE_SIZE}`;
+
+  for (let seq = after;;) {
+    const page = store.db.all<EventRow>(sql, seq, ...filters.map(([, value]) => value));
+    yield* page;
+    if (page.length < PAGE_SIZE) return;
+    seq = page[PAGE_SIZE - 1].seq;
+  }
+}
+
+export function* readEvents(store: Store, filter: EventFilter = {}): Generator<JournalEvent> {
+  for (const row of readRows(store, filter)) yield eventOf(row);
+}
+
+export function lastEvent(store: Store): JournalEvent | undefined {
+  const row = store.db.get<EventRow>("SELECT * FROM events ORDER BY seq DESC LIMIT 1");
+  return row && eventOf(row);
+}

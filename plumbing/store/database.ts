@@ -1,0 +1,123 @@
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { isDatabaseBusy } from "../cli/failure.ts";
+import { refusal } from "../cli/refusal.ts";
+
+const FORMAT_VERSION = 1;
+const BUSY_TIMEOUT_MS = 20_000;
+const FIRST_OPEN_ATTEMPTS = 100;
+const LOG_SIZE_LIMIT = 4 << 20;
+
+const SCHEMA = `
+  CREATE TABLE blocks (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB NOT NULL);
+  CREATE TABLE objects (
+    id BLOB PRIMARY KEY, size INTEGER NOT NULL, block INTEGER, start INTEGER, chunks BLOB
+  ) WITHOUT ROWID;
+  CREATE TABLE trees (id BLOB PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE events (
+    seq INTEGER PRIMARY KEY, hash TEXT NOT NULL, prev TEXT, at TEXT NOT NULL, stream TEXT NOT NULL,
+    type TEXT NOT NULL, class TEXT NOT NULL, source TEXT NOT NULL, objects TEXT NOT NULL, data TEXT NOT NULL
+  );
+  CREATE INDEX events_by_stream ON events (stream, seq);
+  CREATE TABLE projections (stream TEXT PRIMARY KEY, version INTEGER NOT NULL, seq INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE state (stream TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (stream, key));
+  PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+/** One connection to a store's SQLite file. */
+export class Database implements Disposable {
+  readonly #connection: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(readonly path: string) {
+    this.#connection = new DatabaseSync(path);
+    try {
+      this.#connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      retryWhileBusy(() => this.#requireFormat());
+      this.#connection.exec(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+    } catch (error) {
+      this.#connection.close();
+      throw error;
+    }
+  }
+
+  get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
+    return this.#prepared(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.#prepared(sql).all(...values) as Row[];
+  }
+
+  /** Returns the id of the row that it inserted, if any. */
+  run(sql: string, ...values: SQLInputValue[]): number {
+    return Number(this.#prepared(sql).run(...values).lastInsertRowid);
+  }
+
+  /** Everything that `body` reads comes from one moment. */
+  read<Result>(body: () => Result): Result {
+    return this.#transaction("BEGIN", body);
+  }
+
+  /** Everything that `body` writes is on disk when this returns, or none of it is. */
+  write<Result>(body: () => Result): Result {
+    return this.#transaction("BEGIN IMMEDIATE", body);
+  }
+
+  [Symbol.dispose](): void {
+    this.#connection.close();
+  }
+
+  #transaction<Result>(begin: string, body: () => Result): Result {
+    if (this.#connection.isTransaction) return body();
+    this.#connection.exec(begin);
+    try {
+      const result = body();
+      this.#connection.exec("COMMIT");
+      return result;
+    } catch (error) {
+      // SQLite has already rolled back after some errors, such as a full disk.
+      if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  #prepared(sql: string): StatementSync {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, statement = this.#connection.prepare(sql));
+    return statement;
+  }
+
+  /** Undefined for a file with nothing in it yet. */
+  #version(): number | undefined {
+    const { version, tables } = this.get<{ version: number; tables: number }>(
+      "SELECT user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables FROM pragma_user_version",
+    )!;
+    return version === 0 && tables === 0 ? undefined : version;
+  }
+
+  #requireFormat(): void {
+    const version = this.#version();
+    if (version === undefined) {
+      this.#connection.exec("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+      this.write(() => this.#version() ?? this.#connection.exec(SCHEMA));
+    } else if (version !== FORMAT_VERSION) {
+      throw refusal(
+        "store-version",
+        `${this.path} has format version ${version}, and this gil reads version ${FORMAT_VERSION}. It was not changed.`,
+        "Use the gil that wrote it, or a newer one.",
+      );
+    }
+  }
+}
+
+/** Switching a new file to WAL ignores the busy timeout, so concurrent first opens have to try again. */
+function retryWhileBusy(operation: () => void): void {
+  for (let attempt = 1;; attempt++) {
+    try {
+      return operation();
+    } catch (error) {
+      if (!isDatabaseBusy(error) || attempt === FIRST_OPEN_ATTEMPTS) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}

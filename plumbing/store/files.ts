@@ -1,0 +1,92 @@
+import { dirname, join, relative, sep } from "node:path";
+import { writeAll } from "../cli/output.ts";
+
+export function isMissing(error: unknown): boolean {
+  return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
+}
+
+/** The result of a file operation, or undefined when its path does not exist. */
+export function unlessMissing<Result>(operation: () => Result): Result | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** For looking around outside the project, where a path that cannot be used is as good as absent. */
+export function ifPossible<Result>(operation: () => Result): Result | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
+
+export function lstat(path: string): Deno.FileInfo | undefined {
+  return unlessMissing(() => Deno.lstatSync(path));
+}
+
+export function exists(path: string): boolean {
+  return ifPossible(() => Deno.statSync(path)) !== undefined;
+}
+
+export function namesIn(folder: string): string[] {
+  return ifPossible(() => Array.from(Deno.readDirSync(folder), (entry) => entry.name).sort()) ?? [];
+}
+
+/** Whether `path` is `folder` or lies below it. Both are absolute. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** The path as trees spell it: from the root, with forward slashes. */
+export function pathFrom(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, "/");
+}
+
+/** The folder itself, then each folder above it. */
+export function* upwards(folder: string): Generator<string> {
+  for (let current = folder;; current = dirname(current)) {
+    yield current;
+    if (dirname(current) === current) return;
+  }
+}
+
+export function setMode(path: string, mode: number): void {
+  if (Deno.build.os !== "windows") Deno.chmodSync(path, mode);
+}
+
+export function syncFolder(path: string): void {
+  if (Deno.build.os === "windows") return;
+  using folder = Deno.openSync(path);
+  folder.syncSync();
+}
+
+export function writeDurably(path: string, bytes: Uint8Array, mode: number): void {
+  using file = Deno.openSync(path, { write: true, create: true, truncate: true, mode });
+  writeAll(file, bytes);
+  file.syncSync();
+}
+
+/** Removes a path and all below it, including folders that were made read-only. */
+export function removeAll(path: string): void {
+  try {
+    unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+  } catch {
+    openFolders(path);
+    Deno.removeSync(path, { recursive: true });
+  }
+}
+
+function openFolders(path: string): void {
+  if (!lstat(path)?.isDirectory) return;
+  setMode(path, 0o700);
+  for (const name of namesIn(path)) openFolders(join(path, name));
+}
+
+export function homeFolder(): string | undefined {
+  const home = Deno.env.get("HOME") || Deno.env.get("USERPROFILE");
+  return home && (ifPossible(() => Deno.realPathSync(home)) ?? home);
+}

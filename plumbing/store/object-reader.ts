@@ -1,0 +1,102 @@
+import { damaged } from "../cli/failure.ts";
+import { concat } from "../cli/text.ts";
+import { zlib } from "./builtins.ts";
+import type { Database } from "./database.ts";
+import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
+
+const BLOCKS_REMEMBERED = 16;
+const ID_BYTES = 32;
+
+/** An object is a slice of one block, or a list of chunks that are objects themselves. */
+interface Location {
+  readonly size: number;
+  readonly block: number | null;
+  readonly start: number;
+  readonly chunks: Uint8Array | null;
+}
+
+/** Reads objects, and never hands over bytes that do not match their id. */
+export class ObjectReader {
+  readonly #blocks = new Map<number, Uint8Array>();
+
+  constructor(private readonly db: Database) {}
+
+  sizeOf(id: ObjectId): number | undefined {
+    return this.#locate(id)?.size;
+  }
+
+  /** A tree is recorded only after everything below it, so this vouches for the presence of all of it. */
+  hasTree(id: ObjectId): id is TreeId {
+    return this.db.get("SELECT 1 FROM trees WHERE id = unhex(?)", id) !== undefined;
+  }
+
+  read(id: ObjectId): Uint8Array {
+    const parts = [...this.stream(id)];
+    return parts.length === 1 ? parts[0] : concat(parts);
+  }
+
+  /** The bytes in pieces of at most one chunk. */
+  *stream(id: ObjectId): Generator<Uint8Array> {
+    const location = this.#require(id);
+    if (!location.chunks) return yield this.#slice(id, location);
+
+    const whole = hasher();
+    for (let start = 0; start < location.chunks.length; start += ID_BYTES) {
+      const chunk = location.chunks.subarray(start, start + ID_BYTES).toHex() as ObjectId;
+      const bytes = this.#slice(chunk, this.#require(chunk));
+      whole.update(bytes);
+      yield bytes;
+    }
+    if (whole.digest("hex") !== id) throw damaged(`object ${id} does not match its id.`);
+  }
+
+  /** Why the object cannot be read, or undefined if it can. */
+  damageOf(id: ObjectId): unknown {
+    try {
+      for (const _piece of this.stream(id));
+    } catch (error) {
+      return error;
+    }
+  }
+
+  /** The items ordered so that reading them all unpacks each block once. */
+  inStoredOrder<Item>(items: readonly Item[], idOf: (item: Item) => ObjectId): Item[] {
+    const placed = this.db.read(() => items.map((item) => ({ item, block: this.#locate(idOf(item))?.block ?? 0 })));
+    return placed.sort((a, b) => a.block - b.block).map(({ item }) => item);
+  }
+
+  #locate(id: ObjectId): Location | undefined {
+    return this.db.get<Location>("SELECT size, block, start, chunks FROM objects WHERE id = unhex(?)", id);
+  }
+
+  #require(id: ObjectId): Location {
+    const location = this.#locate(id);
+    if (!location) throw damaged(`object ${id} is missing.`);
+    return location;
+  }
+
+  #slice(id: ObjectId, { block, start, size }: Location): Uint8Array {
+    const bytes = this.#block(block ?? 0)?.subarray(start, start + size);
+    if (!bytes) throw damaged(`the block that holds object ${id} is missing or cannot be unpacked.`);
+    if (sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
+    return bytes;
+  }
+
+  #block(number: number): Uint8Array | undefined {
+    const bytes = this.#blocks.get(number) ?? this.#unpack(number);
+    if (!bytes) return undefined;
+    this.#blocks.delete(number);
+    this.#blocks.set(number, bytes);
+    if (this.#blocks.size > BLOCKS_REMEMBERED) this.#blocks.delete(this.#blocks.keys().next().value!);
+    return bytes;
+  }
+
+  #unpack(number: number): Uint8Array | undefined {
+    const row = this.db.get<{ data: Uint8Array }>("SELECT data FROM blocks WHERE id = ?", number);
+    try {
+      return row && zlib().zstdDecompressSync(row.data, { chunkSize: 1 << 18 });
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,172 @@
+import { MIB, type Source } from "../cli/input.ts";
+import { zlib } from "./builtins.ts";
+import type { Database } from "./database.ts";
+import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
+
+/** Content above this size is stored as chunks of this size, so no object has to fit in memory. */
+export const CHUNK_SIZE = MIB;
+const BLOCK_SIZE = MIB;
+const ZSTD_LEVEL = 1;
+/** One transaction leaves a log as large as itself. */
+const COMMIT_AT = 8 * MIB;
+
+interface Member {
+  readonly id: ObjectId;
+  readonly start: number;
+  readonly size: number;
+}
+
+interface Block {
+  readonly data: Uint8Array;
+  readonly members: readonly Member[];
+}
+
+interface Chunked {
+  readonly id: ObjectId;
+  readonly size: number;
+  readonly chunks: readonly ObjectId[];
+}
+
+/** Takes content and gives its id. */
+export interface ObjectSink {
+  /** At most one chunk of bytes, which the caller may overwrite afterwards. */
+  putSmall(bytes: Uint8Array): ObjectId;
+  putChunked(object: Chunked): void;
+}
+
+/** Names content without keeping it. */
+export const HASH_ONLY: ObjectSink = { putSmall: sha256, putChunked: () => {} };
+
+/**
+ * Packs objects into compressed blocks. They reach the database in the order given, so whatever names an object is
+ * never committed before it. Nothing is certain to be stored until `commit` returns.
+ */
+export class ObjectWriter implements ObjectSink {
+  readonly #open = new Uint8Array(BLOCK_SIZE + CHUNK_SIZE);
+  #openSize = 0;
+  #members: Member[] = [];
+  #blocks: Block[] = [];
+  #chunked: Chunked[] = [];
+  #trees: TreeId[] = [];
+  #packedSize = 0;
+  readonly #uncommitted = new Set<ObjectId>();
+
+  /** With `overwrite`, objects are written even if the store has them, which heals damaged ones. */
+  constructor(private readonly db: Database, private readonly options: { overwrite?: boolean } = {}) {}
+
+  putSmall(bytes: Uint8Array): ObjectId {
+    const id = sha256(bytes);
+    if (this.#has(id)) return id;
+    this.#uncommitted.add(id);
+    this.#open.set(bytes, this.#openSize);
+    this.#members.push({ id, start: this.#openSize, size: bytes.length });
+    this.#openSize += bytes.length;
+    if (this.#openSize >= BLOCK_SIZE) this.#closeBlock();
+    if (this.#packedSize >= COMMIT_AT) this.commit();
+    return id;
+  }
+
+  putChunked(object: Chunked): void {
+    if (!this.#has(object.id)) this.#chunked.push(object);
+  }
+
+  /** Everything that the node names must already have been put. */
+  putTree(node: Uint8Array): TreeId {
+    const id = putBytes(this, node) as TreeId;
+    this.#trees.push(id);
+    return id;
+  }
+
+  commit(): void {
+    this.#closeBlock();
+    if (this.#blocks.length + this.#chunked.length + this.#trees.length === 0) return;
+    const insert =
+      "INSERT OR REPLACE INTO objects (id, size, block, start, chunks) VALUES (unhex(?), ?, ?, ?, unhex(?))";
+    this.db.write(() => {
+      for (const { data, members } of this.#blocks) {
+        const block = this.db.run("INSERT INTO blocks (data) VALUES (?)", data);
+        for (const { id, start, size } of members) this.db.run(insert, id, size, block, start, null);
+      }
+      for (const { id, size, chunks } of this.#chunked) this.db.run(insert, id, size, null, null, chunks.join(""));
+      for (const id of this.#trees) this.db.run("INSERT OR IGNORE INTO trees (id) VALUES (unhex(?))", id);
+    });
+    this.#blocks = [];
+    this.#chunked = [];
+    this.#trees = [];
+    this.#packedSize = 0;
+    this.#uncommitted.clear();
+  }
+
+  #has(id: ObjectId): boolean {
+    if (this.#uncommitted.has(id)) return true;
+    return !this.options.overwrite && this.db.get("SELECT 1 FROM objects WHERE id = unhex(?)", id) !== undefined;
+  }
+
+  #closeBlock(): void {
+    if (this.#members.length === 0) return;
+    const { zstdCompressSync, constants } = zlib();
+    const data = zstdCompressSync(this.#open.subarray(0, this.#openSize), {
+      params: { [constants.ZSTD_c_compressionLevel]: ZSTD_LEVEL },
+      chunkSize: 1 << 18,
+    });
+    this.#blocks.push({ data, members: this.#members });
+    this.#packedSize += data.length;
+    this.#members = [];
+    this.#openSize = 0;
+  }
+}
+
+function putChunks(sink: ObjectSink, pieces: Iterable<Uint8Array>): ObjectId {
+  const whole = hasher();
+  const chunks: ObjectId[] = [];
+  let size = 0;
+  for (const piece of pieces) {
+    whole.update(piece);
+    chunks.push(sink.putSmall(piece));
+    size += piece.length;
+  }
+  const id = whole.digest("hex") as ObjectId;
+  if (chunks.length > 1) sink.putChunked({ id, size, chunks });
+  return id;
+}
+
+export function putBytes(sink: ObjectSink, bytes: Uint8Array): ObjectId {
+  if (bytes.length <= CHUNK_SIZE) return sink.putSmall(bytes);
+  const starts = Array.from({ length: Math.ceil(bytes.length / CHUNK_SIZE) }, (_, index) => index * CHUNK_SIZE);
+  return putChunks(sink, starts.map((start) => bytes.subarray(start, start + CHUNK_SIZE)));
+}
+
+let chunkBuffer: Uint8Array | undefined;
+
+/** The next chunk of a source, valid until the next call. Only the last is shorter than `CHUNK_SIZE`. */
+export function readChunk(source: Pick<Source, "readSync">): Uint8Array {
+  const buffer = chunkBuffer ??= new Uint8Array(CHUNK_SIZE);
+  let size = 0;
+  while (size < CHUNK_SIZE) {
+    const count = source.readSync(buffer.subarray(size));
+    if (!count) break;
+    size += count;
+  }
+  return buffer.subarray(0, size);
+}
+
+/** Streams a source into the sink. `first` is its first chunk, for a caller that has already looked at it. */
+export function putStream(
+  sink: ObjectSink,
+  source: Pick<Source, "readSync">,
+  first: Uint8Array = readChunk(source),
+): ObjectId {
+  if (first.length < CHUNK_SIZE) return sink.putSmall(first);
+  function* chunks(): Generator<Uint8Array> {
+    for (let chunk = first; chunk.length > 0; chunk = readChunk(source)) yield chunk;
+  }
+  return putChunks(sink, chunks());
+}
+
+/** Runs `body` with a writer and commits what it put. */
+export function writeObjects<Result>(db: Database, body: (writer: ObjectWriter) => Result): Result {
+  const writer = new ObjectWriter(db);
+  const result = body(writer);
+  writer.commit();
+  return result;
+}

@@ -1,0 +1,35 @@
+import { refusal } from "../cli/refusal.ts";
+import { isObjectId, type TreeId } from "./id.ts";
+import type { Store } from "./store.ts";
+
+const SHORT_FORMS: readonly [RegExp, string][] = [[/^(?:snapshot:)?a(\d+)$/, "snapshot:A$1"], [
+  /^(\d{1,9})$/,
+  "save:$1",
+]];
+
+/** A ref is a row of some stream's projection, so it is written with its event and `fsck` can replay it. */
+export function refKey(name: string): string {
+  return `ref/${name}`;
+}
+
+/** The full form of a typed reference: `a2` is `snapshot:A2` and `3` is `save:3`. */
+export function fullRef(typed: string): string {
+  return SHORT_FORMS.reduce((name, [short, full]) => name.replace(short, full), typed.toLowerCase());
+}
+
+/** The tree that an id or a reference names. */
+export function resolveTree(store: Store, typed: string): TreeId {
+  const name = fullRef(typed);
+  if (isObjectId(name) && store.objects.hasTree(name)) return name;
+
+  const row = store.db.get<{ value: string }>(
+    "SELECT value FROM state WHERE stream IN (SELECT stream FROM projections) AND key = ?",
+    refKey(name),
+  );
+  if (row) return JSON.parse(row.value);
+  throw refusal(
+    "not-found",
+    `No tree is called "${typed}".`,
+    "Give a tree id, a save from gil saves (save:1), or a snapshot from gil story --all (snapshot:A1).",
+  );
+}

@@ -1,0 +1,50 @@
+import type { TreeId } from "./id.ts";
+import { type ObjectWriter, writeObjects } from "./object-writer.ts";
+import type { Store } from "./store.ts";
+import { EMPTY_TREE, encodeNode, type Entry, storedTrees, type TreeSource } from "./tree.ts";
+
+const IMPLIED_FOLDER_MODE = 0o755;
+
+/** What a path should be: an entry with all below it, a folder that keeps whatever contents it has, or nothing. */
+export type Edit = Entry | { readonly kind: "folder"; readonly mode: number; readonly id?: undefined } | undefined;
+
+export type Edits = ReadonlyMap<string, Edit>;
+
+/** The edit that gives one path this entry's own kind, mode and content, and says nothing of the paths below it. */
+export function shallow(entry: Entry | undefined): Edit {
+  return entry?.kind === "folder" ? { kind: "folder", mode: entry.mode } : entry;
+}
+
+/** Stores the tree with the edits made. Missing parents are created. Only the folders that change are read. */
+export function editTree(store: Store, tree: TreeId, edits: Edits): TreeId {
+  if (edits.size === 0) return tree;
+  return writeObjects(store.db, (writer) => editFolder(storedTrees(store.objects), writer, tree, [...edits]));
+}
+
+function editFolder(trees: TreeSource, writer: ObjectWriter, id: TreeId, edits: readonly [string, Edit][]): TreeId {
+  const node = new Map(trees(id));
+
+  for (const [name, group] of Map.groupBy(edits, ([path]) => path.split("/", 1)[0])) {
+    const own = group.find(([path]) => path === name);
+    const below = group.filter((edit) => edit !== own).map(([path, edit]): [string, Edit] => {
+      return [path.slice(name.length + 1), edit];
+    });
+
+    let entry = own ? applied(node.get(name), own[1]) : node.get(name);
+    if (entry?.kind !== "folder" && !own?.[1] && below.some(([, edit]) => edit)) {
+      entry = { kind: "folder", mode: IMPLIED_FOLDER_MODE, id: EMPTY_TREE };
+    }
+    if (entry?.kind === "folder" && (below.length > 0 || entry.id === EMPTY_TREE)) {
+      entry = { ...entry, id: editFolder(trees, writer, entry.id, below) };
+    }
+
+    if (entry) node.set(name, entry);
+    else node.delete(name);
+  }
+  return writer.putTree(encodeNode(node));
+}
+
+function applied(present: Entry | undefined, edit: Edit): Entry | undefined {
+  if (!edit || edit.id !== undefined) return edit;
+  return { kind: "folder", mode: edit.mode, id: present?.kind === "folder" ? present.id : EMPTY_TREE };
+}

@@ -1,0 +1,98 @@
+import { damaged } from "../cli/failure.ts";
+import { decode, encode } from "../cli/text.ts";
+import type { ObjectId, TreeId } from "./id.ts";
+import type { ObjectReader } from "./object-reader.ts";
+
+export type Kind = "file" | "link" | "folder";
+
+/** A file's id names its bytes and a link's its target. */
+export interface Leaf {
+  readonly kind: "file" | "link";
+  readonly mode: number;
+  readonly id: ObjectId;
+}
+
+export interface Folder {
+  readonly kind: "folder";
+  readonly mode: number;
+  readonly id: TreeId;
+}
+
+export type Entry = Leaf | Folder;
+
+/** One folder's entries by name. */
+export type TreeNode = ReadonlyMap<string, Entry>;
+
+export type TreeSource = (id: TreeId) => TreeNode;
+
+export const LINK_MODE = 0o777;
+export const EMPTY_TREE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855" as TreeId;
+
+const RECORD = /^([0-7]{4}) (file|link|folder) ([0-9a-f]{64})\t((?!\.\.?$)[^/]+)$/;
+
+export function describeEntry({ mode, kind, id }: Entry): string {
+  return `${mode.toString(8).padStart(4, "0")} ${kind} ${id}`;
+}
+
+/** `MODE TYPE ID<tab>NAME<nul>` for each entry, ordered by the UTF-16 code units of the names. */
+export function encodeNode(node: TreeNode): Uint8Array {
+  return encode([...node.keys()].sort().map((name) => `${describeEntry(node.get(name)!)}\t${name}\0`).join(""));
+}
+
+export function decodeNode(bytes: Uint8Array): Map<string, Entry> {
+  const node = new Map<string, Entry>();
+  for (const record of decode(bytes).split("\0").slice(0, -1)) {
+    const match = RECORD.exec(record);
+    if (!match) throw damaged("a tree holds a malformed entry.");
+    node.set(match[4], { mode: parseInt(match[1], 8), kind: match[2], id: match[3] } as Entry);
+  }
+  return node;
+}
+
+export function storedTrees(objects: ObjectReader): TreeSource {
+  const nodes = new Map<TreeId, TreeNode>([[EMPTY_TREE, new Map()]]);
+  return (id) => {
+    let node = nodes.get(id);
+    if (!node) nodes.set(id, node = decodeNode(objects.read(id)));
+    return node;
+  };
+}
+
+export function childPath(folder: string, name: string): string {
+  return folder === "" ? name : `${folder}/${name}`;
+}
+
+export function parentPath(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The folders above a path, nearest first, without the root. */
+export function* ancestorsOf(path: string): Generator<string> {
+  for (let folder = parentPath(path); folder !== ""; folder = parentPath(folder)) yield folder;
+}
+
+/** Whether `path` is `scope` or lies below it. The root, "", covers everything. */
+export function covers(scope: string, path: string): boolean {
+  return scope === "" || path === scope || path.startsWith(`${scope}/`);
+}
+
+export function entryAt(trees: TreeSource, root: TreeId, path: string): Entry | undefined {
+  let entry: Entry | undefined = { kind: "folder", mode: 0o755, id: root };
+  for (const name of path === "" ? [] : path.split("/")) {
+    entry = entry?.kind === "folder" ? trees(entry.id).get(name) : undefined;
+  }
+  return entry;
+}
+
+/** Every path in the tree, each folder before its contents. */
+export function* walkTree(trees: TreeSource, id: TreeId, folder: string = ""): Generator<[string, Entry]> {
+  for (const [name, entry] of trees(id)) {
+    const path = childPath(folder, name);
+    yield [path, entry];
+    if (entry.kind === "folder") yield* walkTree(trees, entry.id, path);
+  }
+}

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { concat, decode, encode } from "../cli/text.ts";
+import { ifPossible } from "../store/files.ts";
+import { readGitFile, type Repository } from "./git-repository.ts";
+
+const HEADER_BYTES = 12;
+const STAT_BYTES = 40;
+const EXTENDED_FLAG = 0x4000;
+
+interface Index {
+  /** In byte order, as git keeps them. */
+  readonly paths: readonly Uint8Array[];
+  /** For a split index, the id of the file that holds the rest. */
+  readonly sharedIndex?: string;
+}
+
+/** Reads versions 2 to 4 of the format in gitformat-index(5). Throws on anything else. */
+export function parseIndex(bytes: Uint8Array, idBytes: number): Index {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const version = view.getUint32(4);
+  if (decode(bytes.subarray(0, 4)) !== "DIRC" || version < 2 || version > 4) throw new Error("Not a git index");
+
+  const paths: Uint8Array[] = [];
+  let at = HEADER_BYTES;
+
+  function readVarint(): number {
+    let value = -1;
+    for (let more = true; more; at++) {
+      value = (value + 1) * 128 + (view.getUint8(at) & 0x7f);
+      more = view.getUint8(at) >= 0x80;
+    }
+    return value;
+  }
+
+  for (let left = view.getUint32(8); left > 0; left--) {
+    const start = at;
+    at += STAT_BYTES + idBytes;
+    at += view.getUint16(at) & EXTENDED_FLAG ? 4 : 2;
+    const dropped = version === 4 ? readVarint() : 0;
+    const end = bytes.indexOf(0, at);
+    if (end < 0) throw new Error("The git index is cut short");
+
+    const written = bytes.subarray(at, end);
+    const previous = paths.at(-1) ?? new Uint8Array();
+    paths.push(version === 4 ? concat([previous.subarray(0, previous.length - dropped), written]) : written);
+    at = version === 4 ? end + 1 : start + ((end - start + 8) & ~7);
+  }
+
+  for (; at + 8 <= bytes.length - idBytes; at += 8 + view.getUint32(at + 4)) {
+    if (decode(bytes.subarray(at, at + 4)) !== "link") continue;
+    return { paths, sharedIndex: bytes.subarray(at + 8, at + 8 + idBytes).toHex() };
+  }
+  return { paths };
+}
+
+function compare(a: Uint8Array, b: Uint8Array): number {
+  const length = Math.min(a.length, b.length);
+  for (let index = 0; index < length; index++) if (a[index] !== b[index]) return a[index] - b[index];
+  return a.length - b.length;
+}
+
+/** The first path that does not sort before `wanted`. */
+function firstFrom(paths: readonly Uint8Array[], wanted: Uint8Array): Uint8Array | undefined {
+  let [low, high] = [0, paths.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (compare(paths[middle], wanted) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return paths[low];
+}
+
+/** Whether git tracks a path or anything below it. An index that cannot be read tracks nothing. */
+export function trackedPaths({ gitFolder, commonFolder }: Repository): (path: string) => boolean {
+  const idBytes = /^\s*objectformat\s*=\s*sha256/im.test(readGitFile(commonFolder, "config") ?? "") ? 32 : 20;
+  const load = (name: string): Index | undefined =>
+    ifPossible(() => parseIndex(Deno.readFileSync(join(gitFolder, name)), idBytes));
+  const own = load("index");
+  const lists = [own, own?.sharedIndex ? load(`sharedindex.${own.sharedIndex}`) : undefined];
+
+  return (path) => {
+    const [exact, below] = [encode(path), encode(`${path}/`)];
+    return lists.some((index) => {
+      const [same, inside] = [firstFrom(index?.paths ?? [], exact), firstFrom(index?.paths ?? [], below)];
+      return (same && compare(same, exact) === 0) || (inside && compare(inside.subarray(0, below.length), below) === 0);
+    });
+  };
+}

@@ -1,0 +1,146 @@
+import type { Ignore } from "ignore";
+import { dirname, join } from "node:path";
+import { pathFrom, upwards } from "../store/files.ts";
+import { childPath, nameOf } from "../store/tree.ts";
+import { folderReader } from "./folder-reader.ts";
+import { trackedPaths } from "./git-index.ts";
+import { readGitFile, type Repository, repositoryAround } from "./git-repository.ts";
+import { defaultReason, type Reason } from "./left-alone.ts";
+import type { Status } from "./listing.ts";
+
+/** The text of the ignore files in one folder. */
+export interface RuleFiles {
+  readonly gitignore?: string;
+  readonly gilignore?: string;
+}
+
+export interface Verdict {
+  /** Absent for a path that belongs in a snapshot. */
+  readonly reason?: Reason;
+  /** `.gilignore` asked for this path, so no built-in default applies to it. */
+  readonly isRequested?: boolean;
+  /** The verdict would have to be made again if git's index changed. */
+  readonly restsOnIndex?: boolean;
+}
+
+export type Judge = (path: string, kind: Status["kind"]) => Verdict;
+
+interface Matchers {
+  readonly all: Ignore;
+  readonly gil: Ignore;
+}
+
+/** A repository, and the path of its work tree from where patterns are anchored. */
+interface Tracker {
+  readonly folder: string;
+  readonly repository: Repository;
+  tracks?: (path: string) => boolean;
+}
+
+/** Ignore-file lines, rewritten to mean the same when read from the top folder instead of from `folder`. */
+function anchoredPatterns(folder: string, text: string | undefined): string[] {
+  const lines = (text ?? "").replace(/^\ufeff/, "").split(/\r?\n/).filter((line) => /^(?!#).*\S/.test(line));
+  if (folder === "") return lines;
+  const prefix = folder.replace(/[\\*?[]/g, "\\$&");
+  return lines.map((line) => {
+    const [, negation, pattern] = /^(!?)(.*)$/s.exec(line)!;
+    const isAnchored = pattern.trimEnd().slice(0, -1).includes("/");
+    return `${negation}/${prefix}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+  });
+}
+
+export function excludeFileOf(repository: Repository | undefined): string {
+  return (repository && readGitFile(repository.commonFolder, "info/exclude")) ?? "";
+}
+
+export function indexStampOf(repository: Repository | undefined): string {
+  return (repository && folderReader().status(join(repository.gitFolder, "index"))?.stamp) ?? "";
+}
+
+/**
+ * The ignore rules in force in one folder. They form one list in which the last match wins, as in git: outer files
+ * before inner ones, and every `.gilignore` after every git rule.
+ */
+export class Rules {
+  #judge?: Promise<Judge>;
+
+  private constructor(
+    /** The project's path from the top of an enclosing repository, where patterns are anchored. */
+    private readonly origin: string,
+    private readonly git: readonly string[],
+    private readonly gil: readonly string[],
+    private readonly trackers: readonly Tracker[],
+  ) {}
+
+  /** What a repository that encloses the project imposes on it: nothing, if it ignores the project as a whole. */
+  static async around(root: string): Promise<Rules> {
+    const none = new Rules("", [], [], []);
+    const repository = repositoryAround(root);
+    if (!repository || repository.workTree === root) return none;
+
+    const folders = [...upwards(dirname(root))].filter((folder) => folder.length >= repository.workTree.length);
+    const patterns = folders.reverse().flatMap((folder) => {
+      return anchoredPatterns(pathFrom(repository.workTree, folder), readGitFile(folder, ".gitignore"));
+    });
+    const origin = pathFrom(repository.workTree, root);
+    const git = [...anchoredPatterns("", excludeFileOf(repository)), ...patterns];
+    const rules = new Rules(origin, git, [], [{ folder: "", repository }]);
+    return (await rules.#matchers()).all.ignores(`${origin}/`) ? none : rules;
+  }
+
+  /** Changes whenever these rules could give another verdict. */
+  get signature(): string {
+    return JSON.stringify([this.origin, this.git, this.trackers.map(({ repository }) => indexStampOf(repository))]);
+  }
+
+  /** The rules inside a folder with these ignore files, which may be the top of a repository. */
+  within(folder: string, files: RuleFiles, repository?: Repository): Rules {
+    if (!files.gitignore && !files.gilignore && !repository) return this;
+    const anchor = this.#fromTop(folder);
+    return new Rules(
+      this.origin,
+      [
+        ...this.git,
+        ...anchoredPatterns(anchor, excludeFileOf(repository)),
+        ...anchoredPatterns(anchor, files.gitignore),
+      ],
+      [...this.gil, ...anchoredPatterns(anchor, files.gilignore)],
+      repository ? [...this.trackers, { folder: anchor, repository }] : this.trackers,
+    );
+  }
+
+  /** Asynchronous only because the pattern library is slow to load, and an unchanged tree never needs it. */
+  judge(): Promise<Judge> {
+    return this.#judge ??= this.#matchers().then((matchers) => (path, kind) => this.#verdict(matchers, path, kind));
+  }
+
+  async #matchers(): Promise<Matchers> {
+    const { default: ignore } = await import("ignore");
+    const options = { ignorecase: false, allowRelativePaths: true };
+    return { all: ignore(options).add(this.git).add(this.gil), gil: ignore(options).add(this.gil) };
+  }
+
+  #verdict({ all, gil }: Matchers, projectPath: string, kind: Status["kind"]): Verdict {
+    const path = this.#fromTop(projectPath);
+    const tested = kind === "folder" ? `${path}/` : path;
+    const own = this.gil.length > 0 ? gil.test(tested) : undefined;
+    if (own?.unignored) return { isRequested: true };
+
+    const reason = defaultReason(nameOf(path), kind);
+    if (reason === "secret") return { reason };
+    if (own?.ignored) return { reason: "ignored" };
+    if (this.git.length === 0 || !all.ignores(tested)) return { reason };
+    return { reason: this.#isTracked(path) ? reason : "ignored", restsOnIndex: true };
+  }
+
+  #fromTop(path: string): string {
+    return path === "" ? this.origin : childPath(this.origin, path);
+  }
+
+  #isTracked(path: string): boolean {
+    return this.trackers.some((tracker) => {
+      tracker.tracks ??= trackedPaths(tracker.repository);
+      return tracker.tracks(tracker.folder === "" ? path : path.slice(tracker.folder.length + 1));
+    });
+  }
+}

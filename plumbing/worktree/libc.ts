@@ -1,0 +1,34 @@
+import { encode } from "../cli/text.ts";
+import { ifPossible } from "../store/files.ts";
+
+/** Addresses are passed as numbers where a call is made once per file, because a typed-array view costs an allocation. */
+const SYMBOLS = {
+  open: { parameters: ["buffer", "i32"], result: "i32" },
+  close: { parameters: ["i32"], result: "i32" },
+  getdents64: { parameters: ["i32", "buffer", "u32"], result: "i32" },
+  statx: { parameters: ["i32", "usize", "i32", "u32", "usize"], result: "i32" },
+  renameat2: { parameters: ["i32", "buffer", "i32", "buffer", "u32"], result: "i32" },
+  lgetxattr: { parameters: ["buffer", "buffer", "buffer", "u32"], result: "i32" },
+  fcntl: { parameters: ["i32", "i32", "i32"], result: "i32" },
+  mknod: { parameters: ["buffer", "u32", "u64"], result: "i32", optional: true },
+} as const;
+
+export type Libc = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
+
+export const AT_FDCWD = -100;
+
+let library: { readonly symbols?: Libc } | undefined;
+
+/** The system calls that Deno does not expose, or undefined off Linux. */
+export function libc(): Libc | undefined {
+  library ??= (Deno.build.os === "linux" && ifPossible(() => Deno.dlopen("libc.so.6", SYMBOLS))) || {};
+  return library.symbols;
+}
+
+export function cString(text: string): Uint8Array<ArrayBuffer> {
+  return encode(`${text}\0`);
+}
+
+export function addressOf(buffer: ArrayBuffer): number {
+  return Number(Deno.UnsafePointer.value(Deno.UnsafePointer.of(buffer)));
+}

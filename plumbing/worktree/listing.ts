@@ -1,0 +1,118 @@
+import { ifPossible } from "../store/files.ts";
+import { type Kind, LINK_MODE } from "../store/tree.ts";
+
+/**
+ * A folder's entries, packed so that "nothing here changed" is one comparison with no decoding. Each entry is a stat
+ * record, the length of its name in bytes, and the name padded to whole words. A folder's record is only its mode.
+ */
+export type Listing = Uint32Array;
+
+/** The words of a stat record. */
+export const STAT = { mode: 0, size: 1, sizeHigh: 2, inode: 3, mtime: 4, mtimeNs: 5, ctime: 6, ctimeNs: 7 } as const;
+export const STAT_WORDS = 8;
+export const FILE_TYPES = { folder: 0o040000, file: 0o100000, link: 0o120000 } as const;
+const TYPE_MASK = 0o170000;
+
+/** How long after a change the next one could still get the same timestamp. */
+export const FINE_GRAIN_MS = 25;
+const WHOLE_SECOND_GRAIN_MS = 2000;
+
+export interface Status {
+  readonly kind: Kind | "special";
+  readonly mode: number;
+  readonly size: number;
+  /** Equal stamps mean that the file has not changed, provided that it was settled. */
+  readonly stamp: string;
+}
+
+export interface Found extends Status {
+  /** When `isText` is false, this has each byte above ASCII escaped and opens nothing. */
+  readonly name: string;
+  readonly isText: boolean;
+  readonly offset: number;
+}
+
+let words = new Uint32Array(1 << 12);
+let bytes = new Uint8Array(words.buffer);
+let used = 0;
+
+export function beginListing(): void {
+  used = 0;
+}
+
+export function addEntry(stat: Uint32Array, source: Uint8Array, start: number, length: number): void {
+  const end = used + STAT_WORDS + 1 + ((length + 3) >> 2);
+  if (end > words.length) {
+    const larger = new Uint32Array(end * 2);
+    larger.set(words);
+    words = larger;
+    bytes = new Uint8Array(words.buffer);
+  }
+  const isFolder = (stat[STAT.mode] & TYPE_MASK) === FILE_TYPES.folder;
+  for (let word = 0; word < STAT_WORDS; word++) words[used + word] = isFolder && word !== STAT.mode ? 0 : stat[word];
+  words[used + STAT_WORDS] = length;
+  words[end - 1] = 0;
+  const nameStart = (used + STAT_WORDS + 1) * 4;
+  for (let index = 0; index < length; index++) bytes[nameStart + index] = source[start + index];
+  used = end;
+}
+
+export function endListing(): Listing {
+  return words.slice(0, used);
+}
+
+export function isSameListing(a: Listing, b: Listing): boolean {
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
+  return true;
+}
+
+export function statusAt(record: Uint32Array, offset: number): Status {
+  const type = record[offset + STAT.mode] & TYPE_MASK;
+  const kind = type === FILE_TYPES.file
+    ? "file"
+    : type === FILE_TYPES.folder
+    ? "folder"
+    : type === FILE_TYPES.link
+    ? "link"
+    : "special";
+  let stamp = "";
+  for (let word = 0; word < STAT_WORDS; word++) stamp += `${record[offset + word]} `;
+  return {
+    kind,
+    mode: kind === "link" ? LINK_MODE : record[offset + STAT.mode] & 0o7777,
+    size: record[offset + STAT.size] + record[offset + STAT.sizeHigh] * 2 ** 32,
+    stamp,
+  };
+}
+
+const strictDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+function escapeBytes(name: Uint8Array): string {
+  return Array.from(name, (byte) => (byte < 0x80 ? String.fromCharCode(byte) : `\\x${byte.toString(16)}`)).join("");
+}
+
+export function entriesOf(listing: Listing): Found[] {
+  const found: Found[] = [];
+  for (let offset = 0; offset < listing.length;) {
+    const length = listing[offset + STAT_WORDS];
+    const raw = new Uint8Array(listing.buffer, listing.byteOffset + (offset + STAT_WORDS + 1) * 4, length);
+    const text = ifPossible(() => strictDecoder.decode(raw));
+    const { kind, mode, size, stamp } = statusAt(listing, offset);
+    found.push({ name: text ?? escapeBytes(raw), isText: text !== undefined, offset, kind, mode, size, stamp });
+    offset += STAT_WORDS + 1 + ((length + 3) >> 2);
+  }
+  return found;
+}
+
+/** Whether any change after `now` is sure to give the entry another stamp. ctime cannot be put back, as mtime can. */
+export function isSettled(listing: Listing, { offset }: Found, now: number): boolean {
+  const nanoseconds = listing[offset + STAT.ctimeNs];
+  const changedAt = listing[offset + STAT.ctime] * 1000 + nanoseconds / 1e6;
+  return changedAt + (nanoseconds === 0 ? WHOLE_SECOND_GRAIN_MS : FINE_GRAIN_MS) < now;
+}
+
+/** Makes the entry match nothing, so that the next scan looks at it again. */
+export function distrust(listing: Listing, { offset }: Found): void {
+  listing[offset + STAT.ctimeNs] = 0xffffffff;
+}

@@ -1,0 +1,132 @@
+import { structuredPatch } from "diff";
+import { MIB } from "../cli/input.ts";
+import { encode, quotePath } from "../cli/text.ts";
+import { crypto, zlib } from "../store/builtins.ts";
+import { ifPossible } from "../store/files.ts";
+import type { Difference } from "../store/tree-diff.ts";
+import type { Entry, Leaf } from "../store/tree.ts";
+
+const CONTEXT_LINES = 3;
+/** Past this many changed lines the search for a minimal diff is too slow, and the file is shown as replaced. */
+const MOST_EDITS = 3000;
+const LARGEST_TEXT = 64 * MIB;
+const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+const BINARY_LINE_BYTES = 52;
+const NOTHING = new Uint8Array();
+
+export type ContentOf = (path: string, leaf: Leaf) => Uint8Array;
+
+export interface FilePatch {
+  readonly path: string;
+  readonly isBinary: boolean;
+  readonly added: number;
+  readonly removed: number;
+  /** In git's format. A function, so that counting the lines of a binary file does not encode it. */
+  text(): string;
+}
+
+/** One patch for each difference that git's format can express, which leaves out folders and most mode bits. */
+export function* patchesFor(differences: readonly Difference[], contentOf: ContentOf): Generator<FilePatch> {
+  const leafOf = (entry?: Entry): Leaf | undefined => (entry?.kind === "folder" ? undefined : entry);
+  for (const difference of differences) {
+    const { path } = difference;
+    const [before, after] = [leafOf(difference.before), leafOf(difference.after)];
+    if (before && after && before.kind !== after.kind) {
+      yield filePatch(path, before, undefined, contentOf);
+      yield filePatch(path, undefined, after, contentOf);
+    } else if (before?.id !== after?.id || gitMode(before) !== gitMode(after)) {
+      yield filePatch(path, before, after, contentOf);
+    }
+  }
+}
+
+export function gitMode(leaf: Leaf | undefined): string | undefined {
+  return leaf && (leaf.kind === "link" ? "120000" : leaf.mode & 0o100 ? "100755" : "100644");
+}
+
+/** Undefined for bytes that a text patch could not carry exactly. */
+export function asText(bytes: Uint8Array): string | undefined {
+  if (bytes.length > LARGEST_TEXT || bytes.includes(0)) return undefined;
+  return ifPossible(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
+}
+
+function filePatch(path: string, before: Leaf | undefined, after: Leaf | undefined, contentOf: ContentOf): FilePatch {
+  const [oldName, newName] = [quotePath(`a/${path}`), quotePath(`b/${path}`)];
+  const header = [`diff --git ${oldName} ${newName}`, ...modeLines(gitMode(before), gitMode(after))];
+  const [oldBytes, newBytes] = [before, after].map((leaf) =>
+    leaf && before?.id !== after?.id ? contentOf(path, leaf) : NOTHING
+  );
+  const [oldText, newText] = [asText(oldBytes), asText(newBytes)];
+  const joined = (lines: string[]): string => `${[...header, ...lines].join("\n")}\n`;
+
+  if (oldText === undefined || newText === undefined) {
+    const index = (): string => `index ${blobId(before && oldBytes)}..${blobId(after && newBytes)}`;
+    const text = (): string => joined([index(), "GIT binary patch", literal(newBytes), literal(oldBytes)]);
+    return { path, isBinary: true, added: 0, removed: 0, text };
+  }
+
+  const hunks = hunkLines(oldText, newText);
+  // A tab ends a name that has a space in it.
+  const label = (leaf: Leaf | undefined, name: string): string =>
+    leaf ? name + (name.includes(" ") ? "\t" : "") : "/dev/null";
+  const names = hunks.length > 0 ? [`--- ${label(before, oldName)}`, `+++ ${label(after, newName)}`] : [];
+  const count = (sign: string): number => hunks.filter((line) => line[0] === sign).length;
+  return { path, isBinary: false, added: count("+"), removed: count("-"), text: () => joined([...names, ...hunks]) };
+}
+
+function modeLines(before: string | undefined, after: string | undefined): string[] {
+  if (!before) return [`new file mode ${after}`];
+  if (!after) return [`deleted file mode ${before}`];
+  return before === after ? [] : [`old mode ${before}`, `new mode ${after}`];
+}
+
+function range(start: number, count: number): string {
+  return `${count === 0 ? start - 1 : start},${count}`;
+}
+
+function hunkLines(before: string, after: string): string[] {
+  if (before === after) return [];
+  const options = { context: CONTEXT_LINES, maxEditLength: MOST_EDITS };
+  const patch = before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;
+  if (!patch) return replacement(before, after);
+  return patch.hunks.flatMap((hunk) => {
+    return [`@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`, ...hunk.lines];
+  });
+}
+
+function replacement(before: string, after: string): string[] {
+  function side(text: string, sign: string): { count: number; lines: string[] } {
+    const lines = text.split("\n").map((line) => sign + line);
+    const isEnded = lines.at(-1) === sign;
+    if (isEnded) return { count: lines.length - 1, lines: lines.slice(0, -1) };
+    return { count: lines.length, lines: [...lines, "\\ No newline at end of file"] };
+  }
+  const [removed, added] = [side(before, "-"), side(after, "+")];
+  return [`@@ -${range(1, removed.count)} +${range(1, added.count)} @@`, ...removed.lines, ...added.lines];
+}
+
+/** git applies a binary patch only to the very blob that it names. */
+function blobId(bytes: Uint8Array | undefined): string {
+  if (!bytes) return "0".repeat(40);
+  return crypto().createHash("sha1").update(encode(`blob ${bytes.length}\0`)).update(bytes).digest("hex");
+}
+
+function literal(bytes: Uint8Array): string {
+  const packed = zlib().deflateSync(bytes);
+  const lines = [`literal ${bytes.length}`];
+  for (let start = 0; start < packed.length; start += BINARY_LINE_BYTES) {
+    const piece = packed.subarray(start, start + BINARY_LINE_BYTES);
+    // The first character gives the length: A to Z for 1 to 26, then a to z.
+    lines.push(BASE85[9 + piece.length] + base85(piece));
+  }
+  return `${lines.join("\n")}\n`;
+}
+
+function base85(bytes: Uint8Array): string {
+  let text = "";
+  for (let start = 0; start < bytes.length; start += 4) {
+    const value = [0, 1, 2, 3].reduce((sum, offset) => sum * 256 + (bytes[start + offset] ?? 0), 0);
+    for (let power = 4; power >= 0; power--) text += BASE85[Math.floor(value / 85 ** power) % 85];
+  }
+  return text;
+}

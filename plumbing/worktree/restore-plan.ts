@@ -1,0 +1,99 @@
+import type { TreeId } from "../store/id.ts";
+import { writeObjects } from "../store/object-writer.ts";
+import type { Store } from "../store/store.ts";
+import { type Change, changesOf, type Difference, diffTrees } from "../store/tree-diff.ts";
+import { editTree } from "../store/tree-edit.ts";
+import {
+  ancestorsOf,
+  type Entry,
+  entryAt,
+  type Leaf,
+  parentPath,
+  storedTrees,
+  type TreeSource,
+} from "../store/tree.ts";
+import { OWNER_ACCESS } from "./checkout.ts";
+import { absorbObstacles } from "./obstacles.ts";
+import type { Scan } from "./scan.ts";
+import { leftAloneUnder } from "./tree-rules.ts";
+
+export interface FileStep {
+  readonly path: string;
+  readonly before?: Leaf;
+  readonly after?: Leaf;
+}
+
+/** A folder's mode before and after, absent where it does not exist. */
+export interface FolderStep {
+  readonly path: string;
+  readonly before?: number;
+  readonly after?: number;
+}
+
+/** What is journaled: enough to undo a restore from any point in it. Folders come before their contents. */
+export interface Steps {
+  readonly files: readonly FileStep[];
+  readonly folders: readonly FolderStep[];
+}
+
+export interface RestorePlan {
+  /** The present tree, with any ignored file that is about to be overwritten. */
+  readonly from: TreeId;
+  readonly to: TreeId;
+  readonly steps: Steps;
+  readonly changes: readonly Change[];
+  /** Paths that the target lacks, but that stay because its ignore rules leave them alone. */
+  readonly kept: readonly string[];
+}
+
+/** Works out how to turn the working tree into `to`, touching no file. `rulesFrom` holds the target's ignore files. */
+export async function planRestore(store: Store, scan: Scan, to: TreeId, rulesFrom: TreeId = to): Promise<RestorePlan> {
+  const trees = storedTrees(store.objects);
+  const obstacles = writeObjects(store.db, (writer) => {
+    return absorbObstacles(store.root, writer, scan.leftAlone, diffTrees(trees, scan.tree, to));
+  });
+  const from = editTree(store, scan.tree, obstacles);
+  const wanted = diffTrees(trees, from, to);
+
+  const kept = await keptByRules(store, rulesFrom, wanted);
+  const holders = [...kept, ...scan.leftAlone.map(({ path }) => path).filter((path) => !obstacles.has(path))];
+  const staying = new Set([...kept, ...holders.flatMap((path) => [...ancestorsOf(path)])]);
+  const differences = wanted.filter(({ path, after }) => after || !staying.has(path));
+
+  const topmost = [...kept].filter((path) => !kept.has(parentPath(path)));
+  return { from, to, steps: stepsFor(trees, from, differences), changes: changesOf(differences), kept: topmost };
+}
+
+async function keptByRules(store: Store, rulesFrom: TreeId, differences: readonly Difference[]): Promise<Set<string>> {
+  const kept = new Set<string>();
+  if (differences.every(({ after }) => after)) return kept;
+  const isLeftAlone = await leftAloneUnder(store, rulesFrom);
+  // A folder that has to become a file cannot keep anything. Its contents are in the save.
+  const cleared = new Set<string>();
+
+  for (const { path, before, after } of differences) {
+    if (cleared.has(parentPath(path)) || (after && after.kind !== "folder")) cleared.add(path);
+    else if (!after && (kept.has(parentPath(path)) || await isLeftAlone(path, before!.kind))) kept.add(path);
+  }
+  return kept;
+}
+
+function stepsFor(trees: TreeSource, from: TreeId, differences: readonly Difference[]): Steps {
+  const leafOf = (entry?: Entry): Leaf | undefined => (entry?.kind === "folder" ? undefined : entry);
+  const modeOf = (entry?: Entry): number | undefined => (entry?.kind === "folder" ? entry.mode : undefined);
+  const files: FileStep[] = [];
+  const folders = new Map<string, FolderStep>();
+
+  for (const { path, before, after } of differences) {
+    const parent = parentPath(path);
+    const parentMode = folders.has(parent) ? undefined : modeOf(entryAt(trees, from, parent));
+    const isShut = parentMode !== undefined && (parentMode & OWNER_ACCESS) !== OWNER_ACCESS;
+    if (isShut) folders.set(parent, { path: parent, before: parentMode, after: parentMode });
+
+    if (leafOf(before) || leafOf(after)) files.push({ path, before: leafOf(before), after: leafOf(after) });
+    if (before?.kind === "folder" || after?.kind === "folder") {
+      folders.set(path, { path, before: modeOf(before), after: modeOf(after) });
+    }
+  }
+  return { files, folders: [...folders.keys()].sort().map((path) => folders.get(path)!) };
+}

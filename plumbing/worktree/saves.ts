@@ -1,0 +1,105 @@
+import { append } from "../journal/append.ts";
+import { inspect } from "../journal/projection.ts";
+import type { State } from "../journal/state.ts";
+import type { EventOf, Stream } from "../journal/stream.ts";
+import type { ObjectId, TreeId } from "../store/id.ts";
+import { refKey } from "../store/refs.ts";
+import type { Store } from "../store/store.ts";
+import { gitHead } from "./git-repository.ts";
+
+export type SaveRef = `save:${number}`;
+
+/** Someone asked for it, or gil made it: before changing files, for an edit that raced that, or before a rollback. */
+export type SaveKind = "manual" | "restore" | "race" | "recovery";
+
+interface SaveMade {
+  readonly ref: SaveRef;
+  readonly tree: TreeId;
+  readonly kind: SaveKind;
+  readonly reason: string;
+  readonly gitHead: string | null;
+}
+
+export interface Save extends SaveMade {
+  readonly at: string;
+  readonly message: string | null;
+}
+
+export interface RestoreIntent {
+  /** The folder in the store that holds the files on their way in and out. */
+  readonly stage: string;
+  readonly plan: ObjectId;
+  readonly from: TreeId;
+  readonly to: TreeId;
+}
+
+export interface LastRestore extends RestoreIntent {
+  readonly isFinished: boolean;
+}
+
+type WorktreeEvent = EventOf<{
+  "save.made": SaveMade;
+  "save.kept": { ref: SaveRef; message: string | null };
+  "restore.planned": RestoreIntent;
+  "restore.completed": { stage: string };
+  "restore.rolled-back": { stage: string };
+}>;
+
+export const WORKTREE: Stream<WorktreeEvent> = {
+  name: "worktree",
+  version: 1,
+  classes: {
+    "save.made": "fact",
+    "save.kept": "claim",
+    "restore.planned": "fact",
+    "restore.completed": "fact",
+    "restore.rolled-back": "fact",
+  },
+  reduce(state: State, { type, data }: WorktreeEvent, at: string): void {
+    if (type === "save.made") {
+      state.set("saves", saveCount(state) + 1);
+      state.set(data.ref, { ...data, at, message: null });
+      state.set(refKey(data.ref), data.tree);
+    } else if (type === "save.kept") {
+      const save = state.get<Save>(data.ref)!;
+      state.set(data.ref, { ...save, kind: "manual", message: data.message ?? save.message });
+    } else if (type === "restore.planned") {
+      state.set("restore", { ...data, isFinished: false });
+    } else {
+      state.set("restore", { ...state.get<LastRestore>("restore"), isFinished: true });
+    }
+  },
+};
+
+function saveCount(state: State): number {
+  return state.get<number>("saves") ?? 0;
+}
+
+export function* savesNewestFirst(state: State): Generator<Save> {
+  for (let number = saveCount(state); number > 0; number--) yield state.get<Save>(`save:${number}`)!;
+}
+
+export function findSave(store: Store, isWanted: (save: Save) => boolean = () => true): Save | undefined {
+  return inspect(store, WORKTREE, (state) => savesNewestFirst(state).find(isWanted));
+}
+
+export function lastRestore(store: Store): LastRestore | undefined {
+  return inspect(store, WORKTREE, (state) => state.get<LastRestore>("restore"));
+}
+
+/** Gives a stored tree a number. A tree equal to the last save's reuses that one. */
+export function recordSave(
+  store: Store,
+  tree: TreeId,
+  kind: SaveKind,
+  reason: string,
+): { ref: SaveRef; isNew: boolean } {
+  return store.db.write(() => {
+    const last = findSave(store);
+    if (last?.tree === tree) return { ref: last.ref, isNew: false };
+    const ref: SaveRef = `save:${inspect(store, WORKTREE, saveCount) + 1}`;
+    const data = { ref, tree, kind, reason, gitHead: gitHead(store.root) };
+    append(store, WORKTREE, [{ type: "save.made", data, objects: [tree] }]);
+    return { ref, isNew: true };
+  });
+}

@@ -1,0 +1,126 @@
+import type { Progress } from "../cli/progress.ts";
+import { refusal } from "../cli/refusal.ts";
+import { listSome, quotePath } from "../cli/text.ts";
+import { sha256, type TreeId } from "../store/id.ts";
+import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
+import type { Store } from "../store/store.ts";
+import { childPath, decodeNode, encodeNode, storedTrees, type TreeSource } from "../store/tree.ts";
+import { type FolderReader, folderReader } from "./folder-reader.ts";
+import { type Judge, Rules } from "./ignore-rules.ts";
+import type { LeftAlone } from "./left-alone.ts";
+import { ReadPool } from "./read-pool.ts";
+import { type FolderRecord, loadStatCache, saveStatCache, type StatCache } from "./stat-cache.ts";
+import { type Unreadable, type Visit, Walk } from "./walk.ts";
+
+export interface ScanOptions {
+  /** Where to keep the stat cache. Without it every file is read. */
+  readonly cacheFile?: string;
+  /** The store to put the tree in. Without it the tree is only named. */
+  readonly into?: Store;
+  /** Used instead of a project's ignore rules. */
+  readonly judge?: Judge;
+  readonly reader?: FolderReader;
+  readonly progress?: Progress;
+}
+
+export interface Scan {
+  /** Lacks whatever is unreadable. */
+  readonly tree: TreeId;
+  readonly leftAlone: readonly LeftAlone[];
+  readonly unreadable: readonly Unreadable[];
+  /** The scan's folders by path. */
+  readonly records: StatCache;
+}
+
+/** Takes everything that a tree can hold. */
+export const EVERYTHING: Judge = () => ({ isRequested: true });
+
+/** Names a folder's present content as a tree. */
+export async function scanFolder(root: string, options: ScanOptions = {}): Promise<Scan> {
+  const { cacheFile, into, progress } = options;
+  const rules = options.judge ?? await Rules.around(root);
+  const context = rules instanceof Rules ? rules.signature : "";
+  const cache: StatCache = cacheFile ? loadStatCache(cacheFile, context) : new Map();
+  const writer = into && new ObjectWriter(into.db);
+
+  using pool = new ReadPool(writer ?? HASH_ONLY, into?.db.path, progress);
+  const walk = new Walk({ root, cache, pool, reader: options.reader ?? folderReader(), objects: into?.objects });
+  const top = await walk.from(rules);
+  await pool.finish();
+
+  const { tree, records, leftAlone, isNews } = assemble(top, writer);
+  writer?.commit();
+  if (cacheFile && isNews && walk.unreadable.length === 0) saveStatCache(cacheFile, context, records);
+  return { tree, records, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
+}
+
+function byPath(a: { path: string }, b: { path: string }): number {
+  return a.path < b.path ? -1 : 1;
+}
+
+/** Builds each folder's node from the bottom up, reusing the cached one where nothing at or below it changed. */
+function assemble(
+  top: Visit,
+  writer: ObjectWriter | undefined,
+): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[]; isNews: boolean } {
+  const records = new Map<string, FolderRecord>();
+  const leftAlone: LeftAlone[] = [];
+  let isNews = false;
+
+  function build(visit: Visit): TreeId {
+    for (const item of visit.leftAlone) leftAlone.push(item);
+    const subtrees = visit.children.map((child, index) => {
+      if (typeof child !== "string") return child ? build(child) : null;
+      leftAlone.push({ path: childPath(visit.path, visit.folders[index].name), kind: "folder", reason: child });
+      return null;
+    });
+
+    const old = visit.record;
+    const isSame = old?.inputs.indexStamp === visit.inputs.indexStamp &&
+      old?.subtrees.every((tree, index) => tree === subtrees[index]);
+    const record = old && isSame ? old : rebuild(visit, subtrees, writer);
+    isNews ||= record !== old;
+    records.set(visit.path, record);
+    return record.tree;
+  }
+
+  const tree = build(top);
+  return { tree, records, leftAlone, isNews };
+}
+
+function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], writer: ObjectWriter | undefined): FolderRecord {
+  const { listing, folders, leftAlone, inputs, restsOnIndex } = visit;
+  const entries = visit.record ? decodeNode(visit.record.node) : visit.leaves;
+  folders.forEach(({ name, mode }, index) => {
+    const id = subtrees[index];
+    if (id) entries.set(name, { kind: "folder", mode, id });
+    else entries.delete(name);
+  });
+  const node = encodeNode(entries);
+  const tree = writer ? writer.putTree(node) : sha256(node) as TreeId;
+  return { listing, node, tree, folders, subtrees, leftAlone, inputs, restsOnIndex };
+}
+
+/** The scan's own nodes, which may not be stored, and then the store's. */
+export function scannedTrees(scan: Scan, store: Store): TreeSource {
+  const nodes = new Map(Array.from(scan.records.values(), ({ tree, node }) => [tree, node]));
+  const stored = storedTrees(store.objects);
+  return (id) => (nodes.has(id) ? decodeNode(nodes.get(id)!) : stored(id));
+}
+
+/** The working tree as it is now. Unless `isStored`, nothing is written to the database. */
+export function scanProject(store: Store, isStored: boolean = false): Promise<Scan> {
+  const into = isStored ? store : undefined;
+  return scanFolder(store.root, { cacheFile: store.cached("stat"), into, progress: store.place.progress });
+}
+
+/** An unreadable path must never be taken for a deleted one. */
+export function requireReadable(scan: Scan): Scan {
+  if (scan.unreadable.length === 0) return scan;
+  const paths = scan.unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`);
+  throw refusal(
+    "unreadable",
+    `The state of the files is unknown, because gil cannot read ${listSome(paths)}.`,
+    "Make it readable (chmod u+rX PATH) or list it in .gilignore, then run the command again.",
+  );
+}

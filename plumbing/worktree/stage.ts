@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import { quotePath } from "../cli/text.ts";
+import { ifPossible, lstat, setMode, syncFolder, unlessMissing, upwards } from "../store/files.ts";
+import type { ObjectReader } from "../store/object-reader.ts";
+import { parentPath } from "../store/tree.ts";
+import { OWNER_ACCESS, writeLeaf } from "./checkout.ts";
+import { AT_FDCWD, cString, libc } from "./libc.ts";
+import type { Steps } from "./restore-plan.ts";
+
+const RENAME_NOREPLACE = 1;
+const SYNCS_AT_ONCE = 64;
+
+/** For each file step: the file on its way in, the one moved out, and one that turned up at its path in between. */
+export const SLOTS = ["new", "old", "late"] as const;
+export type Slot = (typeof SLOTS)[number];
+
+function renameWithoutReplacing(from: string, to: string): boolean {
+  if (libc()?.renameat2(AT_FDCWD, cString(from), AT_FDCWD, cString(to), RENAME_NOREPLACE) === 0) return true;
+  // Either something is there, or this system lacks the call, or a plain rename will name the error.
+  if (lstat(to)) return false;
+  Deno.renameSync(from, to);
+  return true;
+}
+
+/** Root, often an agent in a container, must not take a person's files away from them by restoring. */
+function giveTo(owner: Deno.FileInfo | undefined, path: string, mode: number): void {
+  if (!owner?.uid || Deno.uid() !== 0) return;
+  ifPossible(() => Deno.chownSync(path, owner.uid, owner.gid));
+  setMode(path, mode);
+}
+
+/**
+ * Moves files between the working tree and a folder in the store. It only ever renames, so nothing is destroyed here,
+ * and which slots are filled shows how far a restore got.
+ */
+export class Stage {
+  constructor(private readonly root: string, readonly folder: string, readonly steps: Steps) {}
+
+  slot(slot: Slot, index: number): string {
+    return join(this.folder, `${slot}-${index}`);
+  }
+
+  /** Writes every incoming file, each checked against its id, and makes them durable. */
+  async fill(objects: ObjectReader): Promise<void> {
+    const incoming = this.steps.files.flatMap(({ path, after }, index) => (after ? { path, leaf: after, index } : []));
+    const ordered = objects.inStoredOrder(incoming, ({ leaf }) => leaf.id);
+
+    for (let start = 0; start < ordered.length; start += SYNCS_AT_ONCE) {
+      using opened = new DisposableStack();
+      const files = ordered.slice(start, start + SYNCS_AT_ONCE).map(({ path, leaf, index }) => {
+        const file = opened.use(writeLeaf(objects, this.slot("new", index), leaf));
+        if (file) giveTo(this.#ownerFor(path), this.slot("new", index), leaf.mode);
+        return file;
+      });
+      await Promise.all(files.map((file) => file?.sync()));
+    }
+    syncFolder(this.folder);
+  }
+
+  apply(): void {
+    const { files, folders } = this.steps;
+    this.#openFolders();
+    files.forEach(({ path, after }, index) => after || this.#moveOut(path, this.slot("old", index)));
+    for (const { path, after } of folders.toReversed()) if (after === undefined) this.#removeFolder(path);
+    for (const { path, before } of folders) if (before === undefined) this.#makeFolder(path);
+    files.forEach(({ path, before, after }, index) => {
+      if (before && after) this.#moveOut(path, this.slot("old", index));
+      if (after) this.#moveIn(this.slot("new", index), path, index);
+    });
+    this.#finish("after");
+  }
+
+  /** Safe from any point in `apply`, and from any point in itself. */
+  rollBack(): void {
+    const { files, folders } = this.steps;
+    const isFilled = (slot: Slot, index: number): boolean => lstat(this.slot(slot, index)) !== undefined;
+    this.#openFolders();
+    files.forEach(({ path, before, after }, index) => {
+      const wentIn = after && !isFilled("new", index) && (!before || isFilled("old", index));
+      if (wentIn && this.#holds(path) === "leaf") this.#moveOut(path, this.slot("new", index));
+    });
+    for (const { path, before } of folders.toReversed()) if (before === undefined) this.#removeFolder(path);
+    for (const { path, after } of folders) {
+      if (after === undefined && this.#holds(path) === "nothing") this.#makeFolder(path);
+    }
+    files.forEach(({ path }, index) => {
+      // Where the way back is blocked, the old file is still in the save that the restore began with.
+      const isFree = this.#holds(path) === "nothing" || (this.#holds(path) === "leaf" && !isFilled("late", index));
+      if (isFilled("old", index) && isFree) this.#moveIn(this.slot("old", index), path, index);
+    });
+    this.#finish("before");
+  }
+
+  /** What is at a path now. One that could only be reached through a link is "unreachable". */
+  #holds(path: string): "nothing" | "leaf" | "folder" | "special" | "unreachable" {
+    const parent = join(this.root, parentPath(path));
+    if (unlessMissing(() => Deno.realPathSync(parent)) !== parent || !lstat(parent)?.isDirectory) return "unreachable";
+    const info = lstat(join(this.root, path));
+    if (!info) return "nothing";
+    return info.isDirectory ? "folder" : info.isFile || info.isSymlink ? "leaf" : "special";
+  }
+
+  #changedMeanwhile(path: string): Error {
+    return new Error(`${quotePath(path)} or a folder above it was replaced while gil was working`);
+  }
+
+  #moveOut(path: string, slot: string): void {
+    const held = this.#holds(path);
+    if (held === "nothing") return;
+    if (held !== "leaf" || !renameWithoutReplacing(join(this.root, path), slot)) throw this.#changedMeanwhile(path);
+  }
+
+  #moveIn(slot: string, path: string, index: number): void {
+    this.#moveOut(path, this.slot("late", index));
+    if (!renameWithoutReplacing(slot, join(this.root, path))) throw this.#changedMeanwhile(path);
+  }
+
+  #openFolders(): void {
+    for (const { path } of this.steps.folders) {
+      const mode = this.#holds(path) === "folder" ? lstat(join(this.root, path))?.mode : undefined;
+      if (mode && (mode & OWNER_ACCESS) !== OWNER_ACCESS) {
+        setMode(join(this.root, path), (mode & 0o7777) | OWNER_ACCESS);
+      }
+    }
+  }
+
+  #makeFolder(path: string): void {
+    const held = this.#holds(path);
+    if (held === "folder") return;
+    if (held !== "nothing") throw this.#changedMeanwhile(path);
+    const owner = this.#ownerFor(path);
+    Deno.mkdirSync(join(this.root, path), { mode: OWNER_ACCESS });
+    giveTo(owner, join(this.root, path), OWNER_ACCESS);
+  }
+
+  /** The path that is being replaced, or else the nearest folder above it. */
+  #ownerFor(path: string): Deno.FileInfo | undefined {
+    for (const candidate of upwards(join(this.root, path))) {
+      const info = lstat(candidate);
+      if (info) return info;
+    }
+  }
+
+  /** Only if it is empty: whatever was put there meanwhile stays. */
+  #removeFolder(path: string): void {
+    const folder = join(this.root, path);
+    if (this.#holds(path) === "folder" && [...Deno.readDirSync(folder)].length === 0) Deno.removeSync(folder);
+  }
+
+  #finish(side: "before" | "after"): void {
+    const { files, folders } = this.steps;
+    const touched = [...files, ...folders].map(({ path }) => parentPath(path));
+    for (const step of folders.toReversed()) {
+      const [mode, folder] = [step[side], join(this.root, step.path)];
+      if (mode === undefined || this.#holds(step.path) !== "folder") continue;
+      if (((lstat(folder)?.mode ?? 0) & 0o7777) !== mode) setMode(folder, mode);
+      touched.push(step.path);
+    }
+    for (const folder of new Set(touched)) unlessMissing(() => syncFolder(join(this.root, folder)));
+    syncFolder(this.folder);
+  }
+}

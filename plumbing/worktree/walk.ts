@@ -1,0 +1,221 @@
+import { causeOf } from "../cli/failure.ts";
+import { isMissing } from "../store/files.ts";
+import type { ObjectReader } from "../store/object-reader.ts";
+import { childPath, decodeNode, type Entry } from "../store/tree.ts";
+import type { FolderReader } from "./folder-reader.ts";
+import { repositoryAt } from "./git-repository.ts";
+import { excludeFileOf, indexStampOf, type Judge, type Rules, type Verdict } from "./ignore-rules.ts";
+import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type LeftAlone, type Reason } from "./left-alone.ts";
+import { distrust, entriesOf, type Found, isSameListing, isSettled, type Listing } from "./listing.ts";
+import type { Reading } from "./read-leaf.ts";
+import type { ReadPool } from "./read-pool.ts";
+import type { FolderRecord, RuleInputs, StatCache, Subfolder } from "./stat-cache.ts";
+
+export interface Unreadable {
+  readonly path: string;
+  readonly cause: string;
+}
+
+/** One folder as the walk found it. Its leaves are complete once the pool has finished. */
+export interface Visit {
+  readonly path: string;
+  readonly listing: Listing;
+  readonly inputs: RuleInputs;
+  /** The cached record, when it still holds for the folder's own entries. `leaves` is then unused. */
+  readonly record?: FolderRecord;
+  readonly leaves: Map<string, Entry>;
+  readonly folders: readonly Subfolder[];
+  readonly leftAlone: readonly LeftAlone[];
+  readonly restsOnIndex: boolean;
+  /** Beside `folders`: each visit, or why the subfolder is left alone after all, or nothing if it could not be listed. */
+  readonly children: (Visit | Reason | undefined)[];
+}
+
+/** What a folder inherits from those above it. */
+interface Inherited {
+  /** A project's ignore rules, or a judge of names for a folder that is not a project. */
+  readonly rules: Rules | Judge;
+  readonly hasSameRules: boolean;
+  /** Whether `.gilignore` is unchanged. If not, a cached file may be a secret that is no longer asked for. */
+  readonly hasSameRequests: boolean;
+  readonly hasSameIndex: boolean;
+  /** Whether cached ids can be used as they are: they need not be stored, or are known to be. */
+  readonly hasUsableIds: boolean;
+}
+
+export interface WalkOptions {
+  readonly root: string;
+  readonly reader: FolderReader;
+  readonly cache: StatCache;
+  readonly pool: ReadPool;
+  /** Given when content has to end up in this store, and not only be named. */
+  readonly objects?: ObjectReader;
+}
+
+/** Lists every folder that is not left alone, and asks the pool for each file that the cache cannot vouch for. */
+export class Walk {
+  readonly unreadable: Unreadable[] = [];
+  readonly #startedAt = Date.now();
+
+  constructor(private readonly options: WalkOptions) {}
+
+  async from(rules: Rules | Judge): Promise<Visit> {
+    const same = { hasSameRules: true, hasSameRequests: true, hasSameIndex: true };
+    const inherited = { rules, ...same, hasUsableIds: !this.options.objects };
+    return await this.#visit("", this.options.reader.list(this.options.root), inherited, true) as Visit;
+  }
+
+  #absolute(path: string): string {
+    return path === "" ? this.options.root : `${this.options.root}/${path}`;
+  }
+
+  #attempt<Result>(path: string, read: (absolute: string) => Result): Result | undefined {
+    try {
+      return read(this.#absolute(path));
+    } catch (error) {
+      if (!isMissing(error)) this.unreadable.push({ path, cause: causeOf(error) });
+    }
+  }
+
+  async #visit(path: string, listing: Listing, above: Inherited, isRequested?: boolean): Promise<Visit | Reason> {
+    const old = this.options.cache.get(path);
+    const isUnchanged = old !== undefined && above.hasSameRules && isSameListing(listing, old.listing);
+    const found = isUnchanged ? undefined : entriesOf(listing);
+
+    const isProject = typeof above.rules !== "function";
+    const marker = isProject && !isRequested && found?.find(({ name }) => FOLDER_MARKERS.has(name));
+    if (marker) return FOLDER_MARKERS.get(marker.name)!;
+
+    const { inputs, here } = this.#inherit(path, above, old, found);
+    const holds = isUnchanged && verdictsHold(old, here) && here.hasUsableIds;
+    const visit: Visit = holds ? reusedVisit(path, inputs, old) : {
+      ...await this.#examine(path, listing, found ?? entriesOf(listing), old, here),
+      path,
+      listing,
+      inputs,
+      children: [],
+    };
+
+    for (const folder of visit.folders) {
+      const child = childPath(path, folder.name);
+      const childListing = this.#attempt(child, this.options.reader.list);
+      visit.children.push(childListing && await this.#visit(child, childListing, here, folder.isRequested));
+    }
+    return visit;
+  }
+
+  /** `found` is undefined when the listing is the cached one, so the ignore files need not be read. */
+  #inherit(
+    path: string,
+    above: Inherited,
+    old: FolderRecord | undefined,
+    found: readonly Found[] | undefined,
+  ): { inputs: RuleInputs; here: Inherited } {
+    const hasUsableIds = above.hasUsableIds || (old !== undefined && this.options.objects!.hasTree(old.tree));
+    if (typeof above.rules === "function") return { inputs: {}, here: { ...above, hasUsableIds } };
+
+    const files = found ? this.#readRuleFiles(path, found) : old!.inputs;
+    const repository = files.hasRepository ? repositoryAt(this.#absolute(path)) : undefined;
+    const inputs = files.hasRepository
+      ? { ...files, exclude: excludeFileOf(repository), indexStamp: indexStampOf(repository) }
+      : files;
+    const isSame = (key: keyof RuleInputs): boolean => inputs[key] === old?.inputs[key];
+    const here = {
+      rules: above.rules.within(path, inputs, repository),
+      hasSameRules: above.hasSameRules && isSame("gitignore") && isSame("gilignore") && isSame("exclude"),
+      hasSameRequests: above.hasSameRequests && isSame("gilignore"),
+      hasSameIndex: above.hasSameIndex && isSame("indexStamp"),
+      hasUsableIds,
+    };
+    return { inputs, here };
+  }
+
+  #readRuleFiles(folder: string, found: readonly Found[]): RuleInputs {
+    const read = (file: string): string | undefined => {
+      const isThere = found.some(({ name, kind }) => name === file && kind === "file");
+      return isThere ? this.#attempt(childPath(folder, file), Deno.readTextFileSync) : undefined;
+    };
+    const hasRepository = found.some(({ name }) => name === ".git") || undefined;
+    return { gitignore: read(".gitignore"), gilignore: read(".gilignore"), hasRepository };
+  }
+
+  async #examine(
+    folder: string,
+    listing: Listing,
+    found: readonly Found[],
+    old: FolderRecord | undefined,
+    here: Inherited,
+  ): Promise<Pick<Visit, "leaves" | "folders" | "leftAlone" | "restsOnIndex">> {
+    const settled = this.#settledLeaves(old, here);
+    const keepsVerdicts = old !== undefined && verdictsHold(old, here);
+    const judge = typeof here.rules === "function" ? here.rules : await here.rules.judge();
+    const leaves = new Map<string, Entry>();
+    const folders: Subfolder[] = [];
+    const leftAlone: LeftAlone[] = [];
+    let restsOnIndex = keepsVerdicts && old.restsOnIndex;
+
+    for (const entry of found) {
+      const { name, kind, mode, size, stamp } = entry;
+      const path = childPath(folder, name);
+      const known = settled.get(stamp + name);
+      if (known && keepsVerdicts) {
+        leaves.set(name, known);
+        continue;
+      }
+
+      const verdict = verdictOf(entry, path, judge, typeof here.rules !== "function");
+      restsOnIndex ||= verdict.restsOnIndex === true;
+      if (kind !== "folder" && !isSettled(listing, entry, this.#startedAt)) distrust(listing, entry);
+
+      if (verdict.reason) leftAlone.push({ path, kind, reason: verdict.reason });
+      else if (kind === "folder") folders.push({ name, mode, isRequested: verdict.isRequested });
+      else if (known && (here.hasSameRequests || verdict.isRequested)) leaves.set(name, known);
+      else {
+        const request = {
+          path: this.#absolute(path),
+          status: { kind, mode, size, stamp },
+          isScreened: !verdict.isRequested,
+        };
+        this.options.pool.add(request, (reading: Reading) => {
+          if (reading.outcome === "read") leaves.set(name, reading.leaf);
+          else if (reading.outcome === "left-alone") leftAlone.push({ path, kind, reason: reading.reason });
+          else if (reading.outcome === "unreadable") this.unreadable.push({ path, cause: reading.cause });
+        });
+      }
+    }
+    await this.options.pool.pause;
+    return { leaves, folders, leftAlone, restsOnIndex };
+  }
+
+  /** The cached leaves whose ids can be used, by stamp and name. */
+  #settledLeaves(old: FolderRecord | undefined, { hasUsableIds }: Inherited): Map<string, Entry> {
+    const leaves = new Map<string, Entry>();
+    if (!old) return leaves;
+    const node = decodeNode(old.node);
+    for (const { name, stamp, kind } of entriesOf(old.listing)) {
+      const entry = kind === "folder" ? undefined : node.get(name);
+      if (entry && (hasUsableIds || this.options.objects!.sizeOf(entry.id) !== undefined)) {
+        leaves.set(stamp + name, entry);
+      }
+    }
+    return leaves;
+  }
+}
+
+function reusedVisit(path: string, inputs: RuleInputs, record: FolderRecord): Visit {
+  const { listing, folders, leftAlone, restsOnIndex } = record;
+  return { path, listing, inputs, record, leaves: new Map(), folders, leftAlone, restsOnIndex, children: [] };
+}
+
+function verdictsHold(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {
+  return hasSameRules && (hasSameIndex || !old.restsOnIndex);
+}
+
+function verdictOf({ name, kind, size, isText }: Found, path: string, judge: Judge, isProject: boolean): Verdict {
+  if (isProject && isRepositoryName(name)) return { reason: "repository" };
+  const verdict = judge(path, kind);
+  if (verdict.reason) return verdict;
+  if (!isText) return { ...verdict, reason: "name" };
+  if (kind === "special") return { ...verdict, reason: "special" };
+  return size > LARGEST_FILE ? { ...verdict, reason: "size" } : verdict;
+}
