@@ -67,8 +67,8 @@ export function readTextFile(path: string, limit: number): string {
   return readText(file, limit);
 }
 
-/** Non-empty lines, or NUL-ended records, each yielded as soon as it has arrived. */
-export function* readRecords(source: Source, nul: boolean = false): Generator<string> {
+/** Non-empty lines, or NUL-ended records, each yielded as soon as it has arrived. `onIdle` is called before waiting for more. */
+export function* readRecords(source: Source, nul: boolean, onIdle: () => void): Generator<string> {
   const terminator = nul ? 0 : 10;
   let rest: Uint8Array = new Uint8Array();
   let number = 0;
@@ -86,6 +86,7 @@ export function* readRecords(source: Source, nul: boolean = false): Generator<st
       rest = rest.subarray(end + 1);
     }
     requireAtMost(LONGEST_RECORD, rest.length, "A record");
+    onIdle();
   }
   yield* record(rest);
 }

@@ -71,3 +71,9 @@ export function columns(rows: readonly (readonly [string, string])[]): string {
   const width = Math.max(0, ...rows.map(([first]) => first.length));
   return rows.map(([first, rest]) => `${first.padEnd(width)}  ${rest}`.trimEnd()).join("\n");
 }
+
+/** Many test runners colour their output whenever `CI` is set. */
+export function withoutColours(text: string): string {
+  // deno-lint-ignore no-control-regex
+  return text.replace(/\x1b\[[0-9;]*m/g, "");
+}

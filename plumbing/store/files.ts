@@ -1,5 +1,7 @@
 import { dirname, join, relative, sep } from "node:path";
 import { writeAll } from "../cli/output.ts";
+import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
 
 export function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
@@ -30,6 +32,20 @@ export function lstat(path: string): Deno.FileInfo | undefined {
 
 export function exists(path: string): boolean {
   return ifPossible(() => Deno.statSync(path)) !== undefined;
+}
+
+export function isFolder(path: string): boolean {
+  return ifPossible(() => Deno.statSync(path).isDirectory) ?? false;
+}
+
+/** The real path of a folder that the user named. */
+export function requireFolder(path: string): string {
+  if (isFolder(path)) return Deno.realPathSync(path);
+  throw refusal("usage", `${quotePath(path)} is not a folder.`, "Name a folder that exists.");
+}
+
+export function realOrGiven(path: string): string {
+  return ifPossible(() => Deno.realPathSync(path)) ?? path;
 }
 
 export function namesIn(folder: string): string[] {
@@ -88,5 +104,5 @@ function openFolders(path: string): void {
 
 export function homeFolder(): string | undefined {
   const home = Deno.env.get("HOME") || Deno.env.get("USERPROFILE");
-  return home && (ifPossible(() => Deno.realPathSync(home)) ?? home);
+  return home && realOrGiven(home);
 }

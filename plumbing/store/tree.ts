@@ -96,3 +96,16 @@ export function* walkTree(trees: TreeSource, id: TreeId, folder: string = ""): G
     if (entry.kind === "folder") yield* walkTree(trees, entry.id, path);
   }
 }
+
+export function leafOf(entry: Entry | undefined): Leaf | undefined {
+  return entry?.kind === "folder" ? undefined : entry;
+}
+
+/** All of a leaf's kind and mode that survives a trip through git. */
+export function portableKind({ kind, mode }: Leaf): "file" | "executable" | "link" {
+  return kind === "file" && mode & 0o100 ? "executable" : kind;
+}
+
+export function isSameContent(a: Leaf | undefined, b: Leaf | undefined): boolean {
+  return a && b ? a.id === b.id && portableKind(a) === portableKind(b) : a === b;
+}

@@ -4,7 +4,7 @@ import { encode, quotePath } from "../cli/text.ts";
 import { crypto, zlib } from "../store/builtins.ts";
 import { ifPossible } from "../store/files.ts";
 import type { Difference } from "../store/tree-diff.ts";
-import type { Entry, Leaf } from "../store/tree.ts";
+import { isSameContent, type Leaf, leafOf, portableKind } from "../store/tree.ts";
 
 const CONTEXT_LINES = 3;
 /** Past this many changed lines the search for a minimal diff is too slow, and the file is shown as replaced. */
@@ -27,21 +27,20 @@ export interface FilePatch {
 
 /** One patch for each difference that git's format can express, which leaves out folders and most mode bits. */
 export function* patchesFor(differences: readonly Difference[], contentOf: ContentOf): Generator<FilePatch> {
-  const leafOf = (entry?: Entry): Leaf | undefined => (entry?.kind === "folder" ? undefined : entry);
   for (const difference of differences) {
     const { path } = difference;
     const [before, after] = [leafOf(difference.before), leafOf(difference.after)];
     if (before && after && before.kind !== after.kind) {
       yield filePatch(path, before, undefined, contentOf);
       yield filePatch(path, undefined, after, contentOf);
-    } else if (before?.id !== after?.id || gitMode(before) !== gitMode(after)) {
+    } else if (!isSameContent(before, after)) {
       yield filePatch(path, before, after, contentOf);
     }
   }
 }
 
-export function gitMode(leaf: Leaf | undefined): string | undefined {
-  return leaf && (leaf.kind === "link" ? "120000" : leaf.mode & 0o100 ? "100755" : "100644");
+function gitMode(leaf: Leaf | undefined): string | undefined {
+  return leaf && { file: "100644", executable: "100755", link: "120000" }[portableKind(leaf)];
 }
 
 /** Undefined for bytes that a text patch could not carry exactly. */

@@ -8,6 +8,7 @@ import {
   type Entry,
   entryAt,
   type Leaf,
+  leafOf,
   parentPath,
   storedTrees,
   type TreeSource,
@@ -79,7 +80,6 @@ async function keptByRules(store: Store, rulesFrom: TreeId, differences: readonl
 }
 
 function stepsFor(trees: TreeSource, from: TreeId, differences: readonly Difference[]): Steps {
-  const leafOf = (entry?: Entry): Leaf | undefined => (entry?.kind === "folder" ? undefined : entry);
   const modeOf = (entry?: Entry): number | undefined => (entry?.kind === "folder" ? entry.mode : undefined);
   const files: FileStep[] = [];
   const folders = new Map<string, FolderStep>();

@@ -102,10 +102,10 @@ function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], writer: Obj
 }
 
 /** The scan's own nodes, which may not be stored, and then the store's. */
-export function scannedTrees(scan: Scan, store: Store): TreeSource {
+export function scannedTrees(scan: Scan, store?: Store): TreeSource {
   const nodes = new Map(Array.from(scan.records.values(), ({ tree, node }) => [tree, node]));
-  const stored = storedTrees(store.objects);
-  return (id) => (nodes.has(id) ? decodeNode(nodes.get(id)!) : stored(id));
+  const stored = store && storedTrees(store.objects);
+  return (id) => (stored && !nodes.has(id) ? stored(id) : decodeNode(nodes.get(id)!));
 }
 
 /** The working tree as it is now. Unless `isStored`, nothing is written to the database. */

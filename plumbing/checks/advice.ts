@@ -1,0 +1,60 @@
+import { listPaths, listSome } from "../cli/text.ts";
+import type { Receipt } from "../evidence/receipt.ts";
+import type { Environment } from "../sandbox/environment.ts";
+import { covers, nameOf } from "../store/tree.ts";
+
+const NETWORK_ERROR =
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|could not resolve|name resolution|name or service not known|no such host|dial tcp|UnknownHostException|dns error|in offline mode|offline mode \(|--offline/i;
+const MISSING_FILE =
+  /ENOENT|no such file|not found|NotFound|cannot (find|open|access)|can't open|could not find|does not exist|missing/i;
+const NOT_A_REPOSITORY = /not a git repository|setuptools.scm/i;
+/** Set by shells and terminals. Their names turn up in output for other reasons. */
+const AMBIENT_VARIABLE = /^(_|OLDPWD|PWD|SHELL|SHLVL|TERM|DEBUG|DISPLAY|EDITOR|HOSTNAME|NAME|MAIL)$/;
+
+/** What the sandbox withheld that a failed process seems to have wanted, and how to grant it. */
+export function adviceFor(receipt: Receipt, environment: Environment): string[] {
+  const output = `${receipt.stdout.text}\n${receipt.stderr.text}`;
+  const words = new Set(output.split(/[^\p{L}\p{N}_.@-]+/u).flatMap((word) => [word, word.replace(/\.+$/, "")]));
+  const advice: string[] = [];
+
+  if (environment.bwrap && NETWORK_ERROR.test(output)) {
+    advice.push(
+      "The sandbox has no network. Install or download what the check needs outside it first: dependency folders " +
+        "and package caches are visible inside.",
+    );
+  }
+
+  const variables = Object.keys(Deno.env.toObject()).filter((name) => {
+    return words.has(name) && name === name.toUpperCase() && !(name in environment.variables) &&
+      !AMBIENT_VARIABLE.test(name);
+  });
+  if (variables.length > 0) {
+    advice.push(
+      `The sandbox withheld the variable ${listSome(variables)}. ${howToGrant("env", "--env", variables[0])}`,
+    );
+  }
+
+  const paths = environment.leftAlone
+    .filter(({ path }) => !environment.attachments.some((attachment) => covers(attachment.path, path)))
+    .filter(({ path, reason }) => {
+      if (reason === "repository") return path === ".git" && NOT_A_REPOSITORY.test(output);
+      return reason !== "cache" && words.has(nameOf(path)) && isReportedMissing(output, path);
+    })
+    .map(({ path }) => path);
+  if (paths.length > 0) {
+    advice.push(
+      `The sandbox withheld ${listPaths(paths)}, which snapshots leave out. ${
+        howToGrant("mounts", "--mount", paths[0])
+      }`,
+    );
+  }
+  return advice;
+}
+
+function isReportedMissing(output: string, path: string): boolean {
+  return output.split("\n").some((line) => line.includes(nameOf(path)) && MISSING_FILE.test(line));
+}
+
+function howToGrant(field: string, flag: string, value: string): string {
+  return `To grant it, pass ${flag} ${value} to gil check; in an experiment, ask with "${field}: ${value}" in gil amend.`;
+}

@@ -1,0 +1,106 @@
+import { type Document, DOMParser, type Element, XMLSerializer } from "@xmldom/xmldom";
+import * as toml from "smol-toml";
+import { splitRustTests } from "./rust-tests.ts";
+
+/** A file of which only a part is pinned, because the rest is code or a list of dependencies. */
+export interface PartlyPinned {
+  readonly role: "test" | "runner";
+  /** `text` with its part replaced by that of `donor`, or undefined if the two parts are the same. Throws if either is malformed. */
+  graft(text: string, donor: string | undefined): string | undefined;
+}
+
+type Table = Record<string, unknown>;
+
+function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null;
+}
+
+function valueAt(table: Table, keys: readonly string[]): unknown {
+  return keys.reduce<unknown>((value, key) => (isTable(value) ? value[key] : undefined), table);
+}
+
+function setAt(table: Table, [key, ...rest]: readonly string[], value: unknown): void {
+  if (rest.length > 0) setAt(isTable(table[key]) ? table[key] : table[key] = {}, rest, value);
+  else if (value === undefined) delete table[key];
+  else table[key] = value;
+}
+
+interface Format {
+  parse(text: string): Table;
+  stringify(table: Table): string;
+}
+
+function keysOf(format: Format, paths: readonly string[]): PartlyPinned {
+  return {
+    role: "runner",
+    graft(text: string, donor: string | undefined): string | undefined {
+      const [own, given] = [format.parse(text), donor === undefined ? {} : format.parse(donor)];
+      const differing = paths.map((path) => path.split(".")).filter((keys) => {
+        return JSON.stringify(valueAt(own, keys)) !== JSON.stringify(valueAt(given, keys));
+      });
+      for (const keys of differing) setAt(own, keys, valueAt(given, keys));
+      return differing.length > 0 ? format.stringify(own) : undefined;
+    },
+  };
+}
+
+const json: Format = { parse: JSON.parse, stringify: (table) => `${JSON.stringify(table, null, 2)}\n` };
+
+const TEST_PROPERTY = /test|skip|surefire|failsafe|groups|^argLine$/i;
+
+function childrenOf(parent: Element | null | undefined): Element[] {
+  return [...parent?.childNodes ?? []].filter((node): node is Element => node.nodeType === node.ELEMENT_NODE);
+}
+
+function pomParts(pom: Document | undefined): { sections: Element[]; properties: Element[]; holder?: Element } {
+  const top = childrenOf(pom?.documentElement);
+  const holder = top.find(({ tagName }) => tagName === "properties");
+  return {
+    sections: top.filter(({ tagName }) => tagName === "build" || tagName === "profiles"),
+    properties: childrenOf(holder).filter(({ tagName }) => TEST_PROPERTY.test(tagName) && !/version$/i.test(tagName)),
+    holder,
+  };
+}
+
+const pom: PartlyPinned = {
+  role: "runner",
+  graft(text: string, donor: string | undefined): string | undefined {
+    const parse = (xml: string): Document => new DOMParser({ onError: () => {} }).parseFromString(xml, "text/xml");
+    const document = parse(text);
+    const [own, given] = [pomParts(document), pomParts(donor === undefined ? undefined : parse(donor))];
+    const [ownNodes, givenNodes] = [own, given].map(({ sections, properties }) => [...sections, ...properties]);
+    if (ownNodes.join("") === givenNodes.join("")) return undefined;
+
+    const project = document.documentElement!;
+    const holder = own.holder ?? project.appendChild(document.createElementNS(project.namespaceURI, "properties"));
+    for (const node of ownNodes) node.parentNode!.removeChild(node);
+    for (const node of given.sections) project.appendChild(document.importNode(node, true));
+    for (const node of given.properties) holder.appendChild(document.importNode(node, true));
+    return new XMLSerializer().serializeToString(document);
+  },
+};
+
+const rust: PartlyPinned = {
+  role: "test",
+  graft(text: string, donor: string | undefined): string | undefined {
+    const own = splitRustTests(text);
+    const given = splitRustTests(donor ?? "").tests.join("\n\n");
+    return own.tests.join("\n\n") === given ? undefined : `${own.code}\n${given}\n`;
+  },
+};
+
+const BY_NAME: ReadonlyMap<string, PartlyPinned> = new Map([
+  ["package.json", keysOf(json, ["scripts", "jest", "mocha", "ava", "tap", "nyc", "c8"])],
+  ["deno.json", keysOf(json, ["tasks", "test", "exclude"])],
+  ["composer.json", keysOf(json, ["scripts"])],
+  ["pyproject.toml", keysOf(toml, ["tool.pytest", "tool.tox", "tool.coverage"])],
+  [
+    "Cargo.toml",
+    keysOf(toml, ["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "workspace.default-members"]),
+  ],
+  ["pom.xml", pom],
+]);
+
+export function pinnedPartOf(name: string): PartlyPinned | undefined {
+  return name.endsWith(".rs") ? rust : BY_NAME.get(name);
+}

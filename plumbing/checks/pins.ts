@@ -1,0 +1,140 @@
+import ignore from "ignore";
+import { encode } from "../cli/text.ts";
+import type { TreeId } from "../store/id.ts";
+import { putBytes, writeObjects } from "../store/object-writer.ts";
+import type { Store } from "../store/store.ts";
+import { diffTrees } from "../store/tree-diff.ts";
+import { type Edit, editTree } from "../store/tree-edit.ts";
+import {
+  entryAt,
+  isSameContent,
+  type Leaf,
+  leafOf,
+  nameOf,
+  parentPath,
+  storedTrees,
+  type TreeSource,
+  walkTree,
+} from "../store/tree.ts";
+import { RUNNER_PATTERNS, silencesOtherTests, TEST_PATTERNS } from "./conventions.ts";
+import { type PartlyPinned, pinnedPartOf } from "./pinned-parts.ts";
+
+export interface Pins {
+  /** Holds the agreed content of every protected path. Its other paths mean nothing. */
+  readonly tree: TreeId;
+  /** Patterns in `.gitignore` syntax, added to the conventions and taken from them. */
+  readonly protect: readonly string[];
+  readonly unprotect: readonly string[];
+}
+
+/** A tree with its pinned files put back and added runner configuration removed. */
+export interface Composite {
+  readonly tree: TreeId;
+  /** The pinned files that were changed or deleted. */
+  readonly changed: readonly string[];
+  /** The runner configuration that was added. */
+  readonly added: readonly string[];
+}
+
+function matcher(patterns: readonly string[]): (path: string) => boolean {
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(
+    patterns.map((each) => each.replace(/^\.\//, "/")),
+  );
+  return (path) => rules.ignores(path);
+}
+
+/** Applies one set of pins to trees. */
+export class Pinning {
+  readonly #trees: TreeSource;
+  readonly #isTest: (path: string) => boolean;
+  readonly #isRunner = matcher(RUNNER_PATTERNS);
+  readonly #isFree: (path: string) => boolean;
+  #hasTests?: boolean;
+
+  constructor(private readonly store: Store, private readonly pins: Pins) {
+    this.#trees = storedTrees(store.objects);
+    this.#isTest = matcher([...TEST_PATTERNS, ...pins.protect]);
+    this.#isFree = matcher(pins.unprotect);
+  }
+
+  /** Equal to `tree` itself when nothing pinned differs. */
+  composite(tree: TreeId): Composite {
+    const edits = new Map<string, Edit>();
+    const [changed, added]: string[][] = [[], []];
+    for (const { path, before, after } of this.#differingLeaves(this.pins.tree, tree)) {
+      const wanted = before ? this.#putBack(path, before, after) : this.#withoutRunner(path, after!);
+      if (wanted === after) continue;
+      edits.set(path, wanted);
+      (before ? changed : added).push(path);
+    }
+    return { tree: editTree(this.store, tree, edits), changed, added };
+  }
+
+  /** The code of `entry`, with the test files that `present` added or, for "all", with every test as it is in `present`. */
+  withTestsOf(entry: TreeId, present: TreeId, which: "added" | "all"): TreeId {
+    const edits = new Map<string, Edit>();
+    for (const { path, before, after } of this.#differingLeaves(entry, present, true)) {
+      if (!after || (before && which === "added")) continue;
+      const part = pinnedPartOf(nameOf(path));
+      if (this.#isTest(path)) edits.set(path, after);
+      else if (before && part?.role === "test") edits.set(path, this.#graft(part, before, after) ?? before);
+    }
+    return editTree(this.store, entry, edits);
+  }
+
+  *#differingLeaves(
+    from: TreeId,
+    to: TreeId,
+    includesFree: boolean = false,
+  ): Generator<{ path: string; before?: Leaf; after?: Leaf }> {
+    for (const difference of diffTrees(this.#trees, from, to)) {
+      const [before, after] = [leafOf(difference.before), leafOf(difference.after)];
+      if (!isSameContent(before, after) && (includesFree || !this.#isFree(difference.path))) {
+        yield { path: difference.path, before, after };
+      }
+    }
+  }
+
+  #putBack(path: string, pinned: Leaf, present: Leaf | undefined): Leaf | undefined {
+    if (this.#isTest(path) || this.#isRunner(path)) return pinned;
+    const part = pinnedPartOf(nameOf(path));
+    if (!part) return present;
+    if (present?.kind === "file") return this.#graft(part, present, pinned) ?? pinned;
+    return this.#graft(part, pinned, undefined) === pinned ? present : pinned;
+  }
+
+  #withoutRunner(path: string, added: Leaf): Leaf | undefined {
+    const part = pinnedPartOf(nameOf(path));
+    const hasNeighbours = entryAt(this.#trees, this.pins.tree, parentPath(path)) !== undefined || !path.endsWith(".go");
+    const takesOver = this.#isRunner(path) ||
+      (this.#isTest(path) && hasNeighbours && silencesOtherTests(nameOf(path), () => this.#text(added)));
+    if ((!takesOver && part?.role !== "runner") || !this.#hasPinnedTests()) return added;
+    return takesOver ? undefined : this.#graft(part!, added, undefined);
+  }
+
+  /** `leaf` itself if its part already equals the donor's, and undefined if either cannot be parsed. */
+  #graft(part: PartlyPinned, leaf: Leaf, donor: Leaf | undefined): Leaf | undefined {
+    const [own, given] = [this.#text(leaf), donor && this.#text(donor)];
+    let text: string | undefined;
+    try {
+      text = part.graft(own, given);
+    } catch {
+      return undefined;
+    }
+    if (text === undefined) return leaf;
+    const bytes = encode(text);
+    return { ...leaf, id: writeObjects(this.store.db, (writer) => putBytes(writer, bytes)) };
+  }
+
+  #text(leaf: Leaf): string {
+    return new TextDecoder().decode(this.store.objects.read(leaf.id));
+  }
+
+  #hasPinnedTests(): boolean {
+    return this.#hasTests ??= walkTree(this.#trees, this.pins.tree).some(([path, entry]) => {
+      if (entry.kind === "folder" || this.#isFree(path)) return false;
+      const part = pinnedPartOf(nameOf(path));
+      return this.#isTest(path) || (part?.role === "test" && part.graft(this.#text(entry), undefined) !== undefined);
+    });
+  }
+}

@@ -1,0 +1,51 @@
+import { formatDuration } from "../cli/duration.ts";
+import { couldNotRun, type Receipt, succeeded } from "../evidence/receipt.ts";
+import { sha256 } from "../store/id.ts";
+import { type Check, describeTarget, meets, parseNumber } from "./check.ts";
+
+/** One check on one tree. */
+export interface Attempt {
+  readonly receipt: Receipt;
+  /** Why it did not pass, as the end of a sentence about the check. Absent if it passed. */
+  readonly failure?: string;
+  /** What a measure printed. */
+  readonly value?: number;
+}
+
+function endingOf(receipt: Receipt, timeoutMs: number): string {
+  switch (receipt.ending) {
+    case "timeout":
+      return `timed out after ${formatDuration(timeoutMs)}`;
+    case "output-limit":
+      return "printed more than the output limit";
+    case "cancelled":
+      return "was cancelled";
+    case "quarantined":
+      return "left a process that could not be ended";
+    case "exited":
+      if (receipt.signal) return `was killed by ${receipt.signal}`;
+      return `${couldNotRun(receipt) ? "could not be run" : "failed"} (exit ${receipt.exitCode})`;
+  }
+}
+
+/** The supervisor alone decides. What a process says about itself counts only against a value fixed in advance. */
+export function judge(check: Check, receipt: Receipt, timeoutMs: number): Attempt {
+  if (!succeeded(receipt)) return { receipt, failure: endingOf(receipt, timeoutMs) };
+  if (check.stdout !== undefined && sha256(check.stdout) !== receipt.stdout.digest) {
+    return { receipt, failure: "did not print the expected output" };
+  }
+  if (!check.measure) return { receipt };
+
+  const value = parseNumber(receipt.stdout.text.trimEnd().split("\n").at(-1)!);
+  const { target } = check.measure;
+  if (value === undefined) return { receipt, failure: "did not print a number as its last line" };
+  if (target && !meets(value, target)) {
+    return { receipt, value, failure: `missed its target of ${describeTarget(target)}` };
+  }
+  return { receipt, value };
+}
+
+/** It ran to its end and said no, as opposed to being missing or being stopped. */
+export function failedOrdinarily({ receipt, failure }: Attempt): boolean {
+  return failure !== undefined && receipt.ending === "exited" && receipt.signal === null && !couldNotRun(receipt);
+}

@@ -1,0 +1,99 @@
+import { append } from "../journal/append.ts";
+import type { Environment } from "../sandbox/environment.ts";
+import { execute, type ProcessOptions } from "../sandbox/execute.ts";
+import { DEFAULT_TIMEOUT_MS } from "../sandbox/supervise.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { adviceFor } from "./advice.ts";
+import { type Check, commandOf } from "./check.ts";
+import { CHECKS, type RunSummary, type Verdict } from "./events.ts";
+import type { Composite, Pins } from "./pins.ts";
+import { type Attempt, judge } from "./result.ts";
+import { noteStaleDependencies } from "./stale-dependencies.ts";
+
+export interface CheckResult {
+  readonly check: Check;
+  readonly passed: boolean;
+  readonly actual: Attempt;
+  /** The same check on the composite, when there is one. */
+  readonly pinned?: Attempt;
+}
+
+export interface CheckRun {
+  readonly tree: TreeId;
+  /** Present when pinned files differ from the tree's. */
+  readonly composite?: Composite;
+  readonly verdict: Verdict;
+  readonly results: readonly CheckResult[];
+  readonly advice: readonly string[];
+}
+
+export interface CheckRequest extends ProcessOptions {
+  readonly tree: TreeId;
+  readonly checks: readonly Check[];
+  readonly pins?: Pins;
+  /** Told before each process starts. */
+  readonly onStart?: (check: Check, on: "actual" | "pinned") => void;
+}
+
+/** Runs each check in its own view of the tree, and again with the pinned files put back if they differ. */
+export async function runChecks(store: Store, environment: Environment, request: CheckRequest): Promise<CheckRun> {
+  const { tree, checks } = request;
+  const composite = await compositeFor(store, request);
+
+  async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<Attempt> {
+    const timeoutMs = check.timeoutMs ?? request.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    store.place.progress?.(`Running ${commandOf(check)}${on === "pinned" ? " with the pinned files" : ""}`);
+    request.onStart?.(check, on);
+    return judge(
+      check,
+      await execute(store, environment, { ...request, tree, argv: check.argv, timeoutMs }),
+      timeoutMs,
+    );
+  }
+
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const actual = await attempt(check, "actual", tree);
+    const pinned = composite && await attempt(check, "pinned", composite.tree);
+    results.push({ check, passed: !actual.failure && !pinned?.failure, actual, pinned });
+  }
+
+  const verdict = results.length > 0 && results.every(({ passed }) => passed) ? "passed" : "failed";
+  const failed = results.flatMap(attemptsOf).filter(({ failure }) => failure);
+  const advice = [
+    ...noteStaleDependencies(store, environment, tree),
+    ...failed.flatMap(({ receipt }) => adviceFor(receipt, environment)),
+  ];
+  const run = { tree, composite, verdict, results, advice: [...new Set(advice)] } as const;
+
+  append(store, CHECKS, [{ type: "checks.judged", data: summaryOf(run), objects: [tree, composite?.tree ?? tree] }]);
+  return run;
+}
+
+async function compositeFor(store: Store, { pins, tree }: CheckRequest): Promise<Composite | undefined> {
+  if (!pins || pins.tree === tree) return undefined;
+  const { Pinning } = await import("./pins.ts");
+  const composite = new Pinning(store, pins).composite(tree);
+  return composite.tree === tree ? undefined : composite;
+}
+
+export function attemptsOf({ actual, pinned }: CheckResult): Attempt[] {
+  return pinned ? [actual, pinned] : [actual];
+}
+
+/** A run without its receipts: what the journal, the evidence and the plumbing all say of it. */
+export function summaryOf({ tree, composite, verdict, results }: CheckRun): RunSummary {
+  return {
+    tree,
+    compositeTree: composite?.tree ?? null,
+    changedPins: composite ? [...composite.changed, ...composite.added] : [],
+    verdict,
+    checks: results.map((result) => ({
+      ...result.check,
+      passed: result.passed,
+      value: result.actual.value,
+      receipts: attemptsOf(result).map(({ receipt }) => receipt.id),
+    })),
+  };
+}

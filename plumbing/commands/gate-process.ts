@@ -1,0 +1,42 @@
+import { posix } from "node:path";
+import type { Command } from "../cli/command.ts";
+import { succeeded } from "../evidence/receipt.ts";
+import { prepareEnvironment } from "../sandbox/environment.ts";
+import { execute, PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
+import { GRANT_FLAGS, grantsFrom } from "../sandbox/grants.ts";
+import { resolveTree } from "../store/refs.ts";
+import { openStore } from "../store/store.ts";
+import { scanProject } from "../worktree/scan.ts";
+
+export const gateProcess: Command = {
+  summary: "Run one process on a tree in the sandbox and print its receipt",
+  usage: "--tree TREE [--writable PATH]... [--timeout DURATION] -- ARGV...",
+  example: "gil gate-process --tree save:1 --writable out.txt -- sh -c 'date > out.txt'",
+  takesRest: true,
+  flags: {
+    tree: { value: "TREE", help: "The tree that the process sees" },
+    writable: { value: "PATH", repeats: true, help: "Keep changes at or below this path, from the project's root" },
+    ...PROCESS_FLAGS,
+    ...GRANT_FLAGS,
+  },
+  async run({ args, place, out }) {
+    const [treeName, argv, options] = [args.required("tree"), args.rest, processOptionsFrom(args)];
+    if (argv.length === 0) throw args.misuse("Give the command after --.");
+    const writable = args.all("writable").map((typed) => {
+      const path = posix.normalize(typed);
+      if (/^(\/|\.\.(\/|$))/.test(path)) throw args.misuse(`--writable ${typed} is not a path inside the project.`);
+      return path.replace(/\/$/, "").replace(/^\.$/, "");
+    });
+
+    using store = openStore(place);
+    const tree = resolveTree(store, treeName);
+    const environment = await prepareEnvironment(
+      store,
+      (await scanProject(store)).leftAlone,
+      grantsFrom(args, place.folder),
+    );
+    const receipt = await execute(store, environment, { ...options, tree, argv, writable });
+    out.json(receipt);
+    return succeeded(receipt) ? 0 : 1;
+  },
+};

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { evidenceWriter } from "../checks/attest.ts";
+import { attemptsOf, runChecks as runAll, summaryOf } from "../checks/run-checks.ts";
+import type { Command } from "../cli/command.ts";
+import { standardInput } from "../cli/input.ts";
+import { readJsonLines } from "../cli/json-input.ts";
+import { refusal } from "../cli/refusal.ts";
+import { prepareEnvironment } from "../sandbox/environment.ts";
+import { PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
+import { GRANT_FLAGS, grantsFrom } from "../sandbox/grants.ts";
+import { resolveTree } from "../store/refs.ts";
+import { openStore } from "../store/store.ts";
+import { scanProject } from "../worktree/scan.ts";
+
+const CHECK = '{"argv":["echo","hello"],"stdout":"hello\\n"}';
+
+const Word = v.pipe(
+  v.string(),
+  v.check((word) => word.isWellFormed() && !word.includes("\0"), "Expected text without NUL"),
+);
+const CheckSchema = v.strictObject({
+  argv: v.pipe(v.array(Word), v.minLength(1, "Expected a command")),
+  stdout: v.optional(v.string()),
+}, "Expected argv, and optionally stdout");
+
+export const runChecks: Command = {
+  summary: "Run the checks on standard input on a tree; print each receipt, then the verdict",
+  usage: "--tree TREE [--pins TREE] [--evidence FILE]",
+  example: `printf '%s\\n' '${CHECK}' | gil run-checks --tree save:1`,
+  flags: {
+    tree: { value: "TREE", help: "The tree to check" },
+    pins: { value: "TREE", help: "Also check with the tests and runner configuration of this tree, if they differ" },
+    evidence: { value: "FILE", help: "Write signed evidence to this file" },
+    ...PROCESS_FLAGS,
+    ...GRANT_FLAGS,
+  },
+  async run({ args, place, out, err }) {
+    const [treeName, pinsName, file] = [args.required("tree"), args.optional("pins"), args.optional("evidence")];
+    const options = processOptionsFrom(args);
+    using store = openStore(place);
+    const tree = resolveTree(store, treeName);
+    const pins = pinsName === undefined
+      ? undefined
+      : { tree: resolveTree(store, pinsName), protect: [], unprotect: [] };
+    const checks = readJsonLines(standardInput("one check a line"), CheckSchema, CHECK);
+    if (checks.length === 0) throw refusal("bad-input", "No checks were given.", `Send one a line, like: ${CHECK}`);
+    const writeEvidence = file === undefined ? undefined : evidenceWriter(resolve(place.folder, file));
+
+    const environment = await prepareEnvironment(
+      store,
+      (await scanProject(store)).leftAlone,
+      grantsFrom(args, place.folder),
+    );
+    const run = await runAll(store, environment, { ...options, tree, pins, checks });
+    writeEvidence?.(store, run);
+    for (const { receipt } of run.results.flatMap(attemptsOf)) out.json(receipt);
+    out.json(summaryOf(run));
+    err.text(run.advice.join("\n"));
+    return run.verdict === "passed" ? 0 : 1;
+  },
+};

@@ -1,0 +1,39 @@
+import { resolve } from "node:path";
+import { commandOf } from "../checks/check.ts";
+import type { Command } from "../cli/command.ts";
+import { MIB, readTextFile } from "../cli/input.ts";
+import { parsePublicKey } from "../evidence/signing-key.ts";
+import { openEvidence, requireCheck, requirePassed, requireSameContent } from "../evidence/verify.ts";
+import { realOrGiven, requireFolder } from "../store/files.ts";
+
+const LARGEST_EVIDENCE = 64 * MIB;
+
+export const verifyEvidence: Command = {
+  summary: "Verify signed evidence and print its checks; needs no store",
+  usage: "FILE --key PUBLIC.pem [--tree DIR] [--expect-check COMMAND]...",
+  example: "gil verify-evidence ../evidence.json --key ../public.pem --tree . --expect-check true",
+  operands: [1, 1],
+  flags: {
+    "key": { value: "PUBLIC.pem", help: "The public key of the signer whom you trust" },
+    "tree": { value: "DIR", help: "Require this folder to hold exactly the files that were checked" },
+    "expect-check": { value: "COMMAND", repeats: true, help: "Require this check: its argv joined by spaces" },
+  },
+  async run({ args, place, out, err }) {
+    const [file, keyFile] = [args.operands[0], args.required("key")].map((path) => resolve(place.folder, path));
+    const key = parsePublicKey(readTextFile(keyFile, MIB), keyFile);
+    const statement = openEvidence(readTextFile(file, LARGEST_EVIDENCE), key);
+    const { checks, receipts } = statement.predicate;
+    for (const { passed, argv } of checks) out.record(passed ? "passed" : "failed", argv.join(" "));
+    if (receipts.some(({ sandbox }) => sandbox === "unconfined")) {
+      err.text("These checks ran unconfined, with no sandbox.");
+    }
+
+    requirePassed(statement);
+    const commands = checks.flatMap((check) => [check.argv.join(" "), commandOf(check)]);
+    for (const expected of args.all("expect-check")) requireCheck(commands, expected);
+    const folder = args.optional("tree");
+    if (folder === undefined) return;
+    const ownFiles = [file, keyFile].map(realOrGiven);
+    await requireSameContent(statement, requireFolder(resolve(place.folder, folder)), ownFiles);
+  },
+};

@@ -1,0 +1,165 @@
+import { messageOf } from "../cli/failure.ts";
+import { MIB } from "../cli/input.ts";
+import { type Refusal, refusal } from "../cli/refusal.ts";
+
+export const LARGEST_REPORT = MIB;
+const MOST_PROBLEMS_SHOWN = 20;
+const DEEPEST_NAME = 8;
+const TAB_WIDTH = 4;
+
+export interface Field {
+  readonly value: string;
+  /** Absent in JSON. */
+  readonly line?: number;
+}
+
+export interface ReportProblem {
+  readonly line?: number;
+  readonly text: string;
+}
+
+/** A flat map of strings, by lower-case dotted name. It is whole only if there are no problems. */
+export interface ParsedReport {
+  readonly fields: ReadonlyMap<string, Field>;
+  readonly problems: readonly ReportProblem[];
+}
+
+interface Line {
+  readonly number: number;
+  readonly indent: number;
+  /** Without the indent, or the space at its end. */
+  readonly text: string;
+}
+
+/** The full-width colon is what a Korean, Japanese or Chinese keyboard may give. */
+const FIELD = /^([A-Za-z][\w.-]*)[ \t]*[:：](.*)$/s;
+/** A child's colon has a space or nothing after it, which tells it from an address such as `http://host`. */
+const CHILD = /^[A-Za-z][\w.-]*:(\s|$)/;
+const BLOCK = /^\|[-+]?$/;
+
+class Collector implements ParsedReport {
+  readonly fields = new Map<string, Field>();
+  readonly problems: ReportProblem[] = [];
+
+  add(typed: string, value: string, line?: number): void {
+    const name = typed.toLowerCase().replaceAll("-", "_");
+    const first = this.fields.get(name);
+    if (first) {
+      const where = first.line ? ` (first on line ${first.line})` : "";
+      this.problems.push({
+        line,
+        text: `${name} is given twice${where}. For several items, indent one a line under "${name}: |".`,
+      });
+    } else if (value.includes("\0")) this.problems.push({ line, text: `${name} holds a NUL character.` });
+    else this.fields.set(name, { value: value.toWellFormed(), line });
+  }
+}
+
+function linesOf(text: string): Line[] {
+  return text.split(/\r\n?|\n/).map((raw, index) => {
+    const content = raw.trimStart();
+    const margin = raw.slice(0, raw.length - content.length);
+    return {
+      number: index + 1,
+      indent: margin.replaceAll("\t", " ".repeat(TAB_WIDTH)).length,
+      text: content.trimEnd(),
+    };
+  });
+}
+
+/** The lines with their common indent removed. */
+function blockOf(lines: readonly Line[]): string {
+  const margin = lines.reduce((least, line) => (line.text ? Math.min(least, line.indent) : least), Infinity);
+  return lines.map(({ text, indent }) => text && " ".repeat(indent - margin) + text).join("\n").replace(/^\n+/, "")
+    .trimEnd();
+}
+
+function collectLines(report: Collector, lines: readonly Line[], parents: readonly string[]): void {
+  for (let at = 0; at < lines.length;) {
+    const head = lines[at++];
+    if (head.text === "" || head.text.startsWith("#")) continue;
+    const match = FIELD.exec(head.text);
+    const rest = match?.[2].trim() ?? "";
+
+    // As in YAML, the items of a list may stand level with its name.
+    const belongs = ({ text, indent }: Line): boolean =>
+      text === "" || indent > head.indent || (rest === "" && text.startsWith("- "));
+    const start = at;
+    while (at < lines.length && belongs(lines[at])) at++;
+    const body = lines.slice(start, at);
+
+    if (!match) {
+      const shown = head.text.length > 40 ? `${head.text.slice(0, 40).toWellFormed()}...` : head.text;
+      report.problems.push({
+        line: head.number,
+        text: `"${shown}" is not "name: value". To continue the value above, indent it.`,
+      });
+      continue;
+    }
+    const names = [...parents, match[1]];
+    const hasChildren = rest === "" && names.length < DEEPEST_NAME &&
+      CHILD.test(body.find(({ text }) => text)?.text ?? "");
+    if (hasChildren) collectLines(report, body, names);
+    else if (rest === "" || BLOCK.test(rest)) report.add(names.join("."), blockOf(body), head.number);
+    else report.add(names.join("."), [rest, ...body.map(({ text }) => text)].join("\n").trimEnd(), head.number);
+  }
+}
+
+function collectJson(report: Collector, value: unknown, names: readonly string[]): void {
+  const name = names.join(".");
+  const isScalar = (item: unknown): boolean => typeof item !== "object";
+  if (value === null) return;
+  if (isScalar(value)) report.add(name, String(value).replace(/\r\n?/g, "\n").trim());
+  else if (Array.isArray(value) && value.every((item) => isScalar(item) && !String(item).includes("\n"))) {
+    report.add(name, value.join("\n"));
+  } else if (Array.isArray(value)) report.problems.push({ text: `Each item of ${name} must be one line of text.` });
+  else if (names.length === DEEPEST_NAME) report.problems.push({ text: `${name} is nested too deeply.` });
+  else for (const [key, child] of Object.entries(value!)) collectJson(report, child, [...names, key]);
+}
+
+/** `JSON.parse` keeps the last of two equal keys without a word, so they are looked for in the text. */
+function repeatedKeys(json: string): string[] {
+  const open: Set<string>[] = [];
+  const repeated: string[] = [];
+  for (const [token, string, colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon && open.at(-1)!.has(string)) repeated.push(string);
+    else if (colon) open.at(-1)!.add(string);
+  }
+  return repeated;
+}
+
+/** Syntax only. It is deliberately not YAML, which would cut a value at `#` and turn `3.10` into `3.1`. */
+export function parseReport(input: string): ParsedReport {
+  const report = new Collector();
+  const text = input.replace(/^\ufeff/, "");
+  if (!text.trimStart().startsWith("{")) {
+    collectLines(report, linesOf(text), []);
+    return report;
+  }
+  try {
+    // A number is kept as it was written.
+    const keepText = (_key: string, value: unknown, context?: { source?: string }): unknown =>
+      typeof value === "number" ? context?.source : value;
+    collectJson(report, JSON.parse(text, keepText), []);
+    for (const key of repeatedKeys(text)) report.problems.push({ text: `${key} is given twice.` });
+  } catch (error) {
+    report.problems.push({ text: `It starts like JSON but is not: ${messageOf(error)}.` });
+  }
+  return report;
+}
+
+/** The items of a list field: one a line, with a leading `- ` dropped. */
+export function itemsOf(value: string | undefined): string[] {
+  return (value ?? "").split("\n").map((line) => line.trim().replace(/^- +/, "")).filter((item) => item !== "");
+}
+
+export function badReport(problems: readonly ReportProblem[], hint: string): Refusal {
+  const ordered = problems.toSorted((a, b) => (a.line ?? Infinity) - (b.line ?? Infinity) || 0);
+  const lines = ordered.slice(0, MOST_PROBLEMS_SHOWN).map(({ line, text }) =>
+    `  ${line ? `Line ${line}: ` : ""}${text}`
+  );
+  if (ordered.length > lines.length) lines.push(`  And ${ordered.length - lines.length} more.`);
+  return refusal("bad-report", `The Report was not taken, and nothing changed:\n${lines.join("\n")}`, hint);
+}

@@ -1,0 +1,75 @@
+import type { KeyObject } from "node:crypto";
+import { dirname, join, resolve } from "node:path";
+import { causeOf } from "../cli/failure.ts";
+import { refusal } from "../cli/refusal.ts";
+import { encode, quotePath } from "../cli/text.ts";
+import { crypto } from "../store/builtins.ts";
+import { exists, homeFolder, syncFolder, writeDurably } from "../store/files.ts";
+import { sha256 } from "../store/id.ts";
+
+export function stateFolder(): string {
+  const local = Deno.build.os === "windows" ? Deno.env.get("LOCALAPPDATA") : undefined;
+  return resolve(Deno.env.get("XDG_STATE_HOME") || local || join(homeFolder() ?? "/", ".local", "state"));
+}
+
+export function keyFile(): string {
+  return resolve(Deno.env.get("GIL_SIGNING_KEY_FILE") || join(stateFolder(), "gil", "signing-key.pem"));
+}
+
+/** Linking a finished file into place means that two first uses agree on one key, and a crash leaves no half of one. */
+function createKey(path: string): void {
+  const pem = crypto().generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
+  const draft = `${path}.${crypto().randomUUID()}`;
+  Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeDurably(draft, encode(pem.toString()), 0o600);
+  try {
+    Deno.linkSync(draft, path);
+  } catch (error) {
+    if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
+  } finally {
+    Deno.removeSync(draft);
+  }
+  syncFolder(dirname(path));
+}
+
+/** The user's private key, made on first use. */
+export function signingKey(): KeyObject {
+  const path = keyFile();
+  try {
+    if (!exists(path)) createKey(path);
+    return requireEd25519(crypto().createPrivateKey(Deno.readTextFileSync(path)));
+  } catch (error) {
+    throw refusal(
+      "bad-key",
+      `The signing key ${quotePath(path)} cannot be used: ${causeOf(error)}.`,
+      "Set GIL_SIGNING_KEY_FILE to an Ed25519 key in PEM form. To make one: openssl genpkey -algorithm ed25519",
+    );
+  }
+}
+
+function requireEd25519(key: KeyObject): KeyObject {
+  if (key.asymmetricKeyType !== "ed25519") throw new Error(`it is of type ${key.asymmetricKeyType}, not Ed25519`);
+  return key;
+}
+
+export function publicKeyOf(privateKey: KeyObject): KeyObject {
+  return crypto().createPublicKey(privateKey);
+}
+
+export function toPem(publicKey: KeyObject): string {
+  return publicKey.export({ type: "spki", format: "pem" }).toString();
+}
+
+export function parsePublicKey(pem: string, name: string): KeyObject {
+  try {
+    return requireEd25519(crypto().createPublicKey(pem));
+  } catch (error) {
+    const message = `${quotePath(name)} is not an Ed25519 public key: ${causeOf(error)}.`;
+    throw refusal("bad-key", message, "Ask the signer for the output of: gil key");
+  }
+}
+
+/** SHA-256 of the public key in DER form. */
+export function keyIdOf(publicKey: KeyObject): string {
+  return sha256(publicKey.export({ type: "spki", format: "der" }));
+}

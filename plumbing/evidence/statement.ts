@@ -1,0 +1,48 @@
+import * as v from "valibot";
+import { encode } from "../cli/text.ts";
+import { canonicalJson } from "../store/digest.ts";
+import { hasher, type TreeId } from "../store/id.ts";
+import { portableKind, type TreeSource, walkTree } from "../store/tree.ts";
+
+const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
+const PREDICATE_TYPE = "urn:gil:checks:v1";
+
+/** The part of a statement that verification rests on. */
+export interface Statement {
+  readonly subject: readonly [{ readonly digest: { readonly gilTree: string; readonly sha256: string } }];
+  readonly predicate: {
+    readonly verdict: "passed" | "failed";
+    readonly checks: readonly { readonly argv: readonly string[]; readonly passed: boolean }[];
+    readonly receipts: readonly { readonly sandbox: string }[];
+  };
+}
+
+export const StatementSchema: v.GenericSchema<unknown, Statement> = v.object({
+  _type: v.literal(STATEMENT_TYPE),
+  predicateType: v.literal(PREDICATE_TYPE),
+  subject: v.strictTuple([v.object({ digest: v.object({ gilTree: v.string(), sha256: v.string() }) })]),
+  predicate: v.object({
+    verdict: v.picklist(["passed", "failed"]),
+    checks: v.array(v.object({ argv: v.array(v.string()), passed: v.boolean() })),
+    receipts: v.array(v.object({ sandbox: v.string() })),
+  }),
+});
+
+/**
+ * A digest of what any faithful copy of the tree has: paths, bytes, executable bits and link targets. Other mode bits
+ * and empty folders are left out, because a git clone has neither.
+ */
+export function contentDigest(trees: TreeSource, tree: TreeId, without: readonly string[] = []): string {
+  const hash = hasher();
+  for (const [path, entry] of walkTree(trees, tree)) {
+    if (entry.kind === "folder" || without.includes(path)) continue;
+    hash.update(encode(`${portableKind(entry)} ${entry.id}\t${path}\0`));
+  }
+  return hash.digest("hex");
+}
+
+/** An in-toto Statement about a tree, as the bytes to sign. */
+export function encodeStatement(trees: TreeSource, tree: TreeId, predicate: Statement["predicate"]): Uint8Array {
+  const subject = [{ name: "tree", digest: { gilTree: tree, sha256: contentDigest(trees, tree) } }];
+  return encode(canonicalJson({ _type: STATEMENT_TYPE, subject, predicateType: PREDICATE_TYPE, predicate }));
+}

@@ -1,0 +1,51 @@
+import { refusal } from "../cli/refusal.ts";
+import type { Receipt } from "../evidence/receipt.ts";
+import { append } from "../journal/append.ts";
+import { inspect } from "../journal/projection.ts";
+import type { State } from "../journal/state.ts";
+import type { EventOf, Stream } from "../journal/stream.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import type { Identity } from "./identity.ts";
+
+type SandboxEvent = EventOf<{
+  "sandbox.chosen": { confined: boolean };
+  "process.dispatched": { id: string; argv: readonly string[]; tree: TreeId };
+  "process.identified": { id: string; identity: Identity };
+  "process.unstarted": { id: string; cause: string };
+  "process.settled": Receipt;
+}>;
+
+export const SANDBOX: Stream<SandboxEvent> = {
+  name: "sandbox",
+  version: 1,
+  classes: {
+    "sandbox.chosen": "fact",
+    "process.dispatched": "fact",
+    "process.identified": "fact",
+    "process.unstarted": "fact",
+    "process.settled": "fact",
+  },
+  reduce(state: State, { type, data }: SandboxEvent): void {
+    if (type === "sandbox.chosen") state.set("confined", data.confined);
+    if (type === "process.identified") state.set("hasWorked", true);
+  },
+};
+
+export function isConfined(store: Store | undefined): boolean {
+  return inspect(store, SANDBOX, (state) => state.get<boolean>("confined") ?? true);
+}
+
+/** Once a check has run in the sandbox, it is known to work here, and giving it up takes a person at a terminal. */
+export function chooseConfinement(store: Store, confined: boolean): void {
+  if (isConfined(store) === confined) return;
+  const hasWorked = inspect(store, SANDBOX, (state) => state.get<boolean>("hasWorked"));
+  if (!confined && hasWorked && !Deno.stdin.isTerminal()) {
+    throw refusal(
+      "needs-person",
+      "The sandbox has worked in this project, so only a person can turn it off.",
+      "Ask the person to run this in a terminal: gil init --no-sandbox",
+    );
+  }
+  append(store, SANDBOX, [{ type: "sandbox.chosen", data: { confined } }]);
+}

@@ -1,0 +1,165 @@
+import { delimiter } from "node:path";
+import type { Arguments, Flag } from "../cli/arguments.ts";
+import { messageOf } from "../cli/failure.ts";
+import type { Receipt, SandboxKind } from "../evidence/receipt.ts";
+import { append } from "../journal/append.ts";
+import { digestOf } from "../store/digest.ts";
+import { ifPossible } from "../store/files.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/tree.ts";
+import { ISOLATION } from "./bubblewrap.ts";
+import type { Attachment, Environment } from "./environment.ts";
+import { SANDBOX } from "./events.ts";
+import { GateFailure, type Held } from "./gate.ts";
+import { findCommand } from "./installations.ts";
+import { collectOutput, type ProcessOutput } from "./output-tree.ts";
+import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
+import { explainFailure, lacksOverlay } from "./unavailable.ts";
+import { type Workspace, WORKSPACES } from "./workspace.ts";
+
+export interface ProcessOptions extends Supervision {
+  /** By default an overlay, or a copy where overlays do not work. */
+  readonly workspace?: "overlay" | "copy";
+}
+
+export interface ProcessRequest extends ProcessOptions {
+  readonly tree: TreeId;
+  readonly argv: readonly string[];
+  /** Given when the process's changes are wanted: the paths under which to keep them. */
+  readonly writable?: readonly string[];
+}
+
+export const PROCESS_FLAGS: Record<string, Flag> = {
+  timeout: { value: "DURATION", help: "End a process after this long (default 10m)" },
+  workspace: { value: "overlay|copy", help: "How the sandbox gets its files (default: overlay where it works)" },
+};
+
+export function processOptionsFrom(args: Arguments): ProcessOptions {
+  return { timeoutMs: args.duration("timeout"), workspace: args.choice("workspace", ["overlay", "copy"]) };
+}
+
+/** Runs one process on a stored tree, and journals its receipt. If the sandbox cannot start, this throws instead. */
+export async function execute(
+  store: Store,
+  environment: Environment,
+  request: ProcessRequest,
+): Promise<Receipt & Partial<ProcessOutput>> {
+  const { tree, argv, writable } = request;
+  const id = crypto.randomUUID();
+  const attachments = attachmentsFor(store, environment, tree);
+  using resources = new DisposableStack();
+
+  append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree }, objects: [tree] }]);
+  const { workspace, held } = await start(store, environment, attachments, request, resources).catch((error) => {
+    ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
+    throw error;
+  });
+
+  const [startedAt, startTick] = [Date.now(), performance.now()];
+  const deadline = startTick + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  try {
+    if (held.identity) append(store, SANDBOX, [{ type: "process.identified", data: { id, identity: held.identity } }]);
+  } catch (error) {
+    await held.abandon();
+    throw error;
+  }
+
+  const observed = await supervise(held, deadline, environment.secrets, request);
+  const durationMs = Math.round(performance.now() - startTick);
+  const output = writable && observed.ending !== "quarantined"
+    ? await outputOf(store, tree, workspace, attachments, writable)
+    : undefined;
+  const receipt = {
+    id,
+    argv,
+    tree,
+    sandbox: workspace.kind,
+    environment: environmentDigest(environment, attachments, workspace.kind, argv[0]),
+    mounts: [...attachments.map(({ listed }) => listed), ...environment.listed],
+    variables: environment.grantedVariables,
+    startedAt: new Date(startedAt).toISOString(),
+    endedAt: new Date(startedAt + durationMs).toISOString(),
+    durationMs,
+    ...observed,
+    ...output,
+  };
+  append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }]);
+  return receipt;
+}
+
+/** An attachment never covers part of the tree, and is never reached through one of its links. */
+function attachmentsFor(store: Store, environment: Environment, tree: TreeId): Attachment[] {
+  const trees = storedTrees(store.objects);
+  return environment.attachments.filter(({ path, listed }) => {
+    const isClear = [...ancestorsOf(path)].every((folder) =>
+      (entryAt(trees, tree, folder)?.kind ?? "folder") === "folder"
+    );
+    const hasOwner = listed.kind === "granted" || entryAt(trees, tree, parentPath(path)) !== undefined;
+    return isClear && hasOwner && !entryAt(trees, tree, path);
+  });
+}
+
+/** Whether overlays work here is found out by mounting one: a version number does not tell. */
+async function start(
+  store: Store,
+  environment: Environment,
+  attachments: readonly Attachment[],
+  { tree, argv, workspace: wanted }: ProcessRequest,
+  kept: DisposableStack,
+): Promise<{ workspace: Workspace; held: Held }> {
+  async function attempt(kind: SandboxKind): Promise<{ workspace: Workspace; held: Held }> {
+    using resources = new DisposableStack();
+    const workspace = await WORKSPACES[kind]({ store, environment, attachments, tree, resources });
+    const held = await workspace.hold(argv);
+    kept.use(resources.move());
+    return { workspace, held };
+  }
+
+  try {
+    return await attempt(environment.bwrap ? wanted ?? "overlay" : "unconfined").catch((error) => {
+      if (!wanted && error instanceof GateFailure && lacksOverlay(error.message)) return attempt("copy");
+      throw error;
+    });
+  } catch (error) {
+    throw error instanceof GateFailure ? explainFailure(error.message) : error;
+  }
+}
+
+async function outputOf(
+  store: Store,
+  tree: TreeId,
+  workspace: Workspace,
+  attachments: readonly Attachment[],
+  writable: readonly string[],
+): Promise<ProcessOutput> {
+  // Mount points appear in the workspace, and are not the process's doing.
+  const touched = (await workspace.touched()).filter(({ path }) =>
+    !attachments.some((each) => covers(each.path, path))
+  );
+  return collectOutput(store, tree, workspace.folder, touched, writable);
+}
+
+function environmentDigest(
+  environment: Environment,
+  attachments: readonly Attachment[],
+  kind: SandboxKind,
+  program: string,
+): string {
+  const { bwrap, mounts, variables, secrets } = environment;
+  const executables = [
+    bwrap,
+    program.startsWith("/") ? program : findCommand(program, variables.PATH.split(delimiter)),
+  ];
+  return digestOf({
+    kernel: `${Deno.build.target} ${Deno.osRelease()}`,
+    sandbox: { kind, isolation: ISOLATION, mounts: [...mounts, ...attachments.map(({ mount }) => mount)] },
+    // A digest of a secret would let it be guessed.
+    variables: Object.entries(variables).map(([name, value]) => (secrets.includes(value) ? name : `${name}=${value}`))
+      .sort(),
+    executables: executables.map((path) => {
+      const info = path ? ifPossible(() => Deno.statSync(path)) : undefined;
+      return info ? [Deno.realPathSync(path!), info.size, info.mtime?.getTime() ?? 0] : null;
+    }),
+  });
+}

@@ -1,0 +1,123 @@
+import { concat, decode, encode } from "../cli/text.ts";
+import { namesIn } from "../store/files.ts";
+import { libc } from "../worktree/libc.ts";
+import { goneWithin, identify, type Identity } from "./identity.ts";
+
+const READY = "gil-gate-ready\n";
+const START_WITHIN_MS = 60_000;
+const CLEANUP_MS = 5000;
+const F_SETFD = 2;
+const FD_CLOEXEC = 1;
+
+/**
+ * Runs inside the sandbox, and holds the command until the token arrives. bubblewrap's own `--block-fd` would run the
+ * command when its pipe merely closes, that is, when the supervisor dies. Reporting from inside also proves that
+ * `--die-with-parent` has been armed.
+ */
+const GATE = `echo ${READY.trim()}; read -r token && [ "$token" = "$1" ] || exit 125; shift; exec "$@" </dev/null`;
+
+/** With no namespace to end, the process group is killed when the supervisor's pipe closes, as it does if gil dies. */
+const LIFELINE = `exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-`;
+
+/** A process that has been started, and does nothing until it is released. */
+export interface Held {
+  /** Absent where there is no sandbox. */
+  readonly identity?: Identity;
+  release(): Promise<Running>;
+  /** Ends it without ever running the command. */
+  abandon(): Promise<void>;
+}
+
+export interface Running {
+  readonly stdout: ReadableStream<Uint8Array>;
+  readonly stderr: ReadableStream<Uint8Array>;
+  readonly status: Promise<Deno.CommandStatus>;
+  /** Whether nothing that it starts can get away. */
+  readonly isContained: boolean;
+  kill(): void;
+  /** After `status`: whether everything that it started is seen to be gone. */
+  settle(): Promise<boolean>;
+}
+
+/** bubblewrap gave up before the gate reported. The message is what it said. */
+export class GateFailure extends Error {}
+
+/** A descriptor that gil inherited, such as a lock or a socket, would otherwise reach the command. */
+function sealDescriptors(): void {
+  for (const descriptor of namesIn("/proc/self/fd").map(Number)) {
+    if (descriptor > 2) libc()?.fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  }
+}
+
+function spawn(argv: readonly string[], options: Deno.CommandOptions): Deno.ChildProcess {
+  sealDescriptors();
+  const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+  return new Deno.Command(argv[0], { args: argv.slice(1), clearEnv: true, ...pipes, ...options }).spawn();
+}
+
+function kill(child: Deno.ChildProcess): void {
+  try {
+    child.kill("SIGKILL");
+  } catch {
+    // It has already ended.
+  }
+}
+
+/** What was written before the gate's report, or undefined if the report never came. */
+async function readUntilReady(stdout: ReadableStream<Uint8Array>): Promise<string | undefined> {
+  let received: Uint8Array = new Uint8Array();
+  for await (const piece of stdout.values({ preventCancel: true })) {
+    received = concat([received, piece]);
+    if (decode(received).endsWith(READY)) return decode(received).slice(0, -READY.length);
+  }
+}
+
+/** Starts bubblewrap with the command held. Call it from the main thread: the sandbox dies with the calling thread. */
+export async function holdInSandbox(
+  bwrap: readonly string[],
+  argv: readonly string[],
+  env: Record<string, string>,
+): Promise<Held> {
+  const token = crypto.randomUUID();
+  // The outer shell only gives bubblewrap a third descriptor for its report, which Deno.Command cannot.
+  const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...bwrap, "--info-fd", "3"];
+  const child = spawn([...outer, "--", "/bin/sh", "-c", GATE, "gil", token, ...argv], { env, cwd: "/" });
+
+  const timer = setTimeout(() => kill(child), START_WITHIN_MS);
+  const report = await readUntilReady(child.stdout).finally(() => clearTimeout(timer));
+  const info = report ? JSON.parse(report) : {};
+  const identity = identify(info["child-pid"], info["pid-namespace"] ?? null);
+
+  async function abandon(): Promise<string> {
+    await child.stdin.close();
+    return decode((await child.output()).stderr);
+  }
+  if (!identity) throw new GateFailure(await abandon());
+
+  return {
+    identity,
+    abandon: async () => void await abandon(),
+    async release(): Promise<Running> {
+      const writer = child.stdin.getWriter();
+      // If the gate has been killed meanwhile, the exit status says so.
+      await writer.write(encode(`${token}\n`)).then(() => writer.close()).catch(() => {});
+      const { stdout, stderr, status } = child;
+      const settle = (): Promise<boolean> => goneWithin(identity, CLEANUP_MS);
+      return { stdout, stderr, status, isContained: true, kill: () => kill(child), settle };
+    },
+  };
+}
+
+export function holdUnconfined(folder: string, argv: readonly string[], env: Record<string, string>): Held {
+  const hasShell = Deno.build.os !== "windows";
+  return {
+    abandon: () => Promise.resolve(),
+    release(): Promise<Running> {
+      const command = hasShell ? ["/bin/sh", "-c", LIFELINE, "gil", ...argv] : argv;
+      const child = spawn(command, { env, cwd: folder, detached: hasShell });
+      const { stdout, stderr, status } = child;
+      const settle = (): Promise<boolean> => child.stdin.close().then(() => true);
+      return Promise.resolve({ stdout, stderr, status, isContained: false, kill: () => kill(child), settle });
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { dirname, join, resolve } from "node:path";
+import type { Arguments, Flag } from "../cli/arguments.ts";
+import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
+import { keyFile, stateFolder } from "../evidence/signing-key.ts";
+import { homeFolder, ifPossible, isWithin, realOrGiven } from "../store/files.ts";
+
+/** What a process may have beyond the defaults. */
+export interface Grants {
+  /** Paths: absolute, from the project's root, or starting with `~/`. */
+  readonly mounts: readonly string[];
+  /** `NAME` passes a variable through, and `NAME=value` sets it. */
+  readonly env: readonly string[];
+}
+
+export const NO_GRANTS: Grants = { mounts: [], env: [] };
+
+export const VARIABLE_GRANT = /^([A-Za-z_]\w*)(?:=(.*))?$/s;
+
+export const GRANT_FLAGS: Record<string, Flag> = {
+  mount: { value: "PATH", repeats: true, help: "Also show this path in the sandbox, with writes discarded or refused" },
+  env: { value: "NAME[=VALUE]", repeats: true, help: "Pass this variable into the sandbox, or set it" },
+};
+
+export function grantsFrom(args: Arguments, folder: string): Grants {
+  return { mounts: args.all("mount").map((path) => resolve(folder, path)), env: args.all("env") };
+}
+
+/** Why a real path must never be shown to a process, if there is a reason. */
+export function forbiddenPart(root: string, real: string): string | undefined {
+  const store = join(root, ".gil");
+  if (isWithin(real, store) || isWithin(store, real)) return "the project's store";
+  const state = realOrGiven(join(stateFolder(), "gil"));
+  const key = realOrGiven(keyFile());
+  if (isWithin(real, key) || isWithin(real, state) || real === dirname(key)) return "the signing key";
+}
+
+export interface GrantedPath {
+  readonly path: string;
+  readonly source: string;
+}
+
+export function resolveMount(root: string, typed: string): GrantedPath {
+  const path = resolve(root, typed.replace(/^~(?=\/|$)/, () => homeFolder() ?? "~"));
+  const source = ifPossible(() => Deno.realPathSync(path));
+  if (!source) {
+    throw refusal("bad-grant", `The mount ${quotePath(path)} does not exist.`, "Create it, or correct the path.");
+  }
+  const forbidden = forbiddenPart(root, source);
+  if (!forbidden) return { path, source };
+  throw refusal(
+    "bad-grant",
+    `The mount ${quotePath(path)} would show ${forbidden} to the sandbox.`,
+    "Mount only the files that the check needs.",
+  );
+}
+
+/** The granted variables' values. `secrets` are those that came from gil's own environment. */
+export function resolveVariables(grants: readonly string[]): { values: Record<string, string>; secrets: string[] } {
+  const values: Record<string, string> = {};
+  const secrets: string[] = [];
+  for (const grant of grants) {
+    const match = VARIABLE_GRANT.exec(grant);
+    if (!match) throw refusal("bad-grant", `"${grant}" does not name a variable.`, "Write NAME, or NAME=value.");
+    const [, name, given] = match;
+    const value = given ?? Deno.env.get(name);
+    if (value === undefined) continue;
+    values[name] = value;
+    if (given === undefined) secrets.push(value);
+  }
+  return { values, secrets };
+}

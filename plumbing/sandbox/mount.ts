@@ -1,0 +1,14 @@
+/** One thing that the sandbox shows, at `path`. `source` is where it is on the host, if that is somewhere else. */
+export type Mount =
+  | { readonly kind: "read-only"; readonly path: string; readonly source?: string }
+  /** A folder whose writes are discarded. `withoutOverlay` says how to get near that where overlays do not work. */
+  | {
+    readonly kind: "throwaway";
+    readonly path: string;
+    readonly source?: string;
+    readonly withoutOverlay: "copy" | "read-only" | "omit";
+  }
+  /** An empty, writable folder. */
+  | { readonly kind: "private"; readonly path: string; readonly mode: number }
+  | { readonly kind: "text"; readonly path: string; readonly text: string }
+  | { readonly kind: "link"; readonly path: string; readonly target: string };

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { ifPossible, lstat, namesIn, removeAll, setMode } from "../store/files.ts";
+import { tryLock } from "../store/lock.ts";
+import type { Store } from "../store/store.ts";
+
+const PREFIX = "run-";
+
+/**
+ * Where copies of the project live. They are inside the project, where a test runner or a compiler that the user starts
+ * would find them, and the one name that all such tools skip is `node_modules`.
+ */
+export function sandboxFolder(store: Store): string {
+  const folder = store.cached("sandbox", "node_modules");
+  if (lstat(folder)) return folder;
+  Deno.mkdirSync(folder, { recursive: true });
+  // In a set-group-id project, files would inherit a group that the sandbox does not map, and could not be written.
+  setMode(folder, 0o700);
+  return folder;
+}
+
+/** Folders for one process, removed afterwards. Its lock lets a later process remove what a killed one left. */
+export class Scratch implements Disposable {
+  readonly #folder: string;
+  readonly #lock: Disposable | undefined;
+  #count = 0;
+
+  constructor(store: Store) {
+    const parent = sandboxFolder(store);
+    removeAbandoned(parent);
+    this.#folder = join(parent, PREFIX + crypto.randomUUID());
+    // Only a folder that exists is swept, so the lock is never contested.
+    this.#lock = tryLock(`${this.#folder}.lock`);
+    Deno.mkdirSync(this.#folder);
+  }
+
+  /** A path at which nothing exists yet. */
+  newPath(): string {
+    return join(this.#folder, String(this.#count++));
+  }
+
+  newFolder(mode: number = 0o755): string {
+    const path = this.newPath();
+    Deno.mkdirSync(path);
+    setMode(path, mode);
+    return path;
+  }
+
+  [Symbol.dispose](): void {
+    remove(this.#folder);
+    this.#lock?.[Symbol.dispose]();
+  }
+}
+
+function remove(folder: string): void {
+  ifPossible(() => [folder, `${folder}.lock`].forEach(removeAll));
+}
+
+function removeAbandoned(parent: string): void {
+  for (const name of namesIn(parent).filter((name) => name.startsWith(PREFIX) && !name.endsWith(".lock"))) {
+    using lock = tryLock(join(parent, `${name}.lock`));
+    if (lock) remove(join(parent, name));
+  }
+}

@@ -1,0 +1,50 @@
+import { type Refusal, refusal } from "../cli/refusal.ts";
+import { exists, ifPossible } from "../store/files.ts";
+
+const LAST_RESORT = "If that is not possible, a person can run checks unconfined with: gil init --no-sandbox";
+
+function noSandbox(cause: string, remedy: string): Refusal {
+  return refusal("no-sandbox", `The sandbox cannot start, so nothing was run: ${cause}`, `${remedy} ${LAST_RESORT}`);
+}
+
+export function notInstalled(): Refusal {
+  if (Deno.build.os !== "linux") return noSandbox("it needs Linux.", "Use a Linux machine, or WSL 2.");
+  return noSandbox(
+    "bubblewrap (bwrap) is not installed.",
+    "Install it, for example with: sudo apt-get install bubblewrap.",
+  );
+}
+
+/** Whether bubblewrap failed only because it cannot make an overlay here. */
+export function lacksOverlay(stderr: string): boolean {
+  return /overlay mount|option --overlay|--overlay\S* option/.test(stderr);
+}
+
+/** Turns what bubblewrap said into a cause and a remedy. */
+export function explainFailure(stderr: string): Refusal {
+  const said = `(${stderr.trim() || "bubblewrap gave no reason"})`;
+  const isContainer = exists("/.dockerenv") || exists("/run/.containerenv");
+  const container = "Start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
+    "--security-opt systempaths=unconfined.";
+
+  if (/-Microsoft$/.test(ifPossible(Deno.osRelease) ?? "")) {
+    return noSandbox(`WSL 1 has no user namespaces ${said}.`, "Convert it with: wsl --set-version DISTRIBUTION 2.");
+  }
+  if (/loopback: Failed|setting up [ug]id map/.test(stderr)) {
+    return noSandbox(
+      `AppArmor, as on Ubuntu 24.04, does not let bubblewrap use user namespaces ${said}.`,
+      "Allow them with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0.",
+    );
+  }
+  if (/mount proc|Failed to make \/ slave|pivot_root/.test(stderr)) {
+    return noSandbox(`this container does not allow the sandbox's mounts, such as a new /proc ${said}.`, container);
+  }
+  if (/namespace/.test(stderr)) {
+    const host = "Enable them with: sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1.";
+    return noSandbox(
+      `this ${isContainer ? "container" : "system"} does not allow user namespaces ${said}.`,
+      isContainer ? container : host,
+    );
+  }
+  return noSandbox(`bubblewrap failed ${said}.`, "Remove that cause, then run the command again.");
+}

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { decode } from "../cli/text.ts";
+import { lstat } from "../store/files.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { type Difference, diffTrees } from "../store/tree-diff.ts";
+import {
+  ancestorsOf,
+  childPath,
+  EMPTY_TREE,
+  entryAt,
+  parentPath,
+  storedTrees,
+  type TreeSource,
+} from "../store/tree.ts";
+import { writeDifferences } from "../worktree/checkout.ts";
+import { folderReader } from "../worktree/folder-reader.ts";
+import { cString, libc } from "../worktree/libc.ts";
+import { entriesOf } from "../worktree/listing.ts";
+import { grantAccess, type Touched } from "./touched.ts";
+
+const CHARACTER_DEVICE = 0o020000;
+
+/** An overlay records a deletion as a character device numbered 0:0. */
+function isWhiteout(path: string): boolean {
+  const info = lstat(path);
+  return info?.isCharDevice === true && info.rdev === 0;
+}
+
+/** A folder that was deleted and made again hides the lower layer's contents. */
+function isOpaque(path: string): boolean {
+  const value = new Uint8Array(1);
+  return libc()?.lgetxattr(cString(path), cString("user.overlay.opaque"), value, 1) === 1 && decode(value) === "y";
+}
+
+/** Fills an empty upper layer so that, over `base`, it shows `tree`. False if this system cannot record a deletion. */
+export function seedUpperLayer(store: Store, upper: string, base: TreeId, tree: TreeId): boolean {
+  const trees = storedTrees(store.objects);
+  const isFolder = (path: string): boolean => entryAt(trees, tree, path)?.kind === "folder";
+  const differences = diffTrees(trees, base, tree).filter(({ path }) => isFolder(parentPath(path)));
+
+  const paths = new Set(differences.flatMap(({ path }) => [path, ...ancestorsOf(path)]));
+  const additions = [...paths].sort().map((path): Difference => ({ path, after: entryAt(trees, tree, path) }));
+  writeDifferences(store.objects, upper, additions);
+  return additions.every(({ path, after }) =>
+    after || libc()?.mknod?.(cString(join(upper, path)), CHARACTER_DEVICE, 0n) === 0
+  );
+}
+
+/** Every path at which the overlay may differ from `tree`, found without looking at the lower layer. */
+export function readUpperLayer(trees: TreeSource, upper: string, tree: TreeId): Touched[] {
+  const touched: Touched[] = [];
+
+  function visit(folder: string, before: TreeId, hidesLower: boolean): void {
+    const found = entriesOf(folderReader().list(join(upper, folder)));
+    const names = new Set(found.map(({ name }) => name));
+    for (const name of hidesLower ? trees(before).keys() : []) {
+      if (!names.has(name)) touched.push({ path: childPath(folder, name) });
+    }
+
+    for (const entry of found) {
+      const path = childPath(folder, entry.name);
+      const isDeleted = entry.kind === "special" && isWhiteout(join(upper, path));
+      touched.push(isDeleted ? { path } : { path, status: entry.isText ? entry : { ...entry, kind: "special" } });
+      if (entry.kind !== "folder" || !entry.isText) continue;
+      grantAccess(join(upper, path), entry);
+      const old = trees(before).get(entry.name);
+      visit(path, old?.kind === "folder" ? old.id : EMPTY_TREE, hidesLower || isOpaque(join(upper, path)));
+    }
+  }
+
+  Deno.chmodSync(upper, 0o700);
+  visit("", tree, false);
+  return touched;
+}
