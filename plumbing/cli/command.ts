@@ -10,6 +10,8 @@ export interface Context {
   readonly out: Output;
   /** For remarks that are not the result. Flushed when the command ends. */
   readonly err: Output;
+  /** Takes the progress line away, for a command that is about to write to the terminal itself. */
+  readonly quiet: () => void;
   /** Every stream that the journal can hold. */
   readonly streams: () => Promise<readonly Stream[]>;
 }

@@ -1,4 +1,4 @@
-import { refusal } from "../cli/refusal.ts";
+import { type Refusal, refusal } from "../cli/refusal.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
 import { loadProjection, saveProjection } from "./projection.ts";
@@ -18,13 +18,7 @@ export function append<Event extends NewEvent>(
   if (events.length === 0) return [];
   return store.db.write(() => {
     const projection = loadProjection(store, stream);
-    if (expectedHead !== undefined && expectedHead !== projection.head) {
-      throw refusal(
-        "head-moved",
-        "Another command changed the project while this one was working, so this one changed nothing.",
-        "See where things stand with: gil status",
-      );
-    }
+    if (expectedHead !== undefined && expectedHead !== projection.head) throw headMoved();
 
     let last = lastEvent(store);
     const written = events.map((event) => (last = insert(store, stream, event, last)));
@@ -53,4 +47,12 @@ function insert(store: Store, stream: Stream, event: NewEvent, last: JournalEven
   const values = [seq, hash, prev, at, stream.name, type, unhashed.class, source, JSON.stringify(objects), data];
   store.db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
   return { ...unhashed, hash };
+}
+
+export function headMoved(): Refusal {
+  return refusal(
+    "head-moved",
+    "Another command changed the project while this one was working, so this one changed nothing.",
+    "See where things stand with: gil status",
+  );
 }

@@ -1,7 +1,9 @@
+import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
 import type { TreeId } from "./id.ts";
 import { type ObjectWriter, writeObjects } from "./object-writer.ts";
 import type { Store } from "./store.ts";
-import { EMPTY_TREE, encodeNode, type Entry, storedTrees, type TreeSource } from "./tree.ts";
+import { ancestorsOf, EMPTY_TREE, encodeNode, type Entry, entryAt, storedTrees, type TreeSource } from "./tree.ts";
 
 const IMPLIED_FOLDER_MODE = 0o755;
 
@@ -47,4 +49,27 @@ function editFolder(trees: TreeSource, writer: ObjectWriter, id: TreeId, edits: 
 function applied(present: Entry | undefined, edit: Edit): Entry | undefined {
   if (!edit || edit.id !== undefined) return edit;
   return { kind: "folder", mode: edit.mode, id: present?.kind === "folder" ? present.id : EMPTY_TREE };
+}
+
+/** `onto`, with these paths and all below them as they are in `from`. A path that neither tree has is refused. */
+export function graftPaths(store: Store, onto: TreeId, from: TreeId, paths: readonly string[]): TreeId {
+  if (paths.includes("")) return from;
+  const trees = storedTrees(store.objects);
+  const edits = new Map<string, Edit>();
+  for (const path of paths) {
+    const entry = entryAt(trees, from, path);
+    if (!entry && !entryAt(trees, onto, path)) {
+      throw refusal(
+        "not-found",
+        `${quotePath(path)} is in neither version of the files.`,
+        "See the paths with: gil diff --stat",
+      );
+    }
+    for (const folder of entry ? ancestorsOf(path) : []) {
+      const isMissing = entryAt(trees, onto, folder)?.kind !== "folder";
+      if (isMissing && !edits.has(folder)) edits.set(folder, shallow(entryAt(trees, from, folder)));
+    }
+    edits.set(path, entry);
+  }
+  return editTree(store, onto, edits);
 }

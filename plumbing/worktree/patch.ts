@@ -8,7 +8,7 @@ import { isSameContent, type Leaf, leafOf, portableKind } from "../store/tree.ts
 
 const CONTEXT_LINES = 3;
 /** Past this many changed lines the search for a minimal diff is too slow, and the file is shown as replaced. */
-const MOST_EDITS = 3000;
+export const MOST_EDITS = 3000;
 const LARGEST_TEXT = 64 * MIB;
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const BINARY_LINE_BYTES = 52;

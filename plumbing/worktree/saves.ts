@@ -71,7 +71,7 @@ export const WORKTREE: Stream<WorktreeEvent> = {
   },
 };
 
-function saveCount(state: State): number {
+export function saveCount(state: State): number {
   return state.get<number>("saves") ?? 0;
 }
 

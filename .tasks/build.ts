@@ -1,0 +1,43 @@
+/** Makes `dist/`: the program as plain JavaScript, the Manual, and a launcher. */
+import { cpSync, rmSync } from "node:fs";
+import { shellWord } from "../plumbing/cli/text.ts";
+
+/** Two levels down, as `porcelain/view/` is, so that the Manual is found by the same relative path. */
+const SCRIPTS = "dist/lib/gil";
+
+/** Runs the Deno that is running this task, and stops if it fails. */
+export async function deno(...args: string[]): Promise<void> {
+  const { success, code } = await new Deno.Command(Deno.execPath(), { args }).spawn().status;
+  if (!success) Deno.exit(code);
+}
+
+/** A shell script, because starting Node first would take longer than most commands do. */
+function launcher(): string {
+  return `#!/bin/sh
+self=$0
+[ -L "$self" ] && self=$(readlink -f "$self")
+case $self in */*) dist=\${self%/*}/.. ;; *) dist=.. ;; esac
+
+for deno in "$dist"/../node_modules/@deno/*/deno "$dist"/../../@deno/*/deno ${shellWord(Deno.execPath())}; do
+  [ -x "$deno" ] && break
+done
+[ -x "$deno" ] || deno=$(command -v deno) || {
+  echo "gil: Deno was not found. Build gil again with: npx -y deno@${Deno.version.deno} task build" >&2
+  exit 3
+}
+
+export DENO_NO_UPDATE_CHECK=1
+exec "$deno" run --allow-all --no-config --no-lock --quiet "$dist/lib/gil/main.js" "$@"
+`;
+}
+
+export async function build(): Promise<void> {
+  for (const folder of ["bin", "lib", "manual"]) rmSync(`dist/${folder}`, { recursive: true, force: true });
+  await deno("bundle", "--quiet", "--code-splitting", "--outdir", SCRIPTS, "porcelain/main.ts", "porcelain/mod.ts");
+  await deno("bundle", "--quiet", "--output", `${SCRIPTS}/read-worker.js`, "plumbing/worktree/read-worker.ts");
+  cpSync("manual", "dist/manual", { recursive: true });
+  Deno.mkdirSync("dist/bin");
+  Deno.writeTextFileSync("dist/bin/gil", launcher(), { mode: 0o755 });
+}
+
+if (import.meta.main) await build();

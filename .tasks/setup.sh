@@ -1,0 +1,58 @@
+#!/bin/sh
+# Installs the system packages that a task needs and this machine lacks. Usage: setup.sh demo|test|bench
+# The gil program itself never installs anything.
+set -eu
+
+# COMMAND:PACKAGE, by Debian's names. package_for knows where other distributions differ.
+demo="bwrap:bubblewrap bash:bash"
+case ${1:?usage: setup.sh demo|test|bench} in
+  demo) needs=$demo ;;
+  test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3" ;;
+  bench) needs="$demo git:git /usr/bin/time:time" ;;
+  *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
+esac
+
+missing=
+for need in $needs; do
+  command -v "${need%%:*}" >/dev/null || missing="$missing ${need#*:}"
+done
+
+# Debian 12 first shipped a bubblewrap without overlays, and has a newer one among its updates.
+if [ "$1" != demo ] && command -v bwrap >/dev/null && ! bwrap --help | grep -q -e --overlay; then
+  missing="$missing bubblewrap"
+fi
+[ -n "$missing" ] || exit 0
+
+package_for() {
+  case $1:$2 in
+    apt-get:*) echo "$2" ;;
+    dnf:bsdutils) echo /usr/bin/script ;;
+    *:bsdutils) echo util-linux ;;
+    pacman:python3) echo python ;;
+    *) echo "$2" ;;
+  esac
+}
+
+for manager in apt-get dnf pacman zypper none; do
+  command -v $manager >/dev/null && break
+done
+packages=
+for package in $missing; do packages="$packages $(package_for $manager "$package")"; done
+
+case $manager in
+  apt-get) install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends$packages" ;;
+  dnf) install="dnf install -y -q$packages" ;;
+  pacman) install="pacman -S --needed --noconfirm$packages" ;;
+  zypper) install="zypper --non-interactive install$packages" ;;
+  none) echo "This task needs Linux and these packages:$packages. Install them, then run it again." >&2; exit 3 ;;
+esac
+
+echo "Installing system packages:$packages" >&2
+if [ "$(id -u)" = 0 ]; then
+  sh -c "$install" >&2
+elif command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v; }; }; then
+  sudo sh -c "$install" >&2
+else
+  printf 'That takes root. Run this, then run the task again:\n  sudo sh -c '\''%s'\''\n' "$install" >&2
+  exit 3
+fi

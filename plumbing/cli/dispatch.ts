@@ -1,0 +1,118 @@
+import { resolve } from "node:path";
+import type { Stream } from "../journal/stream.ts";
+import { requireFolder } from "../store/files.ts";
+import { Arguments, type Flag } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { asRefusal } from "./failure.ts";
+import { didYouMean } from "./nearest.ts";
+import { ClosedPipe, Output } from "./output.ts";
+import { type ProgressLine, progressLine } from "./progress.ts";
+import { refusal } from "./refusal.ts";
+import { columns, indent } from "./text.ts";
+import { commandHelp } from "./usage.ts";
+
+export interface CommandGroup {
+  readonly title: string;
+  /** Porcelain has `--json`. Plumbing's records are stable as they are. */
+  readonly isPorcelain: boolean;
+  /** Each loads only its own code. */
+  readonly commands: Readonly<Record<string, () => Promise<Command>>>;
+}
+
+export interface Program {
+  readonly introduction: string;
+  readonly groups: readonly CommandGroup[];
+  readonly streams: () => Promise<readonly Stream[]>;
+}
+
+const HELP_FLAG: Record<string, Flag> = { help: { short: "h", help: "Show this" } };
+const JSON_FLAG: Record<string, Flag> = { json: { help: "Print the result as one line of JSON" } };
+/** What a shell reports for a program that a closed pipe ended. */
+const CLOSED_PIPE_STATUS = 141;
+
+async function overview({ introduction, groups }: Program): Promise<string> {
+  const sections = await Promise.all(groups.map(async ({ title, commands }) => {
+    const rows = Object.entries(commands).map(async (
+      [name, load],
+    ): Promise<[string, string]> => [name, (await load()).summary]);
+    return `${title}\n${indent(columns(await Promise.all(rows)))}`;
+  }));
+  return [introduction, "Usage: gil [-C DIR] COMMAND", ...sections, "More: gil COMMAND --help, or gil help"].join(
+    "\n\n",
+  );
+}
+
+async function run(
+  program: Program,
+  words: readonly string[],
+  progress: ProgressLine,
+  outputs: Output[],
+): Promise<number> {
+  let folder = Deno.cwd();
+  let rest = words;
+  for (; rest[0] === "-C"; rest = rest.slice(2)) {
+    if (rest.length < 2) throw refusal("usage", "-C needs a folder.", "See: gil --help");
+    folder = resolve(folder, rest[1]);
+  }
+
+  const [name = "--help", ...commandWords] = rest;
+  const output = (sink: typeof Deno.stdout, framing?: Output["framing"]): Output =>
+    outputs[outputs.push(new Output(sink, framing)) - 1];
+  if (name === "--help" || name === "-h") {
+    output(Deno.stdout).text(await overview(program));
+    return 0;
+  }
+
+  const group = program.groups.find(({ commands }) => Object.hasOwn(commands, name));
+  if (!group) {
+    const known = program.groups.flatMap(({ commands }) => Object.keys(commands));
+    throw refusal(
+      "usage",
+      `gil has no command "${name}".${didYouMean(name, known)}`,
+      "List the commands with: gil --help",
+    );
+  }
+  const command = await group.commands[name]();
+  const flags = { ...command.flags, ...(group.isPorcelain && JSON_FLAG), ...HELP_FLAG };
+  const args = new Arguments(name, { ...command, flags }, commandWords);
+  const out = output(Deno.stdout, { json: args.has("json"), nul: args.has("null") });
+  const err = output(Deno.stderr);
+  const place = {
+    folder: requireFolder(folder),
+    source: "cli",
+    command: `gil ${name}`,
+    progress: progress.show,
+    notice: (text: string) => err.text(text),
+  };
+  const context = { args, place, out, err, quiet: progress.clear, streams: program.streams };
+
+  if (!args.has("help")) return await command.run(context) ?? 0;
+  out.text(commandHelp(name, command, flags, await command.explain?.(context)));
+  return 0;
+}
+
+function report(error: unknown, words: readonly string[]): number {
+  const failure = asRefusal(error);
+  const err = new Output(Deno.stderr);
+  const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+  if (own.includes("--json")) err.json({ error: failure });
+  else err.text(`gil: ${failure.message}\n${failure.hint}\nManual: gil help ${failure.topic}`);
+  err.flush();
+  return failure.status;
+}
+
+/** Runs a command line and returns its exit status. Whatever goes wrong is told as a refusal. */
+export async function dispatch(program: Program, words: readonly string[]): Promise<number> {
+  const progress = progressLine();
+  const outputs: Output[] = [];
+  try {
+    try {
+      return await run(program, words, progress, outputs);
+    } finally {
+      progress.clear();
+      for (const output of outputs) output.flush();
+    }
+  } catch (error) {
+    return error instanceof ClosedPipe ? CLOSED_PIPE_STATUS : report(error, words);
+  }
+}

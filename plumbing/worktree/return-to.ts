@@ -1,0 +1,42 @@
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import type { Change } from "../store/tree-diff.ts";
+import { gitHead } from "./git-repository.ts";
+import { planRestore } from "./restore-plan.ts";
+import { executeRestore, type RestoreOptions } from "./restore.ts";
+import type { SaveRef } from "./saves.ts";
+import type { Scan } from "./scan.ts";
+
+/** A tree that was taken earlier, and the commit that git was on then. */
+export interface Landmark {
+  readonly ref: string;
+  readonly tree: TreeId;
+  readonly gitHead: string | null;
+}
+
+export interface Returned {
+  readonly target: string;
+  readonly dryRun: boolean;
+  readonly changes: readonly Change[];
+  /** Not in the target, but left alone under its ignore rules. */
+  readonly kept: readonly string[];
+  /** The save that undoes this, or null if no file changed. */
+  readonly save: SaveRef | null;
+  readonly headMoved: { readonly from: string; readonly to: string } | null;
+}
+
+export interface ReturnOptions extends RestoreOptions {
+  readonly dryRun?: boolean;
+  /** The tree to reach, when only some of the landmark's paths are wanted. */
+  readonly tree?: TreeId;
+}
+
+/** Plans and carries out a restore. Call it inside `withWorktree`, with that call's scan. */
+export async function returnTo(store: Store, scan: Scan, target: Landmark, options: ReturnOptions): Promise<Returned> {
+  const { dryRun = false, tree = target.tree } = options;
+  const plan = await planRestore(store, scan, tree, target.tree);
+  const save = dryRun ? null : await executeRestore(store, plan, options);
+  const [from, to] = [target.gitHead, gitHead(store.root)];
+  const headMoved = from && to && from !== to ? { from, to } : null;
+  return { target: target.ref, dryRun, changes: plan.changes, kept: plan.kept, save, headMoved };
+}

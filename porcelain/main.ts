@@ -1,0 +1,74 @@
+import { dispatch, type Program } from "../plumbing/cli/dispatch.ts";
+
+const GIL: Program = {
+  introduction: "gil makes an AI agent's work on a project provable, reversible and resumable.",
+  streams: async () => (await import("./streams.ts")).STREAMS,
+  groups: [
+    {
+      title: "Experiments",
+      isPorcelain: true,
+      commands: {
+        next: async () => (await import("./surfaces/cli/next.ts")).next,
+        status: async () => (await import("./surfaces/cli/status.ts")).status,
+        context: async () => (await import("./surfaces/cli/context.ts")).context,
+        story: async () => (await import("./surfaces/cli/story.ts")).story,
+        approve: async () => (await import("./surfaces/cli/approve.ts")).approve,
+        revisit: async () => (await import("./surfaces/cli/revisit.ts")).revisit,
+        restore: async () => (await import("./surfaces/cli/restore.ts")).restore,
+        amend: async () => (await import("./surfaces/cli/amend.ts")).amend,
+        adopt: async () => (await import("./surfaces/cli/adopt.ts")).adopt,
+        start: async () => (await import("./surfaces/cli/start.ts")).start,
+        open: async () => (await import("./surfaces/cli/open.ts")).open,
+        close: async () => (await import("./surfaces/cli/close.ts")).close,
+        cycle: async () => (await import("./surfaces/cli/cycle.ts")).cycle,
+      },
+    },
+    {
+      title: "Saves",
+      isPorcelain: true,
+      commands: {
+        save: async () => (await import("./surfaces/cli/save.ts")).save,
+        saves: async () => (await import("./surfaces/cli/saves.ts")).saves,
+        undo: async () => (await import("./surfaces/cli/undo.ts")).undo,
+        diff: async () => (await import("./surfaces/cli/diff.ts")).diff,
+      },
+    },
+    {
+      title: "Checks",
+      isPorcelain: true,
+      commands: {
+        check: async () => (await import("./surfaces/cli/check.ts")).check,
+        key: async () => (await import("./surfaces/cli/key.ts")).key,
+      },
+    },
+    {
+      title: "The Manual",
+      isPorcelain: true,
+      commands: {
+        help: async () => (await import("./surfaces/cli/help.ts")).help,
+      },
+    },
+    {
+      title: "Plumbing",
+      isPorcelain: false,
+      commands: {
+        "init": async () => (await import("../plumbing/commands/init.ts")).init,
+        "write-object": async () => (await import("../plumbing/commands/write-object.ts")).writeObject,
+        "read-object": async () => (await import("../plumbing/commands/read-object.ts")).readObject,
+        "write-tree": async () => (await import("../plumbing/commands/write-tree.ts")).writeTree,
+        "list-tree": async () => (await import("../plumbing/commands/list-tree.ts")).listTree,
+        "diff-tree": async () => (await import("../plumbing/commands/diff-tree.ts")).diffTree,
+        "checkout-tree": async () => (await import("../plumbing/commands/checkout-tree.ts")).checkoutTree,
+        "append-event": async () => (await import("../plumbing/commands/append-event.ts")).appendEvent,
+        "read-events": async () => (await import("../plumbing/commands/read-events.ts")).readEvents,
+        "parse-report": async () => (await import("../plumbing/commands/parse-report.ts")).parseReport,
+        "gate-process": async () => (await import("../plumbing/commands/gate-process.ts")).gateProcess,
+        "run-checks": async () => (await import("../plumbing/commands/run-checks.ts")).runChecks,
+        "verify-evidence": async () => (await import("../plumbing/commands/verify-evidence.ts")).verifyEvidence,
+        "fsck": async () => (await import("../plumbing/commands/fsck.ts")).fsck,
+      },
+    },
+  ],
+};
+
+Deno.exit(await dispatch(GIL, Deno.args));

@@ -1,0 +1,124 @@
+/**
+ * gil as a library: the typed functions behind the commands. Each takes the folder to work in, returns what the command
+ * prints under `--json`, and throws a `Refusal` where the command would refuse.
+ */
+import { resolve } from "node:path";
+import { asRefusal } from "../plumbing/cli/failure.ts";
+import { requireFolder } from "../plumbing/store/files.ts";
+import { openStore, type Place } from "../plumbing/store/store.ts";
+import type { Returned } from "../plumbing/worktree/return-to.ts";
+import type { CheckReport } from "./view/check-report.ts";
+import type { Status } from "./view/status.ts";
+import type { Story } from "./view/story.ts";
+import { type Context, contextOf } from "./workflows/experiment/context.ts";
+import { makeMove, type Moved } from "./workflows/experiment/driver.ts";
+import { lookAt } from "./workflows/experiment/look.ts";
+import { restore as restoreBaseline } from "./workflows/experiment/restore.ts";
+import { statusOf } from "./workflows/experiment/status.ts";
+import { storyOf } from "./workflows/experiment/story.ts";
+import { type CheckOptions, tryChecks } from "./workflows/experiment/try-checks.ts";
+import { compare, type DiffSummary, summarize } from "./workflows/saves/diff.ts";
+import { listSaves, type Saves } from "./workflows/saves/list.ts";
+import { save as saveTree, type Saved } from "./workflows/saves/save.ts";
+import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
+
+export { Refusal } from "../plumbing/cli/refusal.ts";
+export type {
+  CheckOptions,
+  CheckReport,
+  Context,
+  DiffSummary,
+  Moved,
+  Returned,
+  Saved,
+  Saves,
+  Status,
+  Story,
+  UndoOptions,
+};
+
+/** A Report, as text or as an object of fields. */
+export type ReportInput = string | Readonly<Record<string, string | readonly string[]>>;
+
+async function at<Result>(folder: string, work: (place: Place) => Promise<Result> | Result): Promise<Result> {
+  try {
+    return await work({ folder: requireFolder(resolve(folder)), source: "library" });
+  } catch (error) {
+    throw asRefusal(error);
+  }
+}
+
+function textOf(report: ReportInput): string {
+  return typeof report === "string" ? report : JSON.stringify(report);
+}
+
+export function save(folder: string, message?: string): Promise<Saved> {
+  return at(folder, (place) => saveTree(place, message));
+}
+
+export function saves(folder: string, limit?: number): Promise<Saves> {
+  return at(folder, (place) => listSaves(place, limit));
+}
+
+export function undo(folder: string, options?: UndoOptions): Promise<Returned> {
+  return at(folder, (place) => undoTo(place, options));
+}
+
+/** Without `to`, compares with the files as they are. */
+export function diff(folder: string, from: string, to?: string): Promise<DiffSummary> {
+  return at(folder, async (place) => {
+    using store = openStore(place);
+    return summarize(await compare(store, from, to), true);
+  });
+}
+
+export function check(folder: string, options?: CheckOptions): Promise<CheckReport> {
+  return at(folder, (place) => tryChecks(place, options));
+}
+
+export function start(folder: string, options: { readonly unattended?: boolean } = {}): Promise<Moved> {
+  return at(folder, (place) => makeMove(place, { kind: "start", unattended: options.unattended ?? false }));
+}
+
+/** Amendments and relayed answers go through this too, as they do through `gil next`. */
+export function next(folder: string, report: ReportInput): Promise<Moved> {
+  return at(folder, (place) => makeMove(place, { kind: "next", report: textOf(report) }));
+}
+
+export function open(folder: string, kind?: string, will: ReportInput = ""): Promise<Moved> {
+  return at(folder, (place) => makeMove(place, { kind: "open", node: kind, report: textOf(will) }));
+}
+
+export function close(folder: string, report: ReportInput): Promise<Moved> {
+  return at(folder, (place) => makeMove(place, { kind: "close", report: textOf(report) }));
+}
+
+export function adopt(folder: string, reason: string, paths: readonly string[] = []): Promise<Moved> {
+  return at(folder, (place) => makeMove(place, { kind: "adopt", reason, paths }));
+}
+
+export function revisit(folder: string): Promise<Moved> {
+  return at(folder, (place) => makeMove(place, { kind: "revisit" }));
+}
+
+export function restore(folder: string, options?: { readonly dryRun?: boolean }): Promise<Returned> {
+  return at(folder, (place) => restoreBaseline(place, options));
+}
+
+export function status(folder: string): Promise<Status> {
+  return at(folder, async (place) => {
+    using store = openStore(place);
+    return await statusOf(store);
+  });
+}
+
+export function context(folder: string, budget?: number): Promise<Context> {
+  return at(folder, (place) => contextOf(place, budget));
+}
+
+export function story(folder: string, options: { readonly ref?: string; readonly all?: boolean } = {}): Promise<Story> {
+  return at(folder, (place) => {
+    using store = openStore(place);
+    return lookAt(store, (journey) => storyOf(journey, options.ref, options.all ?? false));
+  });
+}

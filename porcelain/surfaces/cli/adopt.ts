@@ -1,0 +1,16 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { runMove } from "./moved.ts";
+
+export const adopt: Command = {
+  summary: "Take changes that were made outside the experiment into its baseline",
+  usage: "-m REASON [-- PATH...]",
+  example: 'gil adopt -m "Pulled from the team"',
+  takesRest: true,
+  flags: { message: { short: "m", value: "REASON", help: "Where the changes came from" } },
+  run(context) {
+    const { args } = context;
+    const reason = args.optional("message")?.trim();
+    if (!reason) throw args.misuse("Say where the changes came from: -m REASON");
+    return runMove(context, { kind: "adopt", reason, paths: args.rest });
+  },
+};

@@ -1,0 +1,13 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { indent } from "../../../plumbing/cli/text.ts";
+import { renderFields } from "../../workflows/experiment/forms.ts";
+import { AMENDMENT_FORM } from "../../workflows/experiment/grammar.ts";
+import { readReport, runMove } from "./moved.ts";
+
+export const amend: Command = {
+  summary: "Ask the person to change the checks, the pins or what the sandbox grants",
+  usage: "< REPORT",
+  example: "printf 'reason: The test expects the old format\\nrepin: test/date.test.js\\n' | gil amend",
+  explain: () => `Fields:\n${indent(renderFields(AMENDMENT_FORM))}`,
+  run: (context) => runMove(context, { kind: "amend", report: readReport() }),
+};

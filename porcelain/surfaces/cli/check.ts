@@ -1,0 +1,62 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { resolve } from "node:path";
+import { commandOf } from "../../../plumbing/checks/check.ts";
+import type { Output } from "../../../plumbing/cli/output.ts";
+import { encode, escapeControls, withoutColours } from "../../../plumbing/cli/text.ts";
+import { PROCESS_FLAGS, processOptionsFrom } from "../../../plumbing/sandbox/execute.ts";
+import { GRANT_FLAGS, grantsFrom } from "../../../plumbing/sandbox/grants.ts";
+import { renderChecks } from "../../view/check-report.ts";
+import { tryChecks } from "../../workflows/experiment/try-checks.ts";
+
+/** Passes a process's output on as it comes, with nothing in it that could control a terminal. */
+class Relay {
+  readonly #decoder = new TextDecoder();
+  isMidLine = false;
+
+  constructor(private readonly target: Output) {}
+
+  pass(bytes: Uint8Array): void {
+    const text = escapeControls(withoutColours(this.#decoder.decode(bytes, { stream: true })).replace(/\r\n?/g, "\n"));
+    if (text !== "") this.isMidLine = !text.endsWith("\n");
+    this.target.bytes(encode(text));
+  }
+
+  endLine(): void {
+    if (this.isMidLine) this.pass(encode("\n"));
+  }
+}
+
+export const check: Command = {
+  summary: "Run a command on the files in the sandbox, or with none the open Cycle's checks",
+  usage: "[--evidence FILE] [-- ARGV...]",
+  example: "gil check --evidence ../evidence.json -- true",
+  takesRest: true,
+  flags: { evidence: { value: "FILE", help: "Write signed evidence to this file" }, ...PROCESS_FLAGS, ...GRANT_FLAGS },
+  async run({ args, place, out, err, quiet }) {
+    const evidence = args.optional("evidence");
+    // Under --json, standard output is for the result alone.
+    const relays = { stdout: new Relay(out.framing.json ? err : out), stderr: new Relay(err) };
+    const endLines = (): void => Object.values(relays).forEach((relay) => relay.endLine());
+
+    const report = await tryChecks(place, {
+      ...processOptionsFrom(args),
+      argv: args.rest,
+      grants: grantsFrom(args, place.folder),
+      evidence: evidence === undefined ? undefined : resolve(place.folder, evidence),
+      onStart(check, on) {
+        endLines();
+        if (args.rest.length === 0) {
+          relays.stderr.pass(encode(`$ ${commandOf(check)}${on === "pinned" ? "  (with the pinned files)" : ""}\n`));
+        }
+      },
+      onOutput(name, bytes) {
+        quiet();
+        relays[name].pass(bytes);
+      },
+    });
+    quiet();
+    endLines();
+    out.result(report, () => renderChecks(report, false));
+    return report.verdict === "passed" ? 0 : 1;
+  },
+};

@@ -1,0 +1,12 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { contextOf, DEFAULT_BUDGET } from "../../workflows/experiment/context.ts";
+
+export const context: Command = {
+  summary: "Print what a newly started agent needs in order to go on",
+  usage: "[--budget CHARS]",
+  example: "gil context --budget 4000",
+  flags: { budget: { value: "CHARS", help: `The most characters to print (default ${DEFAULT_BUDGET})` } },
+  async run({ args, place, out }) {
+    out.result(await contextOf(place, args.count("budget")), ({ text }) => text);
+  },
+};

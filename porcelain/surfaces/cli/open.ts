@@ -1,0 +1,43 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import type { Place } from "../../../plumbing/store/store.ts";
+import { indent } from "../../../plumbing/cli/text.ts";
+import { lines } from "../../view/prose.ts";
+import { renderFields } from "../../workflows/experiment/forms.ts";
+import { type StepKind, willFormFor } from "../../workflows/experiment/grammar.ts";
+import { guidanceFor } from "../../workflows/experiment/guidance.ts";
+import { lookFrom } from "../../workflows/experiment/look.ts";
+import { openableAt } from "../../workflows/experiment/one-node.ts";
+import { positionOf } from "../../workflows/experiment/position.ts";
+import { readReport, runMove } from "./moved.ts";
+
+function isVerifyNext(place: Place): boolean {
+  return lookFrom(place, (journey) => openableAt(positionOf(journey)).includes("verify"));
+}
+
+export const open: Command = {
+  summary: "Open one Step, Cycle or Chain, with a Step's Will on standard input",
+  usage: "[KIND] [< WILL]",
+  example: "gil open question",
+  operands: [0, 1],
+  explain: ({ place }) =>
+    lookFrom(place, (journey) => {
+      const position = positionOf(journey);
+      const legal = openableAt(position);
+      if (legal.length === 0) return `Nothing can open now. ${guidanceFor(journey).advice}`;
+      return lines(
+        `Now: ${legal.map((kind) => `gil open ${kind}`).join(" or ")}`,
+        position.at === "between-steps" && [
+          legal.includes("verify") ? "It needs a Will:" : "A Will is optional. If you give one:",
+          indent(renderFields(willFormFor(legal[0] as StepKind))),
+        ].join("\n"),
+      );
+    }),
+  run(context) {
+    const isExpected = !Deno.stdin.isTerminal() || isVerifyNext(context.place);
+    return runMove(context, {
+      kind: "open",
+      node: context.args.operands[0],
+      report: isExpected ? readReport("the Will") : "",
+    });
+  },
+};

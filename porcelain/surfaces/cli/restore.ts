@@ -1,0 +1,16 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { renderReturned } from "../../view/returned.ts";
+import { restore as restoreBaseline } from "../../workflows/experiment/restore.ts";
+
+export const restore: Command = {
+  summary: "Return the files to the experiment's baseline; gil undo reverses it",
+  usage: "[--dry-run]",
+  example: "gil restore --dry-run",
+  flags: { "dry-run": { help: "Only say what would change" } },
+  async run({ args, place, out }) {
+    out.result(
+      await restoreBaseline(place, { dryRun: args.has("dry-run") }),
+      (returned) => renderReturned(returned, "Restored"),
+    );
+  },
+};

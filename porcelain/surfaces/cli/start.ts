@@ -1,0 +1,18 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { runMove } from "./moved.ts";
+
+export const start: Command = {
+  summary: "Store the files and open the first Interview",
+  usage: "[--unattended] [--no-sandbox]",
+  example: "gil start",
+  flags: {
+    "unattended": { help: "For scripts and CI: take the agent's word for approvals, and label them as relayed" },
+    "no-sandbox": { help: "Run checks unconfined, in a scratch copy. For a person, where there is no sandbox" },
+  },
+  run(context) {
+    const { args } = context;
+    return runMove(context, { kind: "start", unattended: args.has("unattended") }, {
+      unconfined: args.has("no-sandbox"),
+    });
+  },
+};

@@ -1,0 +1,13 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { openStore } from "../../../plumbing/store/store.ts";
+import { renderStatus } from "../../view/status.ts";
+import { statusOf } from "../../workflows/experiment/status.ts";
+
+export const status: Command = {
+  summary: "Show the position, the state of the files and what can come next",
+  example: "gil status --json",
+  async run({ place, out }) {
+    using store = openStore(place);
+    out.result(await statusOf(store), renderStatus);
+  },
+};

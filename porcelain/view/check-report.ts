@@ -1,0 +1,106 @@
+import { describeCheck } from "../../plumbing/checks/check.ts";
+import type { Verdict } from "../../plumbing/checks/events.ts";
+import { type Attempt, failedOrdinarily } from "../../plumbing/checks/result.ts";
+import type { CheckResult, CheckRun } from "../../plumbing/checks/run-checks.ts";
+import { listPaths } from "../../plumbing/cli/text.ts";
+import { couldNotRun, type SandboxKind } from "../../plumbing/evidence/receipt.ts";
+import type { TreeId } from "../../plumbing/store/id.ts";
+import { ending, lines, oneLine, quoted } from "./prose.ts";
+
+const OUTPUT_KEPT = 2000;
+
+export interface CheckOutcome {
+  readonly check: string;
+  readonly passed: boolean;
+  /** How it went on the actual tree. `failed` is an ordinary failure: it ran to its end and said no. */
+  readonly actual: "passed" | "failed" | "not-run" | "stopped";
+  readonly failure: string | null;
+  /** The end of what the failing process printed. */
+  readonly output: string;
+  /** What a measure printed. */
+  readonly value: number | null;
+  readonly durationMs: number;
+  readonly receipts: readonly string[];
+}
+
+/** What is worth keeping in view of a run of checks. The receipts are in the journal. */
+export interface CheckReport {
+  readonly verdict: Verdict;
+  readonly tree: TreeId;
+  readonly compositeTree: TreeId | null;
+  readonly changedPins: readonly string[];
+  readonly addedConfiguration: readonly string[];
+  readonly sandbox: SandboxKind;
+  /** The fingerprint of each dependency folder that the checks saw. */
+  readonly dependencies: Readonly<Record<string, string>>;
+  readonly checks: readonly CheckOutcome[];
+  readonly advice: readonly string[];
+}
+
+function outputOf({ receipt }: Attempt): string {
+  return lines([receipt.stdout, receipt.stderr].map(({ text }) => ending(text.trimEnd(), OUTPUT_KEPT)));
+}
+
+function howItWent(attempt: Attempt): CheckOutcome["actual"] {
+  if (!attempt.failure) return "passed";
+  if (failedOrdinarily(attempt)) return "failed";
+  return couldNotRun(attempt.receipt) ? "not-run" : "stopped";
+}
+
+function outcomeOf({ check, passed, actual, pinned }: CheckResult): CheckOutcome {
+  const failed = actual.failure ? actual : pinned?.failure ? pinned : undefined;
+  const attempts = pinned ? [actual, pinned] : [actual];
+  return {
+    check: describeCheck(check),
+    passed,
+    actual: howItWent(actual),
+    failure: failed ? failed.failure + (failed === pinned ? " once the pinned files were put back" : "") : null,
+    output: failed ? outputOf(failed) : "",
+    value: actual.value ?? null,
+    durationMs: actual.receipt.durationMs,
+    receipts: attempts.map(({ receipt }) => receipt.id),
+  };
+}
+
+export function reportOf({ verdict, tree, composite, results, advice }: CheckRun): CheckReport {
+  const { sandbox, mounts } = results[0].actual.receipt;
+  const dependencies = mounts.filter(({ kind }) => kind === "dependencies");
+  return {
+    verdict,
+    tree,
+    compositeTree: composite?.tree ?? null,
+    changedPins: composite?.changed ?? [],
+    addedConfiguration: composite?.added ?? [],
+    sandbox,
+    dependencies: Object.fromEntries(dependencies.map(({ path, fingerprint }) => [path, fingerprint ?? ""])),
+    checks: results.map(outcomeOf),
+    advice,
+  };
+}
+
+export function outcomeLine({ check, passed, failure, value }: CheckOutcome): string {
+  const measured = value === null ? "" : ` measured ${value}${passed ? "" : " and"}`;
+  return `${passed ? "PASS" : "FAIL"} ${oneLine(check)}${measured || failure ? ":" : ""}${measured}${
+    failure ? ` ${failure}` : ""
+  }`;
+}
+
+export function pinRemarks({ changedPins, addedConfiguration }: CheckReport): string[] {
+  return [
+    ...(changedPins.length > 0
+      ? [`Pinned files were changed, so the checks also ran with them put back: ${listPaths(changedPins)}`]
+      : []),
+    ...(addedConfiguration.length > 0
+      ? [`Runner configuration was added, so the checks also ran without it: ${listPaths(addedConfiguration)}`]
+      : []),
+  ];
+}
+
+export function renderChecks(report: CheckReport, withOutput: boolean): string {
+  return lines(
+    report.checks.flatMap((outcome) => [outcomeLine(outcome), withOutput && outcome.output && quoted(outcome.output)]),
+    pinRemarks(report),
+    report.advice,
+    report.sandbox === "unconfined" && "These checks ran unconfined, with no sandbox.",
+  );
+}

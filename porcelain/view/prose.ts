@@ -1,0 +1,42 @@
+import { indent, quotePath } from "../../plumbing/cli/text.ts";
+import { type Change, CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
+
+export const FACT = "[fact]";
+export const CLAIM = "[claim]";
+
+/** Someone's words on one line, so that no part of them can pass for a line of gil's own. */
+export function oneLine(text: string | null | undefined, most: number = Infinity): string {
+  const flat = (text ?? "").replace(/\s+/g, " ").trim();
+  return flat.length > most ? `${flat.slice(0, most - 3).toWellFormed()}...` : flat;
+}
+
+/** A process's output, or anything else that is shown as it is, behind a margin. */
+export function quoted(text: string): string {
+  return text.trimEnd().split("\n").map((line) => `  | ${line}`.trimEnd()).join("\n");
+}
+
+/** The end of a text, where a test runner puts its conclusion, cut at a line if there is one. */
+export function ending(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const tail = text.slice(-most).toWellFormed();
+  return `...${tail.slice(Math.max(0, tail.indexOf("\n")))}`;
+}
+
+type Part = string | false | null | undefined;
+
+export function lines(...parts: readonly (Part | readonly Part[])[]): string {
+  return parts.flat().filter(Boolean).join("\n");
+}
+
+export function paragraphs(...parts: readonly Part[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function changeLine({ change, path }: Change): string {
+  return `${CHANGE_LETTERS[change]} ${quotePath(path)}`;
+}
+
+export function changeList(changes: readonly Change[], most: number = 20): string {
+  const rest = changes.length - most;
+  return indent(lines(changes.slice(0, most).map(changeLine), rest > 0 && `and ${rest} more: gil diff --stat`));
+}

@@ -1,0 +1,21 @@
+import { listPaths } from "../../plumbing/cli/text.ts";
+import { summarizeChanges } from "../../plumbing/store/tree-diff.ts";
+import type { Returned } from "../../plumbing/worktree/return-to.ts";
+import { changeList, lines } from "./prose.ts";
+
+const SHORT_COMMIT = 12;
+
+export function renderReturned(returned: Returned, verb: "Restored" | "Returned to"): string {
+  const { target, dryRun, changes, kept, save, headMoved } = returned;
+  const summary = summarizeChanges(changes);
+  const undo = verb === "Restored" && save ? " Undo with: gil undo" : "";
+  return lines(
+    dryRun
+      ? [`Going back to ${target} would leave ${summary}.`, changeList(changes, Infinity)]
+      : `${verb} ${target} (${summary}).${undo}`,
+    kept.length > 0 && `Kept, because ${target} ignores it: ${listPaths(kept)}`,
+    headMoved &&
+      `git's HEAD has moved since ${target} was taken (${headMoved.from.slice(0, SHORT_COMMIT)} to ` +
+        `${headMoved.to.slice(0, SHORT_COMMIT)}). gil changes files only, never commits.`,
+  );
+}

@@ -1,0 +1,136 @@
+import { columns, indent, listSome, quotePath } from "../../plumbing/cli/text.ts";
+import { type Change, summarizeChanges } from "../../plumbing/store/tree-diff.ts";
+import { type Reason, REASON_WORDS } from "../../plumbing/worktree/left-alone.ts";
+import { type CheckReport, outcomeLine } from "./check-report.ts";
+import { changeList, CLAIM, FACT, lines, oneLine } from "./prose.ts";
+
+export type Assurance = "proven" | "guarded" | "claimed";
+
+export const ASSURANCE_WORDS: Record<Assurance, string> = {
+  proven: "proven (a check failed before the change, and all pass now)",
+  guarded: "guarded (all checks pass, but none was seen to fail before the change)",
+  claimed: "claimed (there were no checks, so this is only someone's word)",
+};
+
+export const UNFINISHED_RESTORE = "A restore is unfinished. If it was interrupted, gil save rolls it back.";
+
+export interface ChainView {
+  readonly ref: string;
+  readonly status: "open" | "closed";
+  /** The approved statement. */
+  readonly goal: string | null;
+  /** `relayed` means that the agent said so, in an unattended project. */
+  readonly approval: "person" | "relayed" | null;
+  readonly verdict: "success" | "failure" | null;
+}
+
+export interface CycleView {
+  readonly ref: string;
+  readonly kind: "interview" | "experiment";
+  readonly status: "open" | "closed";
+  readonly parent: string | null;
+  readonly revisitFrom: string | null;
+  readonly verdict: "success" | "failure" | null;
+  readonly assurance: Assurance | null;
+}
+
+export interface StepView {
+  readonly ref: string;
+  readonly kind: string;
+  readonly status: "open" | "closed";
+  readonly parent: string | null;
+  readonly revisitFrom: string | null;
+}
+
+export interface WillView {
+  readonly ref: string;
+  readonly objective: string;
+  readonly nextAction: string;
+  readonly doneWhen: string;
+}
+
+/** How the files stand against the baseline, or against the last save before any experiment. */
+export interface WorldView {
+  readonly world: "clean" | "dirty" | "unknown";
+  readonly baseline: string | null;
+  readonly changes: readonly Change[];
+  readonly leftAlone: readonly { readonly path: string; readonly reason: Reason }[];
+  readonly unreadable: readonly { readonly path: string; readonly cause: string }[];
+  readonly unfinishedRestore: boolean;
+}
+
+export interface Status extends WorldView {
+  readonly chain: ChainView | null;
+  /** The open Cycle, or else the last one. */
+  readonly cycle: CycleView | null;
+  /** The open Cycle's newest Step. */
+  readonly step: StepView | null;
+  readonly will: WillView | null;
+  /** The open Cycle's latest run of its checks. */
+  readonly checks: CheckReport | null;
+  readonly unconfined: boolean;
+  readonly waitingFor: "approval" | null;
+  /** The commands that are legal now, the usual one first. */
+  readonly next: readonly string[];
+  readonly advice: string;
+}
+
+export function goalLine({ goal, approval }: ChainView): string {
+  if (goal === null) return "none approved yet";
+  return `${CLAIM} ${oneLine(goal)} (${
+    approval === "relayed" ? "approval relayed by the agent" : "approved by the person"
+  })`;
+}
+
+export function verdictLine({ verdict, assurance }: CycleView): string {
+  return assurance ? `${verdict}, ${ASSURANCE_WORDS[assurance]}` : verdict ?? "none yet";
+}
+
+export function positionLine({ chain, cycle, step }: Status): string {
+  if (!chain || !cycle) return "no experiment has been started";
+  const state = cycle.status === "closed" ? "closed" : "open";
+  const parts = [`${chain.ref} (${chain.status})`, `${cycle.ref} (${cycle.kind}, ${state})`];
+  return [...parts, ...(step ? [`${step.ref} (${step.kind}, ${step.status})`] : [])].join(" > ");
+}
+
+export function willLine({ objective, nextAction, doneWhen }: WillView): string {
+  return `${CLAIM} ${oneLine(nextAction)} | Objective: ${oneLine(objective)} | Done when: ${oneLine(doneWhen)}`;
+}
+
+export function worldLine({ world, baseline, changes, unreadable }: WorldView): string {
+  if (world === "unknown") {
+    return `unknown, because gil cannot read ${
+      listSome(unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`))
+    }`;
+  }
+  if (!baseline) return `${world}, nothing saved yet`;
+  return world === "clean" ? `clean at ${baseline}` : `dirty, ${summarizeChanges(changes)} since ${baseline}`;
+}
+
+export function warningsOf({ unfinishedRestore, unconfined }: Status): string[] {
+  return [
+    ...(unfinishedRestore ? [UNFINISHED_RESTORE] : []),
+    ...(unconfined ? ["Checks run unconfined, with no sandbox."] : []),
+  ];
+}
+
+export function renderStatus(status: Status): string {
+  const { chain, cycle, will, checks, changes, leftAlone } = status;
+  const rows: ([string, string] | false | null)[] = [
+    ["Position", positionLine(status)],
+    chain && ["Goal", goalLine(chain)],
+    cycle?.kind === "experiment" && cycle.verdict !== null && ["Verdict", verdictLine(cycle)],
+    will && ["Will", willLine(will)],
+    ...(checks?.checks ?? []).map((outcome): [string, string] => ["Check", `${FACT} ${outcomeLine(outcome)}`]),
+    leftAlone.length > 0 &&
+    ["Left alone", listSome(leftAlone.map(({ path, reason }) => `${quotePath(path)} (${REASON_WORDS[reason]})`), 20)],
+    ["Files", worldLine(status)],
+  ];
+  return lines(
+    columns(rows.filter((row) => row !== false && row !== null)),
+    changeList(changes),
+    warningsOf(status),
+    `\nNext: ${status.advice}`,
+    indent(lines(status.next)),
+  );
+}

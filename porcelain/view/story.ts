@@ -1,0 +1,101 @@
+import { indent } from "../../plumbing/cli/text.ts";
+import { type CheckReport, outcomeLine, pinRemarks } from "./check-report.ts";
+import { CLAIM, FACT, lines, oneLine, paragraphs } from "./prose.ts";
+import {
+  type ChainView,
+  type CycleView,
+  goalLine,
+  type StepView,
+  verdictLine,
+  willLine,
+  type WillView,
+} from "./status.ts";
+
+export interface StepStory extends StepView {
+  /** The baseline when it closed. */
+  readonly snapshot: string | null;
+  readonly will: WillView | null;
+  readonly report: Readonly<Record<string, string>>;
+  readonly checks: CheckReport | null;
+  readonly approval: { readonly approved: boolean; readonly channel: string; readonly comment: string | null } | null;
+}
+
+export interface CycleStory extends CycleView {
+  /** An Experiment's problem, or an Interview's approved statement. */
+  readonly subject: string | null;
+  readonly criterion: string | null;
+  readonly checks: CheckReport | null;
+  readonly lessons: readonly string[];
+  readonly handoff: string | null;
+  /** Present when every Step is asked for. */
+  readonly steps?: readonly StepStory[];
+}
+
+export interface ChainStory extends ChainView {
+  readonly handoff: string | null;
+  readonly cycles: readonly CycleStory[];
+}
+
+export interface Story {
+  readonly chains: readonly ChainStory[];
+}
+
+function links({ parent, revisitFrom }: Pick<StepView, "parent" | "revisitFrom">): string {
+  return revisitFrom ? `, back at ${parent} after ${revisitFrom} failed` : "";
+}
+
+function checkLines(report: CheckReport | null): string[] {
+  if (!report) return [];
+  const place = report.sandbox === "unconfined" ? " (unconfined)" : "";
+  return [...report.checks.map((outcome) => outcomeLine(outcome) + place), ...pinRemarks(report)].map((line) =>
+    `${FACT}  ${line}`
+  );
+}
+
+function renderStep(step: StepStory): string {
+  const { approval } = step;
+  const fields = Object.entries(step.report).map(([name, value]) => {
+    return `${CLAIM} ${name}${name.startsWith("next_direction.") ? " (past)" : ""}: ${oneLine(value)}`;
+  });
+  const details = lines(
+    step.will && `${willLine(step.will)} (${step.will.ref})`,
+    fields,
+    checkLines(step.checks),
+    approval &&
+      `${approval.channel === "relayed" ? CLAIM : `${FACT} `} ${
+        approval.approved ? "Approved" : "Rejected"
+      } (${approval.channel})`,
+    approval?.comment && `${CLAIM} comment: ${oneLine(approval.comment)}`,
+  );
+  return lines(
+    `${step.ref} ${step.kind}, ${step.snapshot ? `closed at ${step.snapshot}` : "open"}${links(step)}`,
+    indent(details),
+  );
+}
+
+function renderCycle(cycle: CycleStory): string {
+  const isExperiment = cycle.kind === "experiment";
+  const state = cycle.verdict && isExperiment ? verdictLine(cycle) : cycle.status;
+  const details = cycle.steps ? lines(cycle.steps.map(renderStep)) : lines(
+    cycle.subject && `${CLAIM} ${isExperiment ? "Problem" : "Agreed"}: ${oneLine(cycle.subject)}`,
+    cycle.criterion && `${CLAIM} Success means: ${oneLine(cycle.criterion)}`,
+    checkLines(cycle.checks),
+    cycle.lessons.map((lesson) => `${CLAIM} Lesson: ${oneLine(lesson)}`),
+  );
+  const handoff = cycle.steps && cycle.handoff && `${CLAIM} Handoff: ${oneLine(cycle.handoff)}`;
+  return lines(`${cycle.ref} ${cycle.kind}${links(cycle)}: ${state}`, indent(lines(details, handoff)));
+}
+
+function renderChain(chain: ChainStory): string {
+  const heading = lines(
+    `${chain.ref} (${chain.status}${chain.verdict ? `, ${chain.verdict}` : ""})`,
+    `Goal: ${goalLine(chain)}`,
+    chain.handoff && `Handoff: ${CLAIM} ${oneLine(chain.handoff)}`,
+  );
+  return paragraphs(heading, ...chain.cycles.map(renderCycle));
+}
+
+export function renderStory({ chains }: Story): string {
+  if (chains.length === 0) return "Nothing has been tried yet. Begin with: gil next";
+  return paragraphs(...chains.map(renderChain), `${FACT} is what gil saw. ${CLAIM} is what someone said.`);
+}

@@ -1,0 +1,164 @@
+import { describeCheck } from "../../../plumbing/checks/check.ts";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { findStore, type Place } from "../../../plumbing/store/store.ts";
+import { scanProject } from "../../../plumbing/worktree/scan.ts";
+import { renderProposal } from "../../approval/proposal.ts";
+import { fitSections, type FittedSection, renderSections, type Section } from "../../view/budget.ts";
+import { outcomeLine, pinRemarks } from "../../view/check-report.ts";
+import { changeLine, CLAIM, ending, FACT, lines, oneLine, quoted } from "../../view/prose.ts";
+import {
+  goalLine,
+  positionLine,
+  type Status,
+  verdictLine,
+  warningsOf,
+  willLine,
+  worldLine,
+} from "../../view/status.ts";
+import { formAt } from "./forms.ts";
+import { guidanceFor } from "./guidance.ts";
+import { lookAt } from "./look.ts";
+import { type Journey, stepRef } from "./model.ts";
+import { positionOf } from "./position.ts";
+import { cycleView, statusFrom } from "./status.ts";
+import { stepStory } from "./story.ts";
+import { checksInForce } from "./terms.ts";
+
+export const DEFAULT_BUDGET = 8000;
+const SMALLEST_BUDGET = 1000;
+const FIELD_LENGTH = 400;
+const OUTPUT_LENGTH = 1200;
+
+export interface Context extends Partial<Status> {
+  readonly sections: readonly FittedSection[];
+  /** At most as long as the budget. */
+  readonly text: string;
+}
+
+function fixed(
+  title: string,
+  rank: number,
+  more: string,
+  items: readonly (string | false | null | undefined)[],
+): Section {
+  const present = items.filter((item) => typeof item === "string" && item !== "") as string[];
+  return { title, rank, more, count: present.length, items: present };
+}
+
+/** Items numbered from `last` down to `first`, of which only those that fit are ever read from the store. */
+function history(
+  title: string,
+  rank: number,
+  more: string,
+  [first, last]: [number, number],
+  tell: (number: number) => string,
+): Section {
+  function* items(): Generator<string> {
+    for (let number = last; number >= first; number--) yield tell(number);
+  }
+  return { title, rank, more, count: Math.max(0, last - first + 1), items: items(), isNewestFirst: true };
+}
+
+function said(text: string | null | undefined): string {
+  return oneLine(text, FIELD_LENGTH);
+}
+
+function presentSections(journey: Journey, status: Status): Section[] {
+  const { project: { pending, relation, lastAnswer }, cycle, chain } = journey;
+  const report = status.checks;
+  const failing = report?.checks.filter(({ output }) => output !== "") ?? [];
+  const isExperimenting = cycle.kind === "experiment" && !cycle.closed;
+  const checkLine = (check: string): string => {
+    const outcome = report?.checks.find((each) => each.check === check);
+    return outcome
+      ? `${FACT} ${outcomeLine(outcome)} (on ${status.baseline})`
+      : `${oneLine(check)} (not run on ${status.baseline})`;
+  };
+
+  return [
+    fixed("# Goal", 1, "gil story", [
+      goalLine(status.chain!),
+      relation && `Working with the person: ${CLAIM} ${said(relation)}`,
+    ]),
+    fixed("# Now", 0, "gil status", [
+      lines(positionLine(status), `Files: ${FACT} ${worldLine(status)}`, warningsOf(status)),
+      status.will && `Will: ${willLine(status.will)}`,
+      isExperimenting && cycle.subject &&
+      `Problem: ${CLAIM} ${said(cycle.subject)} | Success means: ${said(cycle.criterion)}`,
+      pending && lines("Waiting for approval.", renderProposal(pending.proposal)),
+      lastAnswer?.comment &&
+      `The last proposal was ${lastAnswer.approved ? "approved" : "rejected"}: ${CLAIM} ${said(lastAnswer.comment)}`,
+    ]),
+    fixed("# Checks", 2, "gil check", [
+      ...checksInForce(journey).map(describeCheck).map(checkLine),
+      ...(report && !chain.report ? pinRemarks(report) : []),
+    ]),
+    fixed("# Changed files", 6, "gil diff --stat", status.changes.map(changeLine)),
+    fixed(
+      "# Last failing output",
+      5,
+      "gil check",
+      failing.map(({ check, output }) => lines(oneLine(check), quoted(ending(output, OUTPUT_LENGTH)))),
+    ),
+  ];
+}
+
+function pastSections(journey: Journey): Section[] {
+  const { project: { counts }, cycle, chain } = journey;
+  const closedSteps = cycle.closed ? 0 : cycle.steps - (journey.step && !journey.step.closed ? 1 : 0);
+  return [
+    history("# Failed approaches", 4, "gil story --all", [1, counts.failures], (number) => {
+      const { step, hypothesis, lesson, observed } = journey.failureAt(number);
+      return lines(
+        `${step} ${CLAIM} Tried: ${said(hypothesis)} | Lesson: ${said(lesson)}`,
+        observed.map((line) => `  ${FACT} ${said(line)}`),
+      );
+    }),
+    history(`# Steps of ${cycle.ref}`, 7, `gil story ${cycle.ref}`, [1, closedSteps], (number) => {
+      const { ref, kind, report } = stepStory(cycle, journey.stepAt(stepRef(cycle, number))!);
+      const fields = Object.entries(report).filter(([name]) => !name.startsWith("next_direction."));
+      return `${ref} ${kind} ${CLAIM} ${fields.map(([name, value]) => `${name}: ${said(value)}`).join(" | ")}`;
+    }),
+    history(
+      "# Earlier Cycles",
+      8,
+      "gil story",
+      [chain.firstCycle, counts.cycles - (cycle.closed ? 0 : 1)],
+      (number) => {
+        const earlier = journey.cycleAt(`cycle:C${number}`)!;
+        const verdict = earlier.kind === "experiment" ? `, ${verdictLine(cycleView(earlier))}` : "";
+        return `${earlier.ref} ${earlier.kind}${verdict}: ${CLAIM} ${
+          said(earlier.closed!.report.handoff_summary)
+        } | Lesson: ${said(earlier.lessons.at(-1))}`;
+      },
+    ),
+    history("# Earlier Chains", 9, "gil story", [1, counts.chains - (chain.report ? 0 : 1)], (number) => {
+      const { ref, verdict, goal, report } = journey.chainAt(`chain:C${number}`)!;
+      return `${ref}, ${verdict}: ${CLAIM} Goal: ${said(goal?.statement)} | ${said(report!.handoff_summary)}`;
+    }),
+  ];
+}
+
+/** What a newly started agent needs in order to go on, within a budget of characters. */
+export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): Promise<Context> {
+  if (!(budget >= SMALLEST_BUDGET)) {
+    throw refusal("usage", `The budget must be at least ${SMALLEST_BUDGET} characters.`, "See: gil context --help");
+  }
+  using store = findStore(place);
+  const scan = store && await scanProject(store);
+
+  return lookAt(store, (journey) => {
+    const status = store && statusFrom(store, journey, scan!);
+    const { advice, next } = status ?? guidanceFor(journey);
+    const form = formAt(positionOf(journey), journey);
+    const all = [
+      ...(journey.isStarted
+        ? [...presentSections(journey, status!), ...pastSections(journey)]
+        : [fixed("# Now", 0, "gil help", ["No experiment has been started."])]),
+      fixed("# Next", 3, "gil next", [`${advice} (${next.join("; ")})`, form]),
+    ];
+    // One character is kept for the newline that ends the text.
+    const sections = fitSections(all, budget - 1);
+    return { ...status, sections, text: renderSections(sections) };
+  });
+}

@@ -1,0 +1,100 @@
+import type { Refusal } from "../../../plumbing/cli/refusal.ts";
+import type { Journey } from "./model.ts";
+import { isVerifying, type Position, positionOf } from "./position.ts";
+import { refuse } from "./refusals.ts";
+
+/** What to tell someone who stands at a position. */
+export interface Guidance {
+  readonly advice: string;
+  /** The legal commands, the usual one first. */
+  readonly next: readonly string[];
+  readonly topics: readonly string[];
+}
+
+const STEP_TOPICS: Readonly<Record<string, readonly string[]>> = {
+  define: ["step/define", "pins"],
+  hypothesis: ["step/hypothesis", "action/open-contract"],
+  verify: ["step/verify/close", "pins", "check"],
+  analysis: ["step/analysis", "cycle/experiment/close", "cycle/revisit"],
+  outcome: ["cycle/experiment/close", "cycle/revisit"],
+};
+
+function stepTopics(cycle: string, step: string): readonly string[] {
+  return cycle === "interview" ? ["cycle/interview", "approval"] : STEP_TOPICS[step];
+}
+
+export function guidanceAt(position: Position, isUnattended: boolean): Guidance {
+  switch (position.at) {
+    case "unstarted":
+    case "between-chains":
+      return {
+        advice: "Ask the person what they want, and report it as an Interview.",
+        next: ["gil next", position.at === "unstarted" ? "gil start" : "gil open chain"],
+        topics: ["start", "cycle/interview", "saves", "check"],
+      };
+    case "waiting":
+      return {
+        advice: isUnattended
+          ? 'A proposal is waiting. Report the answer to gil next as "approved: yes" or "approved: no".'
+          : "A proposal is waiting. Ask the person to run gil approve in their own terminal.",
+        next: isUnattended ? ["gil next", "gil approve"] : ["gil approve", "gil approve --reject"],
+        topics: ["approval"],
+      };
+    case "step-open":
+      return {
+        advice: isVerifying(position)
+          ? "Change the files, then report what you did and saw."
+          : `Report the open ${position.step.kind} Step.`,
+        next: ["gil next", "gil close", ...(isVerifying(position) ? ["gil check"] : [])],
+        topics: stepTopics(position.cycle, position.step.kind),
+      };
+    case "between-steps":
+      return {
+        advice: `Go on with the next Step: ${position.legal.join(" or ")}.`,
+        next: ["gil next", ...position.legal.map((kind) => `gil open ${kind}`)],
+        topics: stepTopics(position.cycle, position.legal[0]),
+      };
+    case "revisit-declared":
+      return {
+        advice: `${position.from} failed. Go back to ${position.target}.`,
+        next: ["gil revisit"],
+        topics: ["cycle/revisit"],
+      };
+    case "cycle-closable":
+      return {
+        advice: "Close the Cycle with its Report.",
+        next: ["gil next", "gil close"],
+        topics: ["cycle/experiment/close"],
+      };
+    case "between-cycles":
+      return {
+        advice:
+          "If there is more to do, begin an Experiment. To change the goal or end the Chain, interview the person.",
+        next: ["gil next", "gil open experiment", "gil open interview"],
+        topics: ["step/define", "cycle/interview", "chain/close"],
+      };
+    case "chain-closable":
+      return { advice: "Close the Chain with its Report.", next: ["gil next", "gil close"], topics: ["chain/close"] };
+  }
+}
+
+export function guidanceFor(journey: Journey): Guidance {
+  return guidanceAt(positionOf(journey), journey.isStarted && journey.project.unattended);
+}
+
+/** The refusal for a move that the present position does not allow. `problem` says what was wrong with it. */
+export function outOfOrder(journey: Journey, problem: string): Refusal {
+  const position = positionOf(journey);
+  const { advice, next } = guidanceFor(journey);
+  if (position.at === "waiting") {
+    return refuse("awaiting-approval", "Nothing can move until the waiting proposal is answered.", advice);
+  }
+  if (position.at === "revisit-declared") {
+    return refuse(
+      "revisit-declared",
+      `A revisit to ${position.target} has been declared, and comes first.`,
+      "Run: gil revisit",
+    );
+  }
+  return refuse("out-of-order", problem, `${advice} For the form, run: ${next[0]}`);
+}

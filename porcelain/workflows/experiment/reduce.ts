@@ -1,0 +1,202 @@
+import { describeCheck } from "../../../plumbing/checks/check.ts";
+import type { State } from "../../../plumbing/journal/state.ts";
+import type { Stream } from "../../../plumbing/journal/stream.ts";
+import { refKey } from "../../../plumbing/store/refs.ts";
+import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
+import { outcomeLine } from "../../view/check-report.ts";
+import { CLASSES, type EventData, type ExperimentEvent } from "./events.ts";
+import {
+  type Chain,
+  type Cycle,
+  type Failure,
+  type Footing,
+  Journey,
+  type Project,
+  type Step,
+  type Verdict,
+} from "./model.ts";
+
+class Editor extends Journey {
+  setProject(changes: Partial<Project>): void {
+    this.state.set("project", { ...this.project, ...changes });
+  }
+
+  setFooting(changes: Partial<Footing>): void {
+    this.setProject({ footing: { ...this.footing, ...changes } });
+  }
+
+  setChain(changes: Partial<Chain>): void {
+    this.state.set(this.chain.ref, { ...this.chain, ...changes });
+  }
+
+  setCycle(changes: Partial<Cycle>): void {
+    this.state.set(this.cycle.ref, { ...this.cycle, ...changes });
+  }
+
+  setStep(changes: Partial<Step>): void {
+    this.state.set(this.step!.ref, { ...this.step, ...changes });
+  }
+
+  count(what: keyof Project["counts"]): number {
+    const number = this.project.counts[what] + 1;
+    this.setProject({ counts: { ...this.project.counts, [what]: number } });
+    return number;
+  }
+
+  takeSnapshot(baseline: Landmark): void {
+    this.count("snapshots");
+    this.setFooting({ baseline });
+    this.state.set(refKey(baseline.ref), baseline.tree);
+  }
+
+  recordFailure(lesson: string): void {
+    const { ref, closed } = this.stepAt(this.cycle.lastHypothesis)!;
+    const observed = this.cycle.lastRun?.report.checks.map(outcomeLine) ?? [];
+    const failure: Failure = { step: ref, hypothesis: closed!.report.hypothesis, lesson, observed };
+    this.state.set(`failure/${this.count("failures")}`, failure);
+  }
+
+  recordAnswer({ approved, channel }: EventData["approval.answered"]): void {
+    if (this.project.pending?.effect.kind === "synthesis") {
+      this.setStep({ approval: { approved, channel, comment: null } });
+    }
+    this.setProject({ pending: null, lastAnswer: { approved, comment: null } });
+  }
+}
+
+const NO_COUNTS: Project["counts"] = {
+  chains: 0,
+  cycles: 0,
+  snapshots: 0,
+  wills: 0,
+  journey: 0,
+  failures: 0,
+  adoptions: 0,
+};
+
+const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[Type]) => void } = {
+  "project.started"(journey, { unattended, baseline }) {
+    const footing = { baseline, pinned: null, protect: [], held: [], adoptions: 0 };
+    const project: Project = {
+      unattended,
+      counts: NO_COUNTS,
+      footing,
+      pending: null,
+      turn: null,
+      relation: null,
+      lastAnswer: null,
+    };
+    journey.state.set("project", project);
+    journey.takeSnapshot(baseline);
+  },
+  "snapshot.taken": (journey, baseline) => journey.takeSnapshot(baseline),
+
+  "chain.opened"(journey, { ref }) {
+    // What the person allowed the sandbox is about the project, so a successor keeps it.
+    const { grants = { mounts: [], env: [] }, unprotect = [] } = journey.chain ?? {};
+    const firstCycle = journey.project.counts.cycles + 1;
+    const chain: Chain = { ref, firstCycle, goal: null, checks: [], grants, unprotect, verdict: null, report: null };
+    journey.count("chains");
+    journey.setFooting({ held: [] });
+    journey.state.set(ref, chain);
+  },
+  "chain.closed": (journey, { report }) => journey.setChain({ report }),
+
+  "cycle.opened"(journey, links) {
+    const cycle: Cycle = {
+      ...links,
+      ...{ steps: 0, subject: null, criterion: null, entryTree: null, checks: [], entryRun: null, lastRun: null },
+      ...{
+        lastHypothesis: null,
+        acceptedDependencies: null,
+        lessons: [],
+        verdict: null,
+        assurance: null,
+        closed: null,
+      },
+    };
+    journey.count("cycles");
+    journey.setProject({ turn: null });
+    journey.state.set(links.ref, cycle);
+  },
+  "cycle.closed": (journey, { report }) => journey.setCycle({ closed: { report, footing: journey.footing } }),
+
+  "step.opened"(journey, links) {
+    const previous = journey.step;
+    if (links.kind === "hypothesis" && previous?.kind === "analysis") {
+      journey.recordFailure(previous.closed!.report.interpretation);
+    }
+    const step: Step = { ...links, will: null, checks: null, approval: null, closed: null };
+    journey.setCycle({ steps: journey.cycle.steps + 1 });
+    journey.setProject({ turn: null });
+    journey.state.set(links.ref, step);
+  },
+  "will.declared"(journey, will) {
+    journey.count("wills");
+    journey.setStep({ will });
+  },
+  "step.closed"(journey, { ref, kind, report }) {
+    journey.count("journey");
+    journey.setStep({ closed: { report, footing: journey.footing } });
+    journey.setProject({ lastAnswer: null, relation: report.relation ?? journey.project.relation });
+    if (kind === "define") {
+      journey.setCycle({
+        subject: report.problem,
+        criterion: report.success_condition,
+        entryTree: journey.footing.baseline.tree,
+      });
+    }
+    if (kind === "hypothesis") journey.setCycle({ lastHypothesis: ref });
+    if (kind !== "outcome") return;
+    journey.setCycle({ verdict: report.verdict as Verdict, lessons: [...journey.cycle.lessons, report.lesson] });
+    if (report.verdict === "failure") journey.recordFailure(report.lesson);
+  },
+
+  "goal.agreed"(journey, { statement, channel, verdict }) {
+    journey.setCycle({ subject: statement });
+    // A Closing Interview's statement is about how the Chain ended, and does not replace what it was for.
+    journey.setChain({ verdict, goal: verdict && journey.chain.goal ? journey.chain.goal : { statement, channel } });
+  },
+  "checks.agreed": (journey, { scope, checks }) =>
+    scope === "cycle" ? journey.setCycle({ checks }) : journey.setChain({ checks }),
+  "sandbox.widened": (journey, { grants, unprotect }) => journey.setChain({ grants, unprotect }),
+  "tests.pinned": (journey, { tree, protect }) => journey.setFooting({ pinned: tree, protect }),
+  "checks.observed"(journey, { on, run }) {
+    const acceptance = journey.chain.checks.map(describeCheck);
+    const passed = run.report.checks.filter(({ passed, check }) => passed && acceptance.includes(check));
+    journey.setFooting({ held: [...new Set([...journey.footing.held, ...passed.map(({ check }) => check)])] });
+    journey.setCycle(on === "entry" ? { entryRun: run, lastRun: run } : { lastRun: run });
+    journey.setStep({ checks: run.report });
+  },
+  "success.assured": (journey, { assurance }) => journey.setCycle({ assurance }),
+
+  "approval.requested": (journey, pending) => journey.setProject({ pending, lastAnswer: null }),
+  "approval.answered": (journey, answer) => journey.recordAnswer(answer),
+  "approval.relayed": (journey, answer) => journey.recordAnswer(answer),
+  "approval.commented"(journey, { comment }) {
+    const approval = journey.step?.approval;
+    if (approval && approval.comment === null) journey.setStep({ approval: { ...approval, comment } });
+    journey.setProject({ lastAnswer: { ...journey.project.lastAnswer!, comment } });
+  },
+  "dependencies.accepted": (journey, { digest }) => journey.setCycle({ acceptedDependencies: digest }),
+
+  "changes.adopted"(journey, adoption) {
+    const number = journey.count("adoptions");
+    journey.state.set(`adoption/${number}`, adoption);
+    journey.setFooting({ adoptions: number });
+  },
+  "adoption.explained": () => {},
+  "revisit.made"(journey, { target, from, footing }) {
+    if (!journey.cycle.closed) journey.setCycle({ verdict: null });
+    journey.setProject({ footing, turn: { target, from } });
+  },
+};
+
+export const EXPERIMENT: Stream<ExperimentEvent> = {
+  name: "experiment",
+  version: 1,
+  classes: CLASSES,
+  reduce(state: State, { type, data }: ExperimentEvent): void {
+    (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);
+  },
+};

@@ -1,0 +1,75 @@
+import { isConfined } from "../../../plumbing/sandbox/events.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { changesBetween } from "../../../plumbing/store/tree-diff.ts";
+import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
+import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
+import { findSave, lastRestore } from "../../../plumbing/worktree/saves.ts";
+import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
+import type { ChainView, CycleView, Status, StepView, WorldView } from "../../view/status.ts";
+import { guidanceFor } from "./guidance.ts";
+import { lookAt } from "./look.ts";
+import type { Chain, Cycle, Journey, Step } from "./model.ts";
+import { isVerifying, positionOf } from "./position.ts";
+
+export function chainView({ ref, report, goal, verdict }: Chain): ChainView {
+  const approval = goal && (goal.channel === "relayed" ? "relayed" : "person");
+  return { ref, status: report ? "closed" : "open", goal: goal?.statement ?? null, approval, verdict };
+}
+
+export function cycleView({ ref, kind, closed, parent, revisitFrom, verdict, assurance }: Cycle): CycleView {
+  return { ref, kind, status: closed ? "closed" : "open", parent, revisitFrom, verdict, assurance };
+}
+
+export function stepView({ ref, kind, closed, parent, revisitFrom }: Step): StepView {
+  return { ref, kind, status: closed ? "closed" : "open", parent, revisitFrom };
+}
+
+/** The experiment's baseline, or else the last save. */
+export function baselineOf(store: Store, journey: Journey): Landmark | undefined {
+  return journey.isStarted ? journey.footing.baseline : findSave(store);
+}
+
+function worldView(store: Store, scan: Scan, baseline: Landmark | undefined): WorldView {
+  const tree = baseline?.tree ?? EMPTY_TREE;
+  const { unreadable } = scan;
+  const changes = tree === scan.tree ? [] : changesBetween(scannedTrees(scan, store), tree, scan.tree);
+  return {
+    world: unreadable.length > 0 ? "unknown" : changes.length > 0 ? "dirty" : "clean",
+    baseline: baseline?.ref ?? null,
+    changes: changes.filter(({ path }) => !unreadable.some((each) => covers(each.path, path))),
+    leftAlone: scan.leftAlone.filter(({ reason }) => reason !== "ignored" && reason !== "repository").map((
+      { path, reason },
+    ) => ({ path, reason })),
+    unreadable,
+    unfinishedRestore: lastRestore(store)?.isFinished === false,
+  };
+}
+
+/** Call it inside the read that gave the journey. */
+export function statusFrom(store: Store, journey: Journey, scan: Scan): Status {
+  const position = positionOf(journey);
+  const world = worldView(store, scan, baselineOf(store, journey));
+  const { advice, next } = guidanceFor(journey);
+  const isStray = journey.isStarted && world.world === "dirty" && !isVerifying(position) && position.at !== "waiting";
+  const cycle = journey.isStarted ? journey.cycle : undefined;
+  const step = cycle && !cycle.closed ? journey.step : undefined;
+  const lastRun = cycle?.lastRun?.report;
+  return {
+    chain: cycle ? chainView(journey.chain) : null,
+    cycle: cycle ? cycleView(cycle) : null,
+    step: step ? stepView(step) : null,
+    will: step && !step.closed ? step.will : null,
+    checks: lastRun && lastRun.tree === journey.footing.baseline.tree ? lastRun : null,
+    ...world,
+    unconfined: !isConfined(store),
+    waitingFor: position.at === "waiting" ? "approval" : null,
+    next: isStray ? ["gil restore", 'gil adopt -m "REASON"', ...next] : next,
+    advice: isStray ? `Files changed outside Verify: put them aside or adopt them. ${advice}` : advice,
+  };
+}
+
+/** Never writes to the database, and never waits for a lock. */
+export async function statusOf(store: Store): Promise<Status> {
+  const scan = await scanProject(store);
+  return lookAt(store, (journey) => statusFrom(store, journey, scan));
+}

@@ -1,0 +1,95 @@
+import { describeCheck } from "../../../plumbing/checks/check.ts";
+import { indent, listPaths } from "../../../plumbing/cli/text.ts";
+import { isManifest } from "../../../plumbing/sandbox/dependencies.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { EMPTY_TREE } from "../../../plumbing/store/tree.ts";
+import { type CheckOutcome, type CheckReport, outcomeLine, pinRemarks } from "../../view/check-report.ts";
+import { lines } from "../../view/prose.ts";
+import type { Assurance } from "../../view/status.ts";
+import type { Deliberation } from "./deliberation.ts";
+import { refuse } from "./refusals.ts";
+import { checksInForce, checksOnBaseline, currentChecks, isRunOf, pinsInForce } from "./terms.ts";
+
+/** Thrown when a success has to wait for the person. The whole move is then held, and made again if they agree. */
+export class DependenciesChanged {
+  constructor(readonly paths: readonly string[], readonly digest: string) {}
+}
+
+function describeUnmet(unmet: readonly CheckOutcome[], report: CheckReport): string {
+  return indent(lines(unmet.map(outcomeLine), pinRemarks(report)));
+}
+
+/** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
+export function earnSuccess(draft: Deliberation): Assurance {
+  if (checksInForce(draft).length === 0) return "claimed";
+  const report = currentChecks(draft);
+  const binding = [...draft.cycle.checks.map(describeCheck), ...draft.footing.held];
+  const unmet = report.checks.filter(({ check, passed }) => !passed && binding.includes(check));
+  if (unmet.length > 0) {
+    const amend = pinRemarks(report).length > 0
+      ? " If a pinned file rightly has to change, ask the person through gil amend."
+      : "";
+    throw refuse(
+      "checks-unmet",
+      `This cannot close as a success. gil ran the checks on ${draft.footing.baseline.ref}:\n${
+        describeUnmet(unmet, report)
+      }`,
+      `Send the Report to gil next again with "verdict: failure", or with a new hypothesis in place of the verdict.${amend}`,
+    );
+  }
+
+  const passing = report.checks.filter(({ passed }) => passed).map(({ check }) => check);
+  if (passing.length === 0) return "claimed";
+  requireSameDependencies(draft, report);
+  return failedOnEntry(draft, passing) ? "proven" : "guarded";
+}
+
+/** Dependency folders are outside every snapshot, so an edit there would be a way to pass unseen. */
+function requireSameDependencies(draft: Deliberation, { dependencies, tree }: CheckReport): void {
+  const { entryRun, entryTree, acceptedDependencies } = draft.cycle;
+  const before = entryRun?.report.dependencies ?? dependencies;
+  const changed = Object.keys({ ...before, ...dependencies }).filter((path) => {
+    return (before[path] ?? EMPTY_TREE) !== (dependencies[path] ?? EMPTY_TREE);
+  });
+  if (changed.length === 0 || acceptedDependencies === digestOf(dependencies)) return;
+  if (draft.ask("changes", { from: entryTree!, to: tree }).some(({ path }) => isManifest(path))) return;
+  throw new DependenciesChanged(changed, digestOf(dependencies));
+}
+
+/** Whether a check that passes now fails on the code from before the change, given the tests that were written since. */
+function failedOnEntry(draft: Deliberation, passing: readonly string[]): boolean {
+  const { entryTree, entryRun } = draft.cycle;
+  const { tree: present, checks, grants } = checksOnBaseline(draft);
+  // A check that fails and then passes on the same files is flaky, or was mended outside them. That proves no change.
+  if (present === entryTree) return false;
+
+  const failsOn = (tree: TreeId): boolean => {
+    const report = isRunOf(entryRun, { tree, checks, grants })
+      ? entryRun.report
+      : draft.ask("checks", { tree, checks, grants });
+    return report.checks.some(({ check, actual }) => actual === "failed" && passing.includes(check));
+  };
+  const question = { pins: pinsInForce(draft)!, entry: entryTree!, present };
+  return (["added", "all"] as const).some((which) => {
+    const tree = draft.ask("withTests", { ...question, which });
+    return tree !== present && failsOn(tree);
+  });
+}
+
+export function requireAcceptance(draft: Deliberation): void {
+  if (draft.chain.checks.length === 0) return;
+  const report = currentChecks(draft);
+  const unmet = report.checks.filter(({ passed }) => !passed);
+  if (unmet.length === 0) return;
+  throw refuse(
+    "acceptance-unmet",
+    `The Chain cannot end as a success while its acceptance checks fail:\n${describeUnmet(unmet, report)}`,
+    'Send the Report to gil next without chain_verdict and go on with Experiments, or with "chain_verdict: failure".',
+  );
+}
+
+export function describeDependencies({ paths }: DependenciesChanged): string {
+  return `Installed files in ${listPaths(paths)} changed during this Experiment, and no manifest or lock file did. ` +
+    "The checks pass with the changed files, which no snapshot holds.";
+}

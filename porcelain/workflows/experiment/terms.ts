@@ -1,0 +1,79 @@
+import { type Check, describeCheck, parseTarget, shellArgv } from "../../../plumbing/checks/check.ts";
+import type { Pins } from "../../../plumbing/checks/pins.ts";
+import { parseDuration } from "../../../plumbing/cli/duration.ts";
+import { itemsOf } from "../../../plumbing/contract/report.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import type { CheckReport } from "../../view/check-report.ts";
+import type { ChecksWanted, Deliberation } from "./deliberation.ts";
+import type { Report } from "./grammar.ts";
+import type { Journey, Run } from "./model.ts";
+
+export function checksIn(report: Report): Check[] {
+  const timeout = report.timeout ? { timeoutMs: parseDuration(report.timeout) } : {};
+  const target = report.target ? { target: parseTarget(report.target) } : {};
+  return [
+    ...itemsOf(report.check).map((line) => ({ argv: shellArgv(line), ...timeout })),
+    ...itemsOf(report.measure).map((line) => ({ argv: shellArgv(line), measure: target, ...timeout })),
+  ];
+}
+
+export function union(first: readonly string[], second: readonly string[]): string[] {
+  return [...new Set([...first, ...second])];
+}
+
+/** The open Cycle's checks and the Chain's, each once. */
+export function checksInForce({ cycle, chain }: Journey): Check[] {
+  const all = [...(cycle.closed ? [] : cycle.checks), ...(chain.report ? [] : chain.checks)];
+  return all.filter((check, index) =>
+    all.findIndex((other) => describeCheck(other) === describeCheck(check)) === index
+  );
+}
+
+export function pinsInForce({ footing: { pinned, protect }, chain: { unprotect } }: Journey): Pins | undefined {
+  return pinned ? { tree: pinned, protect, unprotect } : undefined;
+}
+
+export function checksOnBaseline(journey: Journey): ChecksWanted {
+  return {
+    tree: journey.footing.baseline.tree,
+    checks: checksInForce(journey),
+    grants: journey.chain.grants,
+    pins: pinsInForce(journey),
+  };
+}
+
+/** Whether a recorded run is of these checks on this tree. Pins aside, since they do not affect the actual tree's result. */
+export function isRunOf(run: Run | null, { tree, checks, grants }: ChecksWanted): run is Run {
+  return run?.report.tree === tree && run.terms === digestOf({ checks, grants });
+}
+
+/** Runs the checks on the baseline and records the result. */
+export function observeChecks(draft: Deliberation, on: "entry" | "baseline"): CheckReport {
+  const wanted = checksOnBaseline(draft);
+  const report = draft.ask("checks", wanted);
+  const run = {
+    terms: digestOf({ checks: wanted.checks, grants: wanted.grants }),
+    pins: digestOf(wanted.pins),
+    report,
+  };
+  draft.emit("checks.observed", { on, run }, [report.tree, report.compositeTree]);
+  return report;
+}
+
+/** The result for the present baseline and terms: the recorded one if nothing has changed since, else a new one. */
+export function currentChecks(draft: Deliberation): CheckReport {
+  const wanted = checksOnBaseline(draft);
+  const run = draft.cycle.lastRun;
+  return isRunOf(run, wanted) && run.pins === digestOf(wanted.pins) ? run.report : observeChecks(draft, "baseline");
+}
+
+/** Pins the baseline's tests. Those pinned before keep their pinned content, and any that were added since join them. */
+export function pinTests(draft: Deliberation, protect: readonly string[]): void {
+  const { baseline, pinned } = draft.footing;
+  const pins = pinsInForce(draft);
+  const hasChecks = checksInForce(draft).length > 0;
+  const tree = pins ? draft.ask("composite", { pins, tree: baseline.tree }).tree : hasChecks ? baseline.tree : null;
+  if (tree !== pinned || protect.length > 0) {
+    draft.emit("tests.pinned", { tree, protect: union(draft.footing.protect, protect) }, [tree]);
+  }
+}

@@ -1,0 +1,47 @@
+import { type CheckRequest, runChecks } from "../../../plumbing/checks/run-checks.ts";
+import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
+import { type Grants, NO_GRANTS } from "../../../plumbing/sandbox/grants.ts";
+import { ensureStore, openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { captureTree } from "../../../plumbing/worktree/worktree.ts";
+import { type CheckReport, reportOf } from "../../view/check-report.ts";
+import type { ChecksWanted } from "./deliberation.ts";
+import { lookAt } from "./look.ts";
+import { refuse } from "./refusals.ts";
+import { checksOnBaseline, union } from "./terms.ts";
+
+export interface CheckOptions extends Omit<CheckRequest, "tree" | "checks" | "pins"> {
+  /** One check, with no protocol and no pins. Without it, the open Cycle's checks are tried. */
+  readonly argv?: readonly string[];
+  readonly grants?: Grants;
+  /** The file to write signed evidence to. */
+  readonly evidence?: string;
+}
+
+function agreedChecks(store: Store): Omit<ChecksWanted, "tree"> {
+  const wanted = lookAt(store, (journey) => (journey.isStarted ? checksOnBaseline(journey) : undefined));
+  if (wanted?.checks.length) return wanted;
+  throw refuse("no-checks", "No Cycle with checks is open.", "Name a command: gil check -- COMMAND");
+}
+
+/** Runs checks on the files as they are now. It closes nothing, and no verdict ever rests on it. */
+export async function tryChecks(place: Place, options: CheckOptions = {}): Promise<CheckReport> {
+  const { argv = [], grants: extra = NO_GRANTS, evidence } = options;
+  const writeEvidence = evidence === undefined
+    ? undefined
+    : (await import("../../../plumbing/checks/attest.ts")).evidenceWriter(evidence);
+  using store = argv.length > 0 ? ensureStore(place) : openStore(place);
+  const { checks, pins, grants } = argv.length > 0
+    ? { checks: [{ argv }], pins: undefined, grants: NO_GRANTS }
+    : agreedChecks(store);
+
+  const { tree, leftAlone } = await captureTree(store);
+  const granted = { mounts: union(grants.mounts, extra.mounts), env: union(grants.env, extra.env) };
+  const run = await runChecks(store, await prepareEnvironment(store, leftAlone, granted), {
+    ...options,
+    tree,
+    checks,
+    pins,
+  });
+  writeEvidence?.(store, run);
+  return reportOf(run);
+}

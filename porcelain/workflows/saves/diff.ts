@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { encode } from "../../../plumbing/cli/text.ts";
+import { resolveTree } from "../../../plumbing/store/refs.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-diff.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
+import { type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
+import { requireReadable, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
+
+export interface Comparison {
+  readonly changes: readonly Change[];
+  /** Made one at a time, and only while the store is open. */
+  readonly patches: Iterable<FilePatch>;
+}
+
+/** Compares a stored tree with another, or with the working tree. It writes nothing to the database. */
+export async function compare(store: Store, from: string, to?: string): Promise<Comparison> {
+  const before = resolveTree(store, from);
+  const scan = to === undefined ? requireReadable(await scanProject(store)) : undefined;
+  const trees = scan ? scannedTrees(scan, store) : storedTrees(store.objects);
+  const differences = diffTrees(trees, before, scan?.tree ?? resolveTree(store, to!));
+
+  const live = new Set(scan ? differences.map(({ after }) => after) : []);
+  const contentOf: ContentOf = (path, leaf) => {
+    if (!live.has(leaf)) return store.objects.read(leaf.id);
+    const file = join(store.root, path);
+    return leaf.kind === "link" ? encode(Deno.readLinkSync(file)) : Deno.readFileSync(file);
+  };
+  return { changes: changesOf(differences), patches: patchesFor(differences, contentOf) };
+}
+
+export interface DiffSummary {
+  readonly changes: readonly (Change & { binary: boolean; added: number; removed: number })[];
+  readonly patch?: string;
+}
+
+export function summarize({ changes, patches }: Comparison, withPatch: boolean): DiffSummary {
+  const counts = new Map(changes.map(({ path }) => [path, { binary: false, added: 0, removed: 0 }]));
+  let patch = "";
+  for (const each of patches) {
+    const { binary, added, removed } = counts.get(each.path)!;
+    counts.set(each.path, {
+      binary: binary || each.isBinary,
+      added: added + each.added,
+      removed: removed + each.removed,
+    });
+    if (withPatch) patch += each.text();
+  }
+  return {
+    changes: changes.map((change) => ({ ...change, ...counts.get(change.path)! })),
+    ...(withPatch && { patch }),
+  };
+}

@@ -1,0 +1,53 @@
+import { inspect } from "../../../plumbing/journal/projection.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { openStore, type Place } from "../../../plumbing/store/store.ts";
+import { type Change, changesBetween } from "../../../plumbing/store/tree-diff.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
+import {
+  lastRestore,
+  saveCount,
+  type SaveKind,
+  type SaveRef,
+  savesNewestFirst,
+  WORKTREE,
+} from "../../../plumbing/worktree/saves.ts";
+
+export interface SaveListing {
+  readonly save: SaveRef;
+  readonly tree: TreeId;
+  readonly at: string;
+  readonly kind: SaveKind;
+  readonly reason: string;
+  readonly message: string | null;
+  /** Against the save before it. Null for the first. */
+  readonly changes: readonly Change[] | null;
+}
+
+export interface Saves {
+  /** Newest first. */
+  readonly saves: readonly SaveListing[];
+  readonly omitted: number;
+  readonly unfinishedRestore: boolean;
+}
+
+export function listSaves(place: Place, limit: number = Infinity): Saves {
+  using store = openStore(place);
+  const trees = storedTrees(store.objects);
+  const { found, count } = inspect(store, WORKTREE, (state) => {
+    return { found: savesNewestFirst(state).take(limit + 1).toArray(), count: saveCount(state) };
+  });
+
+  const saves = found.slice(0, limit).map(({ ref, tree, at, kind, reason, message }, index): SaveListing => {
+    const previous = found.at(index + 1);
+    return {
+      save: ref,
+      tree,
+      at,
+      kind,
+      reason,
+      message,
+      changes: previous ? changesBetween(trees, previous.tree, tree) : null,
+    };
+  });
+  return { saves, omitted: count - saves.length, unfinishedRestore: lastRestore(store)?.isFinished === false };
+}

@@ -1,0 +1,25 @@
+import { append } from "../../../plumbing/journal/append.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { ensureStore, type Place } from "../../../plumbing/store/store.ts";
+import { findSave, recordSave, type SaveRef, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
+
+export interface Saved {
+  readonly save: SaveRef;
+  readonly tree: TreeId;
+  /** Whether the files were unchanged since this save was first made. */
+  readonly reused: boolean;
+}
+
+/** Stores the working tree, outside any experiment. */
+export async function save(place: Place, message?: string): Promise<Saved> {
+  using store = ensureStore(place);
+  return await withWorktree(store, ({ tree }) =>
+    store.db.write(() => {
+      const { ref, isNew } = recordSave(store, tree, "manual", "saved on request");
+      if (message || findSave(store)?.kind !== "manual") {
+        append(store, WORKTREE, [{ type: "save.kept", data: { ref, message: message || null } }]);
+      }
+      return { save: ref, tree, reused: !isNew };
+    }));
+}

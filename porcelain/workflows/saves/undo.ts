@@ -1,0 +1,53 @@
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { inspect } from "../../../plumbing/journal/projection.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { projectPath } from "../../../plumbing/store/project-path.ts";
+import { fullRef } from "../../../plumbing/store/refs.ts";
+import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
+import { entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
+import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
+import { findSave, type Save, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
+
+export interface UndoOptions {
+  /** By default the newest save that differs from the working tree, at `paths` if they are given. */
+  readonly save?: string;
+  /** Taken literally, from the folder that the call is made in. */
+  readonly paths?: readonly string[];
+  readonly dryRun?: boolean;
+}
+
+function namedSave(store: Store, typed: string): Save {
+  const ref = fullRef(typed);
+  const save = ref.startsWith("save:") ? inspect(store, WORKTREE, (state) => state.get<Save>(ref)) : undefined;
+  if (save) return save;
+  throw refusal("not-found", `There is no save "${typed}". Paths go after --.`, "List the saves with: gil saves");
+}
+
+function newestDiffering(store: Store, present: TreeId, paths: readonly string[]): Save {
+  const trees = storedTrees(store.objects);
+  const contentAt = (tree: TreeId): string => JSON.stringify(paths.map((path) => entryAt(trees, tree, path) ?? null));
+  const now = contentAt(present);
+  const save = findSave(store, ({ tree }) => contentAt(tree) !== now);
+  if (save) return save;
+  const where = paths.includes("") ? "the files as they are" : "what is at those paths";
+  throw refusal(
+    "not-found",
+    `There is nothing to undo: no save differs from ${where}.`,
+    "List the saves with: gil saves",
+  );
+}
+
+/** Returns the files to a save. The journal does not go back. */
+export async function undo(place: Place, options: UndoOptions = {}): Promise<Returned> {
+  using store = openStore(place);
+  const paths = options.paths?.length ? options.paths.map((path) => projectPath(store, path)) : [""];
+  const named = options.save === undefined ? undefined : namedSave(store, options.save);
+
+  return await withWorktree(store, (scan) => {
+    const target = named ?? newestDiffering(store, scan.tree, paths);
+    const tree = graftPaths(store, scan.tree, target.tree, paths);
+    return returnTo(store, scan, target, { tree, dryRun: options.dryRun, reason: `before undo to ${target.ref}` });
+  });
+}

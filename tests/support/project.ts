@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { removeAll } from "../../plumbing/store/files.ts";
+
+export const REPOSITORY = join(import.meta.dirname, "..", "..");
+const NOBODY = 65534;
+const INHERITED = ["PYENV_ROOT", "RUSTUP_HOME"];
+
+/** Where the built program and Deno can be reached by a user who cannot read the checkout. */
+function installFor(folder) {
+  cpSync(join(REPOSITORY, "dist"), join(folder, "dist"), {
+    recursive: true,
+    filter: (path) => !path.endsWith("dist/gil"),
+  });
+  const deno = join(folder, "node_modules", "@deno", "linux", "deno");
+  Deno.mkdirSync(dirname(deno), { recursive: true });
+  try {
+    Deno.linkSync(Deno.execPath(), deno);
+  } catch {
+    Deno.copyFileSync(Deno.execPath(), deno);
+  }
+  return join(folder, "dist", "bin");
+}
+
+/** A project in a temporary folder, with a home of its own, driven through the built program. */
+export class Project {
+  /** Holds `project` and `home`. It is also the place for files that must be outside the project. */
+  outside = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-test-" }));
+  root = join(this.outside, "project");
+  home = join(this.outside, "home");
+  env;
+  #prefix = [];
+
+  /** With `ordinary`, commands run without root's powers, even when the tests run as root. */
+  constructor({ ordinary = false } = {}) {
+    for (const folder of [this.root, this.home]) Deno.mkdirSync(folder);
+    const isDemoted = ordinary && Deno.uid() === 0;
+    const bin = isDemoted ? installFor(Deno.makeTempDirSync({ dir: this.outside })) : join(REPOSITORY, "dist", "bin");
+    this.env = {
+      ...Object.fromEntries(
+        INHERITED.flatMap((name) => (Deno.env.has(name) && !isDemoted ? [[name, Deno.env.get(name)]] : [])),
+      ),
+      PATH: `${bin}:${Deno.env.get("PATH")}`,
+      HOME: this.home,
+      LANG: "C.UTF-8",
+      NO_COLOR: "1",
+      ...{ GIT_AUTHOR_NAME: "test", GIT_AUTHOR_EMAIL: "test@example.com", GIT_CONFIG_NOSYSTEM: "1" },
+      ...{ GIT_COMMITTER_NAME: "test", GIT_COMMITTER_EMAIL: "test@example.com" },
+    };
+    if (!isDemoted) return;
+    this.#prefix = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
+    for (const folder of [this.root, this.home, this.outside]) Deno.chownSync(folder, NOBODY, NOBODY);
+    Deno.chmodSync(dirname(dirname(bin)), 0o755);
+  }
+
+  path(name) {
+    return join(this.root, name);
+  }
+
+  /** Writes files by path, with their folders. They belong to the project's user. */
+  write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      Deno.mkdirSync(dirname(this.path(name)), { recursive: true });
+      Deno.writeFileSync(this.path(name), typeof content === "string" ? new TextEncoder().encode(content) : content);
+      if (this.#prefix.length === 0) continue;
+      for (let path = this.path(name); path !== this.outside; path = dirname(path)) {
+        Deno.chownSync(path, NOBODY, NOBODY);
+      }
+    }
+  }
+
+  read(name) {
+    return Deno.readTextFileSync(this.path(name));
+  }
+
+  has(name) {
+    try {
+      return Boolean(Deno.lstatSync(this.path(name)));
+    } catch {
+      return false;
+    }
+  }
+
+  /** Starts a process in the project, with all three streams piped. */
+  spawn(argv, { env = {} } = {}) {
+    // `env` finds the program on the project's own PATH, and becomes it.
+    const [program, ...args] = [...this.#prefix, "/usr/bin/env", ...argv];
+    const options = { args, cwd: this.root, clearEnv: true, env: { ...this.env, ...env } };
+    return new Deno.Command(program, { ...options, stdin: "piped", stdout: "piped", stderr: "piped" }).spawn();
+  }
+
+  /** Runs a process to its end, whatever its status. */
+  async run(argv, { stdin = "", ...options } = {}) {
+    const child = this.spawn(argv, options);
+    const fed = new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
+    const [{ code, signal, stdout, stderr }] = await Promise.all([child.output(), fed]);
+    return { code, signal, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  }
+
+  /** Runs a bash script that must succeed, and returns its output without the last newline. */
+  async sh(script, options) {
+    const { code, stdout, stderr } = await this.run(["bash", "-eo", "pipefail", "-c", script], options);
+    assert.equal(code, 0, `${script}\nexited ${code}:\n${stdout}${stderr}`);
+    return stdout.replace(/\n$/, "");
+  }
+
+  /** Runs a porcelain command that must succeed, and returns its JSON. */
+  async gil([command, ...args], stdin) {
+    const { code, stdout, stderr } = await this.run(["gil", command, "--json", ...args], { stdin });
+    assert.equal(code, 0, `gil ${command} exited ${code}:\n${stdout}${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  /** Runs a porcelain command that must be refused, and returns `{code, message, hint, topic, status}`. */
+  async refused([command, ...args], stdin) {
+    const { code, stdout, stderr } = await this.run(["gil", command, "--json", ...args], { stdin });
+    assert.notEqual(code, 0, `gil ${command} was not refused:\n${stdout}`);
+    return { ...JSON.parse(stderr.trimEnd().split("\n").at(-1)).error, status: code };
+  }
+
+  /** Runs a command line on a real pseudo-terminal, as a person would, typing `keys`. */
+  onTerminal(line, keys = "y\n") {
+    return this.run(["script", "--quiet", "--return", "--command", line, "/dev/null"], { stdin: keys });
+  }
+
+  async events(...flags) {
+    const text = await this.sh(`gil read-events ${flags.join(" ")}`);
+    return text === "" ? [] : text.split("\n").map((line) => JSON.parse(line));
+  }
+
+  /**
+   * Runs each `$ command` and compares what it printed, both streams together, with the lines below it. A status other
+   * than 0 is a last line such as `[exit 1]`, and `...` stands for any text.
+   */
+  async transcript(text) {
+    const lines = text.replace(/^\n/, "").trimEnd().split("\n");
+    const margin = lines[0].indexOf("$");
+    for (const entry of lines.map((line) => line.slice(margin)).join("\n").split(/^\$ /m).slice(1)) {
+      const [command, ...expected] = entry.trimEnd().split("\n");
+      const { code, stdout } = await this.run(["bash", "-o", "pipefail", "-c", `exec 2>&1\n${command}`]);
+      const actual = (stdout + (code === 0 ? "" : `[exit ${code}]`)).trimEnd();
+      const pattern = new RegExp(`^${expected.join("\n").split("...").map(RegExp.escape).join("[^]*")}$`);
+      if (!pattern.test(actual)) assert.equal(`$ ${command}\n${actual}`, `$ ${command}\n${expected.join("\n")}`);
+    }
+  }
+
+  [Symbol.dispose]() {
+    removeAll(this.outside);
+  }
+}
+
+export function project(files = {}, options) {
+  const made = new Project(options);
+  made.write(files);
+  return made;
+}
