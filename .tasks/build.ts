@@ -3,7 +3,7 @@ import { cpSync, rmSync } from "node:fs";
 import { shellWord } from "../plumbing/cli/text.ts";
 
 /** Two levels down, as `porcelain/view/` is, so that the Manual is found by the same relative path. */
-const SCRIPTS = "dist/lib/gil";
+export const SCRIPTS = "dist/lib/gil";
 
 /** Runs the Deno that is running this task, and stops if it fails. */
 export async function deno(...args: string[]): Promise<void> {
@@ -31,9 +31,18 @@ exec "$deno" run --allow-all --no-config --no-lock --quiet "$dist/lib/gil/main.j
 `;
 }
 
+/** Before it starts, Deno reads every module that a literal `import()` names, which would be every command's. */
+function hideLazyImports(): void {
+  for (const { name } of Deno.readDirSync(SCRIPTS)) {
+    const code = Deno.readTextFileSync(`${SCRIPTS}/${name}`);
+    Deno.writeTextFileSync(`${SCRIPTS}/${name}`, code.replace(/\bimport\(("\.\/[^"]+")\)/g, "import(String($1))"));
+  }
+}
+
 export async function build(): Promise<void> {
   for (const folder of ["bin", "lib", "manual"]) rmSync(`dist/${folder}`, { recursive: true, force: true });
   await deno("bundle", "--quiet", "--code-splitting", "--outdir", SCRIPTS, "porcelain/main.ts", "porcelain/mod.ts");
+  hideLazyImports();
   await deno("bundle", "--quiet", "--output", `${SCRIPTS}/read-worker.js`, "plumbing/worktree/read-worker.ts");
   cpSync("manual", "dist/manual", { recursive: true });
   Deno.mkdirSync("dist/bin");

@@ -8,7 +8,7 @@ demo="bwrap:bubblewrap bash:bash"
 case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
   test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3" ;;
-  bench) needs="$demo git:git /usr/bin/time:time" ;;
+  bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
 esac
 
@@ -28,6 +28,7 @@ package_for() {
     apt-get:*) echo "$2" ;;
     dnf:bsdutils) echo /usr/bin/script ;;
     *:bsdutils) echo util-linux ;;
+    *:xz-utils) echo xz ;;
     pacman:python3) echo python ;;
     *) echo "$2" ;;
   esac

@@ -56,7 +56,7 @@ export class ObjectWriter implements ObjectSink {
 
   putSmall(bytes: Uint8Array): ObjectId {
     const id = sha256(bytes);
-    if (this.#has(id)) return id;
+    if (this.#uncommitted.has(id)) return id;
     this.#uncommitted.add(id);
     this.#open.set(bytes, this.#openSize);
     this.#members.push({ id, start: this.#openSize, size: bytes.length });
@@ -67,7 +67,7 @@ export class ObjectWriter implements ObjectSink {
   }
 
   putChunked(object: Chunked): void {
-    if (!this.#has(object.id)) this.#chunked.push(object);
+    if (!this.#alreadyStored([object]).has(object.id)) this.#chunked.push(object);
   }
 
   /** Everything that the node names must already have been put. */
@@ -97,12 +97,29 @@ export class ObjectWriter implements ObjectSink {
     this.#uncommitted.clear();
   }
 
-  #has(id: ObjectId): boolean {
-    if (this.#uncommitted.has(id)) return true;
-    return !this.options.overwrite && this.db.get("SELECT 1 FROM objects WHERE id = unhex(?)", id) !== undefined;
+  /** Asked once a block, because a query for each object costs as much as reading its file. */
+  #alreadyStored(objects: readonly { id: ObjectId }[]): Set<ObjectId> {
+    if (this.options.overwrite) return new Set();
+    const rows = this.db.all<{ id: ObjectId }>(
+      "SELECT value AS id FROM json_each(?) WHERE EXISTS (SELECT 1 FROM objects WHERE objects.id = unhex(value))",
+      JSON.stringify(objects.map(({ id }) => id)),
+    );
+    return new Set(rows.map(({ id }) => id));
+  }
+
+  /** Squeezes out of the open block what the store already has. */
+  #dropStored(): void {
+    const stored = this.#alreadyStored(this.#members);
+    if (stored.size === 0) return;
+    this.#openSize = 0;
+    this.#members = this.#members.filter(({ id }) => !stored.has(id)).map(({ id, start, size }) => {
+      this.#open.copyWithin(this.#openSize, start, start + size);
+      return { id, start: (this.#openSize += size) - size, size };
+    });
   }
 
   #closeBlock(): void {
+    if (this.#members.length > 0) this.#dropStored();
     if (this.#members.length === 0) return;
     const { zstdCompressSync, constants } = zlib();
     const data = zstdCompressSync(this.#open.subarray(0, this.#openSize), {
