@@ -49,7 +49,7 @@ export class Project {
       ...{ GIT_COMMITTER_NAME: "test", GIT_COMMITTER_EMAIL: "test@example.com" },
     };
     if (!isDemoted) return;
-    this.#prefix = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
+    this.#prefix = ["/usr/bin/setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
     for (const folder of [this.root, this.home, this.outside]) Deno.chownSync(folder, NOBODY, NOBODY);
     Deno.chmodSync(dirname(dirname(bin)), 0o755);
   }
