@@ -1,11 +1,19 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { didYouMean } from "../../plumbing/cli/nearest.ts";
 import { refusal } from "../../plumbing/cli/refusal.ts";
+import { indent } from "../../plumbing/cli/text.ts";
 
 /** The build keeps the Manual at the same place relative to its JavaScript. */
 const MANUAL = join(import.meta.dirname!, "..", "..", "manual");
 const MOST_MATCHES = 8;
+const MOST_HINTED = 3;
 const TITLE_WEIGHT = 10;
+
+/** What follows the comment is for readers on the web, who do not get the list. */
+const FIELD_LIST = /^<!-- fields: (\S+) -->.*$/gm;
+const COMMENT = /^<!--.*-->\n+/gm;
+const LINK = /\[([^\]\n]+)\]\(([\w./-]+)\.md\)/g;
+const TABLE = /^\|.*(\n\|.*)+/gm;
 
 export interface TopicHeading {
   readonly topic: string;
@@ -16,13 +24,13 @@ export interface Topic extends TopicHeading {
   readonly text: string;
 }
 
+/** Writes out the fields of the form with this name. */
+export type FieldsOf = (form: string) => string;
+
 export function topicNames(folder: string = ""): string[] {
   return [...Deno.readDirSync(join(MANUAL, folder))].flatMap(({ name, isDirectory }) => {
-    return isDirectory
-      ? topicNames(`${folder}${name}/`)
-      : name.endsWith(".md")
-      ? folder + name.slice(0, -".md".length)
-      : [];
+    if (isDirectory) return topicNames(`${folder}${name}/`);
+    return name.endsWith(".md") ? folder + name.slice(0, -".md".length) : [];
   }).sort();
 }
 
@@ -36,24 +44,50 @@ export function headingOf(name: string): TopicHeading {
   return { topic, title };
 }
 
-export function readTopic(typed: string): Topic {
+/** A table as plain columns, each as wide as its cells have become. */
+function realigned(table: string): string {
+  const [header, _rule, ...body] = table.split("\n").map((row) => row.split(/(?<!\\)\|/).slice(1, -1));
+  const widths = header.map((_, column) => Math.max(...[header, ...body].map((row) => row[column].trim().length)));
+  const rows = [header, widths.map((width) => "-".repeat(width)), ...body];
+  return rows.map((row) => row.map((cell, column) => cell.trim().padEnd(widths[column])).join("  ").trimEnd())
+    .join("\n");
+}
+
+/** A topic for a terminal: field lists are written out, and each link is the command that follows it. */
+function printable(name: string, fieldsOf: FieldsOf): Topic {
+  const topic = load(name);
+  function command(_link: string, label: string, path: string): string {
+    const address = posix.join(posix.dirname(name), path);
+    return label === address ? `\`gil help ${address}\`` : `${label} (\`gil help ${address}\`)`;
+  }
+  const text = topic.text
+    .replace(FIELD_LIST, (_line, form) => indent(fieldsOf(form), "    "))
+    .replace(COMMENT, "")
+    .replace(LINK, command)
+    .replace(TABLE, realigned);
+  return { ...topic, text };
+}
+
+export function readTopic(typed: string, fieldsOf: FieldsOf): Topic {
   const names = topicNames();
-  if (names.includes(typed.toLowerCase())) return load(typed.toLowerCase());
+  if (names.includes(typed.toLowerCase())) return printable(typed.toLowerCase(), fieldsOf);
+
+  const related = searchTopics(typed.replaceAll("/", " "), fieldsOf).slice(0, MOST_HINTED).map(({ topic }) => topic);
+  const mention = related.length > 0 ? `These speak of it: ${related.join(", ")}. ` : "";
   throw refusal(
     "usage",
     `The Manual has no topic "${typed}".${didYouMean(typed, names)}`,
-    "List the topics with: gil help --all",
+    `${mention}List the topics with gil help --all, or see a command with: gil COMMAND --help`,
   );
 }
 
 /** The topics that hold the most of the words, and among those the ones that dwell on them. */
-export function searchTopics(query: string): TopicHeading[] {
+export function searchTopics(query: string, fieldsOf: FieldsOf): TopicHeading[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const scored = topicNames().map(load).map(({ topic, title, text }) => {
-    const heading = `${topic} ${title}`.toLowerCase();
-    const hits = words.map((word) =>
-      text.toLowerCase().split(word).length - 1 + (heading.includes(word) ? TITLE_WEIGHT : 0)
-    );
+  const scored = topicNames().map((name) => {
+    const { topic, title, text } = printable(name, fieldsOf);
+    const [heading, body] = [`${topic} ${title}`.toLowerCase(), text.toLowerCase()];
+    const hits = words.map((word) => body.split(word).length - 1 + (heading.includes(word) ? TITLE_WEIGHT : 0));
     return { topic, title, found: hits.filter(Boolean).length, weight: hits.reduce((sum, count) => sum + count, 0) };
   });
   return scored

@@ -1,33 +1,38 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import { columns, indent } from "../../../plumbing/cli/text.ts";
-import type { Place } from "../../../plumbing/store/store.ts";
-import { headingOf, readTopic, searchTopics, type Topic, type TopicHeading, topicNames } from "../../view/manual.ts";
+import { columns } from "../../../plumbing/cli/text.ts";
+import { findStore, type Place } from "../../../plumbing/store/store.ts";
+import { headingOf, readTopic, searchTopics, type TopicHeading, topicNames } from "../../view/manual.ts";
 import { lines } from "../../view/prose.ts";
+import type { Status } from "../../view/status.ts";
+import { renderFields } from "../../workflows/experiment/forms.ts";
+import { FORMS } from "../../workflows/experiment/grammar.ts";
 import { guidanceFor } from "../../workflows/experiment/guidance.ts";
-import { lookFrom } from "../../workflows/experiment/look.ts";
+import { lookAt } from "../../workflows/experiment/look.ts";
 
 const MOST_SUGGESTED = 5;
-const FIELD_LIST = /^<!-- fields: (\S+) -->$/gm;
+
+/** Whatever is wrong with the files stands in the way of the next move, so it comes first. */
+function topicsForFiles({ world, unfinishedRestore, next }: Status): string[] {
+  if (unfinishedRestore) return ["artifact/restore"];
+  if (world === "unknown") return ["artifact/unknown"];
+  return next.includes("gil restore") ? ["artifact/dirty/non-verify"] : [];
+}
 
 /** Help has to work when nothing else does, so a store that cannot be read only changes which topics are offered. */
-function suggestedTopics(place: Place): string[] {
+async function suggestedTopics(place: Place): Promise<string[]> {
   try {
-    return ["current", ...lookFrom(place, guidanceFor).topics].slice(0, MOST_SUGGESTED);
+    const { statusOf } = await import("../../workflows/experiment/status.ts");
+    using store = findStore(place);
+    const urgent = store ? topicsForFiles(await statusOf(store)) : [];
+    return [...urgent, ...lookAt(store, guidanceFor).topics, "current"].slice(0, MOST_SUGGESTED);
   } catch (error) {
     return [asRefusal(error).topic, "start"];
   }
 }
 
-/** A topic names a form, and its fields are written out here from the grammar. */
-async function withFieldLists(topic: Topic): Promise<Topic> {
-  if (!topic.text.match(FIELD_LIST)) return topic;
-  const { FORMS } = await import("../../workflows/experiment/grammar.ts");
-  const { renderFields } = await import("../../workflows/experiment/forms.ts");
-  return {
-    ...topic,
-    text: topic.text.replace(FIELD_LIST, (_line, name) => indent(renderFields(FORMS.get(name)!), "    ")),
-  };
+function fieldsOf(form: string): string {
+  return renderFields(FORMS.get(form)!);
 }
 
 function renderList({ topics }: { topics: readonly TopicHeading[] }): string {
@@ -48,9 +53,11 @@ export const help: Command = {
   },
   async run({ args, place, out }) {
     const words = args.operands;
+    if (args.has("all") && words.length > 0) throw args.misuse("--all lists every topic, and takes no words.");
     if (args.has("search") && words.length === 0) throw args.misuse("--search needs words to look for.");
-    if (args.has("search")) return out.result({ topics: searchTopics(words.join(" ")) }, renderList);
-    if (words.length > 0) return out.result(await withFieldLists(readTopic(words.join("/"))), ({ text }) => text);
-    out.result({ topics: (args.has("all") ? topicNames() : suggestedTopics(place)).map(headingOf) }, renderList);
+    if (args.has("search")) return out.result({ topics: searchTopics(words.join(" "), fieldsOf) }, renderList);
+    if (words.length > 0) return out.result(readTopic(words.join("/"), fieldsOf), ({ text }) => text);
+    const names = args.has("all") ? topicNames() : await suggestedTopics(place);
+    out.result({ topics: names.map(headingOf) }, renderList);
   },
 };

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { RUNNER_PATTERNS, TEST_PATTERNS } from "../../plumbing/checks/conventions.ts";
+import { PLUMBING_REFUSALS } from "../../plumbing/cli/refusal.ts";
+import { topicNames } from "../../porcelain/view/manual.ts";
+import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
+import { guidanceAt } from "../../porcelain/workflows/experiment/guidance.ts";
+import { EXPERIMENT_REFUSALS } from "../../porcelain/workflows/experiment/refusals.ts";
+import { DOCUMENTS, source } from "../support/manual.ts";
+import { REPOSITORY } from "../support/project.ts";
+
+const TOPICS = topicNames();
+
+function captured(text, pattern) {
+  return Array.from(text.matchAll(pattern), (match) => match[1]);
+}
+
+Deno.test("every refusal names a topic that exists and mentions its code", () => {
+  const unexplained = Object.entries({ ...PLUMBING_REFUSALS, ...EXPERIMENT_REFUSALS }).filter(([code, { topic }]) => {
+    return !TOPICS.includes(topic) || !source(`manual/${topic}.md`).includes(`\`${code}\``);
+  });
+  assert.deepEqual(unexplained, []);
+});
+
+Deno.test("every position suggests topics that exist", () => {
+  const kinds = captured(source("porcelain/workflows/experiment/position.ts"), /readonly at: "([\w-]+)"/g);
+  assert.ok(kinds.includes("step-open"));
+  const steps = Object.entries(STEP_FORMS).flatMap(([cycle, forms]) => {
+    return Object.keys(forms).map((kind) => ({ cycle, step: { kind }, legal: [kind] }));
+  });
+
+  for (const position of kinds.flatMap((at) => steps.map((step) => ({ at, ...step })))) {
+    const { topics } = guidanceAt(position, false);
+    assert.ok(topics.length > 0 && topics.every((topic) => TOPICS.includes(topic)), JSON.stringify(position));
+  }
+});
+
+Deno.test("every topic begins with its title", () => {
+  assert.deepEqual(TOPICS.filter((topic) => !/^# \S/.test(source(`manual/${topic}.md`))), []);
+});
+
+Deno.test("every link and every gil help TOPIC leads somewhere", () => {
+  const broken = DOCUMENTS.flatMap((file) => {
+    const links = captured(source(file), /\]\((?!https?:)([^)#]+)[^)]*\)/g);
+    const named = captured(source(file), /gil help ([a-z][\w/-]*)/g);
+    return [
+      ...links.filter((link) => !existsSync(join(REPOSITORY, dirname(file), link))),
+      ...named.filter((topic) => !TOPICS.includes(topic)),
+    ].map((target) => `${file}: ${target}`);
+  });
+  assert.deepEqual(broken.filter((link) => !link.endsWith("performance.md")), []);
+});
+
+Deno.test("every form's field list is in the Manual, and no other", () => {
+  const listed = DOCUMENTS.flatMap((file) => captured(source(file), /^<!-- fields: (\S+) -->/gm));
+  assert.deepEqual(new Set(listed), new Set(FORMS.keys()));
+});
+
+Deno.test("pins lists exactly the conventions that gil applies", () => {
+  const lists = captured(source("manual/pins.md"), /^```text\n([^]*?)\n```/gm).map((list) => list.split(/\s+/));
+  assert.deepEqual(lists.map((list) => new Set(list)), [new Set(TEST_PATTERNS), new Set(RUNNER_PATTERNS)]);
+});

@@ -1,0 +1,97 @@
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { topicNames } from "../../porcelain/view/manual.ts";
+import { project, REPOSITORY } from "./project.ts";
+import { conclusion, HANDOFF, INTERVIEW, next, VERIFY } from "./reports.ts";
+
+export function source(file) {
+  return Deno.readTextFileSync(join(REPOSITORY, file));
+}
+
+export const DOCUMENTS = ["README.md", ...topicNames().map((topic) => `manual/${topic}.md`)];
+
+const SAMPLE = {
+  "add.sh": "echo $(($1 - $2))\n",
+  "tests/add.sh": 'test "$(sh add.sh 2 3)" = 5 || { echo "2 + 3 is not 5"; exit 1; }\n',
+};
+
+function useOperator(sample, operator) {
+  sample.write({ "add.sh": `echo $(($1 ${operator} $2))\n` });
+}
+
+function verifyWith(operator) {
+  return (sample) => {
+    useOperator(sample, operator);
+    return next(sample, VERIFY);
+  };
+}
+
+async function agree(sample) {
+  await sample.gil(["start", "--unattended"]);
+  for (const report of [INTERVIEW, { approved: "yes" }, HANDOFF]) await next(sample, report);
+}
+
+const DEFINE = { problem: "Sums are wrong", success_condition: "They are right", check: "sh tests/add.sh" };
+const HYPOTHESIS = { hypothesis: "The operator is wrong", rationale: "It subtracts", guardrail: "A wrong sum" };
+const WILL = { next_action: "Change the operator", done_when: "It is changed" };
+
+/** The points at which an example can start: the one that each follows, and what leads there. */
+const SETUPS = {
+  fixed: ["files", (sample) => useOperator(sample, "+")],
+  saved: ["files", (sample) => sample.gil(["save"])],
+  started: ["files", (sample) => sample.gil(["start"])],
+  proposed: ["files", (sample) => next(sample, INTERVIEW)],
+  agreed: ["files", agree],
+  defined: ["agreed", (sample) => next(sample, DEFINE)],
+  hypothesized: ["defined", (sample) => next(sample, HYPOTHESIS)],
+  verifying: ["hypothesized", (sample) => next(sample, WILL)],
+  failing: ["verifying", verifyWith("*")],
+  failed: ["failing", (sample) => next(sample, conclusion("failure"))],
+  passing: ["verifying", verifyWith("+")],
+  proven: ["passing", (sample) => next(sample, conclusion("success"))],
+};
+
+const prepared = new Map();
+addEventListener("unload", () => prepared.forEach((sample) => sample[Symbol.dispose]()));
+
+/** The Manual's sample project at a set-up, at `files` with no store, or at `ordinary` without root's powers. */
+export async function sampleAt(name) {
+  if (name === "files" || name === "ordinary") return project(SAMPLE, { ordinary: name === "ordinary" });
+  if (!prepared.has(name)) {
+    const [earlier, advance] = SETUPS[name];
+    const sample = await sampleAt(earlier);
+    await advance(sample);
+    prepared.set(name, sample);
+  }
+  const copy = project();
+  cpSync(prepared.get(name).root, copy.root, { recursive: true, filter: (path) => !path.endsWith(".gil/cache") });
+  return copy;
+}
+
+/** Each run of `console` blocks that begins with a set-up, as its commands and what they must print. */
+export function examplesIn(markdown) {
+  const examples = [];
+  for (const [, setup, block] of markdown.matchAll(/^<!-- setup: (\S+) -->$|^```console\n([^]*?)^```$/gm)) {
+    if (setup) examples.push({ setup, entries: [] });
+    else examples.at(-1).entries.push(...block.split(/^\$ /m).slice(1).map(entryOf));
+  }
+  return examples;
+}
+
+function entryOf(text) {
+  const [, command, printed] = /^(.*<<'?END'?\n[^]*?\nEND|.*)\n([^]*)$/.exec(text);
+  return { command, printed };
+}
+
+function onOneLine(script) {
+  return `eval $'${script.replace(/[\\']/g, "\\$&").replaceAll("\n", "\\n")}'`;
+}
+
+/** The status is always printed, since a closing `...` would otherwise match a failure too. */
+export function play(sample, { command, printed }) {
+  const [, typed] = /^(.*?) +# on a terminal$/.exec(command) ?? [];
+  const script = typed ? `echo y | script -qec '${typed}' /dev/null | tr -d '\\r'` : command;
+  const expected = /\[exit \d+\]\n$/.test(printed) ? printed : `${printed}[exit 0]`;
+  sample.env = { ...sample.env, GIL: REPOSITORY, PATH: `${sample.env.PATH}:${dirname(Deno.execPath())}` };
+  return sample.transcript(`$ ${onOneLine(script)}; echo "[exit $?]"\n${expected}`);
+}
