@@ -1,4 +1,4 @@
-import { listPaths, listSome } from "../cli/text.ts";
+import { listPaths, listSome, shellWord } from "../cli/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import type { Environment } from "../sandbox/environment.ts";
 import { covers, nameOf } from "../store/tree.ts";
@@ -34,11 +34,12 @@ export function adviceFor(receipt: Receipt, environment: Environment): string[] 
     );
   }
 
+  const complaints = output.split("\n").filter((line) => MISSING_FILE.test(line));
   const paths = environment.leftAlone
-    .filter(({ path }) => !environment.attachments.some((attachment) => covers(attachment.path, path)))
+    .filter(({ path }) => !receipt.mounts.some((mount) => covers(mount.path, path)))
     .filter(({ path, reason }) => {
       if (reason === "repository") return path === ".git" && NOT_A_REPOSITORY.test(output);
-      return reason !== "cache" && words.has(nameOf(path)) && isReportedMissing(output, path);
+      return reason !== "cache" && isReportedMissing(complaints, nameOf(path));
     })
     .map(({ path }) => path);
   if (paths.length > 0) {
@@ -51,10 +52,15 @@ export function adviceFor(receipt: Receipt, environment: Environment): string[] 
   return advice;
 }
 
-function isReportedMissing(output: string, path: string): boolean {
-  return output.split("\n").some((line) => line.includes(nameOf(path)) && MISSING_FILE.test(line));
+function isReportedMissing(complaints: readonly string[], name: string): boolean {
+  const mentions = complaints.filter((line) => line.includes(name));
+  if (mentions.length === 0) return false;
+  const whole = new RegExp(`(?<![\\w.@-])${RegExp.escape(name)}(?![\\w@-]|\\.\\w)`);
+  return mentions.some((line) => whole.test(line));
 }
 
 function howToGrant(field: string, flag: string, value: string): string {
-  return `To grant it, pass ${flag} ${value} to gil check; in an experiment, ask with "${field}: ${value}" in gil amend.`;
+  return `To grant it, pass ${flag} ${
+    shellWord(value)
+  } to gil check; in an experiment, ask with "${field}: ${value}" in gil amend.`;
 }

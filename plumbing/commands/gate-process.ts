@@ -24,7 +24,9 @@ export const gateProcess: Command = {
     if (argv.length === 0) throw args.misuse("Give the command after --.");
     const writable = args.all("writable").map((typed) => {
       const path = posix.normalize(typed);
-      if (/^(\/|\.\.(\/|$))/.test(path)) throw args.misuse(`--writable ${typed} is not a path inside the project.`);
+      if (typed === "" || /^(\/|\.\.(\/|$))/.test(path)) {
+        throw args.misuse(`--writable ${typed} is not a path inside the project.`);
+      }
       return path.replace(/\/$/, "").replace(/^\.$/, "");
     });
 

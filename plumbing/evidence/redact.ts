@@ -4,13 +4,14 @@ const SHORTEST_SECRET = 6;
 
 /** Group 1, if there is one, is context to keep. */
 const CREDENTIALS: readonly RegExp[] = [
-  /()-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z0-9 ]*-----|$)/g,
-  /()\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|AIza)[\w-]{20,}/g,
+  /()-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s\S]*?-----END [A-Z0-9 ]*-----|(?:(?:\s|\\n)*[\w+/=]{16,})*)/g,
+  /()\b(?:gh[pousr]_|github_pat_|glpat-|pypi-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|AIza)[\w-]{20,}/g,
+  /()\b(?:npm|hf)_[A-Za-z0-9]{30,}/g,
   /()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   /()\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g,
   /(:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g,
   /(\bBearer |\bAuthorization["']?: ["']?(?:Basic|Token) )[\w.~+/=-]{8,}/gi,
-  /((?:password|passwd|secret|secret_?key|api[_-]?key|access[_-]?key|(?:auth|access|api|_)token)["']?(?:=|: )["']?)[^\s"',;]{6,}/gi,
+  /((?:password|passwd|secret|secret_?key|api[_-]?key|access[_-]?key|(?:auth|access|api|_)token|\btoken(?==))["']?(?:=|: )["']?)[^\s"',;]{6,}/gi,
 ];
 
 /** Hides the given values, and anything that has the shape of a credential. */

@@ -1,4 +1,3 @@
-import { copyFolder } from "./copy-folder.ts";
 import type { Mount } from "./mount.ts";
 import type { Scratch } from "./scratch.ts";
 import { HOST_NAME } from "./system.ts";
@@ -22,6 +21,8 @@ function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): st
       return ["--bind", scratch.newFolder(mount.mode), path];
     case "read-only":
       return ["--ro-bind", mount.source ?? path, path];
+    case "writable":
+      return ["--bind", mount.source, path];
     case "text": {
       const file = scratch.newPath();
       Deno.writeTextFileSync(file, mount.text);
@@ -31,8 +32,7 @@ function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): st
       const source = mount.source ?? path;
       if (hasOverlay) return overlayArguments(scratch, source, scratch.newFolder(), path);
       if (mount.withoutOverlay === "omit") return ["--bind", scratch.newFolder(), path];
-      if (mount.withoutOverlay === "read-only") return ["--ro-bind", source, path];
-      return ["--bind", copyFolder(source, scratch.newPath()), path];
+      return ["--ro-bind", source, path];
     }
   }
 }

@@ -1,12 +1,20 @@
 import { delimiter, join, resolve } from "node:path";
 import type { ReceiptMount } from "../evidence/receipt.ts";
 import { keyFile, stateFolder } from "../evidence/signing-key.ts";
-import { exists, homeFolder, ifPossible, isWithin, pathFrom } from "../store/files.ts";
+import { exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../store/files.ts";
 import type { Store } from "../store/store.ts";
 import type { LeftAlone } from "../worktree/left-alone.ts";
 import { dependencyFolders, fingerprintByStatus, fingerprintDependencies } from "./dependencies.ts";
 import { isConfined } from "./events.ts";
-import { forbiddenPart, type GrantedPath, type Grants, resolveMount, resolveVariables } from "./grants.ts";
+import {
+  forbiddenPart,
+  type GrantedPath,
+  type Grants,
+  leftOutParts,
+  resolveMount,
+  resolveVariables,
+  secretsIn,
+} from "./grants.ts";
 import { findCommand, searchPath } from "./installations.ts";
 import type { Mount } from "./mount.ts";
 import { isSystemPath, systemMounts, userName } from "./system.ts";
@@ -45,17 +53,18 @@ export async function prepareEnvironment(
   grants: Grants,
 ): Promise<Environment> {
   const { root } = store;
-  const bwrap = isConfined(store) ? requireBubblewrap() : undefined;
+  const bwrap = isConfined(store) ? requireBubblewrap(root) : undefined;
   const home = homeFolder()?.replace(/^\/$/, "") || "/tmp/home";
   const user = userName();
   const granted = grants.mounts.map((typed) => resolveMount(root, typed));
   const outside = granted.filter(({ path }) => !isWithin(root, path));
+  const inside = granted.filter(({ path }) => isWithin(root, path)).flatMap((grant) =>
+    leftOutParts(root, grant, leftAlone)
+  );
   const { values, secrets } = resolveVariables(grants.env);
 
   const dependencies = dependencyFolders(root, leftAlone);
-  const attachments = new Map(
-    granted.filter(({ path }) => isWithin(root, path)).map((grant) => [grant.path, attachGrant(root, grant)]),
-  );
+  const attachments = new Map(inside.map((grant) => [grant.path, attachGrant(root, grant)]));
   for (const folder of dependencies) {
     const { path, source } = folder;
     attachments.set(join(root, path), {
@@ -94,14 +103,16 @@ export async function prepareEnvironment(
       ...values,
     },
     grantedVariables: Object.keys(values),
-    secrets,
+    secrets: [...secrets, ...[...inside, ...outside].flatMap(secretsIn)],
     leftAlone,
   };
 }
 
-function requireBubblewrap(): string {
+function requireBubblewrap(root: string): string {
   // A project's own folders come first on PATH under `npm run`, and must not be able to supply the sandbox.
-  const folders = searchPath().filter((folder) => !folder.includes("/node_modules/"));
+  const folders = searchPath().filter((folder) =>
+    !isWithin(root, realOrGiven(folder)) && !folder.includes("/node_modules/")
+  );
   const bwrap = Deno.build.os === "linux" ? findCommand("bwrap", folders) : undefined;
   if (!bwrap) throw notInstalled();
   return bwrap;

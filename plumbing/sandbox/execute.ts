@@ -15,6 +15,7 @@ import { GateFailure, type Held } from "./gate.ts";
 import { findCommand } from "./installations.ts";
 import { collectOutput, type ProcessOutput } from "./output-tree.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
+import type { Touched } from "./touched.ts";
 import { explainFailure, lacksOverlay } from "./unavailable.ts";
 import { type Workspace, WORKSPACES } from "./workspace.ts";
 
@@ -65,7 +66,7 @@ export async function execute(
     throw error;
   }
 
-  const observed = await supervise(held, deadline, environment.secrets, request);
+  const { observed, failure } = await supervise(held, deadline, environment.secrets, request);
   const durationMs = Math.round(performance.now() - startTick);
   const output = writable && observed.ending !== "quarantined"
     ? await outputOf(store, tree, workspace, attachments, writable)
@@ -85,6 +86,7 @@ export async function execute(
     ...output,
   };
   append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }]);
+  if (failure) throw failure;
   return receipt;
 }
 
@@ -133,11 +135,24 @@ async function outputOf(
   attachments: readonly Attachment[],
   writable: readonly string[],
 ): Promise<ProcessOutput> {
-  // Mount points appear in the workspace, and are not the process's doing.
-  const touched = (await workspace.touched()).filter(({ path }) =>
-    !attachments.some((each) => covers(each.path, path))
-  );
+  const touched = withoutMountPoints(store, tree, await workspace.touched(), attachments);
   return collectOutput(store, tree, workspace.folder, touched, writable);
+}
+
+/** Mount points, and folders made only to hold them, appear in the workspace and are not the process's doing. */
+function withoutMountPoints(
+  store: Store,
+  tree: TreeId,
+  touched: readonly Touched[],
+  attachments: readonly Attachment[],
+): Touched[] {
+  const trees = storedTrees(store.objects);
+  const holders = new Set(
+    attachments.flatMap(({ path }) => [...ancestorsOf(path)]).filter((folder) => !entryAt(trees, tree, folder)),
+  );
+  const unattached = touched.filter(({ path }) => !attachments.some((each) => covers(each.path, path)));
+  const own = unattached.filter(({ path }) => !holders.has(path));
+  return unattached.filter(({ path }) => !holders.has(path) || own.some((each) => covers(path, each.path)));
 }
 
 function environmentDigest(

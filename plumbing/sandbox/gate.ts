@@ -1,4 +1,4 @@
-import { concat, decode, encode } from "../cli/text.ts";
+import { concat, decode, encode, shellWord } from "../cli/text.ts";
 import { namesIn } from "../store/files.ts";
 import { libc } from "../worktree/libc.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
@@ -14,7 +14,20 @@ const FD_CLOEXEC = 1;
  * command when its pipe merely closes, that is, when the supervisor dies. Reporting from inside also proves that
  * `--die-with-parent` has been armed.
  */
-const GATE = `echo ${READY.trim()}; read -r token && [ "$token" = "$1" ] || exit 125; shift; exec "$@" </dev/null`;
+const GATE = `echo ${READY.trim()}; read -r token && [ "$token" = "$1" ] || exit 125; shift`;
+
+/**
+ * The variables travel under other names until the gate opens. Under its own, one such as `LD_LIBRARY_PATH` would act
+ * on bubblewrap, outside the sandbox. As arguments, other users could read them.
+ */
+function disguised(env: Readonly<Record<string, string>>): { carriers: Record<string, string>; unpack: string } {
+  const entries = Object.entries(env).map(([name, value], index) => ({ name, value, carrier: `GIL_CARRIED_${index}` }));
+  const exported = entries.map(({ name, carrier }) => `${shellWord(name)}="$${carrier}"`).join(" ");
+  return {
+    carriers: Object.fromEntries(entries.map(({ carrier, value }) => [carrier, value])),
+    unpack: `export ${exported}; unset ${entries.map(({ carrier }) => carrier).join(" ")}`,
+  };
+}
 
 /** With no namespace to end, the process group is killed when the supervisor's pipe closes, as it does if gil dies. */
 const LIFELINE = `exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-`;
@@ -81,7 +94,9 @@ export async function holdInSandbox(
   const token = crypto.randomUUID();
   // The outer shell only gives bubblewrap a third descriptor for its report, which Deno.Command cannot.
   const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...bwrap, "--info-fd", "3"];
-  const child = spawn([...outer, "--", "/bin/sh", "-c", GATE, "gil", token, ...argv], { env, cwd: "/" });
+  const { carriers, unpack } = disguised(env);
+  const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "gil", token];
+  const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/" });
 
   const timer = setTimeout(() => kill(child), START_WITHIN_MS);
   const report = await readUntilReady(child.stdout).finally(() => clearTimeout(timer));

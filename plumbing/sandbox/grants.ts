@@ -1,9 +1,14 @@
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Arguments, Flag } from "../cli/arguments.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { keyFile, stateFolder } from "../evidence/signing-key.ts";
-import { homeFolder, ifPossible, isWithin, realOrGiven } from "../store/files.ts";
+import { exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../store/files.ts";
+import { covers } from "../store/tree.ts";
+import { isSecretName, type LeftAlone } from "../worktree/left-alone.ts";
+
+/** Each is a mount of its own, and bubblewrap slows with the square of their number. */
+const MOST_PARTS = 500;
 
 /** What a process may have beyond the defaults. */
 export interface Grants {
@@ -23,7 +28,11 @@ export const GRANT_FLAGS: Record<string, Flag> = {
 };
 
 export function grantsFrom(args: Arguments, folder: string): Grants {
-  return { mounts: args.all("mount").map((path) => resolve(folder, path)), env: args.all("env") };
+  return { mounts: args.all("mount").map((typed) => absolutePath(folder, typed)), env: args.all("env") };
+}
+
+function absolutePath(folder: string, typed: string): string {
+  return resolve(folder, typed.replace(/^~(?=\/|$)/, () => homeFolder() ?? "~"));
 }
 
 /** Why a real path must never be shown to a process, if there is a reason. */
@@ -41,7 +50,7 @@ export interface GrantedPath {
 }
 
 export function resolveMount(root: string, typed: string): GrantedPath {
-  const path = resolve(root, typed.replace(/^~(?=\/|$)/, () => homeFolder() ?? "~"));
+  const path = absolutePath(root, typed);
   const source = ifPossible(() => Deno.realPathSync(path));
   if (!source) {
     throw refusal("bad-grant", `The mount ${quotePath(path)} does not exist.`, "Create it, or correct the path.");
@@ -53,6 +62,29 @@ export function resolveMount(root: string, typed: string): GrantedPath {
     `The mount ${quotePath(path)} would show ${forbidden} to the sandbox.`,
     "Mount only the files that the check needs.",
   );
+}
+
+/** A folder that the tree has, such as `data` with only its README stored, is granted by granting what was left out. */
+export function leftOutParts(root: string, grant: GrantedPath, leftAlone: readonly LeftAlone[]): GrantedPath[] {
+  const path = pathFrom(root, grant.path);
+  if (leftAlone.some((each) => covers(each.path, path))) return [grant];
+  const parts = leftAlone.filter((each) => covers(path, each.path) && exists(join(root, each.path)));
+  if (parts.length > MOST_PARTS) {
+    throw refusal(
+      "bad-grant",
+      `The mount ${
+        quotePath(path)
+      } has ${parts.length} ignored paths beside stored ones, and ${MOST_PARTS} can be shown.`,
+      "Ignore the whole folder by listing it in .gilignore, or mount only the files that the check needs.",
+    );
+  }
+  return [grant, ...parts.map((each) => resolveMount(root, join(root, each.path)))];
+}
+
+/** The values in a granted file such as `.env`, which a receipt must not repeat. */
+export function secretsIn({ path, source }: GrantedPath): string[] {
+  const text = isSecretName(basename(path)) ? ifPossible(() => Deno.readTextFileSync(source)) : undefined;
+  return Array.from(text?.matchAll(/^[^#=\n]+=[ \t]*(["']?)(.*?)\1\s*(?:\s#.*)?$/gm) ?? [], (match) => match[2]);
 }
 
 /** The granted variables' values. `secrets` are those that came from gil's own environment. */

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { ifPossible, removeAll, setMode } from "../store/files.ts";
+import { lstat, removeAll, setMode } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import { acquireLock, sleep, tryLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 import { diffTrees } from "../store/tree-diff.ts";
-import { EMPTY_TREE } from "../store/tree.ts";
+import { childPath, EMPTY_TREE, parentPath } from "../store/tree.ts";
 import { checkoutTree, writeDifferences } from "../worktree/checkout.ts";
-import { FINE_GRAIN_MS } from "../worktree/listing.ts";
+import { entriesOf, FINE_GRAIN_MS, type Found, STAT } from "../worktree/listing.ts";
 import { EVERYTHING, type Scan, scanFolder, scannedTrees } from "../worktree/scan.ts";
 import { sandboxFolder } from "./scratch.ts";
 
@@ -28,14 +28,46 @@ function isPlain(scan: Scan | undefined): scan is Scan {
   return scan?.unreadable.length === 0 && scan.leftAlone.length === 0;
 }
 
+/** When the folder was last lent out to be written in, by the clock that stamps its files. */
+function lentAt(folder: string): number | undefined {
+  return lstat(`${folder}.lent`)?.mtime?.getTime();
+}
+
+/** A file that a process wrote may have the right bytes, and still carry its times or share them with another name. */
+function changedSince(scan: Scan, time: number): string[] {
+  return [...scan.records].flatMap(([folder, { listing }]) => {
+    const changedAt = ({ offset }: Found): number =>
+      listing[offset + STAT.ctime] * 1000 + listing[offset + STAT.ctimeNs] / 1e6;
+    const changed = entriesOf(listing).filter((entry) => entry.kind !== "folder" && changedAt(entry) >= time);
+    return changed.map(({ name }) => childPath(folder, name));
+  });
+}
+
+/** Scans the folder, after removing whatever a tree could not account for. Undefined if that cannot be done. */
+async function scanCleared(store: Store, folder: string): Promise<Scan | undefined> {
+  if (!lstat(folder)?.isDirectory) return undefined;
+  setMode(folder, 0o755);
+  const [scan, time] = [await scanMirror(store, folder), lentAt(folder)];
+  const strays = [...scan.leftAlone, ...scan.unreadable].map(({ path }) => path);
+  const suspects = [...strays, ...(time === undefined ? [] : changedSince(scan, time))];
+  if (suspects.length === 0) return scan;
+
+  // The difference from the tree puts the folders' modes right again.
+  for (const parent of new Set(suspects.map(parentPath))) setMode(join(folder, parent), 0o755);
+  for (const path of suspects) removeAll(join(folder, path));
+  return await scanMirror(store, folder);
+}
+
 /** Trusts nothing about the folder: it is scanned, and whatever differs from the tree is rewritten. */
 async function bringTo(store: Store, folder: string, tree: TreeId): Promise<void> {
-  ifPossible(() => setMode(folder, 0o755));
-  const scan = await scanMirror(store, folder).catch(() => undefined);
+  const scan = await scanCleared(store, folder).catch(() => undefined);
   if (isPlain(scan) && scan.tree !== EMPTY_TREE) {
-    return writeDifferences(store.objects, folder, diffTrees(scannedTrees(scan, store), scan.tree, tree));
-  }
+    writeDifferences(store.objects, folder, diffTrees(scannedTrees(scan, store), scan.tree, tree));
+  } else await writeAfresh(store, folder, tree);
+  removeAll(`${folder}.lent`);
+}
 
+async function writeAfresh(store: Store, folder: string, tree: TreeId): Promise<void> {
   store.place.progress?.("Preparing the sandbox's copy of the project");
   removeAll(folder);
   Deno.mkdirSync(folder);
@@ -83,7 +115,13 @@ export async function privateMirror(store: Store, tree: TreeId): Promise<Mirror>
   for (let number = 0;; number++) {
     const folder = join(sandboxFolder(store), `mirror-${number}`);
     using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
-    const lock = await lockAndBring(store, folder, tree);
-    if (lock) return handOut(folder, tree, lock);
+    using onFailure = new DisposableStack();
+    const lock = onFailure.use(await lockAndBring(store, folder, tree));
+    if (!lock) continue;
+    // The pause keeps gil's own writes apart from the borrower's.
+    await sleep(FINE_GRAIN_MS + 1);
+    Deno.writeTextFileSync(`${folder}.lent`, "");
+    onFailure.move();
+    return handOut(folder, tree, lock);
   }
 }

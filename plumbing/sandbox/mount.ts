@@ -8,6 +8,8 @@ export type Mount =
     readonly source?: string;
     readonly withoutOverlay: "copy" | "read-only" | "omit";
   }
+  /** A copy of gil's own. */
+  | { readonly kind: "writable"; readonly path: string; readonly source: string }
   /** An empty, writable folder. */
   | { readonly kind: "private"; readonly path: string; readonly mode: number }
   | { readonly kind: "text"; readonly path: string; readonly text: string }

@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { ifPossible, lstat, namesIn, removeAll, setMode } from "../store/files.ts";
 import { tryLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 
 const PREFIX = "run-";
+const OUTSIDE_NOTE = "outside";
 
 /**
  * Where copies of the project live. They are inside the project, where a test runner or a compiler that the user starts
@@ -45,13 +46,27 @@ export class Scratch implements Disposable {
     return path;
   }
 
+  /** One folder outside the project, among the system's temporary files. */
+  outsideFolder(): string {
+    const path = Deno.realPathSync(Deno.makeTempDirSync({ prefix: outsidePrefix(this.#folder) }));
+    Deno.writeTextFileSync(join(this.#folder, OUTSIDE_NOTE), path);
+    return path;
+  }
+
   [Symbol.dispose](): void {
     remove(this.#folder);
     this.#lock?.[Symbol.dispose]();
   }
 }
 
+function outsidePrefix(folder: string): string {
+  return `gil-${basename(folder)}-`;
+}
+
 function remove(folder: string): void {
+  const outside = ifPossible(() => Deno.readTextFileSync(join(folder, OUTSIDE_NOTE)));
+  // The note is in the cache, which is not trusted to name just any folder.
+  if (outside && basename(outside).startsWith(outsidePrefix(folder))) ifPossible(() => removeAll(outside));
   ifPossible(() => [folder, `${folder}.lock`].forEach(removeAll));
 }
 

@@ -20,13 +20,19 @@ export interface Supervision {
 
 export type Observed = Pick<Receipt, "ending" | "exitCode" | "signal" | "stdout" | "stderr">;
 
+export interface Supervised {
+  readonly observed: Observed;
+  /** What the listener threw, as on a closed pipe. The process was cancelled for it. */
+  readonly failure?: unknown;
+}
+
 /** Releases a held process, records its output, ends it when it passes a bound, and waits until all of it is gone. */
 export async function supervise(
   held: Held,
   deadline: number,
   secrets: readonly string[],
   { outputLimit = DEFAULT_OUTPUT_LIMIT, signal, onOutput }: Supervision,
-): Promise<Observed> {
+): Promise<Supervised> {
   const recorders = { stdout: new OutputRecorder(), stderr: new OutputRecorder() };
   const outputs = (): Pick<Observed, OutputName> => ({
     stdout: recorders.stdout.finish(secrets),
@@ -34,16 +40,27 @@ export async function supervise(
   });
   if (signal?.aborted || performance.now() >= deadline) {
     await held.abandon();
-    return { ending: signal?.aborted ? "cancelled" : "timeout", exitCode: null, signal: null, ...outputs() };
+    const ending = signal?.aborted ? "cancelled" : "timeout";
+    return { observed: { ending, exitCode: null, signal: null, ...outputs() } };
   }
 
   const running = await held.release();
   const readers = { stdout: running.stdout.getReader(), stderr: running.stderr.getReader() };
   let ending: Ending = "exited";
+  let failure: unknown;
 
   function stop(reason: Ending): void {
     if (ending === "exited") ending = reason;
     running.kill();
+  }
+
+  function tell(name: OutputName, bytes: Uint8Array): void {
+    try {
+      if (!failure) onOutput?.(name, bytes);
+    } catch (error) {
+      failure = error;
+      stop("cancelled");
+    }
   }
 
   async function record(name: OutputName): Promise<void> {
@@ -51,7 +68,7 @@ export async function supervise(
       if (ending === "output-limit") continue;
       recorders[name].add(piece.value);
       if (recorders.stdout.size + recorders.stderr.size > outputLimit) stop("output-limit");
-      else onOutput?.(name, piece.value);
+      else tell(name, piece.value);
     }
   }
 
@@ -60,7 +77,6 @@ export async function supervise(
   if (signal?.aborted) cancel();
   const timer = setTimeout(() => stop("timeout"), Math.min(deadline - performance.now(), LONGEST_TIMER_MS));
   const recorded = Promise.all([record("stdout"), record("stderr")]);
-  // If the listener fails, as on a closed pipe, the process must not be left running.
   recorded.catch(cancel);
 
   const status = await running.status;
@@ -72,10 +88,11 @@ export async function supervise(
   const drain = running.isContained && isGone ? undefined : setTimeout(giveUp, DRAIN_MS);
   await recorded.finally(() => clearTimeout(drain));
 
-  return {
+  const observed: Observed = {
     ending: isGone ? ending : "quarantined",
     exitCode: status.signal ? null : status.code,
     signal: status.signal,
     ...outputs(),
   };
+  return { observed, failure };
 }

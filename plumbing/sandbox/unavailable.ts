@@ -17,7 +17,7 @@ export function notInstalled(): Refusal {
 
 /** Whether bubblewrap failed only because it cannot make an overlay here. */
 export function lacksOverlay(stderr: string): boolean {
-  return /overlay mount|option --overlay|--overlay\S* option/.test(stderr);
+  return /overlay (mount|workdir|source)|option --overlay|--overlay\S* option/.test(stderr);
 }
 
 /** Turns what bubblewrap said into a cause and a remedy. */
@@ -36,7 +36,7 @@ export function explainFailure(stderr: string): Refusal {
       "Allow them with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0.",
     );
   }
-  if (/mount proc|Failed to make \/ slave|pivot_root/.test(stderr)) {
+  if (/mount(ing)? proc|Failed to make \/ slave|pivot_root/.test(stderr)) {
     return noSandbox(`this container does not allow the sandbox's mounts, such as a new /proc ${said}.`, container);
   }
   if (/namespace/.test(stderr)) {

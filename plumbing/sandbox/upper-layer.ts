@@ -48,14 +48,21 @@ export function seedUpperLayer(store: Store, upper: string, base: TreeId, tree: 
 }
 
 /** Every path at which the overlay may differ from `tree`, found without looking at the lower layer. */
-export function readUpperLayer(trees: TreeSource, upper: string, tree: TreeId): Touched[] {
+export function readUpperLayer(trees: TreeSource, upper: string, base: TreeId, tree: TreeId): Touched[] {
   const touched: Touched[] = [];
 
-  function visit(folder: string, before: TreeId, hidesLower: boolean): void {
+  function inside(id: TreeId, name: string): TreeId {
+    const entry = trees(id).get(name);
+    return entry?.kind === "folder" ? entry.id : EMPTY_TREE;
+  }
+
+  /** `lower` is what shows through from the base. */
+  function visit(folder: string, before: TreeId, lower: TreeId): void {
     const found = entriesOf(folderReader().list(join(upper, folder)));
     const names = new Set(found.map(({ name }) => name));
-    for (const name of hidesLower ? trees(before).keys() : []) {
-      if (!names.has(name)) touched.push({ path: childPath(folder, name) });
+    // What the base does not supply leaves no whiteout when it is deleted.
+    for (const name of before === lower ? [] : trees(before).keys()) {
+      if (!names.has(name) && !trees(lower).has(name)) touched.push({ path: childPath(folder, name) });
     }
 
     for (const entry of found) {
@@ -64,12 +71,11 @@ export function readUpperLayer(trees: TreeSource, upper: string, tree: TreeId): 
       touched.push(isDeleted ? { path } : { path, status: entry.isText ? entry : { ...entry, kind: "special" } });
       if (entry.kind !== "folder" || !entry.isText) continue;
       grantAccess(join(upper, path), entry);
-      const old = trees(before).get(entry.name);
-      visit(path, old?.kind === "folder" ? old.id : EMPTY_TREE, hidesLower || isOpaque(join(upper, path)));
+      visit(path, inside(before, entry.name), isOpaque(join(upper, path)) ? EMPTY_TREE : inside(lower, entry.name));
     }
   }
 
   Deno.chmodSync(upper, 0o700);
-  visit("", tree, false);
+  visit("", tree, base);
   return touched;
 }

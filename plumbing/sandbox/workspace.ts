@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import type { SandboxKind } from "../evidence/receipt.ts";
-import { removeAll } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { covers, storedTrees } from "../store/tree.ts";
 import { checkoutTree } from "../worktree/checkout.ts";
-import { EVERYTHING, requireReadable, type Scan, scanFolder, scannedTrees } from "../worktree/scan.ts";
+import { EVERYTHING, scanFolder } from "../worktree/scan.ts";
 import { bubblewrapArguments, overlayArguments } from "./bubblewrap.ts";
-import { copyFolder } from "./copy-folder.ts";
+import { borrowCopy, copyFolder } from "./copy-folder.ts";
 import type { Attachment, Environment } from "./environment.ts";
 import { GateFailure, type Held, holdInSandbox, holdUnconfined } from "./gate.ts";
 import { privateMirror, scanMirror, sharedMirror } from "./mirror.ts";
+import type { Mount } from "./mount.ts";
 import { Scratch } from "./scratch.ts";
 import { type Touched, touchedInCopy } from "./touched.ts";
 import { readUpperLayer, seedUpperLayer } from "./upper-layer.ts";
@@ -37,10 +37,11 @@ function sandboxed(
   request: WorkspaceRequest,
   scratch: Scratch,
   project: readonly string[],
+  attached: readonly Mount[],
   hasOverlay: boolean,
 ): Workspace["hold"] {
-  const { store, environment, attachments } = request;
-  const mounts = [...environment.mounts, ...attachments.map(({ mount }) => mount)];
+  const { store, environment } = request;
+  const mounts = [...environment.mounts, ...attached];
   return (argv) => {
     const options = bubblewrapArguments(mounts, { path: store.root, arguments: project }, scratch, hasOverlay);
     return holdInSandbox([environment.bwrap!, ...options], argv, environment.variables);
@@ -48,38 +49,43 @@ function sandboxed(
 }
 
 async function overlay(request: WorkspaceRequest): Promise<Workspace> {
-  const { store, tree, resources } = request;
+  const { store, attachments, tree, resources } = request;
   const base = resources.use(await sharedMirror(store, tree));
   const scratch = resources.use(new Scratch(store));
   const upper = scratch.newFolder();
   if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");
+  const project = overlayArguments(scratch, base.folder, upper, store.root);
   return {
     kind: "overlay",
     folder: upper,
-    hold: sandboxed(request, scratch, overlayArguments(scratch, base.folder, upper, store.root), true),
-    touched: () => readUpperLayer(storedTrees(store.objects), upper, tree),
+    hold: sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true),
+    touched: () => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
   };
 }
 
-function touchedIn({ store, tree }: WorkspaceRequest, folder: string, scan: Scan): Touched[] {
-  return touchedInCopy(scannedTrees(requireReadable(scan), store), folder, tree, scan);
+async function withoutOverlay({ store, resources }: WorkspaceRequest, { mount }: Attachment): Promise<Mount> {
+  if (mount.kind !== "throwaway" || mount.withoutOverlay !== "copy") return mount;
+  const { folder } = resources.use(await borrowCopy(store, mount.source));
+  return { kind: "writable", path: mount.path, source: folder };
 }
 
 async function copy(request: WorkspaceRequest): Promise<Workspace> {
-  const { store, tree, resources } = request;
+  const { store, attachments, tree, resources } = request;
   const { folder } = resources.use(await privateMirror(store, tree));
+  const attached: Mount[] = [];
+  for (const attachment of attachments) attached.push(await withoutOverlay(request, attachment));
   return {
     kind: "copy",
     folder,
-    hold: sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], false),
-    touched: async () => touchedIn(request, folder, await scanMirror(store, folder)),
+    hold: sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], attached, false),
+    touched: () => touchedInCopy(store, folder, tree, () => scanMirror(store, folder)),
   };
 }
 
 /** Outside the project, so that a tool searching upwards does not find the real repository or the live files. */
 function unconfined(request: WorkspaceRequest): Workspace {
   const { store, environment, attachments, tree, resources } = request;
-  const folder = resources.adopt(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-" })), removeAll);
+  const folder = resources.use(new Scratch(store)).outsideFolder();
   checkoutTree(store.objects, tree, folder);
   for (const { path, mount } of attachments) {
     Deno.mkdirSync(join(folder, path, ".."), { recursive: true });
@@ -94,7 +100,7 @@ function unconfined(request: WorkspaceRequest): Workspace {
     kind: "unconfined",
     folder,
     hold: (argv) => holdUnconfined(folder, argv, variables),
-    touched: async () => touchedIn(request, folder, await scanFolder(folder, { judge: EVERYTHING })),
+    touched: () => touchedInCopy(store, folder, tree, () => scanFolder(folder, { judge: EVERYTHING })),
   };
 }
 

@@ -8,21 +8,34 @@ import { GRANT_FLAGS, grantsFrom } from "../../../plumbing/sandbox/grants.ts";
 import { renderChecks } from "../../view/check-report.ts";
 import { tryChecks } from "../../workflows/experiment/try-checks.ts";
 
+/** The start of a colour code or of a line ending, whose rest may come with the next piece. */
+// deno-lint-ignore no-control-regex
+const UNFINISHED = /(\r|\x1b(\[[0-9;]{0,64})?)$/;
+
 /** Passes a process's output on as it comes, with nothing in it that could control a terminal. */
 class Relay {
   readonly #decoder = new TextDecoder();
-  isMidLine = false;
+  #held = "";
+  #isMidLine = false;
 
   constructor(private readonly target: Output) {}
 
   pass(bytes: Uint8Array): void {
-    const text = escapeControls(withoutColours(this.#decoder.decode(bytes, { stream: true })).replace(/\r\n?/g, "\n"));
-    if (text !== "") this.isMidLine = !text.endsWith("\n");
-    this.target.bytes(encode(text));
+    const text = this.#held + this.#decoder.decode(bytes, { stream: true });
+    this.#held = UNFINISHED.exec(text)?.[0] ?? "";
+    this.#write(text.slice(0, text.length - this.#held.length));
   }
 
   endLine(): void {
-    if (this.isMidLine) this.pass(encode("\n"));
+    this.#write(this.#held + this.#decoder.decode());
+    this.#held = "";
+    if (this.#isMidLine) this.#write("\n");
+  }
+
+  #write(raw: string): void {
+    const text = escapeControls(withoutColours(raw).replace(/\r\n?/g, "\n"));
+    if (text !== "") this.#isMidLine = !text.endsWith("\n");
+    this.target.bytes(encode(text));
   }
 }
 
