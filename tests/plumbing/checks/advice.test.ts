@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { project } from "../../support/project.ts";
+import { checkArgv } from "../../support/sandbox.ts";
+
+async function adviceOn(p, script, flags = []) {
+  return JSON.parse((await p.run(checkArgv(script, ["--json", ...flags]))).stdout).advice.join("\n");
+}
+
+Deno.test("a check that fails for want of a variable, a file or git's data is told the flag that makes it pass", async () => {
+  using p = project({ ".gitignore": "data/\n*.csv\n", "data/rows": "", "my rows.csv": "", ".env": "" });
+  p.env.DATABASE_URL = "somewhere";
+  await p.sh("git init -q");
+  const wants = {
+    ": ${DATABASE_URL:?}": "--env DATABASE_URL",
+    "cat data/rows": "--mount data",
+    "cat .env": "--mount .env",
+    'cat "my rows.csv"': "--mount 'my rows.csv'",
+    "git status": "--mount .git",
+  };
+  for (const [script, flag] of Object.entries(wants)) {
+    assert.equal(/pass (.*) to gil check/.exec(await adviceOn(p, script))?.[1], flag);
+    await p.sh(`gil check ${flag} -- sh -c '${script}'`);
+  }
+});
+
+Deno.test("a check that fails for want of the network is told that there is none", async () => {
+  using p = project({ a: "" });
+  assert.match(await adviceOn(p, "echo 'getaddrinfo EAI_AGAIN example.com'; false"), /has no network/);
+});
+
+Deno.test("there is no advice for a pass, or for a failure that has another cause", async () => {
+  using p = project({ ".gitignore": "data/\n", "data/rows": "", "node_modules/a": "" });
+  assert.equal(await adviceOn(p, "cat data/rows || echo ENOTFOUND"), "");
+  assert.equal(await adviceOn(p, "echo bad data; cat database data.txt node_modules/b"), "");
+  assert.equal(await adviceOn(p, "cat data/other", ["--mount", "data"]), "");
+});
+
+Deno.test("a manifest that changed without its dependency folder is remarked on until the folder changes", async () => {
+  using p = project({ "web/package.json": "{}", "web/node_modules/a": "1", "web/main.js": "" });
+  assert.equal(await adviceOn(p, "true"), "");
+  p.write({ "web/main.js": "edited" });
+  assert.equal(await adviceOn(p, "true"), "");
+  p.write({ "web/package.json": '{"dependencies": {}}', "web/node_modules/.cache/x": "" });
+  assert.match(await adviceOn(p, "true"), /^web\/package.json changed but web\/node_modules did not/);
+  assert.match(await adviceOn(p, "false"), /^web\/package.json changed/);
+  p.write({ "web/node_modules/b": "2" });
+  assert.equal(await adviceOn(p, "true"), "");
+});

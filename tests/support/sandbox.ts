@@ -1,0 +1,140 @@
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { prepareEnvironment } from "../../plumbing/sandbox/environment.ts";
+import { execute } from "../../plumbing/sandbox/execute.ts";
+import { NO_GRANTS } from "../../plumbing/sandbox/grants.ts";
+import { findCommand } from "../../plumbing/sandbox/installations.ts";
+import { ifPossible, namesIn } from "../../plumbing/store/files.ts";
+import { sleep } from "../../plumbing/store/lock.ts";
+import { ensureStore } from "../../plumbing/store/store.ts";
+import { storedTrees, walkTree } from "../../plumbing/store/tree.ts";
+import { captureTree } from "../../plumbing/worktree/worktree.ts";
+
+export const BWRAP = findCommand("bwrap");
+export const WORKSPACES = ["overlay", "copy"];
+
+export function testInBothWorkspaces(name, body) {
+  for (const workspace of WORKSPACES) Deno.test(`${name} (${workspace})`, () => body(workspace));
+}
+
+export function checkArgv(script, flags = []) {
+  return ["gil", "check", ...flags, "--", "sh", "-ec", script];
+}
+
+/** Runs a shell script as a check that must pass, and returns what it printed. */
+export async function printed(project, script, { workspace, flags = [], env } = {}) {
+  const all = [...(workspace ? ["--workspace", workspace] : []), "--json", ...flags];
+  const { code, stdout, stderr } = await project.run(checkArgv(script, all), { env });
+  assert.equal(code, 0, `${script}\n${stdout}${stderr}`);
+  if (workspace) assert.equal(JSON.parse(stdout).sandbox, workspace);
+  return stderr.trimEnd();
+}
+
+/** Runs a shell script on the present files through `gate-process`, and returns its receipt. */
+export async function gated(project, script, flags = []) {
+  const tree = await project.sh("gil init >/dev/null && gil write-tree");
+  const { stdout, stderr } = await project.run([
+    "gil",
+    "gate-process",
+    "--tree",
+    tree,
+    ...flags,
+    "--",
+    "sh",
+    "-ec",
+    script,
+  ]);
+  assert.equal(stderr, "");
+  return JSON.parse(stdout);
+}
+
+export async function receiptsOf(project) {
+  return (await project.events("--type process.settled")).map(({ data }) => data);
+}
+
+/** Writes files below a folder. Those that start with `#!` are executable. */
+export function writeBelow(folder, files) {
+  for (const [name, text] of Object.entries(files)) {
+    Deno.mkdirSync(dirname(join(folder, name)), { recursive: true });
+    Deno.writeTextFileSync(join(folder, name), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+/** Puts a script in front of the real bubblewrap. */
+export function interceptBubblewrap(project, script) {
+  writeBelow(project.outside, { "intercept/bwrap": `#!/bin/bash\n${script}\n` });
+  project.env.PATH = `${join(project.outside, "intercept")}:${project.env.PATH}`;
+}
+
+export async function until(condition) {
+  const deadline = performance.now() + 60_000;
+  while (!condition()) {
+    assert.ok(performance.now() < deadline, `It never happened: ${condition}`);
+    await sleep(5);
+  }
+}
+
+/** A number of seconds that no other process sleeps for, by which to find one that does. */
+export function uniqueSeconds() {
+  return `600.${crypto.getRandomValues(new Uint32Array(1))[0]}`;
+}
+
+/** The argv of each process that mentions the text. */
+export function processesWith(text) {
+  const pids = namesIn("/proc").filter((name) => /^\d+$/.test(name));
+  const lines = pids.map((pid) => ifPossible(() => Deno.readTextFileSync(`/proc/${pid}/cmdline`)) ?? "");
+  return lines.filter((line) => line.includes(text)).map((line) => line.split("\0"));
+}
+
+export function untilSleeping(seconds) {
+  return until(() => processesWith(seconds).some(([program]) => program === "sleep"));
+}
+
+/** A project's store, opened in this process, for tests that run many sandboxes. */
+export class Bench {
+  constructor(project) {
+    this.store = ensureStore({ folder: project.root, source: "library" });
+  }
+
+  async capture() {
+    const { tree, leftAlone } = await captureTree(this.store);
+    this.environment = await prepareEnvironment(this.store, leftAlone, NO_GRANTS);
+    return tree;
+  }
+
+  run(kind, tree, script, options = {}) {
+    const environment = kind === "unconfined" ? { ...this.environment, bwrap: undefined } : this.environment;
+    const workspace = kind === "unconfined" ? undefined : kind;
+    return execute(this.store, environment, {
+      tree,
+      argv: ["sh", "-c", script],
+      workspace,
+      writable: [""],
+      ...options,
+    });
+  }
+
+  /** Starts a process that keeps its workspace in use until the result is disposed of. */
+  async occupy(kind, tree) {
+    const [started, controller] = [Promise.withResolvers(), new AbortController()];
+    const ended = this.run(kind, tree, "echo; sleep 600", { signal: controller.signal, onOutput: started.resolve });
+    await Promise.race([started.promise, ended]);
+    return {
+      async [Symbol.asyncDispose]() {
+        controller.abort();
+        assert.equal((await ended).outputTree, tree);
+      },
+    };
+  }
+
+  list(tree) {
+    const entries = [...walkTree(storedTrees(this.store.objects), tree)];
+    return entries.map(([path, { kind, mode, id }]) =>
+      `${path} ${kind} ${mode.toString(8)} ${kind === "folder" ? "" : id}`
+    );
+  }
+
+  [Symbol.dispose]() {
+    this.store[Symbol.dispose]();
+  }
+}
