@@ -1,5 +1,5 @@
 import { listPaths, listSome, shellWord } from "../cli/text.ts";
-import type { Receipt } from "../evidence/receipt.ts";
+import { couldNotRun, type Receipt } from "../evidence/receipt.ts";
 import type { Environment } from "../sandbox/environment.ts";
 import { covers, nameOf } from "../store/tree.ts";
 
@@ -8,6 +8,7 @@ const NETWORK_ERROR =
 const MISSING_FILE =
   /ENOENT|no such file|not found|NotFound|cannot (find|open|access)|can't open|could not find|does not exist|missing/i;
 const NOT_A_REPOSITORY = /not a git repository|setuptools.scm/i;
+const CROSS_DEVICE = /EXDEV|cross-device link/i;
 /** Set by shells and terminals. Their names turn up in output for other reasons. */
 const AMBIENT_VARIABLE = /^(_|OLDPWD|PWD|SHELL|SHLVL|TERM|DEBUG|DISPLAY|EDITOR|HOSTNAME|NAME|MAIL)$/;
 
@@ -21,6 +22,18 @@ export function adviceFor(receipt: Receipt, environment: Environment): string[] 
     advice.push(
       "The sandbox has no network. Install or download what the check needs outside it first: dependency folders " +
         "and package caches are visible inside.",
+    );
+  }
+
+  if (receipt.sandbox === "overlay" && CROSS_DEVICE.test(output)) {
+    advice.push(
+      "An overlay cannot rename a folder that was there at the start. To work in a copy, pass --workspace copy to gil check.",
+    );
+  }
+
+  if (couldNotRun(receipt) && receipt.argv.length === 1 && /\s/.test(receipt.argv[0])) {
+    advice.push(
+      `That was taken as one program's name. For a shell line, run: gil check -- sh -c ${shellWord(receipt.argv[0])}`,
     );
   }
 

@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
 import type { Arguments, Flag } from "../cli/arguments.ts";
 import { messageOf } from "../cli/failure.ts";
+import { shellWord } from "../cli/text.ts";
 import type { Receipt, SandboxKind } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
 import { digestOf } from "../store/digest.ts";
@@ -27,6 +28,8 @@ export interface ProcessOptions extends Supervision {
 export interface ProcessRequest extends ProcessOptions {
   readonly tree: TreeId;
   readonly argv: readonly string[];
+  /** What to call it in the progress line. By default its argv. */
+  readonly label?: string;
   /** Given when the process's changes are wanted: the paths under which to keep them. */
   readonly writable?: readonly string[];
 }
@@ -57,6 +60,8 @@ export async function execute(
     throw error;
   });
 
+  // Preparing the workspace may have reported its own progress.
+  store.place.progress?.(`Running ${request.label ?? argv.map(shellWord).join(" ")}`);
   const [startedAt, startTick] = [Date.now(), performance.now()];
   const deadline = startTick + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {

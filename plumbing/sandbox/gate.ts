@@ -95,7 +95,7 @@ export async function holdInSandbox(
   // The outer shell only gives bubblewrap a third descriptor for its report, which Deno.Command cannot.
   const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...bwrap, "--info-fd", "3"];
   const { carriers, unpack } = disguised(env);
-  const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "gil", token];
+  const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "sh", token];
   const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/" });
 
   const timer = setTimeout(() => kill(child), START_WITHIN_MS);
@@ -128,7 +128,7 @@ export function holdUnconfined(folder: string, argv: readonly string[], env: Rec
   return {
     abandon: () => Promise.resolve(),
     release(): Promise<Running> {
-      const command = hasShell ? ["/bin/sh", "-c", LIFELINE, "gil", ...argv] : argv;
+      const command = hasShell ? ["/bin/sh", "-c", LIFELINE, "sh", ...argv] : argv;
       const child = spawn(command, { env, cwd: folder, detached: hasShell });
       const { stdout, stderr, status } = child;
       const settle = (): Promise<boolean> => child.stdin.close().then(() => true);

@@ -2,9 +2,11 @@ import type { Command } from "../../../plumbing/cli/command.ts";
 import { resolve } from "node:path";
 import { commandOf } from "../../../plumbing/checks/check.ts";
 import type { Output } from "../../../plumbing/cli/output.ts";
-import { encode, escapeControls, withoutColours } from "../../../plumbing/cli/text.ts";
+import { encode, escapeControls, quotePath, shellWord, withoutColours } from "../../../plumbing/cli/text.ts";
 import { PROCESS_FLAGS, processOptionsFrom } from "../../../plumbing/sandbox/execute.ts";
 import { GRANT_FLAGS, grantsFrom } from "../../../plumbing/sandbox/grants.ts";
+import { pathFrom } from "../../../plumbing/store/files.ts";
+import { findStore, type Place } from "../../../plumbing/store/store.ts";
 import { renderChecks } from "../../view/check-report.ts";
 import { tryChecks } from "../../workflows/experiment/try-checks.ts";
 
@@ -39,6 +41,16 @@ class Relay {
   }
 }
 
+/** Typed in a subfolder, `npm test` would otherwise seem to have tested that folder. */
+function startingFolderRemark(place: Place, argv: readonly string[]): string | undefined {
+  using store = findStore(place);
+  if (!store || store.root === place.folder) return undefined;
+  const prefix = ["env", "-C", pathFrom(store.root, place.folder)];
+  if (prefix.every((word, index) => argv[index] === word)) return undefined;
+  const here = [...prefix, ...argv].map(shellWord).join(" ");
+  return `This starts in the project's root, ${quotePath(store.root)}. To start here, run: gil check -- ${here}`;
+}
+
 export const check: Command = {
   summary: "Run a command on the files in the sandbox, or with none the open Cycle's checks",
   usage: "[--evidence FILE] [-- ARGV...]",
@@ -58,9 +70,12 @@ export const check: Command = {
       evidence: evidence === undefined ? undefined : resolve(place.folder, evidence),
       onStart(check, on) {
         endLines();
-        if (args.rest.length === 0) {
-          relays.stderr.pass(encode(`$ ${commandOf(check)}${on === "pinned" ? "  (with the pinned files)" : ""}\n`));
-        }
+        const heading = args.rest.length > 0
+          ? startingFolderRemark(place, args.rest)
+          : `$ ${commandOf(check)}${on === "pinned" ? "  (with the pinned files)" : ""}`;
+        if (!heading) return;
+        quiet();
+        relays.stderr.pass(encode(`${heading}\n`));
       },
       onOutput(name, bytes) {
         quiet();

@@ -46,3 +46,15 @@ Deno.test("a manifest that changed without its dependency folder is remarked on 
   p.write({ "web/node_modules/b": "2" });
   assert.equal(await adviceOn(p, "true"), "");
 });
+
+Deno.test("a check that cannot rename a folder in an overlay is told of the copy, where it can", async () => {
+  using p = project({ "d/a": "" });
+  const script = `python3 -c 'import os; os.rename("d", "e")'`;
+  assert.match(await adviceOn(p, script), /--workspace copy/);
+  assert.equal((await p.run(checkArgv(script, ["--workspace", "copy"]))).code, 0);
+});
+
+Deno.test("a shell line given as one word is told how to get a shell", async () => {
+  using p = project({ a: "" });
+  assert.match((await p.run(["gil", "check", "--", "cat a"])).stdout, /run: gil check -- sh -c 'cat a'$/m);
+});

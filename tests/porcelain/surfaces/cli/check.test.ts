@@ -86,3 +86,17 @@ Deno.test("Ctrl-C at a terminal stops the check with no verdict", async () => {
   assert.doesNotMatch(new TextDecoder().decode(stdout), /PASS|FAIL|error/);
   await until(() => processesWith(seconds).length === 0);
 });
+
+Deno.test("from a subfolder, gil check says where the command starts and how to start it there", async () => {
+  using p = project({ a: "outer", "web/a": "inner" });
+  await p.sh("gil init");
+  await p.transcript(`
+    $ cd web; gil check -- cat a
+    This starts in the project's root, ${p.root}. To start here, run: gil check -- env -C web cat a
+    outer
+    PASS cat a
+    $ cd web; gil check -- env -C web cat a
+    inner
+    PASS env -C web cat a
+  `);
+});
