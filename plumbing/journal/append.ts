@@ -29,8 +29,14 @@ export function append<Event extends NewEvent>(
   });
 }
 
+/** Canonical JSON has no form for half of a surrogate pair, which is what cutting text to a length can leave. */
+function withWholeCharacters(data: unknown): unknown {
+  const mend = (_key: string, value: unknown): unknown => (typeof value === "string" ? value.toWellFormed() : value);
+  return JSON.parse(JSON.stringify(data ?? null, mend));
+}
+
 function insert(store: Store, stream: Stream, event: NewEvent, last: JournalEvent | undefined): JournalEvent {
-  const data = canonicalJson(event.data);
+  const data = canonicalJson(withWholeCharacters(event.data));
   const unhashed = {
     seq: (last?.seq ?? 0) + 1,
     prev: last?.hash ?? null,

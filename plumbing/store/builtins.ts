@@ -1,4 +1,4 @@
-/** Importing `node:crypto` or `node:zlib` doubles gil's start-up time, so each is fetched on first use. */
+/** Importing any of these doubles gil's start-up time, so each is fetched on first use. */
 export function crypto(): typeof import("node:crypto") {
   // deno-lint-ignore no-process-global
   return process.getBuiltinModule("node:crypto");
@@ -7,4 +7,9 @@ export function crypto(): typeof import("node:crypto") {
 export function zlib(): typeof import("node:zlib") {
   // deno-lint-ignore no-process-global
   return process.getBuiltinModule("node:zlib");
+}
+
+export function fs(): typeof import("node:fs") {
+  // deno-lint-ignore no-process-global
+  return process.getBuiltinModule("node:fs");
 }

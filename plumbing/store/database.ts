@@ -1,10 +1,10 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { isDatabaseBusy } from "../cli/failure.ts";
 import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
 
 const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 20_000;
-const FIRST_OPEN_ATTEMPTS = 100;
 const LOG_SIZE_LIMIT = 4 << 20;
 
 const SCHEMA = `
@@ -29,11 +29,11 @@ export class Database implements Disposable {
   readonly #statements = new Map<string, StatementSync>();
 
   constructor(readonly path: string) {
-    this.#connection = new DatabaseSync(path);
+    this.#connection = connect(path);
     try {
-      this.#connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
       retryWhileBusy(() => this.#requireFormat());
-      this.#connection.exec(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+      this.#execute(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
     } catch (error) {
       this.#connection.close();
       throw error;
@@ -69,16 +69,21 @@ export class Database implements Disposable {
 
   #transaction<Result>(begin: string, body: () => Result): Result {
     if (this.#connection.isTransaction) return body();
-    this.#connection.exec(begin);
+    this.#execute(begin);
     try {
       const result = body();
-      this.#connection.exec("COMMIT");
+      this.#execute("COMMIT");
       return result;
     } catch (error) {
       // SQLite has already rolled back after some errors, such as a full disk.
-      if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
+      if (this.#connection.isTransaction) this.#execute("ROLLBACK");
       throw error;
     }
+  }
+
+  /** Not `exec`, whose errors lack the result code that tells a full disk from a busy or damaged database. */
+  #execute(statements: string): void {
+    for (const sql of statements.split(";")) if (sql.trim() !== "") this.#prepared(sql).all();
   }
 
   #prepared(sql: string): StatementSync {
@@ -98,8 +103,8 @@ export class Database implements Disposable {
   #requireFormat(): void {
     const version = this.#version();
     if (version === undefined) {
-      this.#connection.exec("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
-      this.write(() => this.#version() ?? this.#connection.exec(SCHEMA));
+      this.#execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+      this.write(() => this.#version() ?? this.#execute(SCHEMA));
     } else if (version !== FORMAT_VERSION) {
       throw refusal(
         "store-version",
@@ -110,13 +115,26 @@ export class Database implements Disposable {
   }
 }
 
+function connect(path: string): DatabaseSync {
+  try {
+    return new DatabaseSync(path);
+  } catch {
+    throw refusal(
+      "disk",
+      `The store's database ${quotePath(path)} cannot be opened.`,
+      "Check the permissions of .gil/store and the free space, then run the command again.",
+    );
+  }
+}
+
 /** Switching a new file to WAL ignores the busy timeout, so concurrent first opens have to try again. */
 function retryWhileBusy(operation: () => void): void {
-  for (let attempt = 1;; attempt++) {
+  const deadline = performance.now() + BUSY_TIMEOUT_MS;
+  while (true) {
     try {
       return operation();
     } catch (error) {
-      if (!isDatabaseBusy(error) || attempt === FIRST_OPEN_ATTEMPTS) throw error;
+      if (!isDatabaseBusy(error) || performance.now() > deadline) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }
   }

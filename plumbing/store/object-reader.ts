@@ -41,13 +41,15 @@ export class ObjectReader {
     if (!location.chunks) return yield this.#slice(id, location);
 
     const whole = hasher();
+    let size = 0;
     for (let start = 0; start < location.chunks.length; start += ID_BYTES) {
       const chunk = location.chunks.subarray(start, start + ID_BYTES).toHex() as ObjectId;
       const bytes = this.#slice(chunk, this.#require(chunk));
       whole.update(bytes);
+      size += bytes.length;
       yield bytes;
     }
-    if (whole.digest("hex") !== id) throw damaged(`object ${id} does not match its id.`);
+    if (whole.digest("hex") !== id || size !== location.size) throw damaged(`object ${id} does not match its id.`);
   }
 
   /** Why the object cannot be read, or undefined if it can. */

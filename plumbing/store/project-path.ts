@@ -1,12 +1,19 @@
-import { resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
-import { isWithin, pathFrom } from "./files.ts";
+import { isWithin, pathFrom, realOrGiven, upwards } from "./files.ts";
 import type { Store } from "./store.ts";
+
+/** A shell's `$PWD` may reach the project through a link. Links inside the project are not followed. */
+function spelledFromRoot(root: string, path: string): string {
+  if (isWithin(root, path)) return path;
+  const entrance = [...upwards(path)].findLast((folder) => isWithin(root, realOrGiven(folder)));
+  return entrance ? join(realOrGiven(entrance), relative(entrance, path)) : path;
+}
 
 /** A path that the user typed, taken literally, as a path from the project's root. */
 export function projectPath(store: Store, typed: string, from: string = store.place.folder): string {
-  const absolute = resolve(from, typed);
+  const absolute = spelledFromRoot(store.root, resolve(from, typed));
   if (typed !== "" && isWithin(store.root, absolute)) return pathFrom(store.root, absolute);
   throw refusal(
     "not-found",

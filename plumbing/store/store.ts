@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
-import { damaged } from "../cli/failure.ts";
+import { causeOf, damaged } from "../cli/failure.ts";
 import type { Progress } from "../cli/progress.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { Database } from "./database.ts";
-import { exists, homeFolder, lstat, syncFolder, upwards } from "./files.ts";
+import { exists, homeFolder, isFolder, lstat, syncFolder, upwards } from "./files.ts";
 import { ObjectReader } from "./object-reader.ts";
 
 const FOREIGN_FILES = ["walk.yaml", "state.yaml"];
@@ -56,17 +56,31 @@ export class Store implements Disposable {
   }
 }
 
-function findRoot(start: string): string | undefined {
-  for (const folder of upwards(start)) {
-    if (!exists(join(folder, ".gil"))) continue;
-    const foreign = FOREIGN_FILES.find((name) => exists(join(folder, ".gil", name)));
-    if (!foreign) return folder;
+/** Throws rather than pass over a `.gil` that is another program's or another user's. */
+function holdsStore(folder: string): boolean {
+  const dotGil = join(folder, ".gil");
+  if (!isFolder(dotGil)) return false;
+  const foreign = FOREIGN_FILES.find((name) => exists(join(dotGil, name)));
+  if (foreign) {
     throw refusal(
       "foreign-store",
-      `${quotePath(join(folder, ".gil"))} holds ${foreign}, so it belongs to another GIL program. It was not changed.`,
+      `${quotePath(dotGil)} holds ${foreign}, so it belongs to another GIL program. It was not changed.`,
       "Use that program here, or move the folder aside and run: gil init",
     );
   }
+  try {
+    return Boolean(lstat(join(dotGil, "store", "gil.db")) ?? lstat(join(dotGil, "store")));
+  } catch (error) {
+    throw refusal(
+      "disk",
+      `The store ${quotePath(dotGil)} cannot be opened: ${causeOf(error)}.`,
+      "Run the command as the user who owns that folder, or take it over: sudo chown -R USER .gil",
+    );
+  }
+}
+
+function findRoot(start: string): string | undefined {
+  return upwards(start).find(holdsStore);
 }
 
 /** The store at or above the place, if there is one. */
@@ -96,6 +110,13 @@ function createStore(root: string, place: Place): Store {
       "bad-location",
       `${quotePath(root)} is ${dirname(root) === root ? "a filesystem root" : "your home folder"}, not a project.`,
       "Change into the project's own folder, or name it: gil -C FOLDER ...",
+    );
+  }
+  if (lstat(join(root, ".gil")) && !isFolder(join(root, ".gil"))) {
+    throw refusal(
+      "foreign-store",
+      `${quotePath(join(root, ".gil"))} is not a folder, so no store can be made there. It was not changed.`,
+      "Move it aside, then run the command again.",
     );
   }
   Deno.mkdirSync(join(root, ".gil", "store"), { recursive: true, mode: 0o700 });

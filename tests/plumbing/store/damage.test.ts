@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import * as gil from "../../../porcelain/mod.ts";
+import { project } from "../../support/project.ts";
+import { assertSound, DATABASE, idOf, refusedWith, sql } from "../../support/store.ts";
+import { contentsOf } from "../../support/trees.ts";
+
+const SMALL = "the needed bytes";
+const LARGE = randomBytes(2.5 * 2 ** 20);
+const BLOCK = "(SELECT block FROM objects WHERE id = unhex(?))";
+
+const DAMAGE = {
+  "a missing object": (p) => sql(p, "DELETE FROM objects WHERE id = unhex(?)", idOf(SMALL)),
+  "an object with other bytes": (p) => sql(p, "UPDATE objects SET size = 3 WHERE id = unhex(?)", idOf(SMALL)),
+  "a missing block": (p) => sql(p, `DELETE FROM blocks WHERE id = ${BLOCK}`, idOf(SMALL)),
+  "a block that cannot be unpacked": (p) => sql(p, `UPDATE blocks SET data = x'00' WHERE id = ${BLOCK}`, idOf(SMALL)),
+  "a missing folder": (p, tree) => sql(p, "DELETE FROM objects WHERE id = unhex(?)", tree),
+  "a missing chunk": (p) => sql(p, "DELETE FROM objects WHERE id = unhex(?)", idOf(LARGE.subarray(2 ** 21))),
+  "a shortened list of chunks": (p) => sql(p, "UPDATE objects SET chunks = substr(chunks, 33) WHERE chunks NOTNULL"),
+  "a large object of the wrong size": (p) => sql(p, "UPDATE objects SET size = 3 WHERE chunks NOTNULL"),
+};
+
+for (const [kind, harm] of Object.entries(DAMAGE)) {
+  Deno.test(`${kind} stops a restore and a checkout before any file is touched, and fsck names it`, async () => {
+    using p = project({ a: "one", large: LARGE, small: SMALL });
+    const { tree } = await gil.save(p.root);
+    await p.sh("rm large small; printf two > a");
+    harm(p, tree);
+    const before = contentsOf(p.root);
+
+    await assert.rejects(gil.undo(p.root), { code: "integrity", status: 3 });
+    await refusedWith(p, 3, ["checkout-tree", "save:1", "copy/of/it"]);
+    assert.deepEqual(contentsOf(p.root), before);
+    const { code, stdout } = await p.run(["gil", "fsck"]);
+    assert.equal(code, 3);
+    assert.match(stdout, /^(object|tree|event) \w+\t/);
+  });
+}
+
+Deno.test("a file whose stored copy is damaged is stored afresh before a restore deletes it", async () => {
+  using p = project({ a: "one" });
+  await gil.save(p.root);
+  p.write({ small: SMALL, large: LARGE });
+  await gil.save(p.root);
+  const saved = contentsOf(p.root);
+  DAMAGE["an object with other bytes"](p);
+  DAMAGE["a missing chunk"](p);
+
+  await gil.undo(p.root, { save: "save:1" });
+  await gil.undo(p.root, { save: "save:2" });
+  assert.deepEqual(contentsOf(p.root), saved);
+  assertSound(p.root);
+});
+
+Deno.test("a database with any page overwritten or cut off gives the right files or a refusal", async () => {
+  using p = project({ a: "one", "d/b": "one" });
+  await gil.save(p.root);
+  const original = contentsOf(p.root);
+  const whole = Deno.readFileSync(p.path(DATABASE));
+  const pageSize = sql(p, "PRAGMA page_size")[0].page_size;
+  const refusals = new Set();
+
+  for (let start = 0; start < whole.length; start += pageSize) {
+    for (const bytes of [whole.slice().fill(0x55, start, start + pageSize), whole.subarray(0, start + 100)]) {
+      p.write({ [DATABASE]: bytes, a: "two" });
+      const refusal = await gil.undo(p.root).then(() => undefined, (error) => error);
+      if (refusal) refusals.add(refusal.code);
+      // SQLite has no checksums, so a page that is half zeros can read as one with no rows.
+      if (refusal?.code === "not-found") assert.throws(() => assertSound(p.root));
+      assert.deepEqual(
+        contentsOf(p.root),
+        refusal ? { ...original, a: original.a.replace(btoa("one"), btoa("two")) } : original,
+      );
+    }
+  }
+  refusals.delete("not-found");
+  assert.deepEqual(refusals, new Set(["integrity"]));
+});

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { CHUNK_SIZE, putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
+import { scanFolder } from "../../../plumbing/worktree/scan.ts";
+import * as gil from "../../../porcelain/mod.ts";
+import { project } from "../../support/project.ts";
+import { assertSound, DATABASE, idOf, isStored, sql, storeAt, traced } from "../../support/store.ts";
+
+const storedBytes = (p) => sql(p, "SELECT sum(length(data)) AS size FROM blocks")[0].size;
+
+Deno.test("content on each side of a chunk boundary has its plain SHA-256 as its id, and reads back", async () => {
+  const sizes = [0, 1, CHUNK_SIZE - 1, CHUNK_SIZE, CHUNK_SIZE + 1, 2 * CHUNK_SIZE, 2 * CHUNK_SIZE + 1];
+  const contents = [...sizes.map((size) => randomBytes(size)), new Uint8Array(3 * CHUNK_SIZE)];
+  using p = project({ ...contents });
+  await gil.save(p.root);
+  using store = storeAt(p.root);
+  for (const content of contents) {
+    assert.equal(idOf(store.objects.read(idOf(content))), idOf(content));
+    assert.equal(writeObjects(store.db, (writer) => putBytes(writer, content)), idOf(content));
+  }
+  assertSound(p.root);
+});
+
+Deno.test("appending to a large file stores about one more chunk", async () => {
+  using p = project({ large: randomBytes(5.5 * CHUNK_SIZE) });
+  await gil.save(p.root);
+  const before = storedBytes(p);
+  await p.sh("echo more >> large");
+  await gil.save(p.root);
+  assert.ok(storedBytes(p) - before < CHUNK_SIZE);
+});
+
+Deno.test("a folder whose own node is larger than a chunk is read back", async () => {
+  using p = project();
+  await p.sh(`seq -f '${"n".repeat(240)}%g' 3500 | xargs touch`);
+  await gil.save(p.root);
+  assert.equal(await p.sh("gil list-tree save:1 | wc -l"), "3500");
+});
+
+/** Enough to be shared among workers. */
+const BULK =
+  "for n in {1..48}; do mkdir d$n; { echo $n; head -c 1M /dev/zero; } > d$n/large; echo $n > d$n/small; done";
+
+Deno.test("workers store what one thread would, and keep secrets out", async () => {
+  const secret = "-----BEGIN PRIVATE KEY-----\n";
+  using p = project({ deploy: secret });
+  await p.sh(`${BULK}; ln -s d1 link`);
+  const sums = "find d[0-9]* -type f | sort | xargs sha256sum";
+  const expected = await p.sh(sums);
+  const { calls, stdout } = await traced(p, ["-f", "--seccomp-bpf", "-e", "trace=openat"], ["save", "--json"]);
+  assert.ok(calls.some((call) => call.includes("read-worker")));
+
+  assert.equal(JSON.parse(stdout).tree, (await scanFolder(p.root)).tree);
+  assert.equal(isStored(p, secret), false);
+  assert.equal(await p.sh(`rm -r d[0-9]*; gil undo > /dev/null; ${sums}`), expected);
+  assertSound(p.root);
+});
+
+Deno.test("a worker's unreadable file and a worker's failed write both refuse the save", async () => {
+  using p = project({}, { ordinary: true });
+  await p.sh(`gil init; ${BULK}; chmod 0 d7/small`);
+  const faults = ["-f", "--seccomp-bpf", "-e", "trace=pwrite64", "-e", "inject=pwrite64:error=ENOSPC"];
+  assert.match((await traced(p, [...faults, "-P", p.path(`${DATABASE}-wal`)], ["save"])).stderr, /The disk is full/);
+  assert.match((await p.refused(["save"])).message, /cannot read d7\/small/);
+  await p.sh("chmod 644 d7/small; gil save; gil fsck");
+});

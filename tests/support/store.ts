@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { auditStore } from "../../plumbing/journal/audit.ts";
+import { openStore } from "../../plumbing/store/store.ts";
+import { STREAMS } from "../../porcelain/streams.ts";
+
+export const DATABASE = ".gil/store/gil.db";
+
+export function idOf(content) {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+export function storeAt(folder) {
+  return openStore({ folder, source: "library" });
+}
+
+/** Runs a statement on the project's database, behind gil's back. */
+export function sql(project, statement, ...values) {
+  const db = new DatabaseSync(project.path(DATABASE));
+  try {
+    return db.prepare(statement).all(...values);
+  } finally {
+    db.close();
+  }
+}
+
+export function isStored(project, content) {
+  return sql(project, "SELECT 1 FROM objects WHERE id = unhex(?)", idOf(content)).length > 0;
+}
+
+export function assertSound(folder) {
+  using store = storeAt(folder);
+  assert.deepEqual(auditStore(store, STREAMS).problems, []);
+}
+
+/** Runs a plumbing command that must be refused, and returns its first line. */
+export async function refusedWith(project, status, argv, stdin) {
+  const { code, stdout, stderr } = await project.run(["gil", ...argv], { stdin });
+  assert.deepEqual({ code, stdout }, { code: status, stdout: "" }, stderr);
+  assert.match(stderr, /^gil: .+\n.+\nManual: gil help \S+\n$/);
+  assert.doesNotMatch(stderr, /hit a bug/);
+  return stderr.split("\n")[0];
+}
+
+let traces = 0;
+
+/** Runs gil under strace, and adds the lines of the trace to the result. Without `-f` it follows the main thread. */
+export async function traced(project, options, argv) {
+  const log = join(project.outside, `trace-${traces++}`);
+  const result = await project.run(["strace", "-qq", "-o", log, ...options, "gil", ...argv]);
+  return { ...result, calls: Deno.readTextFileSync(log).split("\n") };
+}
+
+export async function until(isDone) {
+  while (!isDone()) await new Promise((resolve) => setTimeout(resolve, 10));
+}
+
+/** Starts gil and holds it just after the nth of some system call, until `resume` or `kill`. */
+export async function pausedAt(project, call, count, argv) {
+  const log = join(project.outside, `trace-${traces++}`);
+  const options = ["-qq", "-o", log, "-e", `trace=${call}`, "-e", `inject=${call}:signal=STOP:when=${count}`];
+  const tracer = project.spawn(["strace", ...options, "gil", ...argv]);
+  await tracer.stdin.close();
+  let hasEnded = false;
+  const ended = tracer.output().finally(() => (hasEnded = true));
+  const isStopped = () => project.has(`../${log.split("/").at(-1)}`) && /stopped by/.test(Deno.readTextFileSync(log));
+  await until(() => hasEnded || isStopped());
+  assert.ok(!hasEnded, `gil ended before ${call} number ${count}`);
+
+  const pid = Number(Deno.readTextFileSync(`/proc/${tracer.pid}/task/${tracer.pid}/children`));
+  async function end(signal) {
+    Deno.kill(pid, signal);
+    const { code, stdout, stderr } = await ended;
+    return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  }
+  return { pid, resume: () => end("SIGCONT"), kill: () => end("SIGKILL") };
+}
+
+/** Waits until every file written so far is old enough for the stat cache to trust. */
+export function settle() {
+  return new Promise((resolve) => setTimeout(resolve, 40));
+}

@@ -1,0 +1,77 @@
+import * as fc from "fast-check";
+import { join } from "node:path";
+import { removeAll } from "../../plumbing/store/files.ts";
+
+/** Every path below a folder with its kind, mode and bytes, read with none of gil's code. */
+export function contentsOf(root, { skip = [".gil", ".git"] } = {}, folder = "") {
+  const found = {};
+  for (const { name } of Deno.readDirSync(join(root, folder))) {
+    if (skip.includes(name)) continue;
+    const path = folder === "" ? name : `${folder}/${name}`;
+    const info = Deno.lstatSync(join(root, path));
+    const mode = (info.mode & 0o7777).toString(8);
+    if (info.isSymlink) found[path] = `link ${Deno.readLinkSync(join(root, path))}`;
+    else if (info.isFile) found[path] = `file ${mode} ${Deno.readFileSync(join(root, path)).toBase64()}`;
+    else if (info.isDirectory) Object.assign(found, { [path]: `folder ${mode}` }, contentsOf(root, { skip }, path));
+    else found[path] = "special";
+  }
+  return found;
+}
+
+/** Replaces a folder's contents with a list of `[name, entry]`, as `randomTrees` gives. */
+export function plant(root, entries) {
+  for (const { name } of [...Deno.readDirSync(root)]) if (name !== ".gil") removeAll(join(root, name));
+  for (const [name, { target, content, children, mode }] of entries) {
+    const path = join(root, name);
+    if (target) Deno.symlinkSync(target, path);
+    else if (children) {
+      Deno.mkdirSync(path);
+      plant(path, children);
+    } else Deno.writeFileSync(path, typeof content === "string" ? new TextEncoder().encode(content) : content);
+    if (!target) Deno.chmodSync(path, mode);
+  }
+}
+
+const ODD_NAMES = [
+  ...["한글.txt", 'a "b".txt', "[id].tsx", "-rf", "line\n", " a", "a ", "a b", "tab\there", "back\\slash", "*", "..."],
+  ...["\u00e9", "e\u0301", "\ufeffmark", "\ufffd", "😀", "\x1b[0m", "\r", "A", "a.b", "n".repeat(255)],
+];
+
+/** Few names, so that two trees often hold different kinds of thing at one path. */
+const name = fc.oneof(fc.constantFrom("a", "b", "c"), fc.constantFrom(...ODD_NAMES));
+
+const line = fc.constantFrom("one", "two", "", " ", "-- x", "++ y", "\\ z", "@@ -1 +1 @@", "\ufeffé", "a\rb", "\u2028");
+const text = fc
+  .tuple(fc.array(line, { maxLength: 12 }), fc.constantFrom("\n", "\r\n"), fc.boolean())
+  .map(([lines, ending, isEnded]) => lines.join(ending) + (isEnded ? ending : ""));
+const LATIN_1 = new Uint8Array([0x63, 0x61, 0x66, 0xe9, 0x0a]);
+const content = fc.oneof(
+  { arbitrary: text, weight: 3 },
+  { arbitrary: fc.uint8Array({ maxLength: 200, size: "max" }), weight: 1 },
+  { arbitrary: fc.constantFrom("", LATIN_1), weight: 1 },
+);
+const FAR_TARGETS = ["..", "../missing", "/no/such/place", "한 글\n"];
+
+/** `nearTargets` are link targets that may name a sibling, or the link itself. */
+export function randomTrees(options, depth = 3) {
+  const { fileModes, folderModes, nearTargets = [] } = options;
+  const target = fc.constantFrom(...nearTargets, ...FAR_TARGETS);
+  const entry = fc.oneof(
+    { arbitrary: fc.record({ content, mode: fc.constantFrom(...fileModes) }), weight: 4 },
+    { arbitrary: fc.record({ target }), weight: 1 },
+    ...(depth === 1 ? [] : [{
+      arbitrary: fc.record({
+        children: randomTrees(options, depth - 1),
+        mode: fc.constantFrom(...folderModes),
+      }),
+      weight: 3,
+    }]),
+  );
+  return fc.uniqueArray(fc.tuple(name, entry), { selector: ([name]) => name, maxLength: 5 });
+}
+
+/** Checks a property on the same cases every time. `FC_RUNS` multiplies their number for a longer search. */
+export function forAll(runs, ...arbitrariesAndBody) {
+  const numRuns = runs * Number(Deno.env.get("FC_RUNS") ?? 1);
+  return fc.assert(fc.asyncProperty(...arbitrariesAndBody), { seed: 1, numRuns, includeErrorInReport: true });
+}
