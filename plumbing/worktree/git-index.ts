@@ -10,8 +10,26 @@ const EXTENDED_FLAG = 0x4000;
 interface Index {
   /** In byte order, as git keeps them. */
   readonly paths: readonly Uint8Array[];
-  /** For a split index, the id of the file that holds the rest. */
-  readonly sharedIndex?: string;
+  /** For a split index, the id of the file that holds the rest, and the positions in it that no longer count. */
+  readonly shared?: { readonly id: string; readonly deleted: ReadonlySet<number> };
+}
+
+/** The set bits of an EWAH bitmap: 64-bit words, where each marker gives a run of equal words and a count of literal ones. */
+function bitsOf(view: DataView, start: number): Set<number> {
+  const bits = new Set<number>();
+  const end = start + 8 + 8 * view.getUint32(start + 4);
+  let position = 0;
+  function addWord(word: bigint): void {
+    for (let bit = 0n; bit < 64n; bit++, position++) if ((word >> bit) & 1n) bits.add(position);
+  }
+
+  for (let at = start + 8; at < end; at += 8) {
+    const marker = view.getBigUint64(at);
+    const runLength = Math.min(Number((marker >> 1n) & 0xffffffffn), (view.getUint32(start) - position) / 64);
+    for (let count = 0; count < runLength; count++) addWord(-(marker & 1n));
+    for (let literals = marker >> 33n; literals > 0n; literals--) addWord(view.getBigUint64(at += 8));
+  }
+  return bits;
 }
 
 /** Reads versions 2 to 4 of the format in gitformat-index(5). Throws on anything else. */
@@ -48,7 +66,9 @@ export function parseIndex(bytes: Uint8Array, idBytes: number): Index {
 
   for (; at + 8 <= bytes.length - idBytes; at += 8 + view.getUint32(at + 4)) {
     if (decode(bytes.subarray(at, at + 4)) !== "link") continue;
-    return { paths, sharedIndex: bytes.subarray(at + 8, at + 8 + idBytes).toHex() };
+    const id = bytes.subarray(at + 8, at + 8 + idBytes).toHex();
+    const hasBitmaps = view.getUint32(at + 4) > idBytes;
+    return { paths, shared: { id, deleted: hasBitmaps ? bitsOf(view, at + 8 + idBytes) : new Set() } };
   }
   return { paths };
 }
@@ -76,12 +96,13 @@ export function trackedPaths({ gitFolder, commonFolder }: Repository): (path: st
   const load = (name: string): Index | undefined =>
     ifPossible(() => parseIndex(Deno.readFileSync(join(gitFolder, name)), idBytes));
   const own = load("index");
-  const lists = [own, own?.sharedIndex ? load(`sharedindex.${own.sharedIndex}`) : undefined];
+  const shared = own?.shared && load(`sharedindex.${own.shared.id}`);
+  const lists = [own?.paths ?? [], shared?.paths.filter((_, position) => !own!.shared!.deleted.has(position)) ?? []];
 
   return (path) => {
     const [exact, below] = [encode(path), encode(`${path}/`)];
-    return lists.some((index) => {
-      const [same, inside] = [firstFrom(index?.paths ?? [], exact), firstFrom(index?.paths ?? [], below)];
+    return lists.some((paths) => {
+      const [same, inside] = [firstFrom(paths, exact), firstFrom(paths, below)];
       return (same && compare(same, exact) === 0) || (inside && compare(inside.subarray(0, below.length), below) === 0);
     });
   };

@@ -1,5 +1,6 @@
 import type { Ignore } from "ignore";
 import { dirname, join } from "node:path";
+import { encode } from "../cli/text.ts";
 import { pathFrom, upwards } from "../store/files.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
@@ -37,15 +38,20 @@ interface Tracker {
   tracks?: (path: string) => boolean;
 }
 
+/** git matches bytes, so `?` and `[é]` mean one byte of a character. */
+function asBytes(text: string): string {
+  return text.replace(/\P{ASCII}/gu, (character) => String.fromCharCode(...encode(character)));
+}
+
 /** Ignore-file lines, rewritten to mean the same when read from the top folder instead of from `folder`. */
 function anchoredPatterns(folder: string, text: string | undefined): string[] {
-  const lines = (text ?? "").replace(/^\ufeff/, "").split(/\r?\n/).filter((line) => /^(?!#).*\S/.test(line));
-  if (folder === "") return lines;
+  const lines = (text ?? "").replace(/^\ufeff/, "").split(/\r?\n/).filter((line) => !/^(#|!?\/? *\r?$)/.test(line));
+  if (folder === "") return lines.map(asBytes);
   const prefix = folder.replace(/[\\*?[]/g, "\\$&");
   return lines.map((line) => {
     const [, negation, pattern] = /^(!?)(.*)$/s.exec(line)!;
-    const isAnchored = pattern.trimEnd().slice(0, -1).includes("/");
-    return `${negation}/${prefix}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+    const isAnchored = /\/(?! *\r?$)/.test(pattern);
+    return asBytes(`${negation}/${prefix}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`);
   });
 }
 
@@ -85,7 +91,7 @@ export class Rules {
     const origin = pathFrom(repository.workTree, root);
     const git = [...anchoredPatterns("", excludeFileOf(repository)), ...patterns];
     const rules = new Rules(origin, git, [], [{ folder: "", repository }]);
-    return (await rules.#matchers()).all.ignores(`${origin}/`) ? none : rules;
+    return (await rules.#matchers()).all.ignores(asBytes(`${origin}/`)) ? none : rules;
   }
 
   /** Changes whenever these rules could give another verdict. */
@@ -122,7 +128,7 @@ export class Rules {
 
   #verdict({ all, gil }: Matchers, projectPath: string, kind: Status["kind"]): Verdict {
     const path = this.#fromTop(projectPath);
-    const tested = kind === "folder" ? `${path}/` : path;
+    const tested = asBytes(kind === "folder" ? `${path}/` : path);
     const own = this.gil.length > 0 ? gil.test(tested) : undefined;
     if (own?.unignored) return { isRequested: true };
 

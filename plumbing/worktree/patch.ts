@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import { MIB } from "../cli/input.ts";
-import { encode, quotePath } from "../cli/text.ts";
+import { decode, encode, quotePath } from "../cli/text.ts";
 import { crypto, zlib } from "../store/builtins.ts";
 import { ifPossible } from "../store/files.ts";
 import type { Difference } from "../store/tree-diff.ts";
@@ -12,6 +12,7 @@ export const MOST_EDITS = 3000;
 const LARGEST_TEXT = 64 * MIB;
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const BINARY_LINE_BYTES = 52;
+const BINARY_PIECE_BYTES = 1024 * BINARY_LINE_BYTES;
 const NOTHING = new Uint8Array();
 
 export type ContentOf = (path: string, leaf: Leaf) => Uint8Array;
@@ -21,7 +22,8 @@ export interface FilePatch {
   readonly isBinary: boolean;
   readonly added: number;
   readonly removed: number;
-  /** In git's format. A function, so that counting the lines of a binary file does not encode it. */
+  /** In git's format, made only when asked for, and in pieces because a large file's exceeds the longest string. */
+  pieces(): Iterable<string>;
   text(): string;
 }
 
@@ -49,8 +51,18 @@ export function asText(bytes: Uint8Array): string | undefined {
   return ifPossible(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
 }
 
+/** git cannot tell where a bare name ends when a folder's name ends in a space. */
+function headerName(path: string): string {
+  const quoted = quotePath(path);
+  return quoted === path && path.includes(" /") ? `"${path}"` : quoted;
+}
+
+function withText(pieces: FilePatch["pieces"]): Pick<FilePatch, "pieces" | "text"> {
+  return { pieces, text: () => [...pieces()].join("") };
+}
+
 function filePatch(path: string, before: Leaf | undefined, after: Leaf | undefined, contentOf: ContentOf): FilePatch {
-  const [oldName, newName] = [quotePath(`a/${path}`), quotePath(`b/${path}`)];
+  const [oldName, newName] = [headerName(`a/${path}`), headerName(`b/${path}`)];
   const header = [`diff --git ${oldName} ${newName}`, ...modeLines(gitMode(before), gitMode(after))];
   const [oldBytes, newBytes] = [before, after].map((leaf) =>
     leaf && before?.id !== after?.id ? contentOf(path, leaf) : NOTHING
@@ -59,9 +71,12 @@ function filePatch(path: string, before: Leaf | undefined, after: Leaf | undefin
   const joined = (lines: string[]): string => `${[...header, ...lines].join("\n")}\n`;
 
   if (oldText === undefined || newText === undefined) {
-    const index = (): string => `index ${blobId(before && oldBytes)}..${blobId(after && newBytes)}`;
-    const text = (): string => joined([index(), "GIT binary patch", literal(newBytes), literal(oldBytes)]);
-    return { path, isBinary: true, added: 0, removed: 0, text };
+    const pieces = function* (): Generator<string> {
+      yield joined([`index ${blobId(before && oldBytes)}..${blobId(after && newBytes)}`, "GIT binary patch"]);
+      yield* literal(newBytes);
+      yield* literal(oldBytes);
+    };
+    return { path, isBinary: true, added: 0, removed: 0, ...withText(pieces) };
   }
 
   const hunks = hunkLines(oldText, newText);
@@ -70,7 +85,8 @@ function filePatch(path: string, before: Leaf | undefined, after: Leaf | undefin
     leaf ? name + (name.includes(" ") ? "\t" : "") : "/dev/null";
   const names = hunks.length > 0 ? [`--- ${label(before, oldName)}`, `+++ ${label(after, newName)}`] : [];
   const count = (sign: string): number => hunks.filter((line) => line[0] === sign).length;
-  return { path, isBinary: false, added: count("+"), removed: count("-"), text: () => joined([...names, ...hunks]) };
+  const pieces = (): string[] => [joined([...names, ...hunks])];
+  return { path, isBinary: false, added: count("+"), removed: count("-"), ...withText(pieces) };
 }
 
 function modeLines(before: string | undefined, after: string | undefined): string[] {
@@ -110,22 +126,32 @@ function blobId(bytes: Uint8Array | undefined): string {
   return crypto().createHash("sha1").update(encode(`blob ${bytes.length}\0`)).update(bytes).digest("hex");
 }
 
-function literal(bytes: Uint8Array): string {
+function* literal(bytes: Uint8Array): Generator<string> {
   const packed = zlib().deflateSync(bytes);
-  const lines = [`literal ${bytes.length}`];
-  for (let start = 0; start < packed.length; start += BINARY_LINE_BYTES) {
-    const piece = packed.subarray(start, start + BINARY_LINE_BYTES);
-    // The first character gives the length: A to Z for 1 to 26, then a to z.
-    lines.push(BASE85[9 + piece.length] + base85(piece));
+  yield `literal ${bytes.length}\n`;
+  for (let start = 0; start < packed.length; start += BINARY_PIECE_BYTES) {
+    yield base85Lines(packed.subarray(start, start + BINARY_PIECE_BYTES));
   }
-  return `${lines.join("\n")}\n`;
+  yield "\n";
 }
 
-function base85(bytes: Uint8Array): string {
-  let text = "";
-  for (let start = 0; start < bytes.length; start += 4) {
-    const value = [0, 1, 2, 3].reduce((sum, offset) => sum * 256 + (bytes[start + offset] ?? 0), 0);
-    for (let power = 4; power >= 0; power--) text += BASE85[Math.floor(value / 85 ** power) % 85];
+function base85Lines(bytes: Uint8Array): string {
+  const padded = new Uint8Array(bytes.length + 3);
+  padded.set(bytes);
+  const words = new DataView(padded.buffer);
+  const text = new Uint8Array(2 * bytes.length + 8);
+  let used = 0;
+
+  for (let start = 0; start < bytes.length; start += BINARY_LINE_BYTES) {
+    const length = Math.min(BINARY_LINE_BYTES, bytes.length - start);
+    // The first character gives the length: A to Z for 1 to 26, then a to z.
+    text[used++] = BASE85.charCodeAt(9 + length);
+    for (let at = start; at < start + length; at += 4, used += 5) {
+      for (let digit = 4, value = words.getUint32(at); digit >= 0; digit--, value = Math.floor(value / 85)) {
+        text[used + digit] = BASE85.charCodeAt(value % 85);
+      }
+    }
+    text[used++] = 0x0a;
   }
-  return text;
+  return decode(text.subarray(0, used));
 }

@@ -43,7 +43,7 @@ export const diff: Command = {
     if (args.has("stat") || out.framing.json) return out.result(summarize(comparison, !args.has("stat")), renderStat);
 
     for (const patch of comparison.patches) {
-      if (!out.isTerminal) out.bytes(encode(patch.text()));
+      if (!out.isTerminal) { for (const piece of patch.pieces()) out.bytes(encode(piece)); }
       else out.text(patch.isBinary ? `Binary file ${quotePath(patch.path)} differs` : patch.text().slice(0, -1));
     }
   },

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { MIB } from "../../../plumbing/cli/input.ts";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { encode } from "../../../plumbing/cli/text.ts";
 import { resolveTree } from "../../../plumbing/store/refs.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
@@ -6,6 +8,9 @@ import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-
 import { storedTrees } from "../../../plumbing/store/tree.ts";
 import { type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
 import { requireReadable, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
+
+/** Far enough below the longest string to be escaped as JSON. */
+const LARGEST_PATCH = 64 * MIB;
 
 export interface Comparison {
   readonly changes: readonly Change[];
@@ -34,6 +39,15 @@ export interface DiffSummary {
   readonly patch?: string;
 }
 
+function extended(patch: string, piece: string): string {
+  if (patch.length + piece.length <= LARGEST_PATCH) return patch + piece;
+  throw refusal(
+    "too-large",
+    `The patch is larger than ${LARGEST_PATCH / MIB} MiB, which is too much for one JSON value.`,
+    "Write it to a file with gil diff > FILE, or list the changes with: gil diff --stat",
+  );
+}
+
 export function summarize({ changes, patches }: Comparison, withPatch: boolean): DiffSummary {
   const counts = new Map(changes.map(({ path }) => [path, { binary: false, added: 0, removed: 0 }]));
   let patch = "";
@@ -44,7 +58,7 @@ export function summarize({ changes, patches }: Comparison, withPatch: boolean):
       added: added + each.added,
       removed: removed + each.removed,
     });
-    if (withPatch) patch += each.text();
+    for (const piece of withPatch ? each.pieces() : []) patch = extended(patch, piece);
   }
   return {
     changes: changes.map((change) => ({ ...change, ...counts.get(change.path)! })),
