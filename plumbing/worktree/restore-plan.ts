@@ -9,6 +9,7 @@ import {
   entryAt,
   type Leaf,
   leafOf,
+  nameOf,
   parentPath,
   storedTrees,
   type TreeSource,
@@ -68,13 +69,14 @@ export async function planRestore(store: Store, scan: Scan, to: TreeId, rulesFro
 async function keptByRules(store: Store, rulesFrom: TreeId, differences: readonly Difference[]): Promise<Set<string>> {
   const kept = new Set<string>();
   if (differences.every(({ after }) => after)) return kept;
-  const isLeftAlone = await leftAloneUnder(store, rulesFrom);
+  const hasOtherRequests = differences.some(({ path }) => nameOf(path) === ".gilignore");
+  const isLeftAlone = await leftAloneUnder(store, rulesFrom, hasOtherRequests);
   // A folder that has to become a file cannot keep anything. Its contents are in the save.
   const cleared = new Set<string>();
 
   for (const { path, before, after } of differences) {
     if (cleared.has(parentPath(path)) || (after && after.kind !== "folder")) cleared.add(path);
-    else if (!after && (kept.has(parentPath(path)) || await isLeftAlone(path, before!.kind))) kept.add(path);
+    else if (!after && (kept.has(parentPath(path)) || await isLeftAlone(path, before!))) kept.add(path);
   }
   return kept;
 }

@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isDiskFull, messageOf } from "../cli/failure.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
 import { decode, encode, quotePath } from "../cli/text.ts";
 import { append } from "../journal/append.ts";
-import { namesIn, removeAll, syncFolder, writeDurably } from "../store/files.ts";
+import { ifPossible, namesIn, removeAll, syncFolder, writeDurably } from "../store/files.ts";
+import type { TreeId } from "../store/id.ts";
 import { HASH_ONLY, ObjectWriter, putBytes, writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { type Edit, editTree } from "../store/tree-edit.ts";
@@ -12,8 +13,7 @@ import { folderReader } from "./folder-reader.ts";
 import { readLeaf } from "./read-leaf.ts";
 import type { RestorePlan } from "./restore-plan.ts";
 import { lastRestore, recordSave, type RestoreIntent, type SaveRef, WORKTREE } from "./saves.ts";
-import { requireReadable, scanProject } from "./scan.ts";
-import { SLOTS, Stage } from "./stage.ts";
+import { holdsOutgoingFiles, SLOTS, Stage } from "./stage.ts";
 
 /*
  * Invariants, from which the order of writes follows:
@@ -61,17 +61,41 @@ export async function executeRestore(
     stage.apply();
     journalEnd(store, stage, "restore.completed", intent, options.alongside);
   } catch (error) {
+    throw abandon(store, stage, intent, save, error);
+  }
+  return clearIfPossible(store, stage, intent) ?? save;
+}
+
+/** Puts the files back after a failure, and returns the refusal that says where they stand. */
+function abandon(store: Store, stage: Stage, intent: RestoreIntent, save: SaveRef, cause: unknown): Refusal {
+  try {
+    store.requireStillOnDisk();
     stage.rollBack();
     journalEnd(store, stage, "restore.rolled-back", intent);
-    clearStage(store, stage, intent);
-    if (error instanceof Refusal) throw error;
-    throw refusal(
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    return refusal(
       "restore-failed",
-      `The files could not be restored, and were put back as they were: ${messageOf(error)}`,
-      "Remove the cause, then run the command again.",
+      `The files may be partly restored, and are kept as they were in ${save}: ${messageOf(error)}`,
+      "Remove the cause, then put them back with: gil save",
     );
   }
-  return clearStage(store, stage, intent) ?? save;
+  clearIfPossible(store, stage, intent);
+  if (cause instanceof Refusal) return cause;
+  return refusal(
+    "restore-failed",
+    `The files could not be restored, and were put back as they were: ${messageOf(cause)}`,
+    "Remove the cause, then run the command again.",
+  );
+}
+
+/** How the restore ended is already in the journal, so a failure here must not be told as its own. */
+function clearIfPossible(store: Store, stage: Stage, intent: RestoreIntent): SaveRef | undefined {
+  try {
+    return clearStage(store, stage, intent);
+  } catch (error) {
+    store.place.notice?.(`${quotePath(stage.folder)} is left for the next command to clear: ${messageOf(error)}`);
+  }
 }
 
 async function prepare(store: Store, stage: Stage): Promise<void> {
@@ -81,9 +105,15 @@ async function prepare(store: Store, stage: Stage): Promise<void> {
     await stage.fill(store.objects);
     for (const folder of [store.kept("stage"), store.kept()]) syncFolder(folder);
   } catch (error) {
-    removeAll(stage.folder);
+    removeStage(stage);
     throw error;
   }
+}
+
+/** The folder above goes too if it is empty, because one that root made would shut out the project's own user. */
+function removeStage({ folder }: Stage): void {
+  removeAll(folder);
+  ifPossible(() => Deno.removeSync(dirname(folder)));
 }
 
 function journalEnd(
@@ -110,22 +140,31 @@ function journalEnd(
 /** Deletes the stage, after storing whatever in it is not stored yet. Returns the save that holds a raced edit. */
 function clearStage(store: Store, stage: Stage, intent: RestoreIntent): SaveRef | undefined {
   let save: SaveRef | undefined;
-  for (const slot of SLOTS) {
-    const writer = new ObjectWriter(store.db, { overwrite: true });
-    const edits = new Map<string, Edit>();
-    stage.steps.files.forEach(({ path, before, after }, index) => {
-      const expected = { new: after, old: before, late: undefined }[slot];
-      const leaf = storeIfNeeded(store, writer, stage.slot(slot, index), expected);
-      if (leaf && leaf.id !== expected?.id) edits.set(path, leaf);
-    });
-    writer.commit();
-    if (edits.size === 0) continue;
+  for (const edits of storeStrays(store, stage)) {
     save = recordSave(store, editTree(store, intent.from, edits), "race", "edited while files were being restored").ref;
     store.place.notice?.(`A file was edited while gil was restoring it. That edit is kept in ${save}.`);
   }
   store.requireStillOnDisk();
-  removeAll(stage.folder);
+  removeStage(stage);
   return save;
+}
+
+/** Stores the staged files that are not what the plan expected. A second set of edits is for a path with two of them. */
+function storeStrays(store: Store, stage: Stage): Map<string, Edit>[] {
+  const writer = new ObjectWriter(store.db, { overwrite: true });
+  const sets: Map<string, Edit>[] = [];
+  for (const slot of SLOTS) {
+    stage.steps.files.forEach(({ path, before, after }, index) => {
+      const expected = { new: after, old: before, late: undefined }[slot];
+      const leaf = storeIfNeeded(store, writer, stage.slot(slot, index), expected);
+      if (!leaf || leaf.id === expected?.id) return;
+      const edits = sets.find((each) => !each.has(path));
+      if (edits) edits.set(path, leaf);
+      else sets.push(new Map([[path, leaf]]));
+    });
+  }
+  writer.commit();
+  return sets;
 }
 
 /** Reads the stored copy back as well, since a damaged one is no copy. */
@@ -145,23 +184,31 @@ function storeIfNeeded(store: Store, writer: ObjectWriter, path: string, expecte
   );
 }
 
-/** Under the project's lock: rolls back a restore that a crash interrupted, and clears what any restore left behind. */
-export async function recoverRestore(store: Store): Promise<void> {
+/**
+ * Under the project's lock: rolls back a restore that a crash interrupted, and clears what any restore left behind.
+ * After a rollback it returns the tree that the restore began with.
+ *
+ * The half-restored tree is never saved: it would be the default for `undo`, and its ignore files may be half there.
+ * Rolling back only renames, so an edit made meanwhile is either still in place or is stored from the stage.
+ */
+export function recoverRestore(store: Store): TreeId | undefined {
   const last = lastRestore(store);
   const stages = namesIn(store.kept("stage"));
-  // A stage that the journal does not know holds only copies of stored objects.
-  for (const name of stages) if (name !== last?.stage) removeAll(store.kept("stage", name));
-  if (!last || (last.isFinished && !stages.includes(last.stage))) return;
+  for (const name of stages) {
+    // A stage that the journal does not know holds only copies, unless the database was lost or put back since.
+    const folder = store.kept("stage", name);
+    if (name !== last?.stage && !holdsOutgoingFiles(folder)) removeAll(folder);
+  }
+  if (!last || (last.isFinished && !stages.includes(last.stage))) return undefined;
 
   const steps = JSON.parse(decode(store.objects.read(last.plan)));
   const stage = new Stage(store.root, store.kept("stage", last.stage), steps);
   if (!last.isFinished) {
-    const { tree } = requireReadable(await scanProject(store, true));
-    const { ref } = recordSave(store, tree, "recovery", "as found after an interrupted restore");
     Deno.mkdirSync(stage.folder, { recursive: true });
     stage.rollBack();
     journalEnd(store, stage, "restore.rolled-back", last);
-    store.place.notice?.(`An interrupted restore was rolled back. The files as they were found are kept in ${ref}.`);
+    store.place.notice?.("An interrupted restore was rolled back.");
   }
   clearStage(store, stage, last);
+  return last.isFinished ? undefined : last.from;
 }

@@ -9,7 +9,7 @@ import { gitHead } from "./git-repository.ts";
 
 export type SaveRef = `save:${number}`;
 
-/** Someone asked for it, or gil made it: before changing files, for an edit that raced that, or before a rollback. */
+/** Someone asked for it, or gil made it: before changing files, for an edit that raced that, or after a rollback. */
 export type SaveKind = "manual" | "restore" | "race" | "recovery";
 
 interface SaveMade {

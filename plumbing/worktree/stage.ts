@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { quotePath } from "../cli/text.ts";
-import { ifPossible, lstat, setMode, syncFolder, unlessMissing, upwards } from "../store/files.ts";
+import { fs } from "../store/builtins.ts";
+import { ifPossible, lstat, namesIn, setMode, syncFolder } from "../store/files.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
-import { parentPath } from "../store/tree.ts";
+import { ancestorsOf, parentPath } from "../store/tree.ts";
 import { OWNER_ACCESS, writeLeaf } from "./checkout.ts";
 import { AT_FDCWD, cString, libc } from "./libc.ts";
 import type { Steps } from "./restore-plan.ts";
@@ -14,6 +15,11 @@ const SYNCS_AT_ONCE = 64;
 export const SLOTS = ["new", "old", "late"] as const;
 export type Slot = (typeof SLOTS)[number];
 
+/** Whether any file has left the working tree for the stage in this folder. */
+export function holdsOutgoingFiles(folder: string): boolean {
+  return namesIn(folder).some((name) => name.startsWith("old-") || name.startsWith("late-"));
+}
+
 function renameWithoutReplacing(from: string, to: string): boolean {
   if (libc()?.renameat2(AT_FDCWD, cString(from), AT_FDCWD, cString(to), RENAME_NOREPLACE) === 0) return true;
   // Either something is there, or this system lacks the call, or a plain rename will name the error.
@@ -23,10 +29,11 @@ function renameWithoutReplacing(from: string, to: string): boolean {
 }
 
 /** Root, often an agent in a container, must not take a person's files away from them by restoring. */
-function giveTo(owner: Deno.FileInfo | undefined, path: string, mode: number): void {
+function giveTo(owner: Deno.FileInfo | undefined, path: string, mode?: number): void {
   if (!owner?.uid || Deno.uid() !== 0) return;
-  ifPossible(() => Deno.chownSync(path, owner.uid, owner.gid));
-  setMode(path, mode);
+  ifPossible(() => fs().lchownSync(path, owner.uid!, owner.gid!));
+  // A change of owner clears the set-id bits.
+  if (mode !== undefined) setMode(path, mode);
 }
 
 /**
@@ -49,7 +56,7 @@ export class Stage {
       using opened = new DisposableStack();
       const files = ordered.slice(start, start + SYNCS_AT_ONCE).map(({ path, leaf, index }) => {
         const file = opened.use(writeLeaf(objects, this.slot("new", index), leaf));
-        if (file) giveTo(this.#ownerFor(path), this.slot("new", index), leaf.mode);
+        giveTo(this.#nearest(path).info, this.slot("new", index), file && leaf.mode);
         return file;
       });
       await Promise.all(files.map((file) => file?.sync()));
@@ -91,12 +98,21 @@ export class Stage {
     this.#finish("before");
   }
 
-  /** What is at a path now. One that could only be reached through a link is "unreachable". */
+  /** Goes down towards a path as far as real folders lead, and gives the last thing that it found. It follows no link. */
+  #nearest(path: string): { path: string; info?: Deno.FileInfo } {
+    let found = { path: "", info: lstat(this.root) };
+    for (const next of [path, ...ancestorsOf(path)].reverse()) {
+      const info = found.info?.isDirectory && lstat(join(this.root, next));
+      if (!info) break;
+      found = { path: next, info };
+    }
+    return found;
+  }
+
+  /** What is at a path now. One whose parent is missing, or could only be reached through a link, is "unreachable". */
   #holds(path: string): "nothing" | "leaf" | "folder" | "special" | "unreachable" {
-    const parent = join(this.root, parentPath(path));
-    if (unlessMissing(() => Deno.realPathSync(parent)) !== parent || !lstat(parent)?.isDirectory) return "unreachable";
-    const info = lstat(join(this.root, path));
-    if (!info) return "nothing";
+    const { path: reached, info } = this.#nearest(path);
+    if (!info || reached !== path) return reached === parentPath(path) && info?.isDirectory ? "nothing" : "unreachable";
     return info.isDirectory ? "folder" : info.isFile || info.isSymlink ? "leaf" : "special";
   }
 
@@ -128,17 +144,9 @@ export class Stage {
     const held = this.#holds(path);
     if (held === "folder") return;
     if (held !== "nothing") throw this.#changedMeanwhile(path);
-    const owner = this.#ownerFor(path);
+    const owner = this.#nearest(path).info;
     Deno.mkdirSync(join(this.root, path), { mode: OWNER_ACCESS });
-    giveTo(owner, join(this.root, path), OWNER_ACCESS);
-  }
-
-  /** The path that is being replaced, or else the nearest folder above it. */
-  #ownerFor(path: string): Deno.FileInfo | undefined {
-    for (const candidate of upwards(join(this.root, path))) {
-      const info = lstat(candidate);
-      if (info) return info;
-    }
+    giveTo(owner, join(this.root, path));
   }
 
   /** Only if it is empty: whatever was put there meanwhile stays. */
@@ -156,7 +164,7 @@ export class Stage {
       if (((lstat(folder)?.mode ?? 0) & 0o7777) !== mode) setMode(folder, mode);
       touched.push(step.path);
     }
-    for (const folder of new Set(touched)) unlessMissing(() => syncFolder(join(this.root, folder)));
+    for (const folder of new Set(touched)) if (this.#holds(folder) === "folder") syncFolder(join(this.root, folder));
     syncFolder(this.folder);
   }
 }

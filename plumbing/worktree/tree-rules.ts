@@ -2,15 +2,20 @@ import { join } from "node:path";
 import { decode } from "../cli/text.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, entryAt, type Kind, parentPath, storedTrees } from "../store/tree.ts";
+import { childPath, type Entry, entryAt, nameOf, parentPath, storedTrees } from "../store/tree.ts";
 import { repositoryAt } from "./git-repository.ts";
 import { Rules } from "./ignore-rules.ts";
+import { FOLDER_MARKERS, holdsSecret } from "./left-alone.ts";
 
-/** Tells whether a path would be left alone if the project's ignore files were those of a stored tree. */
+/**
+ * Tells whether a stored path would be left alone if the project's ignore files were those of a stored tree. Its content
+ * can matter only when `.gilignore` differs, because it was stored either on request or after screening.
+ */
 export async function leftAloneUnder(
   store: Store,
   tree: TreeId,
-): Promise<(path: string, kind: Kind) => Promise<boolean>> {
+  hasOtherRequests: boolean,
+): Promise<(path: string, entry: Entry) => Promise<boolean>> {
   const trees = storedTrees(store.objects);
   const outer = await Rules.around(store.root);
   const known = new Map<string, Rules>();
@@ -32,5 +37,14 @@ export async function leftAloneUnder(
     return known.get(folder)!;
   }
 
-  return async (path, kind) => (await rulesIn(parentPath(path)).judge())(path, kind).reason !== undefined;
+  function isLeftAloneByContent(path: string, entry: Entry): boolean {
+    if (entry.kind === "folder") return FOLDER_MARKERS.keys().some((name) => trees(entry.id).has(name));
+    const [firstChunk] = store.objects.stream(entry.id);
+    return entry.kind === "file" && holdsSecret(nameOf(path), firstChunk);
+  }
+
+  return async (path, entry) => {
+    const { reason, isRequested } = (await rulesIn(parentPath(path)).judge())(path, entry.kind);
+    return reason !== undefined || (hasOtherRequests && !isRequested && isLeftAloneByContent(path, entry));
+  };
 }

@@ -2,6 +2,7 @@ import { acquireLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 import { shieldFromGit } from "./git-shield.ts";
 import { recoverRestore } from "./restore.ts";
+import { recordSave } from "./saves.ts";
 import { requireReadable, type Scan, scanProject } from "./scan.ts";
 
 const PATIENCE_MS = 15_000;
@@ -16,8 +17,12 @@ export async function withWorktree<Result>(
 ): Promise<Result> {
   using _lock = await acquireLock(store.kept("lock"), store.place, PATIENCE_MS);
   shieldFromGit(store);
-  await recoverRestore(store);
-  return await body(requireReadable(await scanProject(store, true)));
+  const rolledBackTo = recoverRestore(store);
+  const scan = requireReadable(await scanProject(store, true));
+  if (rolledBackTo && rolledBackTo !== scan.tree) {
+    recordSave(store, scan.tree, "recovery", "edited after a restore was interrupted");
+  }
+  return await body(scan);
 }
 
 export function captureTree(store: Store): Promise<Scan> {

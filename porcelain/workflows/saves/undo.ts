@@ -35,7 +35,7 @@ function newestDiffering(store: Store, present: TreeId, paths: readonly string[]
   throw refusal(
     "not-found",
     `There is nothing to undo: no save differs from ${where}.`,
-    "List the saves with: gil saves",
+    "List the saves with gil saves, or go back to an experiment's baseline with gil restore.",
   );
 }
 
