@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { type Envelope, seal } from "../evidence/envelope.ts";
-import { signingKey } from "../evidence/signing-key.ts";
+import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
 import { encodeStatement } from "../evidence/statement.ts";
 import { isFolder } from "../store/files.ts";
 import type { Store } from "../store/store.ts";
@@ -24,6 +24,7 @@ export function evidenceWriter(file: string): (store: Store, run: CheckRun) => v
       "Name a file in a folder that exists.",
     );
   }
+  requireNamedKey();
   signingKey();
   return (store, run) => Deno.writeTextFileSync(file, `${JSON.stringify(attest(store, run))}\n`);
 }

@@ -1,5 +1,5 @@
 import type { KeyObject } from "node:crypto";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { causeOf } from "../cli/failure.ts";
 import { refusal } from "../cli/refusal.ts";
 import { encode, quotePath } from "../cli/text.ts";
@@ -9,7 +9,9 @@ import { sha256 } from "../store/id.ts";
 
 export function stateFolder(): string {
   const local = Deno.build.os === "windows" ? Deno.env.get("LOCALAPPDATA") : undefined;
-  return resolve(Deno.env.get("XDG_STATE_HOME") || local || join(homeFolder() ?? "/", ".local", "state"));
+  // XDG says to ignore a relative path, which here would put the key inside a project.
+  const chosen = Deno.env.get("XDG_STATE_HOME") ?? "";
+  return isAbsolute(chosen) ? resolve(chosen) : resolve(local || join(homeFolder() ?? "/", ".local", "state"));
 }
 
 export function keyFile(): string {
@@ -45,6 +47,16 @@ export function signingKey(): KeyObject {
       "Set GIL_SIGNING_KEY_FILE to an Ed25519 key in PEM form. To make one: openssl genpkey -algorithm ed25519",
     );
   }
+}
+
+/** Where a key was named, a missing file is a mistake in the set-up: nobody would trust a signature by a new one. */
+export function requireNamedKey(): void {
+  if (!Deno.env.get("GIL_SIGNING_KEY_FILE") || exists(keyFile())) return;
+  throw refusal(
+    "bad-key",
+    `GIL_SIGNING_KEY_FILE names ${quotePath(keyFile())}, which does not exist.`,
+    "Correct the path, or make a new key there with: gil key",
+  );
 }
 
 function requireEd25519(key: KeyObject): KeyObject {
