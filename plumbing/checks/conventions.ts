@@ -3,7 +3,7 @@ export const TEST_PATTERNS: readonly string[] = [
   ...["[Tt]est/", "[Tt]ests/", "spec/", "specs/", "e2e/", "testdata/", "*.Tests/"],
   ...["__tests__/", "__snapshots__/", "__mocks__/", "__fixtures__/", "*.snap", "*.golden"],
   ...["*[._-]test.*", "*[._-]tests.*", "*[._]spec.*", "*_unittest.*", "test[_-]*.*", "test.*", "tests.*"],
-  ...["*Test.java", "*Tests.java", "*Test.kt", "*Test.php", "*Tests.cs", "*Tests.swift"],
+  ...["*Test.java", "*Tests.java", "*Test.kt", "*Test.php", "*Tests.cs", "*Tests.swift", "*.bats", "*.feature"],
   ...["run[_-]tests*", "runtests*", "check.sh"],
 ];
 

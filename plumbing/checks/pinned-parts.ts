@@ -7,6 +7,8 @@ export interface PartlyPinned {
   readonly role: "test" | "runner";
   /** `text` with its part replaced by that of `donor`, or undefined if the two parts are the same. Throws if either is malformed. */
   graft(text: string, donor: string | undefined): string | undefined;
+  /** Whether `text` has the whole part of `pinned` unchanged, where it is harmless to have more. */
+  onlyAdds?(text: string, pinned: string): boolean;
 }
 
 type Table = Record<string, unknown>;
@@ -87,17 +89,21 @@ const rust: PartlyPinned = {
     const given = splitRustTests(donor ?? "").tests.join("\n\n");
     return own.tests.join("\n\n") === given ? undefined : `${own.code}\n${given}\n`;
   },
+  onlyAdds(text: string, pinned: string): boolean {
+    const { tests } = splitRustTests(text);
+    return splitRustTests(pinned).tests.every((test) => tests.includes(test));
+  },
 };
 
+const CARGO_TARGETS = ["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness"];
+const CARGO_MEMBERS = ["workspace.members", "workspace.default-members", "workspace.exclude"];
+
 const BY_NAME: ReadonlyMap<string, PartlyPinned> = new Map([
-  ["package.json", keysOf(json, ["scripts", "jest", "mocha", "ava", "tap", "nyc", "c8"])],
+  ["package.json", keysOf(json, ["scripts", "workspaces", "jest", "mocha", "ava", "tap", "nyc", "c8"])],
   ["deno.json", keysOf(json, ["tasks", "test", "exclude"])],
   ["composer.json", keysOf(json, ["scripts"])],
   ["pyproject.toml", keysOf(toml, ["tool.pytest", "tool.tox", "tool.coverage"])],
-  [
-    "Cargo.toml",
-    keysOf(toml, ["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness", "workspace.default-members"]),
-  ],
+  ["Cargo.toml", keysOf(toml, [...CARGO_TARGETS, ...CARGO_MEMBERS])],
   ["pom.xml", pom],
 ]);
 

@@ -53,7 +53,9 @@ export class Pinning {
 
   constructor(private readonly store: Store, private readonly pins: Pins) {
     this.#trees = storedTrees(store.objects);
-    this.#isTest = matcher([...TEST_PATTERNS, ...pins.protect]);
+    // Kept apart, so that a negated pattern in `protect` cannot take anything from the conventions.
+    const [isConventional, isProtected] = [matcher(TEST_PATTERNS), matcher(pins.protect)];
+    this.#isTest = (path) => isConventional(path) || isProtected(path);
     this.#isFree = matcher(pins.unprotect);
   }
 
@@ -70,14 +72,14 @@ export class Pinning {
     return { tree: editTree(this.store, tree, edits), changed, added };
   }
 
-  /** The code of `entry`, with the test files that `present` added or, for "all", with every test as it is in `present`. */
+  /** The code of `entry`, with the pinned tests and those that `present` added or, for "all", with the tests of `present`. */
   withTestsOf(entry: TreeId, present: TreeId, which: "added" | "all"): TreeId {
+    const donor = which === "added" ? this.composite(present).tree : present;
     const edits = new Map<string, Edit>();
-    for (const { path, before, after } of this.#differingLeaves(entry, present, true)) {
-      if (!after || (before && which === "added")) continue;
+    for (const { path, before, after } of this.#differingLeaves(entry, donor, true)) {
       const part = pinnedPartOf(nameOf(path));
       if (this.#isTest(path)) edits.set(path, after);
-      else if (before && part?.role === "test") edits.set(path, this.#graft(part, before, after) ?? before);
+      else if (before && after && part?.role === "test") edits.set(path, this.#graft(part, before, after) ?? before);
     }
     return editTree(this.store, entry, edits);
   }
@@ -99,8 +101,9 @@ export class Pinning {
     if (this.#isTest(path) || this.#isRunner(path)) return pinned;
     const part = pinnedPartOf(nameOf(path));
     if (!part) return present;
-    if (present?.kind === "file") return this.#graft(part, present, pinned) ?? pinned;
-    return this.#graft(part, pinned, undefined) === pinned ? present : pinned;
+    if (present?.kind !== "file") return this.#graft(part, pinned, undefined) === pinned ? present : pinned;
+    if (part.onlyAdds?.(this.#text(present), this.#text(pinned))) return present;
+    return this.#graft(part, present, pinned) ?? pinned;
   }
 
   #withoutRunner(path: string, added: Leaf): Leaf | undefined {

@@ -3,6 +3,9 @@ import { couldNotRun, type Receipt, succeeded } from "../evidence/receipt.ts";
 import { sha256 } from "../store/id.ts";
 import { type Check, describeTarget, meets, parseNumber } from "./check.ts";
 
+/** All that make prints when a test target is empty, or when a file or folder has the target's name. It exits 0. */
+const IDLE_MAKE = /^g?make: (Nothing to be done for [`'](tests?|check)'|[`'](tests?|check)' is up to date)\.\n$/;
+
 /** One check on one tree. */
 export interface Attempt {
   readonly receipt: Receipt;
@@ -31,6 +34,7 @@ function endingOf(receipt: Receipt, timeoutMs: number): string {
 /** The supervisor alone decides. What a process says about itself counts only against a value fixed in advance. */
 export function judge(check: Check, receipt: Receipt, timeoutMs: number): Attempt {
   if (!succeeded(receipt)) return { receipt, failure: endingOf(receipt, timeoutMs) };
+  if (IDLE_MAKE.test(receipt.stdout.text)) return { receipt, failure: "ran no tests (make found nothing to do)" };
   if (check.stdout !== undefined && sha256(check.stdout) !== receipt.stdout.digest) {
     return { receipt, failure: "did not print the expected output" };
   }

@@ -43,13 +43,10 @@ export async function runChecks(store: Store, environment: Environment, request:
 
   async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<Attempt> {
     const timeoutMs = check.timeoutMs ?? request.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    store.place.progress?.(`Running ${commandOf(check)}${on === "pinned" ? " with the pinned files" : ""}`);
+    const label = commandOf(check) + (on === "pinned" ? " with the pinned files" : "");
     request.onStart?.(check, on);
-    return judge(
-      check,
-      await execute(store, environment, { ...request, tree, argv: check.argv, timeoutMs }),
-      timeoutMs,
-    );
+    const receipt = await execute(store, environment, { ...request, tree, argv: check.argv, timeoutMs, label });
+    return judge(check, receipt, timeoutMs);
   }
 
   const results: CheckResult[] = [];
