@@ -11,6 +11,8 @@ export interface Field {
   readonly value: string;
   /** Absent in JSON. */
   readonly line?: number;
+  /** The value began beside its name and went on in indented lines. */
+  readonly isContinued?: boolean;
 }
 
 export interface ReportProblem {
@@ -35,13 +37,14 @@ interface Line {
 const FIELD = /^([A-Za-z][\w.-]*)[ \t]*[:：](.*)$/s;
 /** A child's colon has a space or nothing after it, which tells it from an address such as `http://host`. */
 const CHILD = /^[A-Za-z][\w.-]*:(\s|$)/;
-const BLOCK = /^\|[-+]?$/;
+/** Someone who takes this for YAML may write `>` or `|-`. */
+const BLOCK = /^[|>][-+]?$/;
 
 class Collector implements ParsedReport {
   readonly fields = new Map<string, Field>();
   readonly problems: ReportProblem[] = [];
 
-  add(typed: string, value: string, line?: number): void {
+  add(typed: string, value: string, line?: number, isContinued: boolean = false): void {
     const name = typed.toLowerCase().replaceAll("-", "_");
     const first = this.fields.get(name);
     if (first) {
@@ -51,7 +54,7 @@ class Collector implements ParsedReport {
         text: `${name} is given twice${where}. For several items, indent one a line under "${name}: |".`,
       });
     } else if (value.includes("\0")) this.problems.push({ line, text: `${name} holds a NUL character.` });
-    else this.fields.set(name, { value: value.toWellFormed(), line });
+    else this.fields.set(name, { value: value.toWellFormed(), line, isContinued });
   }
 }
 
@@ -101,7 +104,10 @@ function collectLines(report: Collector, lines: readonly Line[], parents: readon
       CHILD.test(body.find(({ text }) => text)?.text ?? "");
     if (hasChildren) collectLines(report, body, names);
     else if (rest === "" || BLOCK.test(rest)) report.add(names.join("."), blockOf(body), head.number);
-    else report.add(names.join("."), [rest, ...body.map(({ text }) => text)].join("\n").trimEnd(), head.number);
+    else {
+      const value = [rest, ...body.map(({ text }) => text)].join("\n").trimEnd();
+      report.add(names.join("."), value, head.number, value !== rest);
+    }
   }
 }
 
