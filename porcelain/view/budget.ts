@@ -1,3 +1,4 @@
+import { escapeControls } from "../../plumbing/cli/text.ts";
 import { lines, paragraphs } from "./prose.ts";
 
 /** Part of a text that must fit a budget. Its items are made only as they are needed, the most wanted first. */
@@ -9,6 +10,10 @@ export interface Section {
   readonly items: Iterable<string>;
   /** The command that shows what was cut. */
   readonly more: string;
+  /** Essential sections are filled before any other gets room. */
+  readonly isEssential?: boolean;
+  /** Its items are of no use in part, so each is given whole or left out. */
+  readonly isIndivisible?: boolean;
   /** Whether the items come newest first, and should be printed oldest first. */
   readonly isNewestFirst?: boolean;
 }
@@ -36,34 +41,63 @@ export function renderSections(sections: readonly FittedSection[]): string {
   return paragraphs(...sections.map(renderSection));
 }
 
-/** Gives each section one item in order of rank, then fills them in that order, and counts what did not fit. */
-export function fitSections(sections: readonly Section[], budget: number): FittedSection[] {
-  const slots = sections.filter(({ count }) => count > 0).map((section) => {
-    return { section, source: section.items[Symbol.iterator](), items: [] as string[], isFull: false };
-  });
-  const overhead = ({ title, count, more }: Section): number => title.length + cutNote(count, more).length + 3;
-  let room = slots.reduce((rest, { section }) => rest - overhead(section), budget);
+/** A section being filled. */
+class Slot {
+  readonly items: string[] = [];
+  readonly #source: Iterator<string>;
+  #isFull = false;
 
-  function take(slot: (typeof slots)[number]): boolean {
-    const next = slot.isFull ? undefined : slot.source.next();
-    if (!next || next.done) return false;
-    const longest = Math.floor(budget * LARGEST_SHARE);
-    const note = `... (cut: ${slot.section.more})`;
-    const item = next.value.length > longest
-      ? next.value.slice(0, longest - note.length).toWellFormed() + note
-      : next.value;
-    slot.isFull = item.length + 1 > room;
-    if (slot.isFull) return false;
-    room -= item.length + 1;
-    slot.items.push(item);
-    return true;
+  constructor(readonly section: Section, private readonly longest: number) {
+    this.#source = section.items[Symbol.iterator]();
   }
 
-  const ranked = slots.toSorted((a, b) => a.section.rank - b.section.rank);
-  ranked.forEach(take);
-  for (const slot of ranked) while (take(slot));
+  /** What the section takes even with no items. */
+  get overhead(): number {
+    const { title, count, more } = this.section;
+    return title.length + cutNote(count, more).length + 3;
+  }
 
-  return slots.map(({ section: { title, count, more, isNewestFirst }, items }) => {
+  /** Takes the next item if it fits, and returns the room that it used. */
+  take(room: number): number {
+    const next = this.#isFull ? undefined : this.#source.next();
+    if (!next || next.done) return 0;
+    // Escapes are longer than what they stand for, and it is the printed text that must fit.
+    const item = this.#shortened(escapeControls(next.value));
+    this.#isFull = item.length + 1 > room;
+    if (this.#isFull) return 0;
+    this.items.push(item);
+    return item.length + 1;
+  }
+
+  #shortened(item: string): string {
+    if (this.section.isIndivisible || item.length <= this.longest) return item;
+    const note = `... (cut: ${this.section.more})`;
+    return item.slice(0, this.longest - note.length).toWellFormed() + note;
+  }
+
+  get fitted(): FittedSection {
+    const { section: { title, count, more, isNewestFirst }, items } = this;
     return { title, items: isNewestFirst ? items.toReversed() : items, omitted: count - items.length, more };
-  });
+  }
+}
+
+/** Gives each slot one item in order of rank, then fills them in that order. Returns the room that is left. */
+function fill(slots: readonly Slot[], available: number): number {
+  const ranked = slots.toSorted((a, b) => a.section.rank - b.section.rank);
+  let room = available;
+  for (const slot of ranked) room -= slot.take(room);
+  for (const slot of ranked) {
+    for (let used = slot.take(room); used > 0; used = slot.take(room)) room -= used;
+  }
+  return room;
+}
+
+/** The sections with as many items as fit, and a count of those that did not. */
+export function fitSections(sections: readonly Section[], budget: number): FittedSection[] {
+  const longest = Math.floor(budget * LARGEST_SHARE);
+  const slots = sections.filter(({ count }) => count > 0).map((section) => new Slot(section, longest));
+  const room = slots.reduce((rest, slot) => rest - slot.overhead, budget);
+  const rest = fill(slots.filter(({ section }) => section.isEssential), room);
+  fill(slots.filter(({ section }) => !section.isEssential), rest);
+  return slots.map((slot) => slot.fitted);
 }

@@ -12,8 +12,8 @@ const OUTPUT_KEPT = 2000;
 export interface CheckOutcome {
   readonly check: string;
   readonly passed: boolean;
-  /** How it went on the actual tree. `failed` is an ordinary failure: it ran to its end and said no. */
-  readonly actual: "passed" | "failed" | "not-run" | "stopped";
+  /** How it went on the actual tree. `failed` is an ordinary failure: it ran to its end and said no. gil ended a `stopped` one. */
+  readonly actual: "passed" | "failed" | "crashed" | "not-run" | "stopped";
   readonly failure: string | null;
   /** The end of what the failing process printed. */
   readonly output: string;
@@ -44,7 +44,8 @@ function outputOf({ receipt }: Attempt): string {
 function howItWent(attempt: Attempt): CheckOutcome["actual"] {
   if (!attempt.failure) return "passed";
   if (failedOrdinarily(attempt)) return "failed";
-  return couldNotRun(attempt.receipt) ? "not-run" : "stopped";
+  if (couldNotRun(attempt.receipt)) return "not-run";
+  return attempt.receipt.ending === "exited" ? "crashed" : "stopped";
 }
 
 function outcomeOf({ check, passed, actual, pinned }: CheckResult): CheckOutcome {
@@ -79,10 +80,8 @@ export function reportOf({ verdict, tree, composite, results, advice }: CheckRun
 }
 
 export function outcomeLine({ check, passed, failure, value }: CheckOutcome): string {
-  const measured = value === null ? "" : ` measured ${value}${passed ? "" : " and"}`;
-  return `${passed ? "PASS" : "FAIL"} ${oneLine(check)}${measured || failure ? ":" : ""}${measured}${
-    failure ? ` ${failure}` : ""
-  }`;
+  const details = [value !== null && `measured ${value}`, failure].filter(Boolean).join(" and ");
+  return `${passed ? "PASS" : "FAIL"} ${oneLine(check)}${details && `: ${details}`}`;
 }
 
 export function pinRemarks({ changedPins, addedConfiguration }: CheckReport): string[] {

@@ -4,15 +4,15 @@ import { type Change, CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
 export const FACT = "[fact]";
 export const CLAIM = "[claim]";
 
-/** Someone's words on one line, so that no part of them can pass for a line of gil's own. */
+/** Someone's words on one line and without gil's mark of a fact, so that no part of them can pass for gil's own. */
 export function oneLine(text: string | null | undefined, most: number = Infinity): string {
-  const flat = (text ?? "").replace(/\s+/g, " ").trim();
+  const flat = (text ?? "").replace(/\s+/g, " ").replace(/\[(fact)\]/gi, "($1)").trim();
   return flat.length > most ? `${flat.slice(0, most - 3).toWellFormed()}...` : flat;
 }
 
 /** A process's output, or anything else that is shown as it is, behind a margin. */
 export function quoted(text: string): string {
-  return text.trimEnd().split("\n").map((line) => `  | ${line}`.trimEnd()).join("\n");
+  return text.trimEnd().split(/[\n\u2028\u2029]/).map((line) => `  | ${line}`.trimEnd()).join("\n");
 }
 
 /** The end of a text, where a test runner puts its conclusion, cut at a line if there is one. */

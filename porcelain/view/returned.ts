@@ -1,9 +1,8 @@
 import { listPaths } from "../../plumbing/cli/text.ts";
 import { summarizeChanges } from "../../plumbing/store/tree-diff.ts";
 import type { Returned } from "../../plumbing/worktree/return-to.ts";
+import { shortCommit } from "./aside.ts";
 import { changeList, lines } from "./prose.ts";
-
-const SHORT_COMMIT = 12;
 
 export function renderReturned(returned: Returned, verb: "Restored" | "Returned to"): string {
   const { target, dryRun, changes, kept, save, headMoved } = returned;
@@ -15,7 +14,7 @@ export function renderReturned(returned: Returned, verb: "Restored" | "Returned 
       : `${verb} ${target} (${summary}).${undo}`,
     kept.length > 0 && `Kept, because ${target} ignores it: ${listPaths(kept)}`,
     headMoved &&
-      `git's HEAD has moved since ${target} was taken (${headMoved.from.slice(0, SHORT_COMMIT)} to ` +
-        `${headMoved.to.slice(0, SHORT_COMMIT)}). gil changes files only, never commits.`,
+      `git's HEAD has moved since ${target} was taken (${shortCommit(headMoved.from)} to ` +
+        `${shortCommit(headMoved.to)}). gil changes files only, never commits.`,
   );
 }

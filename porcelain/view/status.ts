@@ -1,7 +1,8 @@
 import { columns, indent, listSome, quotePath } from "../../plumbing/cli/text.ts";
 import { type Change, summarizeChanges } from "../../plumbing/store/tree-diff.ts";
 import { type Reason, REASON_WORDS } from "../../plumbing/worktree/left-alone.ts";
-import { type CheckReport, outcomeLine } from "./check-report.ts";
+import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
+import { type CheckOutcome, type CheckReport, outcomeLine } from "./check-report.ts";
 import { changeList, CLAIM, FACT, lines, oneLine } from "./prose.ts";
 
 export type Assurance = "proven" | "guarded" | "claimed";
@@ -47,6 +48,7 @@ export interface WillView {
   readonly objective: string;
   readonly nextAction: string;
   readonly doneWhen: string;
+  readonly note?: string;
 }
 
 /** How the files stand against the baseline, or against the last save before any experiment. */
@@ -68,6 +70,8 @@ export interface Status extends WorldView {
   readonly will: WillView | null;
   /** The open Cycle's latest run of its checks. */
   readonly checks: CheckReport | null;
+  /** What changed the open Cycle's terms or files outside its Steps. */
+  readonly asides: readonly Aside[];
   readonly unconfined: boolean;
   readonly waitingFor: "approval" | null;
   /** The commands that are legal now, the usual one first. */
@@ -75,11 +79,8 @@ export interface Status extends WorldView {
   readonly advice: string;
 }
 
-export function goalLine({ goal, approval }: ChainView): string {
-  if (goal === null) return "none approved yet";
-  return `${CLAIM} ${oneLine(goal)} (${
-    approval === "relayed" ? "approval relayed by the agent" : "approved by the person"
-  })`;
+export function goalLine({ goal, approval }: ChainView, most?: number): string {
+  return approval ? `${CLAIM} ${oneLine(goal, most)} (${APPROVAL_WORDS[approval]})` : "none approved yet";
 }
 
 export function verdictLine({ verdict, assurance }: CycleView): string {
@@ -93,8 +94,9 @@ export function positionLine({ chain, cycle, step }: Status): string {
   return [...parts, ...(step ? [`${step.ref} (${step.kind}, ${step.status})`] : [])].join(" > ");
 }
 
-export function willLine({ objective, nextAction, doneWhen }: WillView): string {
-  return `${CLAIM} ${oneLine(nextAction)} | Objective: ${oneLine(objective)} | Done when: ${oneLine(doneWhen)}`;
+export function willLine({ objective, nextAction, doneWhen, note }: WillView, most?: number): string {
+  const parts = [nextAction, `Objective: ${objective}`, `Done when: ${doneWhen}`, ...(note ? [`Note: ${note}`] : [])];
+  return `${CLAIM} ${parts.map((part) => oneLine(part, most)).join(" | ")}`;
 }
 
 export function worldLine({ world, baseline, changes, unreadable }: WorldView): string {
@@ -105,6 +107,11 @@ export function worldLine({ world, baseline, changes, unreadable }: WorldView): 
   }
   if (!baseline) return `${world}, nothing saved yet`;
   return world === "clean" ? `clean at ${baseline}` : `dirty, ${summarizeChanges(changes)} since ${baseline}`;
+}
+
+/** The files may have been edited since, so it says which ones the result is about. */
+export function observedLine(outcome: CheckOutcome, { baseline }: WorldView): string {
+  return `${FACT} ${outcomeLine(outcome)} (on ${baseline})`;
 }
 
 export function warningsOf({ unfinishedRestore, unconfined }: Status): string[] {
@@ -121,7 +128,8 @@ export function renderStatus(status: Status): string {
     chain && ["Goal", goalLine(chain)],
     cycle?.kind === "experiment" && cycle.verdict !== null && ["Verdict", verdictLine(cycle)],
     will && ["Will", willLine(will)],
-    ...(checks?.checks ?? []).map((outcome): [string, string] => ["Check", `${FACT} ${outcomeLine(outcome)}`]),
+    ...(checks?.checks ?? []).map((outcome): [string, string] => ["Check", observedLine(outcome, status)]),
+    ...status.asides.map((aside): [string, string] => ["Also", asideLine(aside)]),
     leftAlone.length > 0 &&
     ["Left alone", listSome(leftAlone.map(({ path, reason }) => `${quotePath(path)} (${REASON_WORDS[reason]})`), 20)],
     ["Files", worldLine(status)],

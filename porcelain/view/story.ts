@@ -1,4 +1,5 @@
 import { indent } from "../../plumbing/cli/text.ts";
+import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
 import { type CheckReport, outcomeLine, pinRemarks } from "./check-report.ts";
 import { CLAIM, FACT, lines, oneLine, paragraphs } from "./prose.ts";
 import {
@@ -26,6 +27,9 @@ export interface CycleStory extends CycleView {
   readonly criterion: string | null;
   readonly checks: CheckReport | null;
   readonly lessons: readonly string[];
+  readonly asides: readonly Aside[];
+  /** How an Interview's Synthesis was approved. */
+  readonly approval: Aside["approval"];
   readonly handoff: string | null;
   /** Present when every Step is asked for. */
   readonly steps?: readonly StepStory[];
@@ -76,14 +80,16 @@ function renderStep(step: StepStory): string {
 function renderCycle(cycle: CycleStory): string {
   const isExperiment = cycle.kind === "experiment";
   const state = cycle.verdict && isExperiment ? verdictLine(cycle) : cycle.status;
+  const relayed = cycle.approval === "relayed" ? ` (${APPROVAL_WORDS.relayed})` : "";
   const details = cycle.steps ? lines(cycle.steps.map(renderStep)) : lines(
-    cycle.subject && `${CLAIM} ${isExperiment ? "Problem" : "Agreed"}: ${oneLine(cycle.subject)}`,
+    cycle.subject && `${CLAIM} ${isExperiment ? "Problem" : "Agreed"}: ${oneLine(cycle.subject)}${relayed}`,
     cycle.criterion && `${CLAIM} Success means: ${oneLine(cycle.criterion)}`,
     checkLines(cycle.checks),
     cycle.lessons.map((lesson) => `${CLAIM} Lesson: ${oneLine(lesson)}`),
   );
   const handoff = cycle.steps && cycle.handoff && `${CLAIM} Handoff: ${oneLine(cycle.handoff)}`;
-  return lines(`${cycle.ref} ${cycle.kind}${links(cycle)}: ${state}`, indent(lines(details, handoff)));
+  const asides = cycle.asides.map((aside) => asideLine(aside));
+  return lines(`${cycle.ref} ${cycle.kind}${links(cycle)}: ${state}`, indent(lines(details, asides, handoff)));
 }
 
 function renderChain(chain: ChainStory): string {

@@ -1,11 +1,13 @@
 import { listPaths } from "../../../plumbing/cli/text.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import type { Channel } from "../../approval/proposal.ts";
 import { requestApproval } from "./approval.ts";
 import type { Deliberation } from "./deliberation.ts";
-import { outOfOrder } from "./guidance.ts";
-import type { Adoption, Pending } from "./model.ts";
+import { outOfOrder, requireNotWaiting } from "./guidance.ts";
+import type { Adoption } from "./model.ts";
 import { isVerifying, positionOf } from "./position.ts";
 import { refuse } from "./refusals.ts";
-import { pinsInForce } from "./terms.ts";
+import { checksInForce, currentChecks, isExperimenting, pinsInForce, setPins, union } from "./terms.ts";
 
 /** A verdict that has been given is about the files as they were, so nothing may slip in before it is sealed. */
 function requireUnsealed(draft: Deliberation): void {
@@ -42,22 +44,44 @@ export function adopt(draft: Deliberation, reason: string, paths: readonly strin
   }
 
   const pins = pinsInForce(draft);
-  const touched = pins && draft.ask("composite", { pins: { ...pins, tree: baseline.tree }, tree: after });
-  const repinned = touched ? [...touched.changed, ...touched.added] : [];
+  const composite = pins && draft.ask("composite", { pins: { ...pins, tree: baseline.tree }, tree: after });
+  const touched = composite ? [...composite.changed, ...composite.added] : [];
+  const repinned = union(touched, joiningPaths(draft, after));
   const adoption = { before: baseline.tree, after, commits: { from: baseline.gitHead, to: world.gitHead }, repinned };
-  if (!pins || repinned.length === 0) return completeAdoption(draft, adoption, reason, null);
+  if (touched.length === 0) return completeAdoption(draft, adoption, reason, null);
 
-  if (position.at === "waiting") throw outOfOrder(draft, "");
-  const heading = `Changes from outside touch pinned files (${listPaths(repinned)}). They are to be kept because:`;
-  const to = draft.ask("graft", { onto: pins.tree, from: after, paths: repinned, lenient: true });
-  requestApproval(draft, { kind: "adoption", adoption }, { heading, statement: reason }, { from: pins.tree, to });
+  requireNotWaiting(draft);
+  const heading = `Changes from outside touch pinned files (${listPaths(touched)}). They are to be kept because:`;
+  const repin = { from: pins!.tree, to: pinsWith(draft, pins!.tree, { after, repinned: touched }) };
+  requestApproval(draft, { kind: "adoption", adoption }, { heading, statement: reason }, repin);
 }
 
+/** A test that someone adds during an Experiment is not the agent's to change. At other times the next Define pins it. */
+function joiningPaths(draft: Deliberation, after: TreeId): string[] {
+  const { pinned, baseline } = draft.footing;
+  if (!pinned || !isExperimenting(draft)) return [];
+  const addedSince = (from: TreeId): Set<string> => {
+    const added = draft.ask("changes", { from, to: after }).filter(({ change }) => change === "added");
+    return new Set(added.map(({ path }) => path));
+  };
+  return [...addedSince(baseline.tree).intersection(addedSince(pinned))];
+}
+
+/** The pinned tree once it has followed an adoption. */
+export function pinsWith(
+  draft: Deliberation,
+  pinned: TreeId,
+  { after, repinned }: Pick<Adoption, "after" | "repinned">,
+): TreeId {
+  return draft.ask("graft", { onto: pinned, from: after, paths: repinned, lenient: true });
+}
+
+/** `channel` is how it was approved, if it had to be. */
 export function completeAdoption(
   draft: Deliberation,
   adoption: Adoption,
   reason: string,
-  repin: Pending["repin"],
+  channel: Channel | null,
 ): void {
   if (adoption.before !== draft.footing.baseline.tree) {
     throw refuse(
@@ -68,6 +92,14 @@ export function completeAdoption(
   }
   draft.moveBaselineTo(adoption.after, adoption.commits.to);
   draft.emit("changes.adopted", adoption, [adoption.before, adoption.after]);
-  draft.emit("adoption.explained", { reason });
-  if (repin) draft.emit("tests.pinned", { tree: repin.to, protect: draft.footing.protect }, [repin.to]);
+  draft.emit("adoption.explained", { reason, channel });
+  const { pinned } = draft.footing;
+  if (pinned) setPins(draft, pinsWith(draft, pinned, adoption));
+  if (isVerdictDue(draft) && checksInForce(draft).length > 0) currentChecks(draft);
+}
+
+/** Between a closed Verify and the close of the Outcome, the verdict would rest on that Verify's checks. */
+function isVerdictDue({ cycle, step }: Deliberation): boolean {
+  if (cycle.kind !== "experiment" || !step) return false;
+  return step.kind === "analysis" || step.kind === (step.closed ? "verify" : "outcome");
 }

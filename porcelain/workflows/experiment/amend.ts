@@ -5,15 +5,16 @@ import { itemsOf } from "../../../plumbing/contract/report.ts";
 import { grantsIn, requestApproval } from "./approval.ts";
 import type { Deliberation } from "./deliberation.ts";
 import { AMENDMENT_FORM, type Report } from "./grammar.ts";
-import { outOfOrder } from "./guidance.ts";
+import { outOfOrder, requireUnblocked } from "./guidance.ts";
 import type { Pending } from "./model.ts";
 import { positionOf } from "./position.ts";
 import { refuse } from "./refusals.ts";
-import { checksIn } from "./terms.ts";
+import { checksIn, isExperimenting } from "./terms.ts";
 import type { Unread } from "./validate.ts";
 
 /** An agent can make the checks stricter by itself. Everything here loosens them, so it waits for the person. */
 export function proposeAmendment(draft: Deliberation, unread: Unread): void {
+  requireUnblocked(draft);
   const { at } = positionOf(draft);
   if (at !== "step-open" && at !== "between-steps" && at !== "between-cycles") {
     throw outOfOrder(draft, "There are no terms to amend now.");
@@ -30,7 +31,7 @@ export function proposeAmendment(draft: Deliberation, unread: Unread): void {
   }
   unread.finish("gil amend --help");
 
-  const scope = !draft.cycle.closed && draft.cycle.entryTree ? "cycle" : "chain";
+  const scope = scopeOf(draft, report);
   const present = scope === "cycle" ? draft.cycle.checks : draft.chain.checks;
   const checks = amendedChecks(present, report);
   requestApproval(draft, { kind: "amendment", scope }, {
@@ -39,6 +40,12 @@ export function proposeAmendment(draft: Deliberation, unread: Unread): void {
     ...(checks && { checks, replacedChecks: present }),
     ...grantsIn(report),
   }, repinned(draft, itemsOf(report.repin)));
+}
+
+/** An Experiment with no checks of its own runs the Chain's, so a timeout alone can only be meant for those. */
+function scopeOf(draft: Deliberation, { check, timeout }: Report): "cycle" | "chain" {
+  const isForAcceptance = timeout && !check && draft.cycle.checks.length === 0;
+  return isExperimenting(draft) && !isForAcceptance ? "cycle" : "chain";
 }
 
 function amendedChecks(present: readonly Check[], report: Report): Check[] | undefined {

@@ -4,10 +4,10 @@ import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { Answer, Proposal } from "../../approval/proposal.ts";
 import type { Deliberation } from "./deliberation.ts";
 import type { Report } from "./grammar.ts";
-import type { Effect, Journey, Pending, Verdict } from "./model.ts";
+import type { Effect, Journey, Pending, StepRef, Verdict } from "./model.ts";
 import { refuse } from "./refusals.ts";
 import { requireAcceptance } from "./success.ts";
-import { checksIn, pinTests, union } from "./terms.ts";
+import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./terms.ts";
 
 export function requestApproval(
   draft: Deliberation,
@@ -71,31 +71,38 @@ export function recordAnswer(
     );
   }
   draft.emit(channel === "relayed" ? "approval.relayed" : "approval.answered", { digest, approved, channel });
-  if (comment) draft.emit("approval.commented", { comment });
+  const step = pending.effect.kind === "synthesis" ? pending.effect.step : null;
+  if (comment) draft.emit("approval.commented", { comment, step });
   return approved ? pending : undefined;
 }
 
 /** Puts an approved Synthesis or amendment into force. */
 export function agreeTerms(draft: Deliberation, { proposal, effect, repin }: Pending): void {
-  const { chain, footing } = draft;
-  if (proposal.mounts.length + proposal.env.length + proposal.unprotect.length > 0) {
-    const grants = { mounts: union(chain.grants.mounts, proposal.mounts), env: union(chain.grants.env, proposal.env) };
-    draft.emit("sandbox.widened", { grants, unprotect: union(chain.unprotect, proposal.unprotect) });
-  }
+  widenSandbox(draft, proposal);
   const scope = effect.kind === "amendment" ? effect.scope : "chain";
   if (proposal.checks) draft.emit("checks.agreed", { scope, checks: proposal.checks });
 
-  // In the middle of an Experiment the baseline holds the agent's own edits, which must not become the pins.
-  const pinned = repin?.to ?? footing.pinned ?? draft.cycle.entryTree;
-  if (scope === "chain" && !repin) pinTests(draft, proposal.protect);
-  else if (pinned !== footing.pinned && (repin || proposal.checks)) {
-    draft.emit("tests.pinned", { tree: pinned, protect: footing.protect }, [pinned]);
-  }
+  if (repin) setPins(draft, repin.to);
+  else if (isExperimenting(draft)) pinEntryTests(draft);
+  else pinTests(draft, proposal.protect);
 
-  if (effect.kind !== "synthesis") return;
-  const { closed, approval } = draft.stepAt(effect.step)!;
-  const verdict = (closed!.report.chain_verdict as Verdict | undefined) ?? null;
+  if (effect.kind === "synthesis") agreeGoal(draft, effect.step);
+}
+
+function widenSandbox(draft: Deliberation, { mounts, env, unprotect }: Proposal): void {
+  if (mounts.length + env.length + unprotect.length === 0) return;
+  const { chain } = draft;
+  // The last value given for a variable is the one that counts, so a repeated line has to move to the end.
+  const earlierEnv = chain.grants.env.filter((line) => !env.includes(line));
+  const grants = { mounts: union(chain.grants.mounts, mounts), env: union(earlierEnv, env) };
+  draft.emit("sandbox.widened", { grants, unprotect: union(chain.unprotect, unprotect) });
+}
+
+function agreeGoal(draft: Deliberation, synthesis: StepRef): void {
+  const { closed, approval } = draft.stepAt(synthesis)!;
+  const { statement, chain_verdict } = closed!.report;
+  const verdict = (chain_verdict as Verdict | undefined) ?? null;
   // Files may have been adopted while the proposal was waiting.
   if (verdict === "success") requireAcceptance(draft);
-  draft.emit("goal.agreed", { statement: proposal.statement, channel: approval!.channel, verdict });
+  draft.emit("goal.agreed", { statement, channel: approval!.channel, verdict });
 }

@@ -1,4 +1,5 @@
-import { commandOf, describeCheck } from "../../../plumbing/checks/check.ts";
+import { type Check, describeCheck } from "../../../plumbing/checks/check.ts";
+import { scriptsOf } from "../../../plumbing/checks/scripts.ts";
 import { itemsOf } from "../../../plumbing/contract/report.ts";
 import { type CheckOutcome, outcomeLine } from "../../view/check-report.ts";
 import { lines, quoted } from "../../view/prose.ts";
@@ -29,11 +30,13 @@ export function closeStep(draft: Deliberation, given: Report): void {
   if (kind === "synthesis") proposeSynthesis(draft, report);
 }
 
-/** A missing script of the project's own is fair, since the Experiment may be about to write it. */
-function lacksOwnProgram(command: string, { output }: CheckOutcome): boolean {
-  const words = command.split(/[\s;&|()]+/).filter((word) => !/^\w+=/.test(word));
-  const isProjectPath = (word: string): boolean => word.includes("/") && !/^[/~]/.test(word);
-  return isProjectPath(words[0] ?? "") || words.some((word) => isProjectPath(word) && output.includes(`${word}: `));
+const UNKNOWN_COMMAND = /^bash: (line \d+: )?\S+: command not found$/m;
+const BAD_SYNTAX = /^bash: -c: line \d+: (syntax error|unexpected EOF)/m;
+
+/** Whether no change to the project could make the check pass. A missing script may be about to be written. */
+function isBroken(check: Check, { actual, output }: CheckOutcome): boolean {
+  if (actual === "not-run") return scriptsOf(check).length === 0 || UNKNOWN_COMMAND.test(output);
+  return actual === "stopped" || (actual === "failed" && BAD_SYNTAX.test(output));
 }
 
 function closeDefine(draft: Deliberation, report: Report): Report {
@@ -45,19 +48,25 @@ function closeDefine(draft: Deliberation, report: Report): Report {
   const observed = observeChecks(draft, "entry");
   const broken = observed.checks.filter((outcome) => {
     const own = checks.find((check) => describeCheck(check) === outcome.check);
-    return own &&
-      (outcome.actual === "stopped" || (outcome.actual === "not-run" && !lacksOwnProgram(commandOf(own), outcome)));
+    return own && isBroken(own, outcome);
   });
-  if (broken.length === 0) return report;
+  if (broken.length > 0) throw cannotRun(broken, observed.advice);
+  return report;
+}
+
+function cannotRun(broken: readonly CheckOutcome[], advice: readonly string[]): Error {
   const details = broken.flatMap((outcome) => [`  ${outcomeLine(outcome)}`, outcome.output && quoted(outcome.output)]);
-  throw refuse(
+  const remedy = broken.some(({ actual }) => actual === "stopped")
+    ? 'Give a longer "timeout" or, if a hang is the fault to fix, put "timeout SECONDS" before the command.'
+    : "Correct the command.";
+  return refuse(
     "check-cannot-run",
     lines(
-      "Define was not closed, because a check does not work and could not be changed later:",
+      "Define was not closed, because a check does not work, and only the person could change it later:",
       details,
-      observed.advice,
+      advice,
     ),
-    'Correct the command, or give it a longer "timeout", and send the Report again. Try one with: gil check -- COMMAND',
+    `${remedy} Then send the Report again. Try one with: gil check -- bash -c 'COMMAND'`,
   );
 }
 
@@ -95,7 +104,9 @@ function concludeExperiment(draft: Deliberation, given: Report): Report {
     return derive({ ...given, [TARGET_NODE]: revisitTarget(draft, given[TARGET_NODE]) }, ACTION, "revisit");
   }
   if (given.verdict === "success") {
-    draft.emit("success.assured", { cycle: draft.cycle.ref, assurance: earnSuccess(draft) });
+    const assurance = earnSuccess(draft);
+    const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.footing.held.includes(check));
+    draft.emit("success.assured", { cycle: draft.cycle.ref, assurance, unmet });
   }
   return derive(given, ACTION, "close_cycle");
 }

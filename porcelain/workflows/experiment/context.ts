@@ -3,11 +3,13 @@ import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { findStore, type Place } from "../../../plumbing/store/store.ts";
 import { scanProject } from "../../../plumbing/worktree/scan.ts";
 import { renderProposal } from "../../approval/proposal.ts";
+import { asideLine } from "../../view/aside.ts";
 import { fitSections, type FittedSection, renderSections, type Section } from "../../view/budget.ts";
-import { outcomeLine, pinRemarks } from "../../view/check-report.ts";
+import { pinRemarks } from "../../view/check-report.ts";
 import { changeLine, CLAIM, ending, FACT, lines, oneLine, quoted } from "../../view/prose.ts";
 import {
   goalLine,
+  observedLine,
   positionLine,
   type Status,
   verdictLine,
@@ -26,7 +28,10 @@ import { checksInForce } from "./terms.ts";
 
 export const DEFAULT_BUDGET = 8000;
 const SMALLEST_BUDGET = 1000;
-const FIELD_LENGTH = 400;
+const LAST_ESSENTIAL_RANK = 3;
+const SHORTEST_FIELD = 40;
+/** Of the budget: for one field of a Report, for the goal, and for all failed approaches together. */
+const SHARES = { field: 1 / 20, goal: 1 / 8, failures: 1 / 3 };
 const OUTPUT_LENGTH = 1200;
 
 export interface Context extends Partial<Status> {
@@ -42,7 +47,7 @@ function fixed(
   items: readonly (string | false | null | undefined)[],
 ): Section {
   const present = items.filter((item) => typeof item === "string" && item !== "") as string[];
-  return { title, rank, more, count: present.length, items: present };
+  return { title, rank, more, count: present.length, items: present, isEssential: rank <= LAST_ESSENTIAL_RANK };
 }
 
 /** Items numbered from `last` down to `first`, of which only those that fit are ever read from the store. */
@@ -59,30 +64,26 @@ function history(
   return { title, rank, more, count: Math.max(0, last - first + 1), items: items(), isNewestFirst: true };
 }
 
-function said(text: string | null | undefined): string {
-  return oneLine(text, FIELD_LENGTH);
-}
-
-function presentSections(journey: Journey, status: Status): Section[] {
+function presentSections(journey: Journey, status: Status, budget: number): Section[] {
+  const most = Math.floor(budget * SHARES.field);
+  const said = (text: string | null): string => oneLine(text, most);
   const { project: { pending, relation, lastAnswer }, cycle, chain } = journey;
   const report = status.checks;
   const failing = report?.checks.filter(({ output }) => output !== "") ?? [];
   const isExperimenting = cycle.kind === "experiment" && !cycle.closed;
   const checkLine = (check: string): string => {
     const outcome = report?.checks.find((each) => each.check === check);
-    return outcome
-      ? `${FACT} ${outcomeLine(outcome)} (on ${status.baseline})`
-      : `${oneLine(check)} (not run on ${status.baseline})`;
+    return outcome ? observedLine(outcome, status) : `${oneLine(check)} (not run on ${status.baseline})`;
   };
 
   return [
     fixed("# Goal", 1, "gil story", [
-      goalLine(status.chain!),
+      goalLine(status.chain!, Math.floor(budget * SHARES.goal)),
       relation && `Working with the person: ${CLAIM} ${said(relation)}`,
     ]),
     fixed("# Now", 0, "gil status", [
       lines(positionLine(status), `Files: ${FACT} ${worldLine(status)}`, warningsOf(status)),
-      status.will && `Will: ${willLine(status.will)}`,
+      status.will && `Will: ${willLine(status.will, most)}`,
       isExperimenting && cycle.subject &&
       `Problem: ${CLAIM} ${said(cycle.subject)} | Success means: ${said(cycle.criterion)}`,
       pending && lines("Waiting for approval.", renderProposal(pending.proposal)),
@@ -93,6 +94,7 @@ function presentSections(journey: Journey, status: Status): Section[] {
       ...checksInForce(journey).map(describeCheck).map(checkLine),
       ...(report && !chain.report ? pinRemarks(report) : []),
     ]),
+    fixed("# Amended and adopted", 6, `gil story ${cycle.ref}`, status.asides.map((aside) => asideLine(aside, most))),
     fixed("# Changed files", 6, "gil diff --stat", status.changes.map(changeLine)),
     fixed(
       "# Last failing output",
@@ -103,17 +105,27 @@ function presentSections(journey: Journey, status: Status): Section[] {
   ];
 }
 
-function pastSections(journey: Journey): Section[] {
+/** It matters more that every one is named than that any is told in full, so they get shorter as they get more. */
+function failedApproaches(journey: Journey, budget: number): Section {
+  const { failures } = journey.project.counts;
+  const usual = Math.floor(budget * SHARES.field);
+  const share = Math.floor(budget * SHARES.failures / failures / 2);
+  const most = Math.max(SHORTEST_FIELD, Math.min(usual, share));
+  return history("# Failed approaches", 4, "gil story --all", [1, failures], (number) => {
+    const { step, hypothesis, lesson, observed } = journey.failureAt(number);
+    return lines(
+      `${step} ${CLAIM} Tried: ${oneLine(hypothesis, most)} | Lesson: ${oneLine(lesson, most)}`,
+      most >= usual / 2 && observed.map((line) => `  ${FACT} ${oneLine(line, most)}`),
+    );
+  });
+}
+
+function pastSections(journey: Journey, budget: number): Section[] {
   const { project: { counts }, cycle, chain } = journey;
+  const said = (text: string | undefined): string => oneLine(text, Math.floor(budget * SHARES.field));
   const closedSteps = cycle.closed ? 0 : cycle.steps - (journey.step && !journey.step.closed ? 1 : 0);
   return [
-    history("# Failed approaches", 4, "gil story --all", [1, counts.failures], (number) => {
-      const { step, hypothesis, lesson, observed } = journey.failureAt(number);
-      return lines(
-        `${step} ${CLAIM} Tried: ${said(hypothesis)} | Lesson: ${said(lesson)}`,
-        observed.map((line) => `  ${FACT} ${said(line)}`),
-      );
-    }),
+    failedApproaches(journey, budget),
     history(`# Steps of ${cycle.ref}`, 7, `gil story ${cycle.ref}`, [1, closedSteps], (number) => {
       const { ref, kind, report } = stepStory(cycle, journey.stepAt(stepRef(cycle, number))!);
       const fields = Object.entries(report).filter(([name]) => !name.startsWith("next_direction."));
@@ -153,9 +165,9 @@ export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): 
     const form = formAt(positionOf(journey), journey);
     const all = [
       ...(journey.isStarted
-        ? [...presentSections(journey, status!), ...pastSections(journey)]
+        ? [...presentSections(journey, status!, budget), ...pastSections(journey, budget)]
         : [fixed("# Now", 0, "gil help", ["No experiment has been started."])]),
-      fixed("# Next", 3, "gil next", [`${advice} (${next.join("; ")})`, form]),
+      { ...fixed("# Next", 3, "gil next", [`${advice} (${next.join("; ")})`, form]), isIndivisible: true },
     ];
     // One character is kept for the newline that ends the text.
     const sections = fitSections(all, budget - 1);

@@ -2,7 +2,7 @@ import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import type { Answer } from "../../approval/proposal.ts";
 import { adopt, completeAdoption } from "./adopt.ts";
 import { proposeAmendment } from "./amend.ts";
-import { agreeTerms, recordAnswer, requestApproval } from "./approval.ts";
+import { agreeTerms, recordAnswer, requestApproval, requirePending } from "./approval.ts";
 import { closeChain, closeCycle } from "./close-cycle.ts";
 import { closeStep } from "./close-step.ts";
 import { Deliberation, Need } from "./deliberation.ts";
@@ -74,6 +74,7 @@ function play(draft: Deliberation, move: Move): void {
 
 function next(draft: Deliberation, unread: Unread): void {
   if (unread.has("approved")) {
+    requirePending(draft);
     const { approved } = unread.take(ANSWER_FORM);
     const { note } = unread.takeNote();
     unread.finish("gil next", "while a proposal waits, gil next takes only approved and note");
@@ -106,8 +107,8 @@ function perform(draft: Deliberation, act: Act): void {
 function answer(draft: Deliberation, given: Answer): void {
   const approved = recordAnswer(draft, given);
   if (!approved) return;
-  const { effect, proposal, repin } = approved;
-  if (effect.kind === "adoption") return completeAdoption(draft, effect.adoption, proposal.statement, repin);
+  const { effect, proposal } = approved;
+  if (effect.kind === "adoption") return completeAdoption(draft, effect.adoption, proposal.statement, given.channel);
   if (effect.kind !== "dependencies") return agreeTerms(draft, approved);
   draft.emit("dependencies.accepted", { digest: effect.digest });
   play(draft, effect.move);

@@ -41,14 +41,15 @@ export interface EventData {
   "sandbox.widened": { grants: Grants; unprotect: readonly string[] };
   "tests.pinned": { tree: TreeId | null; protect: readonly string[] };
   "checks.observed": { on: "entry" | "baseline"; run: Run };
-  "success.assured": { cycle: CycleRef; assurance: Assurance };
+  /** `unmet` lists the acceptance checks that have yet to pass for the first time. */
+  "success.assured": { cycle: CycleRef; assurance: Assurance; unmet: readonly string[] };
   "approval.requested": Pending;
   "approval.answered": AnswerData;
   "approval.relayed": AnswerData;
-  "approval.commented": { comment: string };
+  "approval.commented": { comment: string; step: StepRef | null };
   "dependencies.accepted": { digest: string };
   "changes.adopted": Adoption;
-  "adoption.explained": { reason: string };
+  "adoption.explained": { reason: string; channel: Channel | null };
   "revisit.made": {
     target: CycleRef | StepRef;
     from: CycleRef | StepRef;

@@ -1,10 +1,21 @@
 import { columns } from "../../../plumbing/cli/text.ts";
 import { lines } from "../../view/prose.ts";
-import { ANSWER_FORM, CHAIN_FORM, CYCLE_FORM, type FieldRule, type Form, stepForm, TARGET_NODE } from "./grammar.ts";
+import {
+  ANSWER_FORM,
+  CHAIN_FORM,
+  CYCLE_FORM,
+  type CycleKind,
+  type FieldRule,
+  type Form,
+  stepForm,
+  type StepKind,
+  TARGET_NODE,
+} from "./grammar.ts";
 import type { Journey } from "./model.ts";
 import type { Position } from "./position.ts";
 import { formsFrom } from "./route.ts";
-import { placeholderOf, shortName } from "./validate.ts";
+import { shortName } from "./validate.ts";
+import { placeholderOf } from "./values.ts";
 
 const HOW_TO_WRITE = "# Replace each <...>. Write for a reader who was not there, with no undefined abbreviations.";
 
@@ -38,45 +49,48 @@ function requiredOf(forms: readonly Form[]): string {
   return forms.flatMap((form) => namesWhere(form, "required")).map(shortName).join(", ");
 }
 
+const INTERVIEW_FORMS = formsFrom("interview", "question", false);
+
+const OTHER_WAYS = {
+  interview: `For an Interview instead, give: ${requiredOf(INTERVIEW_FORMS)}.`,
+  askMore: `To ask more first, put before it: ${requiredOf(INTERVIEW_FORMS.slice(0, -1))}.`,
+  tryAgain: `To try again from these files, replace Outcome and Cycle Report with: ${
+    requiredOf(formsFrom("experiment", "hypothesis", false))
+  }.`,
+  goBack: `To fail but stay in this Cycle, replace handoff_summary with "${TARGET_NODE}: S1".`,
+};
+
+function nextForm(forms: readonly Form[], ...otherWays: string[]): string {
+  return renderCommand("gil next", forms, otherWays);
+}
+
+function formFromStep(cycle: CycleKind, step: StepKind, isOpen: boolean): string {
+  const forms = formsFrom(cycle, step, isOpen);
+  if (step === "synthesis" && !isOpen) return nextForm(forms, OTHER_WAYS.askMore);
+  if (!forms.includes(stepForm("experiment", "outcome"))) return nextForm(forms);
+  if (step === "outcome" && isOpen) return nextForm(forms, OTHER_WAYS.goBack);
+  return nextForm(forms, OTHER_WAYS.tryAgain, OTHER_WAYS.goBack);
+}
+
 /** The usual Report at a position, with a line for each other way. Null where the next move is not a Report. */
 export function formAt(position: Position, journey: Journey): string | null {
-  const interview = formsFrom("interview", "question", false);
-  const form = (forms: readonly Form[], otherWays?: readonly string[]): string =>
-    renderCommand("gil next", forms, otherWays);
-
   switch (position.at) {
     case "unstarted":
     case "between-chains":
-      return form(interview);
+      return nextForm(INTERVIEW_FORMS);
     case "waiting":
-      return journey.project.unattended ? form([ANSWER_FORM]) : null;
+      return journey.project.unattended ? nextForm([ANSWER_FORM]) : null;
     case "revisit-declared":
       return null;
     case "cycle-closable":
-      return form([CYCLE_FORM]);
+      return nextForm([CYCLE_FORM]);
     case "chain-closable":
-      return form([CHAIN_FORM]);
+      return nextForm([CHAIN_FORM]);
     case "between-cycles":
-      return form(formsFrom("experiment", "define", false), [
-        `For an Interview instead, give: ${requiredOf(interview)}.`,
-      ]);
+      return nextForm(formsFrom("experiment", "define", false), OTHER_WAYS.interview);
     case "step-open":
-    case "between-steps": {
-      const isOpen = position.at === "step-open";
-      const step = isOpen ? position.step.kind : position.legal.at(-1)!;
-      const forms = formsFrom(position.cycle, step, isOpen);
-      const concludes = forms.includes(stepForm("experiment", "outcome"));
-      const again = `To try again from these files, replace Outcome and Cycle Report with: ${
-        requiredOf(formsFrom("experiment", "hypothesis", false))
-      }.`;
-      const back = `To fail but stay in this Cycle, replace handoff_summary with "${TARGET_NODE}: S1".`;
-      const ask = `To ask more first, put before it: ${requiredOf(interview.slice(0, -1))}.`;
-      const canTryAgain = concludes && !(isOpen && step === "outcome");
-      return form(forms, [
-        ...(canTryAgain ? [again] : []),
-        ...(concludes ? [back] : []),
-        ...(!isOpen && step === "synthesis" ? [ask] : []),
-      ]);
-    }
+      return formFromStep(position.cycle, position.step.kind, true);
+    case "between-steps":
+      return formFromStep(position.cycle, position.legal.at(-1)!, false);
   }
 }

@@ -19,7 +19,7 @@ export interface FieldRule {
   /** A `suggested` field is optional, and still shown in the form. gil fills in a `derived` one. */
   readonly need: "required" | "suggested" | "optional" | "derived";
   readonly choices?: readonly string[];
-  readonly format?: "list" | "variables" | "command" | "duration" | "target";
+  readonly format?: "list" | "patterns" | "variables" | "commands" | "command" | "duration" | "target";
 }
 
 export interface Form {
@@ -50,11 +50,11 @@ const optional = (help: string, rest?: Partial<FieldRule>): FieldRule => ({ help
 const derived = (help: string, rest?: Partial<FieldRule>): FieldRule => ({ help, need: "derived", ...rest });
 
 const CHECK_FIELDS = {
-  check: optional("shell commands that must pass, one a line", { need: "suggested", format: "list" }),
+  check: optional("shell commands that must pass, one a line", { need: "suggested", format: "commands" }),
   measure: optional("a command whose last line of output is a number", { format: "command" }),
   target: optional("what the measure must reach, such as <= 120", { format: "target" }),
   timeout: optional("how long each check may take; 10m by default", { format: "duration" }),
-  protect: optional("more paths to pin besides the tests, in .gitignore syntax, one a line", { format: "list" }),
+  protect: optional("more paths to pin besides the tests, in .gitignore syntax, one a line", { format: "patterns" }),
 };
 
 const GRANT_FIELDS = {
@@ -153,7 +153,7 @@ export const STEP_FORMS: Readonly<Record<CycleKind, Partial<Record<StepKind, Ste
         exploration_checklist: optional("what is still to be explored, one a line", { format: "list" }),
         chain_verdict: optional("success or failure, to propose ending the Chain", { choices: VERDICTS }),
         ...CHECK_FIELDS,
-        check: optional("shell commands that accept the whole Chain, one a line", { format: "list" }),
+        check: optional("shell commands that accept the whole Chain, one a line", { format: "commands" }),
         ...GRANT_FIELDS,
       },
     },
@@ -210,7 +210,7 @@ export const AMENDMENT_FORM: Form = {
   guidance: "The person must approve it.",
   fields: {
     reason: required("why the terms should change"),
-    check: optional("the commands that replace the present checks, one a line", { format: "list" }),
+    check: optional("the commands that replace the present checks, one a line", { format: "commands" }),
     timeout: CHECK_FIELDS.timeout,
     ...GRANT_FIELDS,
     repin: optional("paths whose present content becomes the pinned one, one a line", { format: "list" }),

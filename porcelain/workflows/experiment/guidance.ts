@@ -82,19 +82,28 @@ export function guidanceFor(journey: Journey): Guidance {
   return guidanceAt(positionOf(journey), journey.isStarted && journey.project.unattended);
 }
 
+/** A waiting proposal comes before every move but its answer. */
+export function requireNotWaiting(journey: Journey): void {
+  if (positionOf(journey).at !== "waiting") return;
+  const { advice } = guidanceFor(journey);
+  throw refuse("awaiting-approval", "Nothing can move until the waiting proposal is answered.", advice);
+}
+
+/** Nothing opens, closes or is amended while an answer or a revisit is due. */
+export function requireUnblocked(journey: Journey): void {
+  requireNotWaiting(journey);
+  const position = positionOf(journey);
+  if (position.at !== "revisit-declared") return;
+  const message = `A revisit to ${position.target} has been declared, and comes first.`;
+  throw refuse("revisit-declared", message, "Run: gil revisit");
+}
+
 /** The refusal for a move that the present position does not allow. `problem` says what was wrong with it. */
 export function outOfOrder(journey: Journey, problem: string): Refusal {
-  const position = positionOf(journey);
   const { advice, next } = guidanceFor(journey);
-  if (position.at === "waiting") {
-    return refuse("awaiting-approval", "Nothing can move until the waiting proposal is answered.", advice);
-  }
-  if (position.at === "revisit-declared") {
-    return refuse(
-      "revisit-declared",
-      `A revisit to ${position.target} has been declared, and comes first.`,
-      "Run: gil revisit",
-    );
-  }
-  return refuse("out-of-order", problem, `${advice} For the form, run: ${next[0]}`);
+  return refuse("out-of-order", problem, `${advice} ${howToGoOn(next[0])}`);
+}
+
+export function howToGoOn(command: string): string {
+  return `${command === "gil next" ? "For the form, run" : "Run"}: ${command}`;
 }

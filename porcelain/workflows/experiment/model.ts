@@ -4,6 +4,7 @@ import type { Grants } from "../../../plumbing/sandbox/grants.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import type { Answer, Channel, Proposal } from "../../approval/proposal.ts";
+import type { Aside } from "../../view/aside.ts";
 import type { CheckReport } from "../../view/check-report.ts";
 import type { Assurance, WillView } from "../../view/status.ts";
 import type { CycleKind, Report, StepKind } from "./grammar.ts";
@@ -47,7 +48,7 @@ export interface Adoption {
   readonly before: TreeId;
   readonly after: TreeId;
   readonly commits: { readonly from: string | null; readonly to: string | null };
-  /** The pinned paths that it changed. */
+  /** The paths at which the pinned tree follows it: the pinned files that it changed, and the files that join them. */
   readonly repinned: readonly string[];
 }
 
@@ -112,6 +113,10 @@ export interface Cycle {
   readonly lastHypothesis: StepRef | null;
   readonly acceptedDependencies: string | null;
   readonly lessons: readonly string[];
+  /** Those made while it was the newest Cycle. */
+  readonly asides: readonly Aside[];
+  /** How an Interview's Synthesis was approved. */
+  readonly approval: Aside["approval"];
   readonly verdict: Verdict | null;
   readonly assurance: Assurance | null;
   /** Present once it has closed. */
@@ -137,6 +142,10 @@ export interface Failure {
   readonly lesson: string;
   /** What the checks said, if there were any. */
   readonly observed: readonly string[];
+}
+
+export function approvalBy(channel: Channel): "person" | "relayed" {
+  return channel === "relayed" ? "relayed" : "person";
 }
 
 /** The numbers in a reference: a Step's are its Cycle's and its own. */

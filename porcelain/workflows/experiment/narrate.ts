@@ -2,7 +2,7 @@ import { indent, listPaths } from "../../../plumbing/cli/text.ts";
 import type { Returned } from "../../../plumbing/worktree/return-to.ts";
 import { renderProposal } from "../../approval/proposal.ts";
 import { renderChecks } from "../../view/check-report.ts";
-import { lines } from "../../view/prose.ts";
+import { lines, oneLine } from "../../view/prose.ts";
 import { renderReturned } from "../../view/returned.ts";
 import { ASSURANCE_WORDS } from "../../view/status.ts";
 import type { ExperimentEvent } from "./events.ts";
@@ -36,7 +36,10 @@ export function narrate(events: readonly ExperimentEvent[], restored: Returned |
           indent(renderChecks(data.run.report, true)),
         );
       case "success.assured":
-        return `The success is ${ASSURANCE_WORDS[data.assurance]}.`;
+        return lines(
+          `The success is ${ASSURANCE_WORDS[data.assurance]}.`,
+          data.unmet.map((check) => `An acceptance check of the Chain does not pass yet: ${oneLine(check)}`),
+        );
       case "approval.requested":
         return lines("Waiting for approval.", indent(renderProposal(data.proposal)));
       case "approval.answered":

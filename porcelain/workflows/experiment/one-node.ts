@@ -11,11 +11,11 @@ import {
   type StepKind,
   willFormFor,
 } from "./grammar.ts";
-import { outOfOrder } from "./guidance.ts";
+import { outOfOrder, requireUnblocked } from "./guidance.ts";
 import type { Journey } from "./model.ts";
 import { type Position, positionOf } from "./position.ts";
 import { refuse } from "./refusals.ts";
-import { type Act, noGoal } from "./route.ts";
+import { type Act, hasGoal, noGoal } from "./route.ts";
 import type { Unread } from "./validate.ts";
 
 const NODE_KINDS = [
@@ -42,10 +42,9 @@ export function routeOpen(journey: Journey, typed: string | undefined, unread: U
       "See: gil open --help",
     );
   }
+  requireUnblocked(journey);
   if (!kind || !legal.includes(kind)) {
-    if (kind === "experiment" && position.at !== "waiting" && !(journey.isStarted && journey.chain.goal)) {
-      throw noGoal();
-    }
+    if (kind === "experiment" && !hasGoal(journey)) throw noGoal();
     const choices = legal.map((each) => `gil open ${each}`).join(" or ");
     throw outOfOrder(journey, legal.length > 0 ? `What can open now is: ${choices}.` : "Nothing can open now.");
   }
@@ -76,6 +75,7 @@ export function closableAt(
 
 /** The act for `gil close`: the open Step, or else the Cycle or Chain that is ready. */
 export function routeClose(journey: Journey, onlyCycle: boolean, unread: Unread): Act {
+  requireUnblocked(journey);
   const closable = closableAt(positionOf(journey));
   if (!closable) throw outOfOrder(journey, "Nothing is ready to close.");
   if (onlyCycle && closable.act !== "close-cycle") {

@@ -3,9 +3,11 @@ import type { State } from "../../../plumbing/journal/state.ts";
 import type { Stream } from "../../../plumbing/journal/stream.ts";
 import { refKey } from "../../../plumbing/store/refs.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
+import type { Aside } from "../../view/aside.ts";
 import { outcomeLine } from "../../view/check-report.ts";
 import { CLASSES, type EventData, type ExperimentEvent } from "./events.ts";
 import {
+  approvalBy,
   type Chain,
   type Cycle,
   type Failure,
@@ -56,13 +58,37 @@ class Editor extends Journey {
     this.state.set(`failure/${this.count("failures")}`, failure);
   }
 
+  recordAside(aside: Aside): void {
+    this.setCycle({ asides: [...this.cycle.asides, aside] });
+  }
+
   recordAnswer({ approved, channel }: EventData["approval.answered"]): void {
-    if (this.project.pending?.effect.kind === "synthesis") {
-      this.setStep({ approval: { approved, channel, comment: null } });
+    const { effect: { kind }, proposal } = this.project.pending!;
+    if (kind === "synthesis") this.setStep({ approval: { approved, channel, comment: null } });
+    if (approved && (kind === "amendment" || kind === "dependencies")) {
+      this.recordAside({ kind, reason: proposal.statement, approval: approvalBy(channel) });
     }
     this.setProject({ pending: null, lastAnswer: { approved, comment: null } });
   }
 }
+
+const NEW_CYCLE: Omit<Cycle, keyof EventData["cycle.opened"]> = {
+  steps: 0,
+  subject: null,
+  criterion: null,
+  entryTree: null,
+  checks: [],
+  entryRun: null,
+  lastRun: null,
+  lastHypothesis: null,
+  acceptedDependencies: null,
+  lessons: [],
+  asides: [],
+  approval: null,
+  verdict: null,
+  assurance: null,
+  closed: null,
+};
 
 const NO_COUNTS: Project["counts"] = {
   chains: 0,
@@ -103,18 +129,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
   "chain.closed": (journey, { report }) => journey.setChain({ report }),
 
   "cycle.opened"(journey, links) {
-    const cycle: Cycle = {
-      ...links,
-      ...{ steps: 0, subject: null, criterion: null, entryTree: null, checks: [], entryRun: null, lastRun: null },
-      ...{
-        lastHypothesis: null,
-        acceptedDependencies: null,
-        lessons: [],
-        verdict: null,
-        assurance: null,
-        closed: null,
-      },
-    };
+    const cycle: Cycle = { ...links, ...NEW_CYCLE };
     journey.count("cycles");
     journey.setProject({ turn: null });
     journey.state.set(links.ref, cycle);
@@ -153,7 +168,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
   },
 
   "goal.agreed"(journey, { statement, channel, verdict }) {
-    journey.setCycle({ subject: statement });
+    journey.setCycle({ subject: statement, approval: approvalBy(channel) });
     // A Closing Interview's statement is about how the Chain ended, and does not replace what it was for.
     journey.setChain({ verdict, goal: verdict && journey.chain.goal ? journey.chain.goal : { statement, channel } });
   },
@@ -166,16 +181,15 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     const passed = run.report.checks.filter(({ passed, check }) => passed && acceptance.includes(check));
     journey.setFooting({ held: [...new Set([...journey.footing.held, ...passed.map(({ check }) => check)])] });
     journey.setCycle(on === "entry" ? { entryRun: run, lastRun: run } : { lastRun: run });
-    journey.setStep({ checks: run.report });
+    if (!journey.step!.closed) journey.setStep({ checks: run.report });
   },
   "success.assured": (journey, { assurance }) => journey.setCycle({ assurance }),
 
   "approval.requested": (journey, pending) => journey.setProject({ pending, lastAnswer: null }),
   "approval.answered": (journey, answer) => journey.recordAnswer(answer),
   "approval.relayed": (journey, answer) => journey.recordAnswer(answer),
-  "approval.commented"(journey, { comment }) {
-    const approval = journey.step?.approval;
-    if (approval && approval.comment === null) journey.setStep({ approval: { ...approval, comment } });
+  "approval.commented"(journey, { comment, step }) {
+    if (step) journey.setStep({ approval: { ...journey.step!.approval!, comment } });
     journey.setProject({ lastAnswer: { ...journey.project.lastAnswer!, comment } });
   },
   "dependencies.accepted": (journey, { digest }) => journey.setCycle({ acceptedDependencies: digest }),
@@ -185,7 +199,11 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     journey.state.set(`adoption/${number}`, adoption);
     journey.setFooting({ adoptions: number });
   },
-  "adoption.explained": () => {},
+  "adoption.explained"(journey, { reason, channel }) {
+    const { from, to } = journey.adoptionAt(journey.project.counts.adoptions).commits;
+    const moved = from && to && from !== to ? { commits: { from, to } } : {};
+    journey.recordAside({ kind: "adoption", reason, approval: channel && approvalBy(channel), ...moved });
+  },
   "revisit.made"(journey, { target, from, footing }) {
     if (!journey.cycle.closed) journey.setCycle({ verdict: null });
     journey.setProject({ footing, turn: { target, from } });
@@ -194,7 +212,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
 
 export const EXPERIMENT: Stream<ExperimentEvent> = {
   name: "experiment",
-  version: 1,
+  version: 2,
   classes: CLASSES,
   reduce(state: State, { type, data }: ExperimentEvent): void {
     (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);

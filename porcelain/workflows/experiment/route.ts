@@ -13,9 +13,9 @@ import {
   WILL_FORM,
   willFormFor,
 } from "./grammar.ts";
-import { outOfOrder } from "./guidance.ts";
+import { outOfOrder, requireUnblocked } from "./guidance.ts";
 import type { Journey } from "./model.ts";
-import { positionOf } from "./position.ts";
+import { type Position, positionOf } from "./position.ts";
 import { refuse } from "./refusals.ts";
 import { badField, type Unread } from "./validate.ts";
 
@@ -29,6 +29,7 @@ export type Act =
 const VERIFY_OPENS = "Verify has to open first, so that you can change the files";
 const REVISIT_DECLARED = "a revisit to a Step keeps the Cycle open, and gil revisit comes first";
 const CYCLE_CLOSES = "gil next stops when a Cycle closes";
+const CHAIN_CLOSES = "gil next stops when a Chain closes";
 
 /** The forms that one Report can hold from a Step onwards, taking the last of any two ways. */
 export function formsFrom(cycle: CycleKind, step: StepKind, isOpen: boolean): Form[] {
@@ -36,6 +37,10 @@ export function formsFrom(cycle: CycleKind, step: StepKind, isOpen: boolean): Fo
   const form = stepForm(cycle, step);
   if (form.stop) return [form];
   return [form, ...(step === "outcome" ? [CYCLE_FORM] : formsFrom(cycle, stepsAfter(cycle, step).at(-1)!, false))];
+}
+
+export function hasGoal(journey: Journey): boolean {
+  return journey.isStarted && journey.chain.goal !== null && journey.chain.report === null;
 }
 
 export function noGoal(): Error {
@@ -53,36 +58,66 @@ class Router {
 
   constructor(private readonly unread: Unread) {}
 
-  wants(cycle: CycleKind): boolean {
-    const forms = formsFrom(cycle, stepsAfter(cycle, "entry")[0], false).filter((form) =>
-      form.fields.next_action === undefined
-    );
-    return forms.some((form) => this.unread.hasAnyOf(form, "required"));
+  from(position: Position): void {
+    switch (position.at) {
+      case "unstarted":
+      case "between-chains":
+        if (this.#wants("interview")) this.#enter({ do: "open-chain" }, "interview");
+        return;
+      case "between-cycles":
+        return this.#openCycle();
+      case "between-steps":
+        return this.#goOn(position.cycle, position.legal);
+      case "step-open":
+        return this.#closeOpen(position.cycle, position.step.kind);
+      case "cycle-closable":
+        return this.#closeCycle();
+      case "chain-closable":
+        this.acts.push({ do: "close-chain", report: this.unread.take(CHAIN_FORM) });
+        this.stop = CHAIN_CLOSES;
+    }
   }
 
-  enter(cycle: CycleKind): void {
-    this.goOn(cycle, stepsAfter(cycle, "entry"));
+  #wants(cycle: CycleKind): boolean {
+    return this.unread.hasAnyOf(stepForm(cycle, stepsAfter(cycle, "entry")[0]), "required");
   }
 
-  goOn(cycle: CycleKind, legal: readonly StepKind[]): void {
+  #openCycle(): void {
+    const [kind, other] = (["experiment", "interview"] as const).filter((cycle) => this.#wants(cycle));
+    if (other) throw mixedWays("problem for an Experiment, or question for an Interview");
+    if (kind) this.#enter({ do: "open-cycle", kind }, kind);
+  }
+
+  #enter(opening: Act, cycle: CycleKind): void {
+    this.acts.push(opening);
+    this.#goOn(cycle, stepsAfter(cycle, "entry"));
+  }
+
+  /** A Report that is wholly meant for somewhere else is out of order, rather than lacking this Step's fields. */
+  #closeOpen(cycle: CycleKind, step: StepKind): void {
+    const isForHere = formsFrom(cycle, step, true).some((form) => this.unread.hasAnyOf(form));
+    if (isForHere || !this.unread.isOnlyMisplaced) this.#close(cycle, step);
+  }
+
+  #goOn(cycle: CycleKind, legal: readonly StepKind[]): void {
     const step = this.#choose(cycle, legal);
     if (!step) return;
     // An Experiment's Will is for Verify. An Interview's is for the first Step that the Report opens.
     const hasWill = step === "verify" || (cycle === "interview" && this.unread.hasAnyOf(WILL_FORM));
     this.acts.push({ do: "open-step", kind: step, will: hasWill ? this.unread.take(willFormFor(step)) : undefined });
     if (step === "verify") this.stop = VERIFY_OPENS;
-    else this.close(cycle, step);
+    else this.#close(cycle, step);
   }
 
-  close(cycle: CycleKind, step: StepKind): void {
+  #close(cycle: CycleKind, step: StepKind): void {
     if (step === "outcome") return this.#conclude(cycle);
     const form = stepForm(cycle, step);
     this.acts.push({ do: "close-step", report: this.unread.take(form) });
     if (form.stop) this.stop = form.stop;
-    else this.goOn(cycle, stepsAfter(cycle, step));
+    else this.#goOn(cycle, stepsAfter(cycle, step));
   }
 
-  closeCycle(): void {
+  #closeCycle(): void {
     this.acts.push({ do: "close-cycle", report: this.unread.take(CYCLE_FORM) });
     this.stop = CYCLE_CLOSES;
   }
@@ -93,7 +128,7 @@ class Router {
     // The Outcome and the Cycle Report each have an action, and only the value tells whose it is.
     const leaving = closesCycle && this.unread.peek(ACTION) !== "close_cycle" ? [ACTION] : [];
     this.acts.push({ do: "close-step", report: this.unread.take(stepForm(cycle, "outcome"), leaving) });
-    if (closesCycle) this.closeCycle();
+    if (closesCycle) this.#closeCycle();
     else if (isStepRevisit) this.stop = REVISIT_DECLARED;
   }
 
@@ -102,48 +137,27 @@ class Router {
     if (ways.length < 2) return ways[0];
     // Another question can lead on to the Synthesis in one Report. Another hypothesis cannot lead to a verdict.
     if (cycle === "interview") return this.unread.hasAnyOf(stepForm(cycle, "question")) ? "question" : "synthesis";
-    throw badField(
-      "It mixes two ways. Give hypothesis to try again, or verdict to conclude, but not the fields of both.",
-    );
+    throw mixedWays("hypothesis to try again, or verdict to conclude");
   }
+}
+
+function mixedWays(choice: string): Error {
+  return badField(`It mixes two ways. Give ${choice}, but not the fields of both.`);
 }
 
 /** The acts for `gil next`, with every field validated before any of them is tried. */
 export function route(journey: Journey, unread: Unread): Act[] {
+  requireUnblocked(journey);
+  if (unread.has("problem") && !hasGoal(journey)) throw noGoal();
+  if (unread.isEmpty) throw badField("It has no field with a value, and a note alone moves nothing.");
   unread.rename("reason", REASON);
-  const position = positionOf(journey);
+
   const router = new Router(unread);
-
-  if (position.at === "step-open") {
-    const isForHere = formsFrom(position.cycle, position.step.kind, true).some((form) => unread.hasAnyOf(form));
-    if (isForHere || !unread.isOnlyMisplaced) router.close(position.cycle, position.step.kind);
-  } else if (position.at === "between-steps") {
-    if (!journey.chain.goal && unread.has("problem")) throw noGoal();
-    router.goOn(position.cycle, position.legal);
-  } else if (position.at === "cycle-closable") router.closeCycle();
-  else if (position.at === "chain-closable") router.acts.push({ do: "close-chain", report: unread.take(CHAIN_FORM) });
-  else if (position.at === "between-cycles") {
-    const [kind, other] = (["experiment", "interview"] as const).filter((cycle) => router.wants(cycle));
-    if (other) {
-      throw badField(
-        "It mixes two ways. Give problem for an Experiment, or question for an Interview, but not the fields of both.",
-      );
-    }
-    if (kind) router.acts.push({ do: "open-cycle", kind });
-    if (kind) router.enter(kind);
-  } else if (position.at === "unstarted" || position.at === "between-chains") {
-    if (unread.has("problem")) throw noGoal();
-    if (router.wants("interview")) router.acts.push({ do: "open-chain" });
-    router.enter("interview");
-  } else throw outOfOrder(journey, "");
-
-  if (router.acts.length === 0 && unread.isOnlyMisplaced) {
-    throw outOfOrder(
-      journey,
-      `These fields are for another point in the protocol: ${unread.leftover.join(", ") || "note"}.`,
-    );
-  }
+  router.from(positionOf(journey));
   const note = unread.takeNote();
+  if (router.acts.length === 0 && unread.isOnlyMisplaced) {
+    throw outOfOrder(journey, `These fields are not what is due now: ${unread.leftover.join(", ")}.`);
+  }
   unread.finish("gil next", router.stop);
   return withNote(router.acts, note);
 }

@@ -8,11 +8,11 @@ import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree
 import type { ChainView, CycleView, Status, StepView, WorldView } from "../../view/status.ts";
 import { guidanceFor } from "./guidance.ts";
 import { lookAt } from "./look.ts";
-import type { Chain, Cycle, Journey, Step } from "./model.ts";
+import { approvalBy, type Chain, type Cycle, type Journey, type Step } from "./model.ts";
 import { isVerifying, positionOf } from "./position.ts";
 
 export function chainView({ ref, report, goal, verdict }: Chain): ChainView {
-  const approval = goal && (goal.channel === "relayed" ? "relayed" : "person");
+  const approval = goal && approvalBy(goal.channel);
   return { ref, status: report ? "closed" : "open", goal: goal?.statement ?? null, approval, verdict };
 }
 
@@ -53,13 +53,17 @@ export function statusFrom(store: Store, journey: Journey, scan: Scan): Status {
   const isStray = journey.isStarted && world.world === "dirty" && !isVerifying(position) && position.at !== "waiting";
   const cycle = journey.isStarted ? journey.cycle : undefined;
   const step = cycle && !cycle.closed ? journey.step : undefined;
-  const lastRun = cycle?.lastRun?.report;
+  // After a revisit to Define, the run on entry is again the one that describes the baseline.
+  const run = [cycle?.lastRun, cycle?.entryRun].find((each) =>
+    each && each.report.tree === journey.footing.baseline.tree
+  );
   return {
     chain: cycle ? chainView(journey.chain) : null,
     cycle: cycle ? cycleView(cycle) : null,
     step: step ? stepView(step) : null,
     will: step && !step.closed ? step.will : null,
-    checks: lastRun && lastRun.tree === journey.footing.baseline.tree ? lastRun : null,
+    checks: run?.report ?? null,
+    asides: cycle && !cycle.closed ? cycle.asides : [],
     ...world,
     unconfined: !isConfined(store),
     waitingFor: position.at === "waiting" ? "approval" : null,

@@ -23,7 +23,7 @@ export function stepStory(cycle: Cycle, step: Step): StepStory {
 }
 
 function cycleStory(cycle: Cycle, steps?: readonly Step[]): CycleStory {
-  const { subject, criterion, lessons } = cycle;
+  const { subject, criterion, lessons, asides, approval } = cycle;
   const handoff = cycle.closed?.report.handoff_summary ?? null;
   const told = steps?.map((step) => stepStory(cycle, step));
   return {
@@ -32,6 +32,8 @@ function cycleStory(cycle: Cycle, steps?: readonly Step[]): CycleStory {
     criterion,
     checks: cycle.lastRun?.report ?? null,
     lessons,
+    asides,
+    approval,
     handoff,
     steps: told,
   };

@@ -1,4 +1,6 @@
 import { describeCheck } from "../../../plumbing/checks/check.ts";
+import type { Pins } from "../../../plumbing/checks/pins.ts";
+import { scriptPattern, scriptsOf } from "../../../plumbing/checks/scripts.ts";
 import { indent, listPaths } from "../../../plumbing/cli/text.ts";
 import { isManifest } from "../../../plumbing/sandbox/dependencies.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
@@ -20,24 +22,28 @@ function describeUnmet(unmet: readonly CheckOutcome[], report: CheckReport): str
   return indent(lines(unmet.map(outcomeLine), pinRemarks(report)));
 }
 
+function checksUnmet(draft: Deliberation, unmet: readonly CheckOutcome[], report: CheckReport): Error {
+  const { ref } = draft.footing.baseline;
+  const isOwn = ({ check }: CheckOutcome): boolean => draft.cycle.checks.map(describeCheck).includes(check);
+  const message = lines(
+    `This cannot close as a success. gil ran the checks on ${ref}:`,
+    describeUnmet(unmet, report),
+    !unmet.every(isOwn) && "An acceptance check of the Chain that has passed must keep passing.",
+  );
+  const ways = [
+    'Send the Report to gil next again with "verdict: failure", or with a new hypothesis in place of the verdict.',
+    pinRemarks(report).length > 0 && "If a pinned file rightly has to change, ask the person through gil amend.",
+  ];
+  return refuse("checks-unmet", message, ways.filter(Boolean).join(" "));
+}
+
 /** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
 export function earnSuccess(draft: Deliberation): Assurance {
   if (checksInForce(draft).length === 0) return "claimed";
   const report = currentChecks(draft);
   const binding = [...draft.cycle.checks.map(describeCheck), ...draft.footing.held];
   const unmet = report.checks.filter(({ check, passed }) => !passed && binding.includes(check));
-  if (unmet.length > 0) {
-    const amend = pinRemarks(report).length > 0
-      ? " If a pinned file rightly has to change, ask the person through gil amend."
-      : "";
-    throw refuse(
-      "checks-unmet",
-      `This cannot close as a success. gil ran the checks on ${draft.footing.baseline.ref}:\n${
-        describeUnmet(unmet, report)
-      }`,
-      `Send the Report to gil next again with "verdict: failure", or with a new hypothesis in place of the verdict.${amend}`,
-    );
-  }
+  if (unmet.length > 0) throw checksUnmet(draft, unmet, report);
 
   const passing = report.checks.filter(({ passed }) => passed).map(({ check }) => check);
   if (passing.length === 0) return "claimed";
@@ -70,11 +76,21 @@ function failedOnEntry(draft: Deliberation, passing: readonly string[]): boolean
       : draft.ask("checks", { tree, checks, grants });
     return report.checks.some(({ check, actual }) => actual === "failed" && passing.includes(check));
   };
-  const question = { pins: pinsInForce(draft)!, entry: entryTree!, present };
+  const question = { pins: withNewScripts(draft), entry: entryTree!, present };
   return (["added", "all"] as const).some((which) => {
     const tree = draft.ask("withTests", { ...question, which });
     return tree !== present && failsOn(tree);
   });
+}
+
+/** A script that a check runs and that was written since is a test too. Its mere absence on entry proves nothing. */
+function withNewScripts(draft: Deliberation): Pins {
+  const pins = pinsInForce(draft)!;
+  const changes = draft.ask("changes", { from: draft.cycle.entryTree!, to: draft.footing.baseline.tree });
+  const added = changes.filter(({ change }) => change === "added").map(({ path }) => `/${path}`);
+  const scripts = checksInForce(draft).flatMap(scriptsOf);
+  const written = scripts.filter((script) => added.some((path) => path.endsWith(`/${script}`)));
+  return { ...pins, protect: [...pins.protect, ...written.map(scriptPattern)] };
 }
 
 export function requireAcceptance(draft: Deliberation): void {

@@ -1,8 +1,10 @@
 import { type Check, describeCheck, parseTarget, shellArgv } from "../../../plumbing/checks/check.ts";
 import type { Pins } from "../../../plumbing/checks/pins.ts";
+import { checkingScripts } from "../../../plumbing/checks/scripts.ts";
 import { parseDuration } from "../../../plumbing/cli/duration.ts";
 import { itemsOf } from "../../../plumbing/contract/report.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { CheckReport } from "../../view/check-report.ts";
 import type { ChecksWanted, Deliberation } from "./deliberation.ts";
 import type { Report } from "./grammar.ts";
@@ -67,13 +69,27 @@ export function currentChecks(draft: Deliberation): CheckReport {
   return isRunOf(run, wanted) && run.pins === digestOf(wanted.pins) ? run.report : observeChecks(draft, "baseline");
 }
 
+/** From its Define to its close, an Experiment's baseline may hold the agent's own edits. */
+export function isExperimenting({ cycle }: Journey): boolean {
+  return cycle.entryTree !== null && !cycle.closed;
+}
+
+/** Makes `tree` the pinned one. The scripts that the checks run are protected along with `more`. */
+export function setPins(draft: Deliberation, tree: TreeId | null, more: readonly string[] = []): void {
+  const { pinned, protect: before } = draft.footing;
+  const protect = union(before, [...more, ...checkingScripts(checksInForce(draft))]);
+  if (tree !== pinned || protect.length > before.length) draft.emit("tests.pinned", { tree, protect }, [tree]);
+}
+
 /** Pins the baseline's tests. Those pinned before keep their pinned content, and any that were added since join them. */
 export function pinTests(draft: Deliberation, protect: readonly string[]): void {
-  const { baseline, pinned } = draft.footing;
+  const { tree } = draft.footing.baseline;
   const pins = pinsInForce(draft);
-  const hasChecks = checksInForce(draft).length > 0;
-  const tree = pins ? draft.ask("composite", { pins, tree: baseline.tree }).tree : hasChecks ? baseline.tree : null;
-  if (tree !== pinned || protect.length > 0) {
-    draft.emit("tests.pinned", { tree, protect: union(draft.footing.protect, protect) }, [tree]);
-  }
+  if (pins) setPins(draft, draft.ask("composite", { pins, tree }).tree, protect);
+  else setPins(draft, checksInForce(draft).length > 0 ? tree : null, protect);
+}
+
+/** For checks that arrive during an Experiment: the tests are pinned as they were before the agent could edit them. */
+export function pinEntryTests(draft: Deliberation): void {
+  if (checksInForce(draft).length > 0) setPins(draft, draft.footing.pinned ?? draft.cycle.entryTree);
 }

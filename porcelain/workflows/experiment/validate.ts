@@ -1,46 +1,13 @@
-import { parseTarget } from "../../../plumbing/checks/check.ts";
-import { DURATION_EXAMPLES, parseDuration } from "../../../plumbing/cli/duration.ts";
 import { didYouMean } from "../../../plumbing/cli/nearest.ts";
 import type { Refusal } from "../../../plumbing/cli/refusal.ts";
-import { badReport, type Field, itemsOf, parseReport, type ReportProblem } from "../../../plumbing/contract/report.ts";
-import { VARIABLE_GRANT } from "../../../plumbing/sandbox/grants.ts";
+import { badReport, type Field, parseReport, type ReportProblem } from "../../../plumbing/contract/report.ts";
 import { type FieldRule, type Form, FORMS, REASON, type Report } from "./grammar.ts";
+import { normalValue, valueProblem } from "./values.ts";
 
 const NOTE = "note";
-/** The longest argument that Linux passes to a program is 128 KiB. */
-const LONGEST_COMMAND = 30_000;
-const MOST_ITEMS = 200;
 
 export function shortName(name: string): string {
   return name === REASON ? "reason" : name;
-}
-
-export function placeholderOf(rule: FieldRule): string {
-  return `<${rule.help}>`;
-}
-
-function valueProblem(rule: FieldRule, value: string): string | undefined {
-  const items = itemsOf(value);
-  if (value === placeholderOf(rule)) {
-    return "still has the form's own words. Replace them, or drop the line if it is optional";
-  }
-  if (rule.choices && !rule.choices.includes(value)) {
-    return `must be ${rule.choices.join(" or ")}, not "${value.slice(0, 40)}"`;
-  }
-  if (!rule.format) return undefined;
-  if (items.length > MOST_ITEMS) return `has more than ${MOST_ITEMS} items`;
-  if (items.some((item) => item.length > LONGEST_COMMAND)) {
-    return `has a line longer than ${LONGEST_COMMAND} characters`;
-  }
-  if (rule.format === "list" && items.some((item) => item.endsWith("\\"))) {
-    return "has a line that ends in \\. Each line is a whole item";
-  }
-  if (rule.format === "command" && items.length > 1) return "must be one command on one line";
-  if (rule.format === "duration" && !parseDuration(value)) return `must be a duration such as ${DURATION_EXAMPLES}`;
-  if (rule.format === "target" && !parseTarget(value)) return "must be <=, <, >=, > or = and a number, such as <= 120";
-  if (rule.format === "variables" && !items.every((item) => VARIABLE_GRANT.test(item))) {
-    return "must hold NAME or NAME=value on each line";
-  }
 }
 
 /** A Report being read. Forms take their fields out of it, and every problem is collected so that all are told at once. */
@@ -48,6 +15,7 @@ export class Unread {
   readonly #fields: Map<string, Field>;
   readonly #problems: ReportProblem[];
   readonly #offered = new Set<string>([NOTE]);
+  readonly #taken: [string, Field][] = [];
 
   constructor(text: string) {
     const { fields, problems } = parseReport(text);
@@ -95,12 +63,15 @@ export class Unread {
         if (rule.need === "required") this.complain(`${form.title} needs ${shortName(name)}: ${rule.help}.`, field);
         continue;
       }
-      const value = rule.choices ? field.value.toLowerCase() : field.value;
-      const problem = valueProblem(rule, value);
+      const problem = valueProblem(rule, field.value);
       if (problem) this.complain(`${shortName(name)} ${problem}.`, field);
-      report[name] = rule.format === "list" || rule.format === "variables" ? itemsOf(value).join("\n") : value;
+      this.#taken.push([name, field]);
+      report[name] = normalValue(rule, field.value);
     }
     if (report.target && !report.measure) this.complain("target needs a measure to apply to.");
+    if (report.timeout && "measure" in form.fields && !report.check && !report.measure) {
+      this.complain("timeout needs a check or a measure to apply to.");
+    }
     return report;
   }
 
@@ -119,29 +90,53 @@ export class Unread {
     return [...this.#fields.keys()].filter((name) => this.has(name)).map(shortName);
   }
 
-  /** Refuses if anything was wrong or is left over. `stop` is why fields of later nodes cannot be taken yet. */
+  /** Refuses if anything was wrong or is left over. `stop` is why the Report cannot reach further. */
   finish(command: string, stop?: string): void {
-    const everyName = [...FORMS.values()].flatMap((form) => Object.keys(form.fields));
+    for (const [name, field] of this.#taken) this.#noticeSwallowed(name, field);
     for (const [name, field] of this.#fields) {
-      const owner = ownerOf(name);
-      if (!owner) {
-        this.complain(
-          `There is no field ${name}.${didYouMean(name, [...this.#offered]) || didYouMean(name, everyName)}`,
-          field,
-        );
-      } else if (field.value) {
-        this.complain(
-          `${shortName(name)} belongs to ${owner.title}, which ${
-            stop ? `comes later: ${stop}` : "this Report does not reach"
-          }.`,
-          field,
-        );
-      }
+      const problem = this.#leftoverProblem(name, field);
+      if (problem) this.complain(problem, field);
     }
-    if (this.#problems.length > 0) {
-      throw badReport(this.#problems, `Correct it and send the whole Report again. For the form, run: ${command}`);
-    }
+    if (stop && this.leftover.some(isFieldName)) this.complain(`This Report can reach no further, because ${stop}.`);
+    if (this.#problems.length > 0) throw badReport(this.#problems, sendAgain(command));
   }
+
+  /** A stray space before `check:` would otherwise turn the check into prose, without a word. */
+  #noticeSwallowed(name: string, field: Field): void {
+    if (!field.isContinued) return;
+    const isMissing = (other: string): boolean => !this.#taken.some(([taken]) => shortName(taken) === other);
+    const starts = field.value.split("\n").slice(1).map((line) => /^\w+(?=:\s)/.exec(line)?.[0] ?? NOTE);
+    const swallowed = starts.find((start) => start !== NOTE && this.#offered.has(start) && isMissing(start));
+    if (!swallowed) return;
+    this.complain(
+      `The line "${swallowed}: ..." is indented, so it would be part of ${shortName(name)}. ` +
+        `Remove the indent, or if it is meant as text, ${asBlock(name)}.`,
+      field,
+    );
+  }
+
+  #leftoverProblem(name: string, field: Field): string | undefined {
+    if (name === NOTE) return field.value && "A note needs a Report or a Will to go with.";
+    const owner = ownerOf(name);
+    if (owner) return field.value && `${shortName(name)} belongs to ${owner.title}, which is not part of this Report.`;
+
+    const [parent] = name.split(".");
+    if (this.#offered.has(parent)) return `There is no field ${name}. If that line is text, ${asBlock(parent)}.`;
+    const everyName = [...FORMS.values()].flatMap((form) => Object.keys(form.fields));
+    return `There is no field ${name}.${didYouMean(name, [...this.#offered]) || didYouMean(name, everyName)}`;
+  }
+}
+
+function asBlock(name: string): string {
+  return `put the whole value under "${shortName(name)}: |"`;
+}
+
+function sendAgain(command: string): string {
+  return `Correct it and send the whole Report again. For the form, run: ${command}`;
+}
+
+function isFieldName(name: string): boolean {
+  return ownerOf(name) !== undefined;
 }
 
 function ownerOf(name: string): Form | undefined {
@@ -149,7 +144,7 @@ function ownerOf(name: string): Form | undefined {
 }
 
 export function badField(text: string): Refusal {
-  return badReport([{ text }], "Correct it and send the whole Report again. For the form, run: gil next");
+  return badReport([{ text }], sendAgain("gil next"));
 }
 
 /** Fills in a field that gil can work out. If the caller gave it too, it must agree. */

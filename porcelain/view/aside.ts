@@ -1,0 +1,33 @@
+import { CLAIM, FACT, oneLine } from "./prose.ts";
+
+const SHORT_COMMIT = 12;
+
+/** Something that changed a Cycle's terms or files outside its Steps. */
+export interface Aside {
+  readonly kind: "amendment" | "adoption" | "dependencies";
+  readonly reason: string;
+  /** Null where no approval was needed. */
+  readonly approval: "person" | "relayed" | null;
+  /** Present if git's `HEAD` had moved. */
+  readonly commits?: { readonly from: string; readonly to: string };
+}
+
+const ASIDE_WORDS: Record<Aside["kind"], string> = {
+  amendment: "The terms were amended",
+  adoption: "Outside changes were adopted",
+  dependencies: "Changed dependencies were accepted",
+};
+
+export const APPROVAL_WORDS = { person: "approved by the person", relayed: "approval relayed by the agent" } as const;
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, SHORT_COMMIT);
+}
+
+export function asideLine({ kind, reason, approval, commits }: Aside, most?: number): string {
+  const remarks = [
+    commits && `commits ${shortCommit(commits.from)} to ${shortCommit(commits.to)}`,
+    approval && APPROVAL_WORDS[approval],
+  ].filter(Boolean).join(", ");
+  return `${FACT} ${ASIDE_WORDS[kind]}${remarks && ` (${remarks})`}: ${CLAIM} ${oneLine(reason, most)}`;
+}

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { readEvents } from "../../plumbing/journal/read.ts";
+import { findStore } from "../../plumbing/store/store.ts";
+import { scanFolder } from "../../plumbing/worktree/scan.ts";
+import * as gil from "../../porcelain/mod.ts";
+import { Project } from "./project.ts";
+import { conclusion, DEFINE, HANDOFF, INTERVIEW, VERIFY } from "./reports.ts";
+
+/** A program with a fault, and a test that finds it. */
+export const CHECK = "sh tests/all.sh";
+export const BROKEN = {
+  "double.sh": "echo $(($1 + 2))\n",
+  "tests/all.sh": 'for test in tests/*.t; do sh "$test" || exit 1; done\n',
+  "tests/three.t": '[ "$(sh double.sh 3)" = 6 ] || { echo "3 did not give 6"; exit 1; }\n',
+};
+export const FIX = { "double.sh": "echo $(($1 * 2))\n" };
+export const WRONG_FIX = { "double.sh": "echo $(($1 * 3))\n" };
+export const GUTTED = { "tests/three.t": "exit 0\n" };
+export const NEW_TEST = '[ "$(sh double.sh 5)" = 10 ] || exit 1\n';
+/** The same fault, with tests that do not notice it. */
+export const UNNOTICED = { ...BROKEN, "tests/three.t": '[ "$(sh double.sh 2)" = 4 ] || exit 1\n' };
+
+export const TO_DEFINE = { handoff_summary: undefined, "next_direction.target_node_ref": "S1" };
+
+/** A project that is driven in process, through the library. */
+export class Lab extends Project {
+  get place() {
+    return { folder: this.root, source: "library" };
+  }
+
+  next(report) {
+    return gil.next(this.root, report);
+  }
+
+  /** Writes files, and removes those given as null. */
+  edit(files) {
+    for (const [name, content] of Object.entries(files)) {
+      if (content === null) Deno.removeSync(this.path(name), { recursive: true });
+      else this.write({ [name]: content });
+    }
+  }
+
+  define(terms = { check: CHECK }) {
+    return this.next({ ...DEFINE, ...terms });
+  }
+
+  verify(files) {
+    this.edit(files);
+    return this.next(VERIFY);
+  }
+
+  async attempt(files, terms) {
+    await this.define(terms);
+    return await this.verify(files);
+  }
+
+  /** Concludes with a success, and returns its assurance. */
+  async succeed() {
+    return (await this.next(conclusion("success"))).cycle.assurance;
+  }
+
+  refuseSuccess() {
+    return this.refusal("checks-unmet", () => this.succeed());
+  }
+
+  async approved(report) {
+    assert.equal((await this.next(report)).waitingFor, "approval");
+    return await this.next({ approved: "yes" });
+  }
+
+  /** The workflow's events, without what depends on the time or on other streams. */
+  journal() {
+    using store = findStore(this.place);
+    if (!store) return [];
+    return Array.from(readEvents(store, { stream: "experiment" }), ({ type, data }) => ({ type, data }));
+  }
+
+  /** Makes a move that must be refused with this code, and must change no event and no file. */
+  async refusal(code, move) {
+    const look = async () => [this.journal(), (await scanFolder(this.root)).tree];
+    const before = await look();
+    const refusal = await move().then(() => assert.fail(`It was not refused with ${code}`), (thrown) => thrown);
+    assert.equal(refusal.code, code, refusal.message);
+    assert.deepEqual(await look(), before);
+    return refusal;
+  }
+}
+
+/** An unattended project whose goal is approved, ready for its first Experiment. */
+export async function startedLab(files = BROKEN, synthesis = {}) {
+  const lab = new Lab();
+  lab.write(files);
+  await gil.start(lab.root, { unattended: true });
+  await lab.approved({ ...INTERVIEW, ...synthesis });
+  await lab.next(HANDOFF);
+  return lab;
+}
