@@ -2,11 +2,9 @@
  * gil as a library: the typed functions behind the commands. Each takes the folder to work in, returns what the command
  * prints under `--json`, and throws a `Refusal` where the command would refuse.
  */
-import { resolve } from "node:path";
-import { asRefusal } from "../plumbing/cli/failure.ts";
-import { requireFolder } from "../plumbing/store/files.ts";
-import { openStore, type Place } from "../plumbing/store/store.ts";
+import { openStore } from "../plumbing/store/store.ts";
 import type { Returned } from "../plumbing/worktree/return-to.ts";
+import { at } from "./surfaces/library/at.ts";
 import type { CheckReport } from "./view/check-report.ts";
 import type { Status } from "./view/status.ts";
 import type { Story } from "./view/story.ts";
@@ -23,6 +21,7 @@ import { save as saveTree, type Saved } from "./workflows/saves/save.ts";
 import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
 
 export { Refusal } from "../plumbing/cli/refusal.ts";
+export * from "./surfaces/library/runs.ts";
 export type {
   CheckOptions,
   CheckReport,
@@ -39,14 +38,6 @@ export type {
 
 /** A Report, as text or as an object of fields. */
 export type ReportInput = string | Readonly<Record<string, string | readonly string[]>>;
-
-async function at<Result>(folder: string, work: (place: Place) => Promise<Result> | Result): Promise<Result> {
-  try {
-    return await work({ folder: requireFolder(resolve(folder)), source: "library" });
-  } catch (error) {
-    throw asRefusal(error);
-  }
-}
 
 function textOf(report: ReportInput): string {
   return typeof report === "string" ? report : JSON.stringify(report);

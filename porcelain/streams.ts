@@ -3,6 +3,7 @@ import { NOTES, type Stream } from "../plumbing/journal/stream.ts";
 import { SANDBOX } from "../plumbing/sandbox/events.ts";
 import { WORKTREE } from "../plumbing/worktree/saves.ts";
 import { EXPERIMENT } from "./workflows/experiment/reduce.ts";
+import { RUNS } from "./workflows/run/events.ts";
 
 /** Every stream that a journal can hold, with the class of each of its event types. */
-export const STREAMS: readonly Stream[] = [EXPERIMENT, WORKTREE, SANDBOX, CHECKS, NOTES];
+export const STREAMS: readonly Stream[] = [EXPERIMENT, RUNS, WORKTREE, SANDBOX, CHECKS, NOTES];

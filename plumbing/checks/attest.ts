@@ -9,9 +9,13 @@ import type { Store } from "../store/store.ts";
 import { storedTrees } from "../store/tree.ts";
 import { attemptsOf, type CheckRun, summaryOf } from "./run-checks.ts";
 
-/** Signed evidence of a run that this process has just seen, whatever its verdict. */
-export function attest(store: Store, run: CheckRun): Envelope {
-  const predicate = { ...summaryOf(run), receipts: run.results.flatMap(attemptsOf).map(({ receipt }) => receipt) };
+/** Signed evidence of a run that this process has just seen, whatever its verdict. `about` is signed with it. */
+export function attest(store: Store, run: CheckRun, about: object = {}): Envelope {
+  const predicate = {
+    ...about,
+    ...summaryOf(run),
+    receipts: run.results.flatMap(attemptsOf).map(({ receipt }) => receipt),
+  };
   return seal(encodeStatement(storedTrees(store.objects), run.tree, predicate), signingKey());
 }
 

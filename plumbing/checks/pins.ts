@@ -43,6 +43,13 @@ function matcher(patterns: readonly string[]): (path: string) => boolean {
   return (path) => rules.ignores(path);
 }
 
+/** Tells whether a file is one that is pinned whole, or whose runner settings are. */
+export function isProtected({ protect }: Pick<Pins, "protect">): (path: string) => boolean {
+  const tests = [TEST_PATTERNS, RUNNER_PATTERNS, protect].map(matcher);
+  return (path) =>
+    path !== "" && (tests.some((matches) => matches(path)) || pinnedPartOf(nameOf(path))?.role === "runner");
+}
+
 /** Applies one set of pins to trees. */
 export class Pinning {
   readonly #trees: TreeSource;
@@ -54,8 +61,8 @@ export class Pinning {
   constructor(private readonly store: Store, private readonly pins: Pins) {
     this.#trees = storedTrees(store.objects);
     // Kept apart, so that a negated pattern in `protect` cannot take anything from the conventions.
-    const [isConventional, isProtected] = [matcher(TEST_PATTERNS), matcher(pins.protect)];
-    this.#isTest = (path) => isConventional(path) || isProtected(path);
+    const [isConventional, isListed] = [matcher(TEST_PATTERNS), matcher(pins.protect)];
+    this.#isTest = (path) => isConventional(path) || isListed(path);
     this.#isFree = matcher(pins.unprotect);
   }
 

@@ -1,6 +1,7 @@
 import { append } from "../journal/append.ts";
 import type { Environment } from "../sandbox/environment.ts";
 import { execute, type ProcessOptions } from "../sandbox/execute.ts";
+import type { Executor } from "../sandbox/executor.ts";
 import { DEFAULT_TIMEOUT_MS } from "../sandbox/supervise.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
@@ -32,20 +33,22 @@ export interface CheckRequest extends ProcessOptions {
   readonly tree: TreeId;
   readonly checks: readonly Check[];
   readonly pins?: Pins;
+  /** Where the checks run. By default, each by itself on this machine. */
+  readonly executor?: Executor;
   /** Told before each process starts. */
   readonly onStart?: (check: Check, on: "actual" | "pinned") => void;
 }
 
 /** Runs each check in its own view of the tree, and again with the pinned files put back if they differ. */
 export async function runChecks(store: Store, environment: Environment, request: CheckRequest): Promise<CheckRun> {
-  const { tree, checks } = request;
-  const composite = await compositeFor(store, request);
+  const { tree, checks, pins, onStart, executor = (each) => execute(store, environment, each), ...options } = request;
+  const composite = await compositeFor(store, tree, pins);
 
   async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<Attempt> {
     const timeoutMs = check.timeoutMs ?? request.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const label = commandOf(check) + (on === "pinned" ? " with the pinned files" : "");
-    request.onStart?.(check, on);
-    const receipt = await execute(store, environment, { ...request, tree, argv: check.argv, timeoutMs, label });
+    onStart?.(check, on);
+    const receipt = await executor({ ...options, tree, argv: check.argv, timeoutMs, label });
     return judge(check, receipt, timeoutMs);
   }
 
@@ -68,7 +71,7 @@ export async function runChecks(store: Store, environment: Environment, request:
   return run;
 }
 
-async function compositeFor(store: Store, { pins, tree }: CheckRequest): Promise<Composite | undefined> {
+async function compositeFor(store: Store, tree: TreeId, pins: Pins | undefined): Promise<Composite | undefined> {
   if (!pins || pins.tree === tree) return undefined;
   const { Pinning } = await import("./pins.ts");
   const composite = new Pinning(store, pins).composite(tree);

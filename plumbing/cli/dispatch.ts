@@ -42,6 +42,14 @@ async function overview({ introduction, groups }: Program): Promise<string> {
   );
 }
 
+/** A command's name is one word, or two when the first names a family, as in `run start`. */
+function commandIn({ groups }: Program, words: readonly string[]): { name: string; commandWords: string[] } {
+  const [first = "--help", second] = words;
+  const isFamily = groups.some(({ commands }) => Object.keys(commands).some((name) => name.startsWith(`${first} `)));
+  const length = isFamily && second !== undefined && second !== "--help" && second !== "-h" ? 2 : 1;
+  return { name: length === 2 ? `${first} ${second}` : first, commandWords: words.slice(length) };
+}
+
 async function run(
   program: Program,
   words: readonly string[],
@@ -55,11 +63,18 @@ async function run(
     folder = resolve(folder, rest[1]);
   }
 
-  const [name = "--help", ...commandWords] = rest;
+  const { name, commandWords } = commandIn(program, rest);
   const output = (sink: typeof Deno.stdout, framing?: Output["framing"]): Output =>
     outputs[outputs.push(new Output(sink, framing)) - 1];
   if (name === "--help" || name === "-h") {
     output(Deno.stdout).text(await overview(program));
+    return 0;
+  }
+  const family = program.groups.filter(({ commands }) =>
+    Object.keys(commands).some((each) => each.startsWith(`${name} `))
+  );
+  if (family.length > 0) {
+    output(Deno.stdout).text(await overview({ ...program, groups: family }));
     return 0;
   }
 

@@ -3,7 +3,7 @@ import { encode, escapeControls } from "./text.ts";
 
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
-const ERASE_LINE = "\r\x1b[K";
+const WIDTH = 80;
 
 /** Told what long work is doing now. The library never draws; a surface decides what to show. */
 export type Progress = (activity: string) => void;
@@ -13,18 +13,24 @@ export interface ProgressLine {
   clear(): void;
 }
 
-/** One self-erasing line on stderr, drawn only on a terminal and only once the work has taken a while. */
+/** Self-erasing lines on stderr, drawn only on a terminal and only once the work has taken a while. */
 export function progressLine(): ProgressLine {
   let activity = "";
   let timer: ReturnType<typeof setInterval> | undefined;
-  let isDrawn = false;
+  let linesDrawn = 0;
+
+  function erasure(): string {
+    return linesDrawn === 0 ? "" : `\r${"\x1b[A".repeat(linesDrawn - 1)}\x1b[J`;
+  }
 
   function draw(): void {
     const elapsed = performance.now();
     if (elapsed < QUIET_MS) return;
-    const line = `${(elapsed / 1000).toFixed(1)}s ${escapeControls(activity).replaceAll("\n", " ")}`;
-    writeAll(Deno.stderr, encode(ERASE_LINE + line.slice(0, 78)));
-    isDrawn = true;
+    // Lines that wrapped or scrolled away could not be erased.
+    const { columns, rows } = Deno.consoleSize();
+    const lines = `${(elapsed / 1000).toFixed(1)}s ${escapeControls(activity)}`.split("\n").slice(0, (rows || 24) - 1);
+    writeAll(Deno.stderr, encode(erasure() + lines.map((line) => line.slice(0, (columns || WIDTH) - 1)).join("\n")));
+    linesDrawn = lines.length;
   }
 
   return {
@@ -35,8 +41,8 @@ export function progressLine(): ProgressLine {
     clear(): void {
       clearInterval(timer);
       timer = undefined;
-      if (isDrawn) writeAll(Deno.stderr, encode(ERASE_LINE));
-      isDrawn = false;
+      writeAll(Deno.stderr, encode(erasure()));
+      linesDrawn = 0;
     },
   };
 }

@@ -1,5 +1,6 @@
 import { messageOf } from "../cli/failure.ts";
 import { MIB } from "../cli/input.ts";
+import { repeatedKeys } from "../cli/json-keys.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 
 export const LARGEST_REPORT = MIB;
@@ -121,19 +122,6 @@ function collectJson(report: Collector, value: unknown, names: readonly string[]
   } else if (Array.isArray(value)) report.problems.push({ text: `Each item of ${name} must be one line of text.` });
   else if (names.length === DEEPEST_NAME) report.problems.push({ text: `${name} is nested too deeply.` });
   else for (const [key, child] of Object.entries(value!)) collectJson(report, child, [...names, key]);
-}
-
-/** `JSON.parse` keeps the last of two equal keys without a word, so they are looked for in the text. */
-function repeatedKeys(json: string): string[] {
-  const open: Set<string>[] = [];
-  const repeated: string[] = [];
-  for (const [token, string, colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
-    if (token === "{") open.push(new Set());
-    else if (token === "}") open.pop();
-    else if (colon && open.at(-1)!.has(string)) repeated.push(string);
-    else if (colon) open.at(-1)!.add(string);
-  }
-  return repeated;
 }
 
 /** Syntax only. It is deliberately not YAML, which would cut a value at `#` and turn `3.10` into `3.1`. */

@@ -3,8 +3,9 @@ import { canonicalJson } from "../store/digest.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { decodeNode } from "../store/tree.ts";
-import { loadProjection, replay } from "./projection.ts";
-import { eventOf, readRows } from "./read.ts";
+import { loadProjection, replay, streamsIn } from "./projection.ts";
+import { eventOf, follows, readRows } from "./read.ts";
+import type { State } from "./state.ts";
 import { classOf, type Stream } from "./stream.ts";
 
 export interface Problem {
@@ -20,7 +21,8 @@ export interface Audit {
 }
 
 /** Trusts nothing: rehashes every object, walks the chain, and replays every projection against its cache. */
-export function auditStore(store: Store, streams: readonly Stream[]): Audit {
+export function auditStore(store: Store, known: readonly Stream[]): Audit {
+  const streams = known.flatMap((stream) => streamsIn(store, stream));
   const count = (table: string): number => store.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${table}`)!.n;
   return store.db.read(() => ({
     problems: [
@@ -78,7 +80,7 @@ function* auditEvents(store: Store, streams: readonly Stream[]): Generator<Probl
   let last: { seq: number; hash: string | null } = { seq: 0, hash: null };
   for (const row of readRows(store, {})) {
     yield* attempt("event", String(row.seq), function* (): Generator<string> {
-      if (row.seq !== last.seq + 1 || row.prev !== last.hash) yield `it does not follow from event ${last.seq}.`;
+      if (!follows(row, last)) yield `it does not follow from event ${last.seq}.`;
       const event = eventOf(row);
       const stream = streams.find(({ name }) => name === event.stream);
       if (!stream || classOf(stream, event.type) !== event.class) yield `${event.type} is not a known ${event.class}.`;
@@ -90,12 +92,17 @@ function* auditEvents(store: Store, streams: readonly Stream[]): Generator<Probl
   }
 }
 
-function* auditProjection(store: Store, stream: Stream): Generator<string> {
+function auditProjection(store: Store, stream: Stream): string[] {
+  if (!loadProjection(store, stream).isCached) return [];
+  return Array.from(staleRows(store, stream, replay(store, stream)), (key) => `"${key}" differs from a replay.`);
+}
+
+/** The keys at which a stream's cached state is not what replaying its events gave. */
+export function* staleRows(store: Store, stream: Stream, replayed: State): Generator<string> {
   const { state, isCached } = loadProjection(store, stream);
   if (!isCached) return;
-  const replayed = replay(store, stream);
   const cachedKeys = store.db.all<{ key: string }>("SELECT key FROM state WHERE stream = ?", stream.name);
   for (const key of new Set([...replayed.changed.keys(), ...cachedKeys.map((row) => row.key)])) {
-    if (canonicalJson(state.get(key)) !== canonicalJson(replayed.get(key))) yield `"${key}" differs from a replay.`;
+    if (canonicalJson(state.get(key)) !== canonicalJson(replayed.get(key))) yield key;
   }
 }

@@ -79,3 +79,14 @@ export function inspect<Result>(
     return look(state, head);
   });
 }
+
+/** The stream itself or, for a family, each of its members that has events. */
+export function streamsIn(store: Store, stream: Stream): Stream[] {
+  if (!stream.name.endsWith("/")) return [stream];
+  const rows = store.db.all<{ name: string }>(
+    "SELECT DISTINCT stream AS name FROM events WHERE stream > ? AND stream < ?",
+    stream.name,
+    `${stream.name}\u{10ffff}`,
+  );
+  return rows.map(({ name }) => ({ ...stream, name }));
+}

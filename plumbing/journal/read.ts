@@ -51,3 +51,24 @@ export function lastEvent(store: Store): JournalEvent | undefined {
   const row = store.db.get<EventRow>("SELECT * FROM events ORDER BY seq DESC LIMIT 1");
   return row && eventOf(row);
 }
+
+/** The sequence numbers of a stream's first and last events. */
+export function spanOf(store: Store, stream: string): { first: number; last: number } {
+  return store.db.get("SELECT min(seq) AS first, max(seq) AS last FROM events WHERE stream = ?", stream)!;
+}
+
+export function follows(row: Pick<EventRow, "seq" | "prev">, last: { seq: number; hash: string | null }): boolean {
+  return row.seq === last.seq + 1 && row.prev === last.hash;
+}
+
+/** Every event from `first` to `last`, of all streams, each checked against its hash and both its neighbours. */
+export function* readChain(store: Store, first: number, last: number): Generator<JournalEvent> {
+  const before = store.db.get<EventRow>("SELECT * FROM events WHERE seq < ? ORDER BY seq DESC LIMIT 1", first);
+  let previous: { seq: number; hash: string | null } = before ?? { seq: 0, hash: null };
+  for (const row of readRows(store, { after: first - 1 })) {
+    if (!follows(row, previous)) throw damaged(`event ${row.seq} does not follow from event ${previous.seq}.`);
+    if (row.seq > last) return;
+    yield eventOf(row);
+    previous = row;
+  }
+}

@@ -26,6 +26,7 @@ export type EventOf<Data> = { [Type in keyof Data & string]: NewEvent<Type, Data
 
 /** A named part of the journal, and how its events add up to state. */
 export interface Stream<Event extends NewEvent = NewEvent> {
+  /** One that ends in `/` stands for a family: every stream whose name starts with it. */
   readonly name: string;
   /** Raised whenever `reduce` changes, which discards cached state. */
   readonly version: number;

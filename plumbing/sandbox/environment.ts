@@ -37,6 +37,8 @@ export interface Attachment {
 export interface Environment {
   /** Absent when the person chose to run without a sandbox. */
   readonly bwrap?: string;
+  /** Put before bubblewrap, to start it under limits. */
+  readonly launcher?: readonly string[];
   readonly mounts: readonly Mount[];
   readonly listed: readonly ReceiptMount[];
   readonly attachments: readonly Attachment[];

@@ -3,14 +3,14 @@ import type { Receipt } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
 import { inspect } from "../journal/projection.ts";
 import type { State } from "../journal/state.ts";
-import type { EventOf, Stream } from "../journal/stream.ts";
+import type { EventOf, JournalEvent, NewEvent, Stream } from "../journal/stream.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { Identity } from "./identity.ts";
 
 type SandboxEvent = EventOf<{
   "sandbox.chosen": { confined: boolean };
-  "process.dispatched": { id: string; argv: readonly string[]; tree: TreeId };
+  "process.dispatched": { id: string; argv: readonly string[]; tree: TreeId; owner?: object };
   "process.identified": { id: string; identity: Identity };
   "process.unstarted": { id: string; cause: string };
   "process.settled": Receipt;
@@ -48,4 +48,25 @@ export function chooseConfinement(store: Store, confined: boolean): void {
     );
   }
   append(store, SANDBOX, [{ type: "sandbox.chosen", data: { confined } }]);
+}
+
+/** All that the journal has of one process. */
+export interface ProcessRecord {
+  readonly id: string;
+  readonly argv: readonly string[];
+  readonly owner?: object;
+  readonly identity?: Identity;
+  readonly receipt?: Receipt;
+}
+
+/** The processes that were dispatched among these events, in order. */
+export function processesIn(events: readonly JournalEvent[]): ProcessRecord[] {
+  const records = new Map<string, ProcessRecord>();
+  for (const { type, data } of events.filter(({ stream }) => stream === SANDBOX.name) as NewEvent[] as SandboxEvent[]) {
+    if (type === "process.dispatched") records.set(data.id, data);
+    if (type !== "process.identified" && type !== "process.settled") continue;
+    const record = records.get(data.id);
+    if (record) records.set(data.id, { ...record, ...(type === "process.settled" ? { receipt: data } : data) });
+  }
+  return [...records.values()];
 }

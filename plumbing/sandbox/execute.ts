@@ -14,11 +14,12 @@ import type { Attachment, Environment } from "./environment.ts";
 import { SANDBOX } from "./events.ts";
 import { GateFailure, type Held } from "./gate.ts";
 import { findCommand } from "./installations.ts";
+import { sharedMirror } from "./mirror.ts";
 import { collectOutput, type ProcessOutput } from "./output-tree.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
 import type { Touched } from "./touched.ts";
 import { explainFailure, lacksOverlay } from "./unavailable.ts";
-import { type Workspace, WORKSPACES } from "./workspace.ts";
+import { type Workspace, type WorkspaceRequest, WORKSPACES } from "./workspace.ts";
 
 export interface ProcessOptions extends Supervision {
   /** By default an overlay, or a copy where overlays do not work. */
@@ -32,7 +33,11 @@ export interface ProcessRequest extends ProcessOptions {
   readonly label?: string;
   /** Given when the process's changes are wanted: the paths under which to keep them. */
   readonly writable?: readonly string[];
+  /** Journaled with the dispatch, so that the caller can find its processes again after a crash. */
+  readonly owner?: object;
 }
+
+export type Executed = Receipt & Partial<ProcessOutput>;
 
 export const PROCESS_FLAGS: Record<string, Flag> = {
   timeout: { value: "DURATION", help: "End a process after this long (default 10m)" },
@@ -48,17 +53,19 @@ export async function execute(
   store: Store,
   environment: Environment,
   request: ProcessRequest,
-): Promise<Receipt & Partial<ProcessOutput>> {
-  const { tree, argv, writable } = request;
+  borrowMirror: WorkspaceRequest["borrowMirror"] = (tree) => sharedMirror(store, tree),
+): Promise<Executed> {
+  const { tree, argv, writable, owner } = request;
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
   using resources = new DisposableStack();
 
-  append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree }, objects: [tree] }]);
-  const { workspace, held } = await start(store, environment, attachments, request, resources).catch((error) => {
-    ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
-    throw error;
-  });
+  append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }]);
+  const { workspace, held } = await start({ store, environment, attachments, tree, borrowMirror, resources }, request)
+    .catch((error) => {
+      ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
+      throw error;
+    });
 
   // Preparing the workspace may have reported its own progress.
   store.place.progress?.(`Running ${request.label ?? argv.map(shellWord).join(" ")}`);
@@ -109,22 +116,19 @@ function attachmentsFor(store: Store, environment: Environment, tree: TreeId): A
 
 /** Whether overlays work here is found out by mounting one: a version number does not tell. */
 async function start(
-  store: Store,
-  environment: Environment,
-  attachments: readonly Attachment[],
-  { tree, argv, workspace: wanted }: ProcessRequest,
-  kept: DisposableStack,
+  { resources: kept, ...needs }: WorkspaceRequest,
+  { argv, workspace: wanted }: ProcessRequest,
 ): Promise<{ workspace: Workspace; held: Held }> {
   async function attempt(kind: SandboxKind): Promise<{ workspace: Workspace; held: Held }> {
     using resources = new DisposableStack();
-    const workspace = await WORKSPACES[kind]({ store, environment, attachments, tree, resources });
+    const workspace = await WORKSPACES[kind]({ ...needs, resources });
     const held = await workspace.hold(argv);
     kept.use(resources.move());
     return { workspace, held };
   }
 
   try {
-    return await attempt(environment.bwrap ? wanted ?? "overlay" : "unconfined").catch((error) => {
+    return await attempt(needs.environment.bwrap ? wanted ?? "overlay" : "unconfined").catch((error) => {
       if (!wanted && error instanceof GateFailure && lacksOverlay(error.message)) return attempt("copy");
       throw error;
     });

@@ -5,7 +5,6 @@ import { goneWithin, identify, type Identity } from "./identity.ts";
 
 const READY = "gil-gate-ready\n";
 const START_WITHIN_MS = 60_000;
-const CLEANUP_MS = 5000;
 const F_SETFD = 2;
 const FD_CLOEXEC = 1;
 
@@ -49,7 +48,7 @@ export interface Running {
   readonly isContained: boolean;
   kill(): void;
   /** After `status`: whether everything that it started is seen to be gone. */
-  settle(): Promise<boolean>;
+  settle(withinMs: number): Promise<boolean>;
 }
 
 /** bubblewrap gave up before the gate reported. The message is what it said. */
@@ -117,7 +116,7 @@ export async function holdInSandbox(
       // If the gate has been killed meanwhile, the exit status says so.
       await writer.write(encode(`${token}\n`)).then(() => writer.close()).catch(() => {});
       const { stdout, stderr, status } = child;
-      const settle = (): Promise<boolean> => goneWithin(identity, CLEANUP_MS);
+      const settle = (withinMs: number): Promise<boolean> => goneWithin(identity, withinMs);
       return { stdout, stderr, status, isContained: true, kill: () => kill(child), settle };
     },
   };

@@ -20,7 +20,7 @@ export interface Grants {
 
 export const NO_GRANTS: Grants = { mounts: [], env: [] };
 
-export const VARIABLE_GRANT = /^([A-Za-z_]\w*)(?:=(.*))?$/s;
+export const VARIABLE_GRANT = /^([A-Za-z_]\w*)(?:=([^\0]*))?$/;
 
 export const GRANT_FLAGS: Record<string, Flag> = {
   mount: { value: "PATH", repeats: true, help: "Also show this path in the sandbox, with writes discarded or refused" },

@@ -1,5 +1,6 @@
 import { ifPossible } from "../store/files.ts";
 import { sleep } from "../store/lock.ts";
+import { bootId } from "./clock.ts";
 
 /** Names a namespace's init process for good. A PID alone does not, since PIDs are reused. */
 export interface Identity {
@@ -7,10 +8,6 @@ export interface Identity {
   readonly pid: number;
   readonly startTick: string;
   readonly namespace: number | null;
-}
-
-function bootId(): string {
-  return Deno.readTextFileSync("/proc/sys/kernel/random/boot_id").trim();
 }
 
 function processStatus(pid: number): { state: string; startTick: string } | undefined {

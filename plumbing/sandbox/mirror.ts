@@ -4,7 +4,7 @@ import type { TreeId } from "../store/id.ts";
 import { acquireLock, sleep, tryLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 import { diffTrees } from "../store/tree-diff.ts";
-import { childPath, EMPTY_TREE, parentPath } from "../store/tree.ts";
+import { childPath, EMPTY_TREE, parentPath, storedTrees } from "../store/tree.ts";
 import { checkoutTree, writeDifferences } from "../worktree/checkout.ts";
 import { entriesOf, FINE_GRAIN_MS, type Found, STAT } from "../worktree/listing.ts";
 import { EVERYTHING, type Scan, scanFolder, scannedTrees } from "../worktree/scan.ts";
@@ -18,6 +18,11 @@ export interface Mirror extends Disposable {
   readonly folder: string;
   /** What the folder was seen to hold when this was handed out. */
   readonly tree: TreeId;
+}
+
+export interface SharedMirror extends Mirror {
+  /** Moves it by difference, unless another process is using it. */
+  moveTo(tree: TreeId): Promise<void>;
 }
 
 export function scanMirror(store: Store, folder: string): Promise<Scan> {
@@ -81,6 +86,24 @@ function handOut(folder: string, tree: TreeId, lock: Deno.FsFile): Mirror {
   return { folder, tree, [Symbol.dispose]: () => lock.close() };
 }
 
+function share(store: Store, folder: string, tree: TreeId, lock: Deno.FsFile): SharedMirror {
+  const mirror = {
+    ...handOut(folder, tree, lock),
+    async moveTo(wanted: TreeId): Promise<void> {
+      // A lock cannot be changed without letting go of it. Holding the turn keeps others out in between.
+      using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
+      lock.unlockSync();
+      if (lock.tryLockSync(true)) {
+        writeDifferences(store.objects, folder, diffTrees(storedTrees(store.objects), mirror.tree, wanted));
+        mirror.tree = wanted;
+        lock.unlockSync();
+      }
+      lock.lockSync(false);
+    },
+  };
+  return mirror;
+}
+
 async function lockAndBring(store: Store, folder: string, tree: TreeId): Promise<Deno.FsFile | undefined> {
   using onFailure = new DisposableStack();
   const lock = onFailure.use(tryLock(`${folder}.lock`));
@@ -93,7 +116,7 @@ async function lockAndBring(store: Store, folder: string, tree: TreeId): Promise
  * A mirror to read from, shared with other processes. A lower layer must not change under a live mount, so while others
  * are using it, it keeps their tree, and the caller makes up the difference.
  */
-export async function sharedMirror(store: Store, wanted: TreeId): Promise<Mirror> {
+export async function sharedMirror(store: Store, wanted: TreeId): Promise<SharedMirror> {
   // The same folder as the first private mirror, so that falling back to a copy costs no second checkout.
   for (let number = 0;; number++) {
     const folder = join(sandboxFolder(store), `mirror-${number}`);
@@ -103,9 +126,9 @@ export async function sharedMirror(store: Store, wanted: TreeId): Promise<Mirror
 
     const shared = tryLock(`${folder}.lock`, "shared");
     if (!shared) continue;
-    if (exclusive) return handOut(folder, wanted, shared);
+    if (exclusive) return share(store, folder, wanted, shared);
     const scan = await scanMirror(store, folder).catch(() => undefined);
-    if (isPlain(scan) && store.objects.hasTree(scan.tree)) return handOut(folder, scan.tree, shared);
+    if (isPlain(scan) && store.objects.hasTree(scan.tree)) return share(store, folder, scan.tree, shared);
     shared.close();
   }
 }

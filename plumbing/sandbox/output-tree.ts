@@ -14,6 +14,7 @@ const SET_ID_BITS = 0o6000;
 /** A change that the process made and that is not in its output tree. */
 export interface Dropped {
   readonly path: string;
+  readonly isFolder: boolean;
   readonly reason: "not-writable" | "repository" | "secret" | "special" | "set-id" | "size";
 }
 
@@ -62,7 +63,7 @@ export function collectOutput(
 
       if (!reason && isSame(before, after)) continue;
       if (!isWritable && !(leadsToWritable && !before && after?.kind === "folder")) reason ??= "not-writable";
-      if (reason) dropped.push({ path, reason });
+      if (reason) dropped.push({ path, isFolder: (status ?? before)?.kind === "folder", reason });
       else edits.set(path, after?.kind === "folder" ? { kind: "folder", mode: after.mode } : after);
       if (after?.kind !== "folder" || (reason && before?.kind !== "folder")) closed.add(path);
     }

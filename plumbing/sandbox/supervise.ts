@@ -5,6 +5,7 @@ import type { Held } from "./gate.ts";
 
 export const DEFAULT_TIMEOUT_MS = 10 * 60_000;
 export const DEFAULT_OUTPUT_LIMIT = 64 * MIB;
+const DEFAULT_CLEANUP_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Without a sandbox, a process that escaped its group can hold the pipes open for ever. */
 const DRAIN_MS = 1000;
@@ -14,6 +15,8 @@ export type OutputName = "stdout" | "stderr";
 export interface Supervision {
   readonly timeoutMs?: number;
   readonly outputLimit?: number;
+  /** How long after its end everything that it started must be seen gone. */
+  readonly cleanupMs?: number;
   readonly signal?: AbortSignal;
   readonly onOutput?: (name: OutputName, bytes: Uint8Array) => void;
 }
@@ -31,7 +34,7 @@ export async function supervise(
   held: Held,
   deadline: number,
   secrets: readonly string[],
-  { outputLimit = DEFAULT_OUTPUT_LIMIT, signal, onOutput }: Supervision,
+  { outputLimit = DEFAULT_OUTPUT_LIMIT, cleanupMs = DEFAULT_CLEANUP_MS, signal, onOutput }: Supervision,
 ): Promise<Supervised> {
   const recorders = { stdout: new OutputRecorder(), stderr: new OutputRecorder() };
   const outputs = (): Pick<Observed, OutputName> => ({
@@ -82,7 +85,7 @@ export async function supervise(
   const status = await running.status;
   clearTimeout(timer);
   signal?.removeEventListener("abort", cancel);
-  const isGone = await running.settle();
+  const isGone = await running.settle(cleanupMs);
 
   const giveUp = (): void => Object.values(readers).forEach((reader) => reader.cancel());
   const drain = running.isContained && isGone ? undefined : setTimeout(giveUp, DRAIN_MS);

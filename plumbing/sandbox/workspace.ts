@@ -9,7 +9,7 @@ import { bubblewrapArguments, overlayArguments } from "./bubblewrap.ts";
 import { borrowCopy, copyFolder } from "./copy-folder.ts";
 import type { Attachment, Environment } from "./environment.ts";
 import { GateFailure, type Held, holdInSandbox, holdUnconfined } from "./gate.ts";
-import { privateMirror, scanMirror, sharedMirror } from "./mirror.ts";
+import { type Mirror, privateMirror, scanMirror } from "./mirror.ts";
 import type { Mount } from "./mount.ts";
 import { Scratch } from "./scratch.ts";
 import { type Touched, touchedInCopy } from "./touched.ts";
@@ -29,6 +29,8 @@ export interface WorkspaceRequest {
   readonly environment: Environment;
   readonly attachments: readonly Attachment[];
   readonly tree: TreeId;
+  /** Gives the lower layer for an overlay. */
+  readonly borrowMirror: (tree: TreeId) => Promise<Mirror>;
   /** Takes what has to be released when the workspace is done with. */
   readonly resources: DisposableStack;
 }
@@ -44,13 +46,13 @@ function sandboxed(
   const mounts = [...environment.mounts, ...attached];
   return (argv) => {
     const options = bubblewrapArguments(mounts, { path: store.root, arguments: project }, scratch, hasOverlay);
-    return holdInSandbox([environment.bwrap!, ...options], argv, environment.variables);
+    return holdInSandbox([...environment.launcher ?? [], environment.bwrap!, ...options], argv, environment.variables);
   };
 }
 
 async function overlay(request: WorkspaceRequest): Promise<Workspace> {
   const { store, attachments, tree, resources } = request;
-  const base = resources.use(await sharedMirror(store, tree));
+  const base = resources.use(await request.borrowMirror(tree));
   const scratch = resources.use(new Scratch(store));
   const upper = scratch.newFolder();
   if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");

@@ -5,6 +5,7 @@ import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { Database } from "./database.ts";
 import { exists, homeFolder, isFolder, lstat, syncFolder, upwards } from "./files.ts";
+import { sha256 } from "./id.ts";
 import { ObjectReader } from "./object-reader.ts";
 
 const FOREIGN_FILES = ["walk.yaml", "state.yaml"];
@@ -22,26 +23,52 @@ export interface Place {
   readonly notice?: (text: string) => void;
 }
 
-/** An open `.gil` folder. */
+/** The caches of a workspace that is not the store's own project are kept apart from that project's. */
+export function cachePath(folder: string, root: string): string {
+  return folder === join(root, ".gil")
+    ? join(folder, "cache")
+    : join(folder, "cache", "workspaces", sha256(root).slice(0, 16));
+}
+
+export function hasStore(folder: string): boolean {
+  return exists(join(folder, "store", "gil.db"));
+}
+
+/** An open store, and the folder whose files it is being used for. */
 export class Store implements Disposable {
   readonly db: Database;
   readonly objects: ObjectReader;
   readonly #inode: number | null | undefined;
+  readonly #cache: string;
 
-  constructor(readonly root: string, readonly place: Place) {
+  constructor(readonly root: string, readonly place: Place, readonly folder: string = join(root, ".gil")) {
+    this.#cache = cachePath(folder, root);
     this.db = new Database(this.kept("gil.db"));
     this.objects = new ObjectReader(this.db);
     this.#inode = lstat(this.db.path)?.ino;
   }
 
+  /** Opens the store in `folder`, making it first if need be. */
+  static create(root: string, place: Place, folder: string): Store {
+    Deno.mkdirSync(join(folder, "store"), { recursive: true, mode: 0o700 });
+    const store = new Store(root, place, folder);
+    for (const made of [folder, dirname(folder)]) syncFolder(made);
+    return store;
+  }
+
+  /** Whether this is the root's own store. Only then may saves be made of the root, or its files be restored. */
+  get isAtHome(): boolean {
+    return this.folder === join(this.root, ".gil");
+  }
+
   /** A path among the things that matter. */
   kept(...names: string[]): string {
-    return join(this.root, ".gil", "store", ...names);
+    return join(this.folder, "store", ...names);
   }
 
   /** A path among the things that can be deleted at any time. */
   cached(...names: string[]): string {
-    return join(this.root, ".gil", "cache", ...names);
+    return join(this.#cache, ...names);
   }
 
   /** A deleted database keeps accepting writes, which would make "stored" a lie. */
@@ -79,14 +106,14 @@ function holdsStore(folder: string): boolean {
   }
 }
 
-function findRoot(start: string): string | undefined {
+export function findRoot(start: string): string | undefined {
   return upwards(start).find(holdsStore);
 }
 
 /** The store at or above the place, if there is one. */
 export function findStore(place: Place): Store | undefined {
   const root = findRoot(place.folder);
-  return root && exists(join(root, ".gil", "store", "gil.db")) ? new Store(root, place) : undefined;
+  return root && hasStore(join(root, ".gil")) ? new Store(root, place) : undefined;
 }
 
 export function openStore(place: Place): Store {
@@ -104,7 +131,7 @@ export function ensureStore(place: Place): Store {
   return findStore(place) ?? createStore(findRoot(place.folder) ?? place.folder, place);
 }
 
-function createStore(root: string, place: Place): Store {
+export function requireProjectFolder(root: string): string {
   if (root === homeFolder() || dirname(root) === root) {
     throw refusal(
       "bad-location",
@@ -112,6 +139,11 @@ function createStore(root: string, place: Place): Store {
       "Change into the project's own folder, or name it: gil -C FOLDER ...",
     );
   }
+  return root;
+}
+
+function createStore(root: string, place: Place): Store {
+  requireProjectFolder(root);
   if (lstat(join(root, ".gil")) && !isFolder(join(root, ".gil"))) {
     throw refusal(
       "foreign-store",
@@ -119,8 +151,5 @@ function createStore(root: string, place: Place): Store {
       "Move it aside, then run the command again.",
     );
   }
-  Deno.mkdirSync(join(root, ".gil", "store"), { recursive: true, mode: 0o700 });
-  const store = new Store(root, place);
-  for (const folder of [join(root, ".gil"), root]) syncFolder(folder);
-  return store;
+  return Store.create(root, place, join(root, ".gil"));
 }

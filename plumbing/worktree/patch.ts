@@ -41,7 +41,7 @@ export function* patchesFor(differences: readonly Difference[], contentOf: Conte
   }
 }
 
-function gitMode(leaf: Leaf | undefined): string | undefined {
+export function gitMode(leaf: Leaf | undefined): string | undefined {
   return leaf && { file: "100644", executable: "100755", link: "120000" }[portableKind(leaf)];
 }
 
@@ -121,9 +121,9 @@ function replacement(before: string, after: string): string[] {
 }
 
 /** git applies a binary patch only to the very blob that it names. */
-function blobId(bytes: Uint8Array | undefined): string {
+export function blobId(bytes: Uint8Array | undefined, algorithm: "sha1" | "sha256" = "sha1"): string {
   if (!bytes) return "0".repeat(40);
-  return crypto().createHash("sha1").update(encode(`blob ${bytes.length}\0`)).update(bytes).digest("hex");
+  return crypto().createHash(algorithm).update(encode(`blob ${bytes.length}\0`)).update(bytes).digest("hex");
 }
 
 function* literal(bytes: Uint8Array): Generator<string> {

@@ -29,7 +29,7 @@ export interface RestoreOptions {
   /** Why the present tree is being saved, for the list of saves: "before undo to save:2". */
   readonly reason: string;
   /** Writes the caller's own events in the transaction that records completion. If it throws, the files go back. */
-  readonly alongside?: () => void;
+  readonly alongside?: (save: SaveRef | null) => void;
 }
 
 /** Carries out a plan, under the project's lock. Returns the save that undoes it, if there was anything to do. */
@@ -40,7 +40,7 @@ export async function executeRestore(
 ): Promise<SaveRef | null> {
   const { from, to, steps } = plan;
   if (steps.files.length + steps.folders.length === 0) {
-    options.alongside?.();
+    options.alongside?.(null);
     return null;
   }
 
@@ -59,7 +59,7 @@ export async function executeRestore(
   try {
     store.requireStillOnDisk();
     stage.apply();
-    journalEnd(store, stage, "restore.completed", intent, options.alongside);
+    journalEnd(store, stage, "restore.completed", intent, () => options.alongside?.(save));
   } catch (error) {
     throw abandon(store, stage, intent, save, error);
   }

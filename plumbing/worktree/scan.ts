@@ -15,6 +15,7 @@ import { type Unreadable, type Visit, Walk } from "./walk.ts";
 export interface ScanOptions {
   /** Where to keep the stat cache. Without it every file is read. */
   readonly cacheFile?: string;
+  readonly isCacheReadOnly?: boolean;
   /** The store to put the tree in. Without it the tree is only named. */
   readonly into?: Store;
   /** Used instead of a project's ignore rules. */
@@ -50,7 +51,9 @@ export async function scanFolder(root: string, options: ScanOptions = {}): Promi
 
   const { tree, records, leftAlone, isNews } = assemble(top, writer);
   writer?.commit();
-  if (cacheFile && isNews && walk.unreadable.length === 0) saveStatCache(cacheFile, context, records);
+  if (cacheFile && !options.isCacheReadOnly && isNews && walk.unreadable.length === 0) {
+    saveStatCache(cacheFile, context, records);
+  }
   return { tree, records, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
 }
 

@@ -2,20 +2,16 @@ import { join } from "node:path";
 import { decode } from "../cli/text.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, type Entry, entryAt, nameOf, parentPath, storedTrees } from "../store/tree.ts";
+import { childPath, type Entry, entryAt, type Kind, nameOf, parentPath, storedTrees } from "../store/tree.ts";
 import { repositoryAt } from "./git-repository.ts";
-import { Rules } from "./ignore-rules.ts";
+import { Rules, type Verdict } from "./ignore-rules.ts";
 import { FOLDER_MARKERS, holdsSecret } from "./left-alone.ts";
 
-/**
- * Tells whether a stored path would be left alone if the project's ignore files were those of a stored tree. Its content
- * can matter only when `.gilignore` differs, because it was stored either on request or after screening.
- */
-export async function leftAloneUnder(
+/** The verdict on a path if the project's ignore files were those of a stored tree. */
+export async function verdictsUnder(
   store: Store,
   tree: TreeId,
-  hasOtherRequests: boolean,
-): Promise<(path: string, entry: Entry) => Promise<boolean>> {
+): Promise<(path: string, kind: Kind) => Promise<Verdict>> {
   const trees = storedTrees(store.objects);
   const outer = await Rules.around(store.root);
   const known = new Map<string, Rules>();
@@ -37,6 +33,21 @@ export async function leftAloneUnder(
     return known.get(folder)!;
   }
 
+  return async (path, kind) => (await rulesIn(parentPath(path)).judge())(path, kind);
+}
+
+/**
+ * Tells whether a stored path would be left alone if the project's ignore files were those of a stored tree. Its content
+ * can matter only when `.gilignore` differs, because it was stored either on request or after screening.
+ */
+export async function leftAloneUnder(
+  store: Store,
+  tree: TreeId,
+  hasOtherRequests: boolean,
+): Promise<(path: string, entry: Entry) => Promise<boolean>> {
+  const trees = storedTrees(store.objects);
+  const verdictOn = await verdictsUnder(store, tree);
+
   function isLeftAloneByContent(path: string, entry: Entry): boolean {
     if (entry.kind === "folder") return FOLDER_MARKERS.keys().some((name) => trees(entry.id).has(name));
     const [firstChunk] = store.objects.stream(entry.id);
@@ -44,7 +55,7 @@ export async function leftAloneUnder(
   }
 
   return async (path, entry) => {
-    const { reason, isRequested } = (await rulesIn(parentPath(path)).judge())(path, entry.kind);
+    const { reason, isRequested } = await verdictOn(path, entry.kind);
     return reason !== undefined || (hasOtherRequests && !isRequested && isLeftAloneByContent(path, entry));
   };
 }

@@ -1,6 +1,5 @@
 import { writeAll } from "../../plumbing/cli/output.ts";
 import { decode, encode, escapeControls } from "../../plumbing/cli/text.ts";
-import { type Question, renderQuestion } from "./proposal.ts";
 
 /** An agent's shell tool has no terminal. That, and no more, is what tells it from a person. */
 export function hasPerson(): boolean {
@@ -8,8 +7,8 @@ export function hasPerson(): boolean {
 }
 
 /** Shows the question and reads one line. Anything but a yes leaves the proposal waiting. */
-export function confirmOnTerminal(question: Question): boolean {
-  writeAll(Deno.stderr, encode(`${escapeControls(renderQuestion(question))}\n\nApprove? [y/N] `));
+export function confirmOnTerminal(question: string): boolean {
+  writeAll(Deno.stderr, encode(`${escapeControls(question)}\n\nApprove? [y/N] `));
   const line = new Uint8Array(1024);
   const count = Deno.stdin.readSync(line) ?? 0;
   return /^y(es)?$/i.test(decode(line.subarray(0, count)).trim());

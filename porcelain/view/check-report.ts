@@ -37,7 +37,7 @@ export interface CheckReport {
   readonly advice: readonly string[];
 }
 
-function outputOf({ receipt }: Attempt): string {
+export function outputOf({ receipt }: Attempt): string {
   return lines([receipt.stdout, receipt.stderr].map(({ text }) => ending(text.trimEnd(), OUTPUT_KEPT)));
 }
 

@@ -17,12 +17,3 @@ export async function benchSmallCheck(folder, scratch) {
   const times = await race(15, { ...trivialCheck(folder), peer: () => run(folder, [srt, "true"]) });
   printRow("`check -- true`, small", times, "sandbox-runtime", { atLeast: 2 });
 }
-
-/** `copyTime` is what one `cp -a` of the folder took. */
-export async function benchWarmCheck(size, folder, copyTime) {
-  printRow(
-    `\`check -- true\`, base warm, ${size}`,
-    { ...await race(5, trivialCheck(folder)), peer: copyTime },
-    "cp -a",
-  );
-}

@@ -3,10 +3,11 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { removeAll } from "../../plumbing/store/files.ts";
-import { benchSmallCheck, benchWarmCheck } from "./checks.ts";
+import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
-import { printHeading, run, timed } from "./measure.ts";
+import { printHeading, run } from "./measure.ts";
 import { benchProtocol } from "./protocol.ts";
+import { benchRun, benchTasks } from "./runs.ts";
 import { benchSnapshots } from "./snapshots.ts";
 
 const { values, positionals } = parseArgs({
@@ -26,14 +27,13 @@ try {
   printHeading();
   for (const size of ["large", "medium", "small"].filter(isWanted)) {
     const folder = join(scratch, size);
-    const copyTime = await timed(() => run("/", ["cp", "-a", join(corpus, size), folder]));
+    const source = join(corpus, size);
+    await run("/", ["cp", "-a", source, folder]);
     await benchSnapshots(size, folder);
-    if (size !== "small") {
-      await benchWarmCheck(size, folder, copyTime);
-    } else {
-      await benchSmallCheck(folder, scratch);
-      await benchProtocol(folder, scratch);
-    }
+    await benchRun(size, folder, source);
+    if (size === "medium") await benchTasks(folder, source);
+    if (size === "small") await benchSmallCheck(folder, scratch);
+    if (size === "small") await benchProtocol(folder, scratch);
   }
 } finally {
   removeAll(scratch);

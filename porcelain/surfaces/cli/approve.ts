@@ -1,4 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
+import { renderQuestion } from "../../approval/proposal.ts";
 import { confirmOnTerminal, hasPerson } from "../../approval/terminal.ts";
 import { pendingQuestion } from "../../workflows/experiment/question.ts";
 import { runMove } from "./moved.ts";
@@ -15,7 +16,7 @@ export const approve: Command = {
     const { args, place, err } = context;
     const question = pendingQuestion(place);
     const approved = !args.has("reject");
-    if (approved && hasPerson() && !confirmOnTerminal(question)) {
+    if (approved && hasPerson() && !confirmOnTerminal(renderQuestion(question))) {
       err.text("Not approved. The proposal is still waiting. To turn it down: gil approve --reject -m COMMENT");
       return 1;
     }

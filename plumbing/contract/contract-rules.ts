@@ -1,0 +1,170 @@
+import { posix } from "node:path";
+import { listSome } from "../cli/text.ts";
+import { ancestorsOf } from "../store/tree.ts";
+import { isRepositoryName } from "../worktree/left-alone.ts";
+import {
+  type Argv,
+  type CommandGraph,
+  type ContractCheck,
+  type ContractTask,
+  type Profile,
+  PROFILES,
+  type WrittenContract,
+} from "./contract-schema.ts";
+import { TaskGraph } from "./task-graph.ts";
+
+export interface ContractProblem {
+  /** A JSON path, such as `$.writer.tasks[2].id`. */
+  readonly path: string;
+  readonly message: string;
+}
+
+type Problems = Generator<ContractProblem>;
+
+export function isCommand(writer: WrittenContract["writer"]): writer is Argv {
+  return Array.isArray(writer);
+}
+
+export function profileOf(writer: WrittenContract["writer"]): Profile {
+  return PROFILES[isCommand(writer) ? "command" : writer.kind];
+}
+
+/** `./src/` is `src`, and the whole workspace is `.`. */
+export function normalPath(path: string): string {
+  return posix.normalize(path).replace(/(?<=.)\/$/, "");
+}
+
+/** A writable path as trees spell it, where the root is "". */
+export function scopeOf(path: string): string {
+  return normalPath(path).replace(/^\.$/, "");
+}
+
+/** A scope, then each scope that contains it. */
+function enclosing(scope: string): string[] {
+  return scope === "" ? [""] : [scope, ...ancestorsOf(scope), ""];
+}
+
+function pathProblem(path: string): string | undefined {
+  const names = path.split("/");
+  if (/^(\/|~\/|[A-Za-z]:[\\/])/.test(path)) return "must be a path from the workspace's root, not an absolute one";
+  if (path.includes("\\")) return "must use / between folders, not \\";
+  if (names.includes("..")) return "must not go through ..";
+  if (path.includes("*")) return "is taken literally, so it cannot hold *. Name the folder instead";
+  if (names.some(isRepositoryName)) return "is version control data or gil's store, which a run can never change";
+}
+
+function* paths(at: string, list: readonly string[]): Problems {
+  for (const [index, path] of list.entries()) {
+    const message = pathProblem(path);
+    if (message) yield { path: `${at}[${index}]`, message };
+  }
+}
+
+function* duplicates(at: (index: number) => string, ids: readonly string[]): Problems {
+  const seen = new Set<string>();
+  for (const [index, id] of ids.entries()) {
+    if (seen.has(id)) yield { path: at(index), message: `repeats "${id}"` };
+    seen.add(id);
+  }
+}
+
+function* command(at: string, argv: Argv): Problems {
+  if (argv[0] === "") yield { path: `${at}[0]`, message: "must name a program" };
+}
+
+function* checks(at: string, list: readonly ContractCheck[]): Problems {
+  yield* duplicates((index) => `${at}[${index}].claimId`, list.map(({ claimId }) => claimId));
+  for (const [index, { argv }] of list.entries()) yield* command(`${at}[${index}].argv`, argv);
+}
+
+function taskAt(index: number): string {
+  return `$.writer.tasks[${index}]`;
+}
+
+function* task(at: string, own: ContractTask, allowed: ReadonlySet<string>): Problems {
+  yield* paths(`${at}.writablePaths`, own.writablePaths);
+  yield* checks(`${at}.checks`, own.checks);
+  for (const [index, argv] of own.attempts.entries()) yield* command(`${at}.attempts[${index}]`, argv);
+  for (const [index, path] of own.writablePaths.entries()) {
+    if (pathProblem(path) || enclosing(scopeOf(path)).some((scope) => allowed.has(scope))) continue;
+    yield { path: `${at}.writablePaths[${index}]`, message: "is outside the run's writablePaths" };
+  }
+}
+
+function* references(tasks: readonly ContractTask[]): Problems {
+  yield* duplicates((index) => `${taskAt(index)}.id`, tasks.map(({ id }) => id));
+  const known = new Set(tasks.map(({ id }) => id));
+  for (const [index, { dependsOn }] of tasks.entries()) {
+    for (const [position, id] of dependsOn.entries()) {
+      if (!known.has(id)) yield { path: `${taskAt(index)}.dependsOn[${position}]`, message: `names no task: "${id}"` };
+    }
+  }
+}
+
+function* cycles(graph: TaskGraph<ContractTask>): Problems {
+  const ordered = new Set(graph.order.map(({ id }) => id));
+  const route: string[] = [];
+  let next = graph.tasks.find(({ id }) => !ordered.has(id))?.id;
+  // Every task that could not be ordered depends on another such task, so following them must come round.
+  while (next !== undefined && !route.includes(next)) {
+    route.push(next);
+    next = graph.tasks[graph.indexOf(next)].dependsOn.find((id) => !ordered.has(id));
+  }
+  if (next === undefined) return;
+  yield {
+    path: `${taskAt(graph.indexOf(next))}.dependsOn`,
+    message: `makes a cycle of ${listSome(route.slice(route.indexOf(next)))}`,
+  };
+}
+
+/** If two unrelated tasks could write one path, the result would depend on which finished last. */
+function* overlaps(graph: TaskGraph<ContractTask>): Problems {
+  const owners = new Map<string, string[]>();
+  for (const { id, writablePaths } of graph.tasks) {
+    for (const scope of new Set(writablePaths.map(scopeOf))) owners.get(scope)?.push(id) ?? owners.set(scope, [id]);
+  }
+  for (const [index, { id, writablePaths }] of graph.tasks.entries()) {
+    const isUnrelated = (other: string): boolean =>
+      other !== id && !graph.isAncestor(other, id) && !graph.isAncestor(id, other);
+    for (const [position, path] of writablePaths.entries()) {
+      const rival = enclosing(scopeOf(path)).values().flatMap((scope) => owners.get(scope) ?? []).find(isUnrelated);
+      if (!rival) continue;
+      yield {
+        path: `${taskAt(index)}.writablePaths[${position}]`,
+        message: `overlaps what task "${rival}" may write, and neither depends on the other`,
+      };
+    }
+  }
+}
+
+function* graph({ tasks }: CommandGraph, writablePaths: readonly string[]): Problems {
+  const allowed = new Set(writablePaths.map(scopeOf));
+  for (const [index, each] of tasks.entries()) yield* task(taskAt(index), each, allowed);
+  const unresolved = [...references(tasks)];
+  yield* unresolved;
+  if (unresolved.length > 0) return;
+  const whole = new TaskGraph(tasks);
+  yield* whole.order.length < tasks.length ? cycles(whole) : overlaps(whole);
+}
+
+/** What is wrong with a contract that has the right shape, or with those of its fields that have. */
+export function* problemsIn(
+  { writer, profile, writablePaths = ["."], checks: list = [] }: Partial<WrittenContract>,
+): Problems {
+  yield* paths("$.writablePaths", writablePaths);
+  yield* checks("$.checks", list);
+  if (!writer) return;
+  if (profile && profile !== profileOf(writer)) {
+    yield { path: "$.profile", message: `must be ${profileOf(writer)} for this writer` };
+  }
+
+  if (isCommand(writer)) return yield* command("$.writer", writer);
+  if (writer.kind === "command-dag") return yield* graph(writer, writablePaths);
+  for (const [index, argv] of writer.steps.entries()) yield* command(`$.writer.steps[${index}]`, argv);
+  if (writer.maxRequests <= writer.steps.length) {
+    yield {
+      path: "$.writer.maxRequests",
+      message: `must be at least ${writer.steps.length + 1}: one for each step and one to finish`,
+    };
+  }
+}

@@ -1,0 +1,128 @@
+import * as v from "valibot";
+import { messageOf } from "../cli/failure.ts";
+import { MIB } from "../cli/input.ts";
+import { repeatedKeys } from "../cli/json-keys.ts";
+import { didYouMean } from "../cli/nearest.ts";
+import { type Refusal, refusal } from "../cli/refusal.ts";
+import { type ContractProblem, isCommand, normalPath, problemsIn, profileOf } from "./contract-rules.ts";
+import { ContractSchema, type Profile, type WrittenContract } from "./contract-schema.ts";
+
+export const LARGEST_CONTRACT = 8 * MIB;
+const MOST_PROBLEMS_SHOWN = 50;
+
+/** Normalised: two ways of writing the same contract give equal values. */
+export interface Contract extends Omit<WrittenContract, "$schema"> {
+  readonly schemaVersion: "gil.run.v1";
+  readonly profile: Profile;
+}
+
+export function badContract(problems: readonly ContractProblem[]): Refusal {
+  const lines = problems.slice(0, MOST_PROBLEMS_SHOWN).map(({ path, message }) => `  ${path} ${message}`);
+  if (problems.length > lines.length) lines.push("  and more");
+  return refusal(
+    "bad-contract",
+    `The contract was not accepted:\n${lines.join("\n")}`,
+    "Correct it, then check it with: gil parse-contract FILE",
+  );
+}
+
+function jsonPath(keys: readonly unknown[]): string {
+  const step = (key: unknown): string =>
+    typeof key === "string" && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+  return `$${keys.map(step).join("")}`;
+}
+
+function fieldNames(schema: unknown, names: Set<string> = new Set()): Set<string> {
+  const { entries = {}, options = [], item, wrapped } = schema as {
+    entries?: object;
+    options?: unknown[];
+    item?: unknown;
+    wrapped?: unknown;
+  };
+  Object.keys(entries).forEach((name) => names.add(name));
+  for (const inner of [...Object.values(entries), ...options, item, wrapped]) {
+    if (inner instanceof Object) fieldNames(inner, names);
+  }
+  return names;
+}
+
+function messageFor(issue: v.BaseIssue<unknown>, key: unknown): string {
+  if (issue.type === "never") {
+    const known = [...fieldNames(ContractSchema)].filter((name) => name !== key);
+    return `is not a field here.${didYouMean(String(key), known)}`;
+  }
+  if (issue.input === undefined) return "is required";
+  const isLibrarys = issue.message.startsWith("Invalid ");
+  return isLibrarys
+    ? `must be ${issue.expected?.replaceAll(/[()]/g, "").replaceAll("|", "or")}, not ${issue.received.slice(0, 40)}`
+    : issue.message;
+}
+
+function problemsOf(issues: readonly v.BaseIssue<unknown>[], above: readonly unknown[] = []): ContractProblem[] {
+  return issues.flatMap((issue) => {
+    const keys = [...above, ...(issue.path ?? []).map(({ key }) => key)];
+    // Of the forms that a writer can take, the one that got furthest is the one that was meant.
+    const deeper = issue.issues?.filter((inner) =>
+      inner.path && !(Array.isArray(issue.input) && inner.type === "variant")
+    ) ?? [];
+    return deeper.length > 0
+      ? problemsOf(deeper, keys)
+      : { path: jsonPath(keys), message: messageFor(issue, keys.at(-1)) };
+  });
+}
+
+function parseValue(text: string): unknown {
+  try {
+    return JSON.parse(text, (_key, value) => {
+      if (typeof value !== "string" || value.isWellFormed()) return value;
+      throw new Error("a string holds half of a surrogate pair");
+    });
+  } catch (error) {
+    throw badContract([{ path: "$", message: `is not JSON: ${messageOf(error)}` }]);
+  }
+}
+
+function normalPaths(paths: readonly string[]): string[] {
+  return [...new Set(paths.map(normalPath))].sort();
+}
+
+function normalWriter(writer: WrittenContract["writer"]): WrittenContract["writer"] {
+  if (isCommand(writer) || writer.kind !== "command-dag") return writer;
+  const tasks = writer.tasks.map((task) => {
+    return { ...task, dependsOn: [...new Set(task.dependsOn)].sort(), writablePaths: normalPaths(task.writablePaths) };
+  });
+  return { ...writer, tasks };
+}
+
+function normalise({ $schema: _forEditors, ...written }: WrittenContract): Contract {
+  return {
+    ...written,
+    schemaVersion: "gil.run.v1",
+    profile: profileOf(written.writer),
+    writablePaths: normalPaths(written.writablePaths),
+    writer: normalWriter(written.writer),
+  };
+}
+
+/** The fields that have the right shape, so that the rules can be tried on them although others do not. */
+function soundFields({ output, issues }: v.SafeParseResult<typeof ContractSchema>): Partial<WrittenContract> {
+  const unsound = new Set(issues?.map(({ path }) => path?.[0].key));
+  if (unsound.has(undefined)) return {};
+  return Object.fromEntries(Object.entries(output as object).filter(([name]) => !unsound.has(name)));
+}
+
+/** Refuses with every problem that it can find, each with its JSON path. */
+export function parseContract(input: string): Contract {
+  const text = input.replace(/^\ufeff/, "");
+  const value = parseValue(text);
+  if (Array.isArray(value)) throw badContract([{ path: "$", message: "must be an object, not an array" }]);
+  const parsed = v.safeParse(ContractSchema, value);
+  const repeated = repeatedKeys(text).map((key) => ({
+    path: `$..${JSON.parse(key)}`,
+    message: "is given twice in one object",
+  }));
+  const found = [...problemsOf(parsed.issues ?? []), ...problemsIn(soundFields(parsed)).take(MOST_PROBLEMS_SHOWN + 1)];
+  if (parsed.success && repeated.length + found.length === 0) return normalise(parsed.output);
+  const distinct = new Map([...repeated, ...found].map((problem) => [`${problem.path} ${problem.message}`, problem]));
+  throw badContract([...distinct.values()]);
+}

@@ -1,0 +1,20 @@
+import { resolve } from "node:path";
+import { readText, readTextFile, standardInput } from "../cli/input.ts";
+import { Refusal } from "../cli/refusal.ts";
+import { badContract, type Contract, LARGEST_CONTRACT, parseContract } from "./contract.ts";
+
+function textOf(folder: string, file: string): string {
+  try {
+    return file === "-"
+      ? readText(standardInput("the contract"), LARGEST_CONTRACT)
+      : readTextFile(resolve(folder, file), LARGEST_CONTRACT);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw badContract([{ path: "$", message: `could not be read. ${error.message} ${error.hint}` }]);
+  }
+}
+
+/** The contract in a file, or on standard input for `-`. */
+export function readContract(folder: string, file: string): Contract {
+  return parseContract(textOf(folder, file));
+}

@@ -1,0 +1,84 @@
+export interface GraphNode {
+  readonly id: string;
+  readonly dependsOn: readonly string[];
+}
+
+/** Who depends on whom. Every dependency must name a task, and ids must be unique. */
+export class TaskGraph<Task extends GraphNode> {
+  /** Each task after all its dependencies, and otherwise as written. It lacks any task that is in or after a cycle. */
+  readonly order: readonly Task[];
+  readonly #index: ReadonlyMap<string, number>;
+  readonly #dependants: Task[][];
+  /** For each task, a bit for each ancestor. */
+  readonly #ancestors: bigint[] = [];
+
+  constructor(readonly tasks: readonly Task[]) {
+    this.#index = new Map(tasks.map(({ id }, index) => [id, index]));
+    this.#dependants = tasks.map(() => []);
+    for (const task of tasks) {
+      for (const id of new Set(task.dependsOn)) this.#dependants[this.#index.get(id)!].push(task);
+    }
+
+    const order: Task[] = [];
+    const frontier = new Frontier(this, () => false);
+    for (let task = frontier.take(); task; task = frontier.take()) {
+      const parents = task.dependsOn.map((id) => this.indexOf(id));
+      this.#ancestors[this.indexOf(task.id)] = parents.reduce(
+        (bits, at) => bits | this.#ancestors[at] | (1n << BigInt(at)),
+        0n,
+      );
+      order.push(task);
+      frontier.complete(task);
+    }
+    this.order = order;
+  }
+
+  indexOf(id: string): number {
+    return this.#index.get(id) ?? -1;
+  }
+
+  dependantsOf(id: string): readonly Task[] {
+    return this.#dependants[this.indexOf(id)];
+  }
+
+  isAncestor(ancestor: string, of: string): boolean {
+    return ((this.#ancestors[this.indexOf(of)] >> BigInt(this.indexOf(ancestor))) & 1n) === 1n;
+  }
+
+  /** In dependency order, leaving out `apartFrom` and its own ancestors. */
+  ancestorsOf(id: string, apartFrom?: string): Task[] {
+    const at = apartFrom === undefined ? -1 : this.indexOf(apartFrom);
+    const bits = this.#ancestors[this.indexOf(id)] & ~(at < 0 ? 0n : this.#ancestors[at] | (1n << BigInt(at)));
+    return bits === 0n ? [] : this.order.filter((task) => (bits >> BigInt(this.indexOf(task.id))) & 1n);
+  }
+}
+
+/** The tasks whose dependencies are all done. */
+export class Frontier<Task extends GraphNode> {
+  readonly #waitingOn = new Map<string, number>();
+  /** The first in the contract is last. */
+  readonly #ready: Task[] = [];
+
+  constructor(private readonly graph: TaskGraph<Task>, isDone: (id: string) => boolean) {
+    for (const task of graph.tasks.toReversed().filter(({ id }) => !isDone(id))) {
+      const count = new Set(task.dependsOn.filter((id) => !isDone(id))).size;
+      if (count === 0) this.#ready.push(task);
+      else this.#waitingOn.set(task.id, count);
+    }
+  }
+
+  take(): Task | undefined {
+    return this.#ready.pop();
+  }
+
+  complete({ id }: Task): void {
+    for (const dependant of this.graph.dependantsOf(id)) {
+      const count = this.#waitingOn.get(dependant.id)! - 1;
+      this.#waitingOn.set(dependant.id, count);
+      if (count !== 0) continue;
+      const position = this.graph.indexOf(dependant.id);
+      const before = this.#ready.findLastIndex((other) => this.graph.indexOf(other.id) > position);
+      this.#ready.splice(before + 1, 0, dependant);
+    }
+  }
+}

@@ -1,0 +1,12 @@
+import { ifPossible } from "../store/files.ts";
+
+/** Different after every restart of the machine, where the system can tell. */
+export function bootId(): string {
+  return ifPossible(() => Deno.readTextFileSync("/proc/sys/kernel/random/boot_id").trim()) ?? "unknown";
+}
+
+/** Milliseconds since the machine started. Setting the date does not move it, and all processes share it. */
+export function sinceBoot(): number {
+  const seconds = ifPossible(() => parseFloat(Deno.readTextFileSync("/proc/uptime"))) ?? Deno.osUptime();
+  return Math.round(seconds * 1000);
+}

@@ -1,0 +1,22 @@
+import type { Store } from "../store/store.ts";
+import type { Environment } from "./environment.ts";
+import { execute, type Executed, type ProcessRequest } from "./execute.ts";
+import { KeptMirror } from "./kept-mirror.ts";
+
+/** Where processes run: an input tree and a command go in, and a receipt and an output tree come out. */
+export type Executor = (request: ProcessRequest) => Promise<Executed>;
+
+/** Runs any number of processes on this machine, over one copy of the project that is validated once. */
+export function localExecutor(store: Store, environment: Environment): { execute: Executor } & Disposable {
+  const mirror = new KeptMirror(store);
+  let workspace: ProcessRequest["workspace"];
+  return {
+    async execute(request: ProcessRequest): Promise<Executed> {
+      const receipt = await execute(store, environment, { workspace, ...request }, (tree) => mirror.borrow(tree));
+      // Having found that overlays do not work here, there is no point in trying one for each process.
+      if (receipt.sandbox === "copy") workspace = "copy";
+      return receipt;
+    },
+    [Symbol.dispose]: () => mirror[Symbol.dispose](),
+  };
+}

@@ -1,0 +1,26 @@
+import type { Command } from "../../../../plumbing/cli/command.ts";
+import { listPaths } from "../../../../plumbing/cli/text.ts";
+import { summarizeChanges } from "../../../../plumbing/store/tree-diff.ts";
+import { lines } from "../../../view/prose.ts";
+import { type Applied, applyRun } from "../../../workflows/run/apply.ts";
+import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, requireExecute, runPlace } from "./flags.ts";
+
+function renderApplied({ runId, changes, save, skipped }: Applied): string {
+  return lines(
+    `Applied run ${runId} (${summarizeChanges(changes)}).${save ? ` Undo with: gil undo ${save}` : ""}`,
+    skipped.length > 0 && `Skipped, because gil leaves them alone: ${listPaths(skipped)}`,
+  );
+}
+
+export const apply: Command = {
+  summary: "Put a verified candidate's changes in the folder; gil undo reverses it",
+  usage: "ID --execute",
+  example: "gil run apply greeting --execute",
+  operands: [1, 1],
+  flags: { ...EXECUTE_FLAG, ...GUARD_FLAGS },
+  async run(context) {
+    const guards = guardsFrom(context);
+    requireExecute(context, "apply");
+    context.out.result(await applyRun(runPlace(context), context.args.operands[0], guards), renderApplied);
+  },
+};

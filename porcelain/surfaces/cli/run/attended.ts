@@ -1,0 +1,51 @@
+import type { Context, Outcome } from "../../../../plumbing/cli/command.ts";
+import type { Contract } from "../../../../plumbing/contract/contract.ts";
+import { confirmOnTerminal, hasPerson } from "../../../approval/terminal.ts";
+import { renderPlan } from "../../../view/run-plan.ts";
+import { type InspectedRun, renderRun, renderTasks } from "../../../view/run.ts";
+import type { Attendance } from "../../../workflows/run/conduct.ts";
+import type { RunPlace } from "../../../workflows/run/location.ts";
+import { planRun } from "../../../workflows/run/plan.ts";
+import { refuse } from "../../../workflows/run/refusals.ts";
+import { runPlace } from "./flags.ts";
+
+const STOP_SIGNALS: readonly Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM"];
+const MOST_TASK_ROWS = 15;
+
+/** The digest given with `--approve`, or else the one that a person has just read the plan of and agreed to. */
+export async function approvalFor(context: Context, contract: Contract): Promise<string> {
+  const given = context.args.optional("approve");
+  if (given !== undefined) return given;
+  const hint = "Review it with gil run plan --contract FILE, then pass the digest that it prints as --approve DIGEST.";
+  if (!hasPerson()) throw refuse("not-approved", "A run starts only once its plan has been approved.", hint);
+  const plan = await planRun(runPlace(context), contract);
+  context.quiet();
+  if (confirmOnTerminal(renderPlan(plan))) return plan.contractDigest;
+  throw refuse("not-approved", "The plan was not approved, so nothing was run.", hint);
+}
+
+/** Runs a generation with live progress, pauses it on Ctrl-C, and prints where it ended. Only `verified` exits 0. */
+export async function attend(
+  context: Context,
+  work: (place: RunPlace, attendance: Attendance) => Promise<InspectedRun>,
+): Promise<Outcome> {
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort();
+  for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, cancel);
+
+  const show = context.place.progress!;
+  let isShowingTasks = false;
+  const onProgress: Attendance["onProgress"] = (tasks, isVerifying) => {
+    isShowingTasks = true;
+    show(`${isVerifying ? "Checking the candidate" : "Writing"}\n${renderTasks(tasks, MOST_TASK_ROWS)}`);
+  };
+  const place = { ...runPlace(context), progress: (activity: string) => isShowingTasks ? undefined : show(activity) };
+
+  const run = await work(place, {
+    signal: controller.signal,
+    onProgress: Deno.stderr.isTerminal() ? onProgress : undefined,
+  });
+  context.quiet();
+  context.out.result(run, renderRun);
+  return run.verification === "verified" ? 0 : 1;
+}

@@ -1,0 +1,20 @@
+import type { Command } from "../../../../plumbing/cli/command.ts";
+import { storeHolding } from "../../../workflows/run/history.ts";
+import { endsOf } from "../../../workflows/run/inspect.ts";
+import { compare } from "../../../workflows/saves/diff.ts";
+import { printComparison, STAT_FLAG } from "../comparison.ts";
+import { runPlace, STATE_FLAG } from "./flags.ts";
+
+export const diff: Command = {
+  summary: "Show a run's candidate against its base, as a patch",
+  usage: "ID [--stat]",
+  example: "gil run diff greeting --stat",
+  operands: [1, 1],
+  flags: { ...STAT_FLAG, ...STATE_FLAG },
+  async run(context) {
+    const [runId] = context.args.operands;
+    using store = storeHolding(runPlace(context), runId);
+    const { base, candidate } = endsOf(store, runId);
+    printComparison(context, await compare(store, base, candidate));
+  },
+};

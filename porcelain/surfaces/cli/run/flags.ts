@@ -1,0 +1,57 @@
+import type { Flag } from "../../../../plumbing/cli/arguments.ts";
+import type { Context } from "../../../../plumbing/cli/command.ts";
+import type { Guards } from "../../../workflows/run/guards.ts";
+import type { RunPlace } from "../../../workflows/run/location.ts";
+import { refuse } from "../../../workflows/run/refusals.ts";
+
+type Flags = Readonly<Record<string, Flag>>;
+
+const LONGEST_COMMAND_ID = 256;
+
+export const STATE_FLAG: Flags = {
+  "state-dir": { value: "DIR", help: "The store that holds the runs (default: the project's)" },
+};
+export const CONTRACT_FLAG: Flags = { contract: { value: "FILE", help: "The contract, or - for standard input" } };
+export const EXECUTE_FLAG: Flags = { execute: { help: "Really do it" } };
+export const COMMAND_ID_FLAG: Flags = {
+  "command-id": { value: "ID", help: "If this id was sent before, report that result and do nothing" },
+};
+
+export const GUARD_FLAGS: Flags = {
+  approve: { value: "DIGEST", help: "Refuse unless this is the run's contract digest" },
+  revision: { value: "N", help: "Refuse unless the run is at this revision" },
+  generation: { value: "N", help: "Refuse unless the run is in this generation" },
+  candidate: { value: "DIGEST", help: "Refuse unless this is the run's candidate" },
+  base: { value: "DIGEST", help: "Refuse unless this is the run's base" },
+  ...COMMAND_ID_FLAG,
+  ...STATE_FLAG,
+};
+
+export function runPlace({ args, place }: Context): RunPlace {
+  return { ...place, stateDir: args.optional("state-dir") };
+}
+
+export function guardsFrom({ args }: Context): Guards {
+  const commandId = args.optional("command-id");
+  if (commandId === "" || (commandId?.length ?? 0) > LONGEST_COMMAND_ID) {
+    throw args.misuse(`--command-id takes 1 to ${LONGEST_COMMAND_ID} characters.`);
+  }
+  const [approve, candidate, base] = ["approve", "candidate", "base"].map((name) => args.optional(name));
+  return {
+    approve,
+    candidate,
+    base,
+    commandId,
+    revision: args.count("revision"),
+    generation: args.count("generation"),
+  };
+}
+
+export function requireExecute({ args }: Context, command: string): void {
+  if (args.has("execute")) return;
+  throw refuse(
+    "needs-execute",
+    `gil run ${command} does nothing without --execute.`,
+    `Add --execute. To look first: gil run inspect ${args.operands[0]}`,
+  );
+}

@@ -1,0 +1,85 @@
+import { commandOf } from "../../plumbing/checks/check.ts";
+import { formatDuration } from "../../plumbing/cli/duration.ts";
+import { columns, indent, quotePath } from "../../plumbing/cli/text.ts";
+import type { Argv, Budget, ContractCheck } from "../../plumbing/contract/contract-schema.ts";
+import { lines, oneLine, paragraphs } from "./prose.ts";
+
+export interface PlannedTask {
+  readonly id: string;
+  readonly dependsOn: readonly string[];
+  readonly writablePaths: readonly string[];
+  /** An agent's steps, or a task's attempts. */
+  readonly commands: readonly Argv[];
+  readonly checks: readonly ContractCheck[];
+}
+
+/** All that approving `contractDigest` agrees to. */
+export interface RunPlan {
+  readonly runId: string;
+  readonly goal: string;
+  readonly profile: string;
+  readonly root: string;
+  readonly contractDigest: string;
+  readonly baseDigest: string;
+  /** False only if the contract names another base. */
+  readonly baseMatches: boolean;
+  readonly writablePaths: readonly string[];
+  readonly tasks: readonly PlannedTask[];
+  readonly checks: readonly ContractCheck[];
+  readonly mounts: readonly { readonly path: string; readonly source: string }[];
+  readonly dependencies: readonly string[];
+  readonly env: readonly string[];
+  readonly protect: readonly string[];
+  readonly unprotect: readonly string[];
+  /** Protected files that `writablePaths` names exactly, and that are therefore not pinned. */
+  readonly unprotected: readonly string[];
+  readonly budget: Budget;
+  readonly apply: string;
+}
+
+/** Line breaks are shown, not obeyed, so that a command cannot draw a part of the plan. */
+function shown(argv: Argv): string {
+  return commandOf({ argv }).replaceAll("\n", "\\n");
+}
+
+function checkLine({ claimId, argv, stdout }: ContractCheck): string {
+  return `${claimId}: ${shown(argv)}${stdout === undefined ? "" : ` must print ${JSON.stringify(stdout)}`}`;
+}
+
+function every(paths: readonly string[]): string {
+  return paths.map(quotePath).join(", ");
+}
+
+function taskLines({ id, dependsOn, writablePaths, commands, checks }: PlannedTask): string {
+  const heading = `${id}${dependsOn.length > 0 ? `, after ${dependsOn.join(", ")},` : ""} may change ${
+    every(writablePaths)
+  }`;
+  return lines(
+    heading,
+    indent(lines(commands.map((argv) => `$ ${shown(argv)}`), checks.map((check) => `check ${checkLine(check)}`))),
+  );
+}
+
+export function renderPlan(plan: RunPlan): string {
+  const { budget } = plan;
+  const mounts = plan.mounts.map(({ path, source }) => (path === source ? path : `${path} (really ${source})`));
+  const rows: [string, string][] = [
+    ["Goal", oneLine(plan.goal)],
+    ["Folder", quotePath(plan.root)],
+    ["Base", plan.baseDigest + (plan.baseMatches ? "" : " (the contract names another, so it cannot start)")],
+    ["May change", every(plan.writablePaths)],
+    ["Dependencies", every(plan.dependencies)],
+    ["Mounts", every(mounts)],
+    ["Variables", every(plan.env)],
+    ["Also pinned", every(plan.protect)],
+    ["Not pinned", every([...plan.unprotect, ...plan.unprotected.map((path) => `${path} (named in writablePaths)`)])],
+    ["Time", `${formatDuration(budget.workMs)} to write, ${formatDuration(budget.verifyMs)} to check`],
+    ["Apply", plan.apply],
+  ];
+  return paragraphs(
+    lines(`Run ${plan.runId} (${plan.profile})`, indent(columns(rows.filter(([, value]) => value !== "")))),
+    lines("Writer", indent(lines(plan.tasks.map(taskLines)))),
+    lines("Checks", indent(lines(plan.checks.map(checkLine)))),
+    `Contract digest: ${plan.contractDigest}`,
+  );
+}

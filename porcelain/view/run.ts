@@ -1,0 +1,134 @@
+import { commandOf } from "../../plumbing/checks/check.ts";
+import { columns, counted, indent } from "../../plumbing/cli/text.ts";
+import type { Receipt } from "../../plumbing/evidence/receipt.ts";
+import { type CheckReport, renderChecks } from "./check-report.ts";
+import { lines, oneLine, paragraphs, quoted } from "./prose.ts";
+
+export type Execution = "running" | "paused" | "succeeded" | "failed" | "quarantined";
+export type Verification = "pending" | "verified" | "violated";
+
+/** `blocked` is pending behind a failed task. `interrupted` was running when its owner stopped. */
+export type TaskStatus = "pending" | "blocked" | "running" | "interrupted" | "succeeded" | "failed";
+
+export interface TaskView {
+  readonly id: string;
+  readonly status: TaskStatus;
+  readonly attempts: number;
+  readonly failure: string | null;
+  /** The end of what the failing process printed. */
+  readonly output: string | null;
+  /** The earlier run whose result was taken over. */
+  readonly adoptedFrom: string | null;
+  /** Secrets that it wrote, which are never stored. */
+  readonly withheld: readonly string[];
+}
+
+/** Whether a run can go on, and how. */
+export interface Recovery {
+  readonly readiness: "ready" | "blocked" | "running" | "finished";
+  /** A short code. Where recovery is refused, it is the refusal's code. */
+  readonly reason: string;
+  readonly explanation: string;
+  /** Exactly what to run next, if anything. */
+  readonly command: string | null;
+}
+
+export interface RunView {
+  readonly runId: string;
+  readonly goal: string;
+  readonly profile: string;
+  readonly execution: Execution;
+  readonly verification: Verification;
+  readonly failure: string | null;
+  readonly contractDigest: string;
+  readonly baseDigest: string;
+  readonly candidateDigest: string | null;
+  readonly revision: number;
+  readonly generation: number;
+  readonly modelRequests: number;
+  readonly tasks: readonly TaskView[];
+  readonly checks: CheckReport | null;
+  readonly unconfined: boolean;
+  readonly startedAt: string;
+  readonly predecessor: string | null;
+  readonly successor: string | null;
+  readonly applied: boolean;
+  readonly published: string | null;
+}
+
+export type InspectedRun = RunView & Recovery;
+
+const STATUS_ORDER: readonly TaskStatus[] = ["running", "failed", "interrupted", "blocked", "pending", "succeeded"];
+const MOST_TASKS_SHOWN = 20;
+
+function tally(tasks: readonly Pick<TaskView, "status">[]): string {
+  const groups = Object.groupBy(tasks, ({ status }) => status);
+  return STATUS_ORDER.flatMap((status) => (groups[status] ? `${groups[status].length} ${status}` : [])).join(", ");
+}
+
+function taskRow({ id, status, attempts, adoptedFrom }: TaskView): [string, string] {
+  return [id, status + (adoptedFrom ? ` (taken from ${adoptedFrom})` : attempts > 1 ? ` (attempt ${attempts})` : "")];
+}
+
+/** Every task when they fit, and otherwise the ones that matter most. */
+export function renderTasks(tasks: readonly TaskView[], most: number = MOST_TASKS_SHOWN): string {
+  const urgency = ({ status }: TaskView): number => STATUS_ORDER.indexOf(status);
+  const shown = tasks.length <= most ? tasks : tasks.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, most - 1);
+  return indent(
+    lines(
+      columns(shown.map(taskRow)),
+      shown.length < tasks.length && `${counted(tasks.length, "task")} in all: ${tally(tasks)}`,
+    ),
+  );
+}
+
+export function headline({ execution, verification }: Pick<RunView, "execution" | "verification">): string {
+  return verification === "pending" ? execution : verification;
+}
+
+export function renderRun(run: InspectedRun): string {
+  const failed = run.tasks.filter(({ failure }) => failure).slice(0, MOST_TASKS_SHOWN);
+  const withheld = run.tasks.flatMap((task) => task.withheld);
+  const facts: ([string, string] | null | false | "")[] = [
+    ["Goal", oneLine(run.goal, 200)],
+    ["Base", run.baseDigest],
+    run.candidateDigest && ["Candidate", run.candidateDigest],
+    ["Generation", `${run.generation} (revision ${run.revision})`],
+    run.modelRequests > 0 && ["Requests", String(run.modelRequests)],
+    run.predecessor && ["Amends", run.predecessor],
+    run.published && ["Published", run.published],
+  ];
+  return paragraphs(
+    lines(
+      `Run ${run.runId}: ${headline(run)}${run.unconfined ? " (unconfined)" : ""}`,
+      indent(columns(facts.filter((row) => Array.isArray(row)))),
+    ),
+    lines("Tasks", renderTasks(run.tasks)),
+    lines(failed.flatMap(({ id, failure, output }) => [`${id}: ${failure}`, output && quoted(output)])),
+    withheld.length > 0 &&
+      `Secrets are never stored, so these are not in the candidate: ${oneLine(withheld.join(", "), 400)}`,
+    run.checks && lines("Checks", indent(renderChecks(run.checks, true))),
+    lines(run.explanation, run.command && `  ${run.command}`),
+  );
+}
+
+export interface RunLog {
+  /** Null for the run's own checks. */
+  readonly task: string | null;
+  readonly generation: number;
+  readonly argv: readonly string[];
+  /** Null for a process whose owner stopped before it could write a receipt. */
+  readonly receipt: Receipt | null;
+}
+
+export function renderLogs(logs: readonly RunLog[]): string {
+  return paragraphs(...logs.map(({ task, generation, argv, receipt }) => {
+    const ending = !receipt
+      ? "no receipt"
+      : receipt.ending !== "exited"
+      ? receipt.ending
+      : receipt.signal ?? `exit ${receipt.exitCode}`;
+    const output = [receipt?.stdout.text, receipt?.stderr.text].map((text) => text && quoted(text));
+    return lines(`[${task ?? "checks"}, generation ${generation}] ${oneLine(commandOf({ argv }))} (${ending})`, output);
+  })) || "No process has been started.";
+}

@@ -1,0 +1,106 @@
+import { quotePath } from "../../../plumbing/cli/text.ts";
+import { badContract, type Contract } from "../../../plumbing/contract/contract.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
+import type { RunPlan } from "../../view/run-plan.ts";
+import type { InspectedRun } from "../../view/run.ts";
+import type { Attendance } from "./conduct.ts";
+import { streamOf } from "./events.ts";
+import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { glance, type History, readHistory, storeHolding } from "./history.ts";
+import { inspectIn } from "./inspect.ts";
+import { commandLine, type RunPlace } from "./location.ts";
+import { own } from "./owner.ts";
+import { type Base, planOn, rootOf } from "./plan.ts";
+import { survivorOf } from "./readiness.ts";
+import { refuse } from "./refusals.ts";
+import { captureBase, launch, requireApproved, requireNewRun } from "./start.ts";
+import { inWorkspace } from "./surroundings.ts";
+
+export interface AmendOptions extends Guards, Attendance {
+  /** The new contract's digest, on the folder as it is now or on the earlier run's stored base. */
+  readonly approve: string;
+  /** By default the earlier run's own. */
+  readonly contract?: Contract;
+}
+
+/** A contract that keeps its `runId` is continued as `ID.2`, `ID.3` and so on. */
+function successorId(store: Store, earlier: History, { runId }: Contract): string {
+  if (runId !== earlier.contract.runId) return runId;
+  for (let number = 2;; number++) {
+    if (!glance(store, `${runId}.${number}`, (run) => run.exists)) return `${runId}.${number}`;
+  }
+}
+
+/** The digest covers the base, so it tells which of the two was approved. */
+async function approvedBase(
+  workspace: Store,
+  { run: { setup } }: History,
+  contract: Contract,
+  approve: string,
+): Promise<{ base: Base; plan: RunPlan }> {
+  const stored = {
+    root: setup.root,
+    stateFolder: workspace.folder,
+    tree: setup.base,
+    trees: storedTrees(workspace.objects),
+    leftAlone: setup.attached,
+  };
+  const onStored = planOn(contract, stored);
+  const base = onStored.contractDigest === approve ? stored : await captureBase(workspace);
+  const plan = base === stored ? onStored : planOn(contract, base);
+  requireApproved(plan, approve);
+  return { base, plan };
+}
+
+async function requireAmendable(store: Store, history: History): Promise<void> {
+  const { setup: { runId }, progress: { successor } } = history.run;
+  if (successor) {
+    throw refuse(
+      "superseded",
+      `Run ${runId} has already been amended, as ${successor}.`,
+      `See that one with: ${commandLine(store, "inspect", successor)}`,
+    );
+  }
+  const survivor = await survivorOf(history);
+  if (survivor) {
+    throw refuse(survivor.reason, survivor.explanation, `Look again with: ${commandLine(store, "inspect", runId)}`);
+  }
+}
+
+/** Starts a successor under a new approval and budget. It takes over each task that nothing has changed for. */
+export async function amendRun(place: RunPlace, earlierId: string, options: AmendOptions): Promise<InspectedRun> {
+  using store = storeHolding(place, earlierId);
+  const command = commandRecord(options, { amend: options.contract ?? null });
+  const repeated = glance(store, earlierId, (run) => isRepeat(run, command) && run.progress.successor);
+  if (repeated) return await inspectIn(store, repeated, command!.id);
+
+  using _earlierOwnership = await own(store, earlierId);
+  const history = readHistory(store, earlierId);
+  const { setup } = history.run;
+  requireFresh(store, history.run, { ...options, approve: undefined });
+  await requireAmendable(store, history);
+
+  const contract = options.contract ?? history.contract;
+  if (options.contract?.workspace.root !== undefined && rootOf(place, contract) !== setup.root) {
+    throw badContract([{ path: "$.workspace.root", message: `must stay ${quotePath(setup.root)} in an amendment` }]);
+  }
+  const runId = successorId(store, history, contract);
+  requireNewRun(store, runId);
+  using _ownership = await own(store, runId);
+  using workspace = inWorkspace(store, setup);
+  const { base, plan } = await approvedBase(workspace, history, contract, options.approve);
+
+  const alongside = (): void =>
+    void append(workspace, streamOf(earlierId), [{ type: "run.superseded", data: { successor: runId, command } }]);
+  return await launch(workspace, {
+    ...options,
+    runId,
+    contract,
+    plan,
+    base,
+    command,
+    predecessor: { runId: earlierId, alongside },
+  });
+}

@@ -1,0 +1,143 @@
+import { listPaths, quotePath } from "../../../plumbing/cli/text.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import { pathFrom, requireFolder } from "../../../plumbing/store/files.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
+import { ensureStore, type Store } from "../../../plumbing/store/store.ts";
+import {
+  type Change,
+  changesBetween,
+  changesOf,
+  type Difference,
+  diffTrees,
+} from "../../../plumbing/store/tree-diff.ts";
+import { editTree, shallow } from "../../../plumbing/store/tree-edit.ts";
+import {
+  childPath,
+  EMPTY_TREE,
+  entryAt,
+  leafOf,
+  parentPath,
+  storedTrees,
+  type TreeSource,
+} from "../../../plumbing/store/tree.ts";
+import { returnTo } from "../../../plumbing/worktree/return-to.ts";
+import type { Scan } from "../../../plumbing/worktree/scan.ts";
+import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
+import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
+import { streamOf } from "./events.ts";
+import { verifiedCandidate } from "./evidence.ts";
+import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { glance, readHistory, storeHolding } from "./history.ts";
+import { commandLine, type RunPlace } from "./location.ts";
+import type { Application, Setup } from "./model.ts";
+import { refuse } from "./refusals.ts";
+
+export interface Applied extends Application {
+  readonly runId: string;
+  readonly candidateDigest: string;
+  readonly changes: readonly Change[];
+}
+
+function requireAtBase(runs: Store, project: Store, scan: Scan, { root, base, runId }: Setup): void {
+  const entry = entryAt(storedTrees(project.objects), scan.tree, pathFrom(project.root, root));
+  const present = entry?.kind === "folder" ? entry.id : EMPTY_TREE;
+  if (present === base) return;
+  const trees: TreeSource = (id) => storedTrees((runs.objects.hasTree(id) ? runs : project).objects)(id);
+  throw refuse(
+    "base-changed",
+    `${quotePath(root)} has changed since run ${runId} began, so its checks say nothing of these files: ${
+      listPaths(changesBetween(trees, base, present).map(({ path }) => path))
+    }.`,
+    `Put those changes aside, or run it on the files as they are: plan the contract again, then ${
+      commandLine(runs, "amend", runId)
+    } --contract FILE --approve DIGEST`,
+  );
+}
+
+/** Splits off what would land on a path that is left alone for a reason other than an ignore rule. */
+async function applicable(
+  project: Store,
+  scan: Scan,
+  differences: readonly Difference[],
+): Promise<{ taken: Difference[]; skipped: string[] }> {
+  const verdictOn = await verdictsUnder(project, scan.tree);
+  const standing = new Map(scan.leftAlone.map(({ path, reason }) => [path, reason]));
+  const passedOver = new Set<string>();
+  const taken: Difference[] = [];
+  for (const difference of differences) {
+    const { path, before, after } = difference;
+    const reason = before ? undefined : standing.get(path) ?? (await verdictOn(path, after!.kind)).reason;
+    if (passedOver.has(parentPath(path)) || (reason && reason !== "ignored")) passedOver.add(path);
+    else taken.push(difference);
+  }
+  return { taken, skipped: [...passedOver].filter((path) => !passedOver.has(parentPath(path))) };
+}
+
+function targetTree(runs: Store, project: Store, present: TreeId, differences: readonly Difference[]): TreeId {
+  const missing = differences.flatMap(({ after }) => leafOf(after)?.id ?? []).filter((id) =>
+    project.objects.sizeOf(id) === undefined
+  );
+  writeObjects(project.db, (writer) => missing.forEach((id) => putBytes(writer, runs.objects.read(id))));
+  return editTree(project, present, new Map(differences.map(({ path, after }) => [path, shallow(after)])));
+}
+
+/** Puts a verified candidate's changes in the folder, once. The project's own store takes the save, so `gil undo` works. */
+export async function applyRun(place: RunPlace, runId: string, guards: Guards = {}): Promise<Applied> {
+  using runs = storeHolding(place, runId);
+  const history = readHistory(runs, runId);
+  const { setup } = history.run;
+  const candidateDigest = verifiedCandidate(runs, history);
+  const differences = diffTrees(storedTrees(runs.objects), setup.base, candidateDigest);
+  const told = (application: Application): Applied => ({
+    runId,
+    candidateDigest,
+    changes: changesOf(differences),
+    ...application,
+  });
+
+  const command = commandRecord(guards, "apply");
+  if (isRepeat(history.run, command)) return told(history.run.progress.application!);
+  requireFresh(runs, history.run, guards);
+  if (history.contract.apply === "artifact-only") {
+    throw refuse(
+      "artifact-only",
+      `The contract of run ${runId} forbids applying it.`,
+      `Take a file with: ${commandLine(runs, "artifact", runId)} --path PATH`,
+    );
+  }
+
+  using project = ensureStore({ ...place, folder: requireFolder(setup.root) });
+  return await withWorktree(project, async (scan) => {
+    if (glance(runs, runId, ({ progress }) => progress.application)) {
+      throw refuse(
+        "already-applied",
+        `Run ${runId} has already been applied.`,
+        "If that was undone, gil saves lists the files as they were before the undo.",
+      );
+    }
+    requireAtBase(runs, project, scan, setup);
+    const prefix = pathFrom(project.root, setup.root);
+    const { taken, skipped } = await applicable(
+      project,
+      scan,
+      differences.map((each) => ({ ...each, path: childPath(prefix, each.path) })),
+    );
+    // The present ignore rules decide what stays, so a candidate's new rule cannot keep a file that it deleted.
+    const present = { ref: `run ${runId}`, tree: scan.tree, gitHead: null };
+    const tree = targetTree(runs, project, scan.tree, taken);
+
+    const record = (store: Store, save: Application["save"]): void =>
+      void append(store, streamOf(runId), [{ type: "run.applied", data: { save, skipped, command } }]);
+    // Two stores cannot commit together. If a crash comes between them, the changed files still refuse a second apply.
+    const isOneStore = project.folder === runs.folder;
+    const alongside = isOneStore ? (save: Application["save"]): void => record(project, save) : undefined;
+    const { save } = await returnTo(project, scan, present, {
+      reason: `before applying run ${runId}`,
+      alongside,
+      tree,
+    });
+    if (!isOneStore) record(runs, save);
+    return told({ save, skipped });
+  });
+}

@@ -1,0 +1,131 @@
+import type { State } from "../../../plumbing/journal/state.ts";
+import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
+import type { Reply } from "../../../plumbing/model/agent-loop.ts";
+import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
+import type { CheckReport } from "../../view/check-report.ts";
+import {
+  type Application,
+  type CommandRecord,
+  type Progress,
+  RunRows,
+  type Setup,
+  type TaskRecord,
+  type TaskResult,
+} from "./model.ts";
+
+interface EventData {
+  "run.started": Setup & { command: CommandRecord | null };
+  "generation.opened": { generation: number; retried: readonly string[]; command: CommandRecord | null };
+  "task.started": { id: string; attempt: number; input: TreeId };
+  "task.succeeded": TaskResult & { id: string };
+  "task.failed": { id: string; reason: string; output: string };
+  "model.requested": { id: string };
+  "model.replied": { id: string; reply: Reply };
+  "candidate.frozen": { tree: TreeId; verifyDeadline: number };
+  "run.judged": { evidence: ObjectId; checks: CheckReport };
+  "run.stopped": { execution: "paused" | "failed" | "quarantined"; reason: string };
+  "cancel.requested": { generation: number };
+  "run.superseded": { successor: string; command: CommandRecord | null };
+  "run.applied": Application & { command: CommandRecord | null };
+  "publish.intended": { parent: string; commit: string };
+  "run.published": { commit: string; command: CommandRecord | null };
+}
+
+export type RunEvent = EventOf<EventData>;
+
+class Editor extends RunRows {
+  set(changes: Partial<Progress>): void {
+    this.state.set("progress", { ...this.progress, ...changes });
+  }
+
+  setTask(id: string, changes: Partial<TaskRecord>): void {
+    this.state.set(`task/${id}`, { ...this.task(id), ...changes });
+  }
+
+  interruptTasks(): void {
+    for (const id of this.setup.taskIds) {
+      if (this.task(id).status === "running") this.setTask(id, { status: "interrupted" });
+    }
+  }
+}
+
+const REDUCERS: { [Type in keyof EventData]: (run: Editor, data: EventData[Type], at: string) => void } = {
+  "run.started"(run, { command: _recorded, ...setup }, startedAt) {
+    const progress: Progress = {
+      ...{ startedAt, execution: "running", verification: "pending", failure: null, revision: 0, generation: 1 },
+      ...{ modelRequests: 0, isCancelRequested: false, candidate: null, evidence: null, checks: null },
+      ...{ successor: null, application: null, published: null },
+    };
+    run.state.set("setup", setup);
+    run.state.set("progress", progress);
+  },
+  "generation.opened"(run, { generation, retried }) {
+    run.interruptTasks();
+    for (const id of retried) run.setTask(id, { status: "pending", failure: null });
+    run.set({ generation, execution: "running", failure: null, isCancelRequested: false });
+  },
+  "task.started": (run, { id, attempt }) => run.setTask(id, { status: "running", attempts: attempt + 1 }),
+  "task.succeeded": (run, { id, ...result }) => run.setTask(id, { status: "succeeded", result }),
+  "task.failed": (run, { id, ...failure }) =>
+    run.setTask(id, { status: "failed", failure, failures: run.task(id).failures + 1 }),
+  "model.requested": (run) => run.set({ modelRequests: run.progress.modelRequests + 1 }),
+  "model.replied": () => {},
+  "candidate.frozen": (run, candidate) => run.set({ candidate }),
+  "run.judged"(run, { evidence, checks }) {
+    const failed = checks.checks.filter(({ passed }) => !passed).map(({ check, failure }) =>
+      `The check ${check} ${failure}.`
+    );
+    const verdict = checks.verdict === "passed"
+      ? { execution: "succeeded", verification: "verified" } as const
+      : { execution: "failed", verification: "violated", failure: failed.join(" ") } as const;
+    run.set({ evidence, checks, ...verdict });
+  },
+  "run.stopped"(run, { execution, reason }) {
+    run.interruptTasks();
+    run.set({ execution, failure: reason });
+  },
+  "cancel.requested": (run, { generation }) => run.set({ isCancelRequested: generation === run.progress.generation }),
+  "run.superseded": (run, { successor }) => run.set({ successor }),
+  "run.applied": (run, { save, skipped }) => run.set({ application: { save, skipped } }),
+  "publish.intended": () => {},
+  "run.published": (run, { commit }) => run.set({ published: commit }),
+};
+
+/** The record of the caller's command that an event carries, if it is the first event of one. */
+export function commandOf({ data }: Pick<RunEvent, "data">): CommandRecord | null | undefined {
+  return "command" in data ? data.command : undefined;
+}
+
+/** Each run is a stream of its own, named `run/ID`. */
+export const RUNS: Stream<RunEvent> = {
+  name: "run/",
+  version: 1,
+  classes: {
+    "run.started": "fact",
+    "generation.opened": "fact",
+    "task.started": "fact",
+    "task.succeeded": "fact",
+    "task.failed": "fact",
+    "model.requested": "fact",
+    "model.replied": "claim",
+    "candidate.frozen": "fact",
+    "run.judged": "fact",
+    "run.stopped": "fact",
+    "cancel.requested": "claim",
+    "run.superseded": "fact",
+    "run.applied": "fact",
+    "publish.intended": "fact",
+    "run.published": "fact",
+  },
+  reduce(state: State, event: RunEvent, at: string): void {
+    const run = new Editor(state);
+    (REDUCERS[event.type] as (run: Editor, data: unknown, at: string) => void)(run, event.data, at);
+    run.set({ revision: run.progress.revision + 1 });
+    const command = commandOf(event);
+    if (command) state.set(`command/${command.id}`, command.digest);
+  },
+};
+
+export function streamOf(runId: string): Stream<RunEvent> {
+  return { ...RUNS, name: RUNS.name + runId };
+}

@@ -1,0 +1,95 @@
+import type { Pins } from "../../../plumbing/checks/pins.ts";
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
+import type { Environment } from "../../../plumbing/sandbox/environment.ts";
+import type { Executor } from "../../../plumbing/sandbox/executor.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { type RunEvent, streamOf } from "./events.ts";
+import { glance, type ProcessOwner } from "./history.ts";
+import type { RunRows, Setup } from "./model.ts";
+import { refuse } from "./refusals.ts";
+
+/** Thrown to end a generation without a verdict. */
+export class Stop {
+  constructor(readonly execution: "paused" | "failed" | "quarantined", readonly reason: string) {}
+}
+
+export const CANCELLED = new Stop("paused", "It was cancelled.");
+
+/** One owner's turn at a run: what its tasks and its checks share. */
+export class Generation {
+  readonly pins: Pins;
+  readonly #controller = new AbortController();
+
+  constructor(
+    readonly store: Store,
+    readonly setup: Setup,
+    readonly contract: Contract,
+    readonly number: number,
+    readonly environment: Environment,
+    private readonly executor: Executor,
+  ) {
+    this.pins = {
+      tree: setup.base,
+      protect: contract.protect,
+      unprotect: [...contract.unprotect, ...setup.unprotected],
+    };
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Ends every process. The first cause is the one that is kept. */
+  stop(cause: Stop): void {
+    this.#controller.abort(cause);
+  }
+
+  look<Result>(at: (run: RunRows) => Result): Result {
+    return glance(this.store, this.setup.runId, at);
+  }
+
+  /** The lock should make it impossible for an older generation to be writing. This makes it harmless as well. */
+  record(...events: RunEvent[]): void {
+    this.store.db.write(() => {
+      const { generation, successor } = this.look(({ progress }) => progress);
+      if (generation !== this.number || successor) {
+        throw refuse(
+          "stale-generation",
+          `Run ${this.setup.runId} has been taken over by another process.`,
+          "See where it stands with: gil run inspect",
+        );
+      }
+      append(this.store, streamOf(this.setup.runId), events);
+    });
+  }
+
+  /** Runs processes for a task, or for the run's own checks, within the budget. It throws if one was stopped from outside. */
+  executorFor(task: string | null, deadline: number): Executor {
+    const owner: ProcessOwner = { run: this.setup.runId, generation: this.number, task };
+    const { maxOutputBytes: outputLimit, cleanupMs } = this.contract.budget;
+    return async (request) => {
+      this.signal.throwIfAborted();
+      const timeoutMs = deadline - sinceBoot();
+      const receipt = await this.executor({
+        ...request,
+        owner,
+        timeoutMs,
+        outputLimit,
+        cleanupMs,
+        signal: this.signal,
+      });
+      if (receipt.ending === "quarantined") {
+        throw new Stop("quarantined", "A process was still alive after the time for cleanup.");
+      }
+      if (receipt.ending === "cancelled") throw this.signal.reason;
+      // Ctrl-C reaches the sandbox itself, sometimes before it reaches gil. A command's own death shows as a status.
+      if (
+        receipt.ending === "exited" && receipt.sandbox !== "unconfined" &&
+        /^SIG(INT|TERM|HUP)$/.test(receipt.signal ?? "")
+      ) throw CANCELLED;
+      return receipt;
+    };
+  }
+}

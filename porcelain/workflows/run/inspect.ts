@@ -1,0 +1,85 @@
+import type { Store } from "../../../plumbing/store/store.ts";
+import { headline, type InspectedRun, type RunLog, type RunView } from "../../view/run.ts";
+import { openSeal } from "./evidence.ts";
+import { contractOf, glance, type History, readHistory, runIdsIn, storeHolding } from "./history.ts";
+import { findRunStore, type RunPlace } from "./location.ts";
+import { hasOwner } from "./owner.ts";
+import { recoveryCommand, type RecoveryKind, recoveryKind, recoveryOf } from "./readiness.ts";
+import { refuse } from "./refusals.ts";
+import { runView } from "./view.ts";
+
+export async function describe(store: Store, history: History, isOwned: boolean): Promise<InspectedRun> {
+  return { ...runView(history.run, history.contract, isOwned), ...await recoveryOf(store, history, isOwned) };
+}
+
+/** Rests on the events and the signature, never on cached state. With `commandId`, as that command left it. */
+export function inspectIn(store: Store, runId: string, commandId?: string): Promise<InspectedRun> {
+  // An owner may come or go while the journal is being read. Either way the run was running at some point.
+  const wasOwned = hasOwner(store, runId);
+  const history = readHistory(store, runId, commandId);
+  if (history.run.progress.evidence) openSeal(store, history);
+  return describe(store, history, wasOwned || hasOwner(store, runId));
+}
+
+/** With `kind`, `readiness` is for that kind of recovery alone. The command is still the one that continues the run. */
+export async function inspectRun(place: RunPlace, runId: string, kind?: RecoveryKind): Promise<InspectedRun> {
+  using store = storeHolding(place, runId);
+  const run = await inspectIn(store, runId);
+  if (!kind || run.readiness !== "ready") return run;
+  const history = readHistory(store, runId);
+  if (recoveryKind(history) === kind) return run;
+  const explanation = `${kind} does not fit the point that this run reached. To go on:`;
+  return {
+    ...run,
+    readiness: "blocked",
+    reason: "wrong-recovery",
+    explanation,
+    command: recoveryCommand(store, history),
+  };
+}
+
+export interface RunList {
+  /** Oldest first. */
+  readonly runs: readonly Omit<RunView, "tasks" | "checks">[];
+}
+
+export function listRuns(place: RunPlace): RunList {
+  using store = findRunStore(place);
+  if (!store) return { runs: [] };
+  const runs = runIdsIn(store).map((runId) => {
+    const isOwned = hasOwner(store, runId);
+    const { tasks: _tasks, checks: _checks, ...summary } = glance(
+      store,
+      runId,
+      (run) => runView(run, contractOf(store, run.setup), isOwned),
+    );
+    return summary;
+  });
+  return { runs: runs.sort((a, b) => a.startedAt.localeCompare(b.startedAt)) };
+}
+
+export function runLogs(place: RunPlace, runId: string, task?: string): { logs: readonly RunLog[] } {
+  using store = storeHolding(place, runId);
+  const { run, processes } = readHistory(store, runId);
+  if (task !== undefined && !run.setup.taskIds.includes(task)) {
+    throw refuse("bad-tasks", `Run ${runId} has no task "${task}".`, `See its tasks with: gil run inspect ${runId}`);
+  }
+  const logs = processes.map(({ owner, argv, receipt }) => ({
+    task: owner.task,
+    generation: owner.generation,
+    argv,
+    receipt: receipt ?? null,
+  }));
+  return { logs: logs.filter((log) => task === undefined || log.task === task) };
+}
+
+/** The base and the candidate, whether or not it passed. */
+export function endsOf(store: Store, runId: string): { base: string; candidate: string } {
+  const { run: { setup, progress } } = readHistory(store, runId);
+  if (progress.candidate) return { base: setup.base, candidate: progress.candidate.tree };
+  throw refuse(
+    "no-candidate",
+    `Run ${runId} has no candidate: it is ${headline(progress)}.`,
+    `See why with: gil run inspect ${runId}`,
+  );
+}

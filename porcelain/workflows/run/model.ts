@@ -1,0 +1,107 @@
+import type { State } from "../../../plumbing/journal/state.ts";
+import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
+import type { LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
+import type { SaveRef } from "../../../plumbing/worktree/saves.ts";
+import type { CheckReport } from "../../view/check-report.ts";
+import type { Execution, TaskStatus, Verification } from "../../view/run.ts";
+
+export const MOST_GENERATIONS = 3;
+
+/** What is fixed when a run starts. */
+export interface Setup {
+  readonly runId: string;
+  /** The normalised contract, with the defaults of its day. */
+  readonly contract: ObjectId;
+  readonly contractDigest: string;
+  readonly root: string;
+  readonly base: TreeId;
+  readonly taskIds: readonly string[];
+  /** Patterns for the protected files that `writablePaths` names. */
+  readonly unprotected: readonly string[];
+  /** The left-alone paths that processes are shown, so that recovery need not look at the live folder for them. */
+  readonly attached: readonly LeftAlone[];
+  readonly environment: string;
+  readonly unconfined: boolean;
+  readonly publicKey: string;
+  readonly bootId: string;
+  /** In milliseconds since that boot. */
+  readonly workDeadline: number;
+  readonly predecessor: string | null;
+}
+
+/** What changes as it goes. `running` means only that nobody recorded an end: the owner's lock tells if it is true. */
+export interface Progress {
+  readonly startedAt: string;
+  readonly execution: Execution;
+  readonly verification: Verification;
+  readonly failure: string | null;
+  readonly revision: number;
+  readonly generation: number;
+  readonly modelRequests: number;
+  readonly isCancelRequested: boolean;
+  readonly candidate: { readonly tree: TreeId; readonly verifyDeadline: number } | null;
+  readonly evidence: ObjectId | null;
+  readonly checks: CheckReport | null;
+  readonly successor: string | null;
+  readonly application: Application | null;
+  readonly published: string | null;
+}
+
+export interface Application {
+  /** The save that undoes it, or null if no file changed. */
+  readonly save: SaveRef | null;
+  /** Paths that gil leaves alone, and that were therefore not written. */
+  readonly skipped: readonly string[];
+}
+
+export interface TaskResult {
+  readonly input: TreeId;
+  readonly output: TreeId;
+  /** A digest of everything that the output depended on. A successor with the same key can take it over. */
+  readonly key: string;
+  readonly adoptedFrom: string | null;
+  readonly withheld: readonly string[];
+}
+
+export interface TaskRecord {
+  readonly status: Exclude<TaskStatus, "blocked">;
+  /** How many of its attempts have been begun. One that was interrupted and is run again counts once. */
+  readonly attempts: number;
+  /** How many failed, which is also the index of the next to run. */
+  readonly failures: number;
+  readonly failure: { readonly reason: string; readonly output: string } | null;
+  readonly result: TaskResult | null;
+}
+
+/** A caller's name for one command, and a digest of what it asked. */
+export interface CommandRecord {
+  readonly id: string;
+  readonly digest: string;
+}
+
+const UNTOUCHED: TaskRecord = { status: "pending", attempts: 0, failures: 0, failure: null, result: null };
+
+/** Typed access to one run's rows. */
+export class RunRows {
+  constructor(readonly state: State) {}
+
+  get exists(): boolean {
+    return this.state.get("progress") !== undefined;
+  }
+
+  get setup(): Setup {
+    return this.state.get("setup")!;
+  }
+
+  get progress(): Progress {
+    return this.state.get("progress")!;
+  }
+
+  task(id: string): TaskRecord {
+    return this.state.get(`task/${id}`) ?? UNTOUCHED;
+  }
+
+  commandDigest(id: string): string | undefined {
+    return this.state.get(`command/${id}`);
+  }
+}

@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { isProtected } from "../../../plumbing/checks/pins.ts";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { quotePath } from "../../../plumbing/cli/text.ts";
+import { scopeOf } from "../../../plumbing/contract/contract-rules.ts";
+import { badContract, type Contract } from "../../../plumbing/contract/contract.ts";
+import { dependencyFolders } from "../../../plumbing/sandbox/dependencies.ts";
+import { type GrantedPath, resolveMount } from "../../../plumbing/sandbox/grants.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import { isFolder, isWithin, pathFrom } from "../../../plumbing/store/files.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { cachePath, requireProjectFolder } from "../../../plumbing/store/store.ts";
+import { covers, entryAt, type TreeSource } from "../../../plumbing/store/tree.ts";
+import type { LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
+import { requireReadable, scanFolder, scannedTrees } from "../../../plumbing/worktree/scan.ts";
+import type { RunPlan } from "../../view/run-plan.ts";
+import { type RunPlace, stateFolderFor, workspaceRoot } from "./location.ts";
+import { commandsOf, graphOf } from "./work.ts";
+
+/** A workspace as it stood at one moment. */
+export interface Base {
+  readonly root: string;
+  readonly stateFolder: string;
+  readonly tree: TreeId;
+  readonly trees: TreeSource;
+  readonly leftAlone: readonly LeftAlone[];
+}
+
+export function rootOf(place: RunPlace, contract: Contract): string {
+  const root = workspaceRoot(place, contract.workspace.root);
+  if (!isFolder(root)) {
+    throw badContract([{ path: "$.workspace.root", message: `is not a folder: ${quotePath(root)}` }]);
+  }
+  return requireProjectFolder(Deno.realPathSync(root));
+}
+
+function mountsOf({ mounts }: Contract, { root, stateFolder }: Base): GrantedPath[] {
+  return mounts.map((typed) => {
+    const mount = resolveMount(root, typed);
+    if (!isWithin(mount.source, stateFolder) && !isWithin(stateFolder, mount.source)) return mount;
+    throw refusal(
+      "bad-grant",
+      `The mount ${quotePath(mount.path)} would show the run's store to the sandbox.`,
+      "Mount only the files that the run needs.",
+    );
+  });
+}
+
+/** Writes under a dependency folder or a mount are thrown away, so a writer could never deliver them. */
+function requireCapturable({ writablePaths }: Contract, attached: readonly string[]): void {
+  const problems = writablePaths.flatMap((path) => {
+    const folder = attached.find((each) => covers(each, scopeOf(path)));
+    return folder
+      ? {
+        path: "$.writablePaths",
+        message: `names ${quotePath(path)}, but writes in ${quotePath(folder)} are always discarded`,
+      }
+      : [];
+  });
+  if (problems.length > 0) throw badContract(problems);
+}
+
+/** The left-alone paths that the sandbox shows: dependency folders, and what the mounts reach. */
+export function attachedPaths(
+  { root, leftAlone }: Base,
+  { dependencies, mounts }: Pick<RunPlan, "dependencies" | "mounts">,
+): LeftAlone[] {
+  const inside = mounts.filter(({ path }) => isWithin(root, path)).map(({ path }) => pathFrom(root, path));
+  return leftAlone.filter(({ path }) =>
+    dependencies.includes(path) || inside.some((mount) => covers(mount, path) || covers(path, mount))
+  );
+}
+
+export function planOn(contract: Contract, base: Base): RunPlan {
+  const { workspace, ...terms } = contract;
+  const { root, tree, trees } = base;
+  const { tasks } = graphOf(contract);
+  const mounts = mountsOf(contract, base);
+  const dependencies = dependencyFolders(root, base.leftAlone).map(({ path }) => path);
+  const mounted = mounts.filter(({ path }) => isWithin(root, path)).map(({ path }) => pathFrom(root, path));
+  requireCapturable(contract, [...dependencies, ...mounted.filter((path) => !entryAt(trees, tree, path))]);
+
+  const named = new Set([contract, ...tasks].flatMap(({ writablePaths }) => writablePaths.map(scopeOf)));
+  const unprotected = [...named].filter(isProtected(contract)).filter((path) =>
+    entryAt(trees, tree, path)?.kind !== "folder"
+  );
+
+  const { runId, goal, profile, writablePaths, checks, env, protect, unprotect, budget, apply } = contract;
+  return {
+    ...{ runId, goal, profile, root },
+    // The base that was seen stands in for the one that was written, so filling that in does not change the digest.
+    contractDigest: digestOf({ terms, root, base: tree, mounts, dependencies }),
+    baseDigest: tree,
+    baseMatches: (workspace.baseDigest ?? tree) === tree,
+    writablePaths,
+    tasks: tasks.map(({ attempts, ...task }) => ({ ...task, commands: attempts.flatMap(commandsOf) })),
+    ...{ checks, mounts, dependencies, env, protect, unprotect, unprotected, budget, apply },
+  };
+}
+
+/** What the contract would do to the workspace as it is now. It writes nothing, not even a cache, and runs nothing. */
+export async function planRun(place: RunPlace, contract: Contract): Promise<RunPlan> {
+  const root = rootOf(place, contract);
+  const stateFolder = stateFolderFor(place, root);
+  const cacheFile = join(cachePath(stateFolder, root), "stat");
+  const scan = requireReadable(await scanFolder(root, { cacheFile, isCacheReadOnly: true, progress: place.progress }));
+  return planOn(contract, { root, stateFolder, tree: scan.tree, trees: scannedTrees(scan), leftAlone: scan.leftAlone });
+}

@@ -1,0 +1,193 @@
+import { join } from "node:path";
+import { encode, listPaths } from "../../../plumbing/cli/text.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import { removeAll } from "../../../plumbing/store/files.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
+import {
+  ancestorsOf,
+  isSameContent,
+  type Leaf,
+  leafOf,
+  nameOf,
+  storedTrees,
+  walkTree,
+} from "../../../plumbing/store/tree.ts";
+import { holdsSecret } from "../../../plumbing/worktree/left-alone.ts";
+import { blobId, gitMode } from "../../../plumbing/worktree/patch.ts";
+import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
+import { oneLine } from "../../view/prose.ts";
+import { streamOf } from "./events.ts";
+import { verifiedCandidate } from "./evidence.ts";
+import { git } from "./git.ts";
+import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { type History, readHistory, storeHolding } from "./history.ts";
+import type { RunPlace } from "./location.ts";
+import { refuse } from "./refusals.ts";
+import { inWorkspace } from "./surroundings.ts";
+
+const ACCEPTED = "refs/gil/accepted";
+const SUBMODULE = "160000";
+
+export interface Published {
+  readonly runId: string;
+  readonly ref: string;
+  readonly parent: string;
+  readonly commit: string;
+}
+
+interface GitEntry {
+  readonly mode: string;
+  readonly id: string;
+}
+
+/** The commit's files below the workspace, by their path from it. */
+async function filesOf(root: string, commit: string): Promise<Map<string, GitEntry>> {
+  const records = (await git(root, ["ls-tree", "-r", "-z", commit])).split("\0").filter(Boolean);
+  return new Map(records.map((record) => {
+    const [, mode, id, path] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record)!;
+    return [path, { mode, id }];
+  }));
+}
+
+/** The checks ran on the base plus the changes, so they vouch for a commit only if its parent is that base. */
+async function requireSameAsBase(workspace: Store, base: TreeId, parent: string): Promise<Set<string>> {
+  const files = await filesOf(workspace.root, parent);
+  const submodules = new Set([...files].filter(([, { mode }]) => mode === SUBMODULE).map(([path]) => path));
+  const leaves = [...walkTree(storedTrees(workspace.objects), base)].flatMap(([path, entry]) => {
+    return entry.kind === "folder" || ancestorsOf(path).some((folder) => submodules.has(folder))
+      ? []
+      : { path, leaf: entry };
+  });
+
+  const differing: string[] = [];
+  for (const { path, leaf } of workspace.objects.inStoredOrder(leaves, ({ leaf }) => leaf.id)) {
+    const file = files.get(path);
+    files.delete(path);
+    const algorithm = parent.length === 64 ? "sha256" : "sha1";
+    if (file?.mode !== gitMode(leaf) || file?.id !== blobId(workspace.objects.read(leaf.id), algorithm)) {
+      differing.push(path);
+    }
+  }
+
+  // git may track what gil leaves alone, such as a test's private key.
+  const verdictOn = await verdictsUnder(workspace, base);
+  for (const [path, { mode, id }] of files) {
+    const verdicts = [
+      verdictOn(path, "file"),
+      ...ancestorsOf(path).map((folder) => verdictOn(folder, "folder")),
+    ];
+    if (mode === SUBMODULE || (await Promise.all(verdicts)).some(({ reason }) => reason)) continue;
+    if (!holdsSecret(nameOf(path), encode(await git(workspace.root, ["cat-file", "blob", id])))) differing.push(path);
+    if (differing.length > 100) break;
+  }
+  if (differing.length === 0) return submodules;
+  throw refuse(
+    "cannot-publish",
+    `Commit ${parent} is not the tree that the run began from. They differ at: ${listPaths(differing.sort())}.`,
+    "Commit those files first, or start the run from a clean checkout.",
+  );
+}
+
+/** Builds the tree in an index of its own, so that no file, branch or index of the user's changes. */
+async function treeWith(
+  workspace: Store,
+  parent: string,
+  changes: readonly { path: string; leaf?: Leaf }[],
+): Promise<string> {
+  using resources = new DisposableStack();
+  const scratch = resources.adopt(Deno.makeTempDirSync({ prefix: "gil-" }), removeAll);
+  const { root } = workspace;
+  const env = { GIT_INDEX_FILE: join(scratch, "index") };
+
+  const written = changes.flatMap((
+    { path, leaf },
+    index,
+  ) => (leaf ? { path, leaf, file: join(scratch, String(index)) } : []));
+  for (const { leaf, file } of written) Deno.writeFileSync(file, workspace.objects.read(leaf.id));
+  const input = written.map(({ file }) => `${file}\n`).join("");
+  const ids = (await git(root, ["hash-object", "-w", "--no-filters", "--stdin-paths"], { input })).split("\n");
+
+  const prefix = await git(root, ["rev-parse", "--show-prefix"]);
+  const records = [
+    ...changes.filter(({ leaf }) => !leaf).map(({ path }) => `0 ${"0".repeat(parent.length)}\t${prefix}${path}\0`),
+    ...written.map(({ path, leaf }, index) => `${gitMode(leaf)} ${ids[index]}\t${prefix}${path}\0`),
+  ];
+  await git(root, ["-c", "core.splitIndex=false", "read-tree", parent], { env });
+  await git(root, ["-c", "core.splitIndex=false", "update-index", "-z", "--index-info"], {
+    env,
+    input: records.join(""),
+  });
+  return await git(root, ["write-tree"], { env });
+}
+
+/** Nothing in the commit comes from the clock or from git's settings, so the same run and parent give the same id. */
+async function commitOf(
+  workspace: Store,
+  { run: { setup }, contract }: History,
+  candidate: TreeId,
+  parent: string,
+): Promise<string> {
+  const submodules = await requireSameAsBase(workspace, setup.base, parent);
+  const changes = diffTrees(storedTrees(workspace.objects), setup.base, candidate)
+    .filter(({ before, after }) => !isSameContent(leafOf(before), leafOf(after)))
+    .map(({ path, after }) => ({ path, leaf: leafOf(after) }));
+  const nested = changes.filter(({ path }) => ancestorsOf(path).some((folder) => submodules.has(folder))).map((
+    { path },
+  ) => path);
+  if (nested.length > 0) {
+    throw refuse(
+      "cannot-publish",
+      `A commit here cannot hold changes inside a submodule: ${listPaths(nested)}.`,
+      "Use: gil run apply",
+    );
+  }
+
+  const { root } = workspace;
+  const tree = await treeWith(workspace, parent, changes);
+  const date = `@${/^committer .*> (\d+) /m.exec(await git(root, ["cat-file", "commit", parent]))?.[1] ?? 0} +0000`;
+  const env = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => {
+    return [[`GIT_${role}_NAME`, "gil"], [`GIT_${role}_EMAIL`, "gil@localhost"], [`GIT_${role}_DATE`, date]];
+  }));
+  const input = `${oneLine(contract.goal, 200)}\n\nGil-Run: ${setup.runId}\nGil-Candidate: ${candidate}\n`;
+  return await git(root, ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign", "-p", parent, tree], {
+    env,
+    input,
+  });
+}
+
+/** Commits a verified candidate's changes onto `parent`, and moves `refs/gil/accepted` there. */
+export async function publishRun(
+  place: RunPlace,
+  runId: string,
+  typedParent: string,
+  guards: Guards = {},
+): Promise<Published> {
+  using store = storeHolding(place, runId);
+  const history = readHistory(store, runId);
+  const candidate = verifiedCandidate(store, history);
+  const command = commandRecord(guards, { publish: typedParent });
+  const isRepeated = isRepeat(history.run, command);
+  if (!isRepeated) requireFresh(store, history.run, guards);
+
+  using workspace = inWorkspace(store, history.run.setup);
+  const { root } = workspace;
+  const parent = await git(root, ["rev-parse", "--verify", "--end-of-options", `${typedParent}^{commit}`]);
+  const commit = await commitOf(workspace, history, candidate, parent);
+  const published = { runId, ref: ACCEPTED, parent, commit };
+  const accepted = await git(root, ["for-each-ref", "--format=%(objectname)", ACCEPTED]);
+  if (isRepeated || (accepted === commit && history.run.progress.published === commit)) return published;
+  if (![parent, commit, ""].includes(accepted)) {
+    throw refuse(
+      "cannot-publish",
+      `${ACCEPTED} is at ${accepted}, not at ${parent}.`,
+      "Start a run from that commit, and publish it with that --parent.",
+    );
+  }
+
+  append(store, streamOf(runId), [{ type: "publish.intended", data: { parent, commit } }]);
+  await git(root, ["update-ref", "--no-deref", ACCEPTED, commit, accepted]);
+  append(store, streamOf(runId), [{ type: "run.published", data: { commit, command } }]);
+  return published;
+}

@@ -1,0 +1,164 @@
+import { messageOf } from "../../../plumbing/cli/failure.ts";
+import { counted, listSome } from "../../../plumbing/cli/text.ts";
+import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
+import { bootId, sinceBoot } from "../../../plumbing/sandbox/clock.ts";
+import { goneWithin } from "../../../plumbing/sandbox/identity.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import type { Recovery } from "../../view/run.ts";
+import type { History } from "./history.ts";
+import { commandLine } from "./location.ts";
+import { MOST_GENERATIONS } from "./model.ts";
+import type { RunRefusalCode } from "./refusals.ts";
+import { digestOfEnvironment, environmentOf, hasKeyOf, inWorkspace } from "./surroundings.ts";
+import { graphOf, isGraph, WRITER } from "./work.ts";
+
+export type RecoveryKind = "resume" | "restart-writer" | "retry-tasks";
+
+/** Why a run cannot be continued as it is. */
+export interface Obstacle {
+  readonly reason: RunRefusalCode;
+  readonly explanation: string;
+}
+
+/** The one kind of recovery that fits the point which the run reached. */
+export function recoveryKind({ run, contract }: History): RecoveryKind {
+  return run.progress.candidate ? "resume" : isGraph(contract) ? "retry-tasks" : "restart-writer";
+}
+
+/** With no owner, a task that was last seen running is interrupted too. */
+export function stoppedTasks({ run }: History): string[] {
+  return run.setup.taskIds.filter((id) => ["failed", "interrupted", "running"].includes(run.task(id).status));
+}
+
+export function exhaustedTasks({ run, contract }: History): string[] {
+  return graphOf(contract).tasks.filter(({ id, attempts }) => run.task(id).failures >= attempts.length).map(({ id }) =>
+    id
+  );
+}
+
+/** The gate fails closed, so a process with no recorded identity never ran and needs no proof. */
+export async function survivorOf({ processes, contract }: History): Promise<Obstacle | undefined> {
+  for (const { identity, receipt } of processes) {
+    const isSettled = receipt && receipt.ending !== "quarantined";
+    if (!identity || isSettled || await goneWithin(identity, contract.budget.cleanupMs)) continue;
+    return {
+      reason: "quarantined",
+      explanation:
+        `A sandbox of this run is still alive, with process ${identity.pid} at its head. Nothing can go on until it has ended.`,
+    };
+  }
+}
+
+function spentBudget({ run, contract: { writer } }: History): Obstacle | undefined {
+  const { setup, progress } = run;
+  if (setup.bootId !== bootId()) {
+    return { reason: "rebooted", explanation: "The machine has restarted, so the run's deadlines mean nothing now." };
+  }
+  if (sinceBoot() >= (progress.candidate?.verifyDeadline ?? setup.workDeadline)) {
+    return {
+      reason: "expired",
+      explanation: `The run's time for ${progress.candidate ? "checking" : "writing"} has run out.`,
+    };
+  }
+  if (progress.generation >= MOST_GENERATIONS) {
+    return { reason: "generations-used", explanation: `The run has had all ${MOST_GENERATIONS} of its generations.` };
+  }
+
+  if (isCommand(writer) || writer.kind !== "scripted-agent" || run.task(WRITER).result) return undefined;
+  const [left, needed] = [writer.maxRequests - progress.modelRequests, writer.steps.length + 1];
+  if (left < needed) {
+    return {
+      reason: "requests-used",
+      explanation: `The writer needs ${counted(needed, "model request")} and has ${left} left.`,
+    };
+  }
+}
+
+async function changedSurroundings(store: Store, { run: { setup }, contract }: History): Promise<Obstacle | undefined> {
+  if (!hasKeyOf(setup)) {
+    return { reason: "key-changed", explanation: "The signing key is not the one that the run began with." };
+  }
+  using workspace = inWorkspace(store, setup);
+  try {
+    if (digestOfEnvironment(await environmentOf(workspace, setup, contract)) === setup.environment) return undefined;
+    return {
+      reason: "environment-changed",
+      explanation: "The kernel, PATH, toolchains, dependency folders or mounts are not those that the run began with.",
+    };
+  } catch (error) {
+    return { reason: "environment-changed", explanation: messageOf(error) };
+  }
+}
+
+/** For a run with no owner: what stops every kind of recovery, if anything does. */
+export async function obstacleTo(store: Store, history: History): Promise<Obstacle | undefined> {
+  const { successor, verification, execution, failure } = history.run.progress;
+  if (successor) return { reason: "superseded", explanation: `It was amended, and goes on as run ${successor}.` };
+  if (verification === "verified") return { reason: "finished", explanation: "The candidate passed every check." };
+  const survivor = await survivorOf(history);
+  if (survivor) return survivor;
+  if (execution === "failed") return { reason: "failed", explanation: failure! };
+  return spentBudget(history) ?? await changedSurroundings(store, history);
+}
+
+/** The way past an obstacle. Amending with the same digest runs the same contract on the same base, with a new budget. */
+export function pastObstacle(
+  store: Store,
+  { run: { setup, progress }, contract }: History,
+  { reason, explanation }: Obstacle,
+): Recovery {
+  const { runId } = setup;
+  if (reason === "finished") {
+    const canApply = contract.apply === "on-approval" && !progress.application;
+    const command = canApply ? commandLine(store, "apply", runId, "--execute") : null;
+    const more = progress.application ? " It has been applied." : canApply ? " To put its changes in the folder:" : "";
+    return { readiness: "finished", reason, explanation: explanation + more, command };
+  }
+  if (reason === "superseded") {
+    return { readiness: "blocked", reason, explanation, command: commandLine(store, "inspect", progress.successor!) };
+  }
+  if (reason === "quarantined") {
+    return { readiness: "blocked", reason, explanation, command: commandLine(store, "inspect", runId) };
+  }
+  return {
+    readiness: "blocked",
+    reason,
+    explanation: `${explanation} Amend it with a corrected --contract, or as it is with a new budget:`,
+    command: commandLine(store, "amend", runId, "--approve", setup.contractDigest),
+  };
+}
+
+export function recoveryCommand(store: Store, history: History): string {
+  const kind = recoveryKind(history);
+  const tasks = kind === "retry-tasks" ? ["--tasks", stoppedTasks(history).join(",") || "-"] : [];
+  return commandLine(store, kind, history.run.setup.runId, "--execute", ...tasks);
+}
+
+export function noAttemptsLeft(ids: readonly string[]): Obstacle {
+  return { reason: "attempts-used", explanation: `There is no attempt left for ${listSome(ids)}.` };
+}
+
+/** Whether the run can go on, and the exact command that continues it. */
+export async function recoveryOf(store: Store, history: History, isOwned: boolean): Promise<Recovery> {
+  const { setup, progress } = history.run;
+  if (isOwned && progress.execution === "running") {
+    return {
+      readiness: "running",
+      reason: "live-owner",
+      explanation: "It is running. To stop it:",
+      command: commandLine(store, "cancel", setup.runId),
+    };
+  }
+  const exhausted = exhaustedTasks(history);
+  const obstacle = await obstacleTo(store, history) ?? (exhausted.length > 0 ? noAttemptsLeft(exhausted) : undefined);
+  if (obstacle) return pastObstacle(store, history, obstacle);
+
+  const hasFailure = setup.taskIds.some((id) => history.run.task(id).status === "failed");
+  const explanation = `${progress.failure ?? "The process that was running it stopped."} To go on:`;
+  return {
+    readiness: "ready",
+    reason: hasFailure ? "task-failed" : "interrupted",
+    explanation,
+    command: recoveryCommand(store, history),
+  };
+}

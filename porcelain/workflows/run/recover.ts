@@ -1,0 +1,108 @@
+import { didYouMean } from "../../../plumbing/cli/nearest.ts";
+import type { Refusal } from "../../../plumbing/cli/refusal.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import type { InspectedRun } from "../../view/run.ts";
+import type { Attendance } from "./conduct.ts";
+import { streamOf } from "./events.ts";
+import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { glance, type History, readHistory, storeHolding } from "./history.ts";
+import { inspectIn } from "./inspect.ts";
+import { commandLine, type RunPlace } from "./location.ts";
+import { own } from "./owner.ts";
+import {
+  exhaustedTasks,
+  noAttemptsLeft,
+  type Obstacle,
+  obstacleTo,
+  pastObstacle,
+  recoveryCommand,
+  type RecoveryKind,
+  recoveryKind,
+  stoppedTasks,
+} from "./readiness.ts";
+import { refuse } from "./refusals.ts";
+import { environmentOf, inWorkspace } from "./surroundings.ts";
+import { takeTurn } from "./take-turn.ts";
+import { graphOf } from "./work.ts";
+
+export interface RecoveryOptions extends Guards, Attendance {
+  /** For `retry-tasks`: the failed or interrupted tasks to run again. With none, only pending tasks go on. */
+  readonly tasks?: readonly string[];
+}
+
+const UNFIT: Record<RecoveryKind, string> = {
+  "resume": "has no frozen candidate to verify",
+  "restart-writer": "has no single writer that was interrupted",
+  "retry-tasks": "has no graph of tasks that is unfinished",
+};
+
+function blocked(store: Store, history: History, obstacle: Obstacle): Refusal {
+  const { command } = pastObstacle(store, history, obstacle);
+  const next = command ?? commandLine(store, "inspect", history.run.setup.runId);
+  return refuse(
+    obstacle.reason,
+    `Run ${history.run.setup.runId} cannot be continued. ${obstacle.explanation}`,
+    `Next: ${next}`,
+  );
+}
+
+/** Whether a generation with no retries would start a task, or find them all done. */
+function hasPendingWork({ run, contract }: History): boolean {
+  const isDone = (id: string): boolean => run.task(id).status === "succeeded";
+  const { tasks } = graphOf(contract);
+  return tasks.every(({ id }) => isDone(id)) ||
+    tasks.some(({ id, dependsOn }) => run.task(id).status === "pending" && dependsOn.every(isDone));
+}
+
+function chosenTasks(store: Store, history: History, chosen: readonly string[]): string[] {
+  const { run } = history;
+  const stopped = stoppedTasks(history);
+  const hint = `Next: ${recoveryCommand(store, history)}`;
+  const unfit = chosen.find((id) => !stopped.includes(id));
+  if (unfit !== undefined) {
+    const { taskIds } = run.setup;
+    const message = taskIds.includes(unfit)
+      ? `Task ${unfit} is ${run.task(unfit).status}, and only a failed or interrupted task is run again.`
+      : `There is no task "${unfit}".${didYouMean(unfit, taskIds)}`;
+    throw refuse("bad-tasks", message, hint);
+  }
+  const exhausted = exhaustedTasks(history).filter((id) => chosen.includes(id));
+  if (exhausted.length > 0) throw blocked(store, history, noAttemptsLeft(exhausted));
+  if (chosen.length === 0 && !hasPendingWork(history)) {
+    throw refuse("bad-tasks", "No pending task can start until a stopped one is run again.", hint);
+  }
+  return [...new Set(chosen)];
+}
+
+/** Continues a paused run in a new generation, from its stored input and never from the live folder. */
+export async function recoverRun(
+  place: RunPlace,
+  runId: string,
+  kind: RecoveryKind,
+  options: RecoveryOptions = {},
+): Promise<InspectedRun> {
+  using store = storeHolding(place, runId);
+  const command = commandRecord(options, { kind, tasks: options.tasks?.toSorted() ?? [] });
+  if (glance(store, runId, (run) => isRepeat(run, command))) return await inspectIn(store, runId, command!.id);
+
+  using _ownership = await own(store, runId);
+  const history = readHistory(store, runId);
+  const { run: { setup, progress }, contract } = history;
+  requireFresh(store, history.run, options);
+  const obstacle = await obstacleTo(store, history);
+  if (obstacle) throw blocked(store, history, obstacle);
+  if (kind !== recoveryKind(history)) {
+    throw refuse("wrong-recovery", `Run ${runId} ${UNFIT[kind]}.`, `Next: ${recoveryCommand(store, history)}`);
+  }
+
+  // The writer can have failed just before a crash kept the run from saying so.
+  const retried = kind === "resume"
+    ? []
+    : chosenTasks(store, history, kind === "retry-tasks" ? options.tasks ?? [] : stoppedTasks(history));
+  using workspace = inWorkspace(store, setup);
+  const environment = await environmentOf(workspace, setup, contract);
+  const data = { generation: progress.generation + 1, retried, command };
+  const begin = (): void => void append(workspace, streamOf(runId), [{ type: "generation.opened", data }]);
+  return await takeTurn(workspace, { ...options, runId, contract, environment, begin });
+}

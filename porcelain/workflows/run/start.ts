@@ -1,0 +1,134 @@
+import { encode } from "../../../plumbing/cli/text.ts";
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { publicKeyOf, requireNamedKey, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import { bootId, sinceBoot } from "../../../plumbing/sandbox/clock.ts";
+import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
+import { canonicalJson } from "../../../plumbing/store/digest.ts";
+import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
+import { hasStore, type Store } from "../../../plumbing/store/store.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
+import { requireReadable, scanProject } from "../../../plumbing/worktree/scan.ts";
+import { captureTree } from "../../../plumbing/worktree/worktree.ts";
+import type { RunPlan } from "../../view/run-plan.ts";
+import type { InspectedRun } from "../../view/run.ts";
+import type { Attendance } from "./conduct.ts";
+import { streamOf } from "./events.ts";
+import { commandRecord, isRepeat } from "./guards.ts";
+import { glance } from "./history.ts";
+import { inspectIn } from "./inspect.ts";
+import { commandLine, ensureRunStore, type RunPlace, stateFolderFor } from "./location.ts";
+import type { CommandRecord, Setup } from "./model.ts";
+import { own } from "./owner.ts";
+import { attachedPaths, type Base, planOn, planRun, rootOf } from "./plan.ts";
+import { refuse } from "./refusals.ts";
+import { digestOfEnvironment } from "./surroundings.ts";
+import { takeTurn } from "./take-turn.ts";
+
+export interface StartOptions extends Attendance {
+  /** The `contractDigest` of the plan. */
+  readonly approve: string;
+  readonly commandId?: string;
+}
+
+export function requireApproved(plan: RunPlan, approve: string): void {
+  if (!plan.baseMatches) {
+    throw refuse(
+      "base-mismatch",
+      `The contract's workspace.baseDigest is not the folder's tree, which is ${plan.baseDigest}.`,
+      "Put that in the contract or leave baseDigest out, then run: gil run plan --contract FILE",
+    );
+  }
+  if (plan.contractDigest === approve) return;
+  throw refuse(
+    "not-approved",
+    "The digest that was approved is not this run's: the contract, the files or the mounts are not the ones that were planned.",
+    "Review it again, and approve the digest that it prints: gil run plan --contract FILE",
+  );
+}
+
+/** Stores the workspace as it is now. */
+export async function captureBase(workspace: Store): Promise<Base> {
+  // The project's lock and its interrupted restores concern only a store that is the workspace's own.
+  const scan = workspace.isAtHome ? await captureTree(workspace) : requireReadable(await scanProject(workspace, true));
+  const { root, folder: stateFolder } = workspace;
+  return { root, stateFolder, tree: scan.tree, trees: storedTrees(workspace.objects), leftAlone: scan.leftAlone };
+}
+
+/** A pattern in `.gitignore` syntax that matches this path alone. */
+function exactPattern(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+}
+
+export interface Launch extends Attendance {
+  readonly runId: string;
+  readonly contract: Contract;
+  readonly plan: RunPlan;
+  readonly base: Base;
+  readonly command: CommandRecord | null;
+  /** The run that this one amends, and what else to journal in the transaction that starts it. */
+  readonly predecessor?: { readonly runId: string; alongside(): void };
+}
+
+/** Starts a run whose plan has been approved. The caller owns it. */
+export async function launch(workspace: Store, launch: Launch): Promise<InspectedRun> {
+  const { runId, contract, plan, base, command, predecessor } = launch;
+  const environment = await prepareEnvironment(workspace, base.leftAlone, contract);
+  requireNamedKey();
+  const publicKey = toPem(publicKeyOf(signingKey()));
+
+  function begin(): void {
+    const setup: Setup = {
+      runId,
+      contract: writeObjects(workspace.db, (writer) => putBytes(writer, encode(canonicalJson(contract)))),
+      contractDigest: plan.contractDigest,
+      root: base.root,
+      base: base.tree,
+      taskIds: plan.tasks.map(({ id }) => id),
+      unprotected: plan.unprotected.map(exactPattern),
+      attached: attachedPaths(base, plan),
+      environment: digestOfEnvironment(environment),
+      unconfined: environment.bwrap === undefined,
+      publicKey,
+      bootId: bootId(),
+      workDeadline: sinceBoot() + contract.budget.workMs,
+      predecessor: predecessor?.runId ?? null,
+    };
+    append(workspace, streamOf(runId), [{
+      type: "run.started",
+      data: { ...setup, command },
+      objects: [setup.contract, base.tree],
+    }], 0);
+    predecessor?.alongside();
+  }
+
+  return await takeTurn(workspace, { ...launch, environment, begin: () => workspace.db.write(begin) });
+}
+
+export function requireNewRun(store: Store, runId: string): void {
+  if (!glance(store, runId, (run) => run.exists)) return;
+  throw refuse(
+    "run-exists",
+    `There is already a run "${runId}".`,
+    `Give the contract a new runId, or see that one with: ${commandLine(store, "inspect", runId)}`,
+  );
+}
+
+/** Stores the input, runs the writer and the checks, and signs the result. The workspace itself is never written to. */
+export async function startRun(place: RunPlace, contract: Contract, options: StartOptions): Promise<InspectedRun> {
+  const { runId } = contract;
+  const root = rootOf(place, contract);
+  // A start that is refused must not leave a new store behind.
+  if (!hasStore(stateFolderFor(place, root))) requireApproved(await planRun(place, contract), options.approve);
+
+  using workspace = ensureRunStore(place, root);
+  const command = commandRecord(options, { start: contract });
+  if (glance(workspace, runId, (run) => isRepeat(run, command))) return await inspectIn(workspace, runId, command!.id);
+  using _ownership = await own(workspace, runId);
+  requireNewRun(workspace, runId);
+
+  const base = await captureBase(workspace);
+  const plan = planOn(contract, base);
+  requireApproved(plan, options.approve);
+  return await launch(workspace, { ...options, runId, contract, plan, base, command });
+}

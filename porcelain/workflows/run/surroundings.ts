@@ -1,0 +1,33 @@
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { keyFile, publicKeyOf, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
+import { type Environment, prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import { exists, ifPossible } from "../../../plumbing/store/files.ts";
+import { Store } from "../../../plumbing/store/store.ts";
+import type { Setup } from "./model.ts";
+
+/** The same store, opened for the run's own workspace. */
+export function inWorkspace(store: Store, { root }: Setup): Store {
+  return new Store(root, store.place, store.folder);
+}
+
+export function environmentOf(workspace: Store, { attached }: Setup, contract: Contract): Promise<Environment> {
+  return prepareEnvironment(workspace, attached, contract);
+}
+
+/** What a result could depend on besides its input. Package caches come and go by themselves, and are left out. */
+export function digestOfEnvironment({ bwrap, listed, attachments, variables, secrets }: Environment): string {
+  return digestOf({
+    kernel: Deno.osRelease(),
+    isConfined: bwrap !== undefined,
+    mounts: [...listed.filter(({ kind }) => kind !== "cache"), ...attachments.map(({ listed }) => listed)],
+    // A digest of a secret would let it be guessed.
+    variables: Object.entries(variables).map(([name, value]) => (secrets.includes(value) ? name : `${name}=${value}`))
+      .sort(),
+  });
+}
+
+/** Never makes a key: a lost one must not be replaced in order to sign old work. */
+export function hasKeyOf({ publicKey }: Setup): boolean {
+  return exists(keyFile()) && ifPossible(() => toPem(publicKeyOf(signingKey()))) === publicKey;
+}

@@ -1,0 +1,39 @@
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
+import type { Environment } from "../../../plumbing/sandbox/environment.ts";
+import { localExecutor } from "../../../plumbing/sandbox/executor.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import type { InspectedRun } from "../../view/run.ts";
+import { type Attendance, conduct } from "./conduct.ts";
+import { Generation } from "./generation.ts";
+import { glance, readHistory } from "./history.ts";
+import { describe } from "./inspect.ts";
+
+export interface Turn extends Attendance {
+  readonly runId: string;
+  readonly contract: Contract;
+  readonly environment: Environment;
+  /** Journals that the turn has begun. It is called only once nothing stands in the way. */
+  begin(): void;
+}
+
+/** For the run's owner: runs one generation in `workspace`, and returns where it left the run. */
+export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedRun> {
+  const { runId, contract } = turn;
+  using group = createControlGroup(contract.budget);
+  if (group && !turn.environment.bwrap) {
+    throw refusal(
+      "no-limits",
+      "Limits on memory and processes need the sandbox, and this project runs without one.",
+      "Remove them from the contract, or run: gil init --sandbox",
+    );
+  }
+  const environment = { ...turn.environment, launcher: group?.launcher };
+  using executor = localExecutor(workspace, environment);
+
+  turn.begin();
+  const { setup, number } = glance(workspace, runId, ({ setup, progress }) => ({ setup, number: progress.generation }));
+  await conduct(new Generation(workspace, setup, contract, number, environment, executor.execute), turn);
+  return await describe(workspace, readHistory(workspace, runId), false);
+}

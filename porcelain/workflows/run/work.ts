@@ -1,0 +1,31 @@
+import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
+import type { Argv, ContractTask, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { TaskGraph } from "../../../plumbing/contract/task-graph.ts";
+
+/** The id of the one task that a command or an agent makes. */
+export const WRITER = "writer";
+
+export type Attempt = Argv | ScriptedAgent;
+
+export interface Task extends Omit<ContractTask, "attempts"> {
+  readonly attempts: readonly Attempt[];
+}
+
+/** Every profile is a graph of tasks, so scheduling, recovery and adoption are written once. */
+export function graphOf({ writer, writablePaths }: Contract): TaskGraph<Task> {
+  if (!isCommand(writer) && writer.kind === "command-dag") return new TaskGraph(writer.tasks);
+  return new TaskGraph([{ id: WRITER, dependsOn: [], writablePaths, attempts: [writer], checks: [] }]);
+}
+
+export function isGraph({ profile }: Contract): boolean {
+  return profile === "linux-command-dag-v1";
+}
+
+export function concurrencyOf({ writer }: Contract): number {
+  return "maxConcurrentTasks" in writer ? writer.maxConcurrentTasks : 1;
+}
+
+export function commandsOf(attempt: Attempt): readonly Argv[] {
+  return isCommand(attempt) ? [attempt] : attempt.steps;
+}

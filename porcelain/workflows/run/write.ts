@@ -1,0 +1,91 @@
+import { listSome } from "../../../plumbing/cli/text.ts";
+import { schedule } from "../../../plumbing/contract/schedule.ts";
+import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { Workbench } from "./attempt.ts";
+import { type Generation, Stop } from "./generation.ts";
+import { glance } from "./history.ts";
+import { Merger } from "./merge.ts";
+import type { TaskResult } from "./model.ts";
+import { excessIn } from "./scope.ts";
+import { type Attempt, commandsOf, concurrencyOf, graphOf, isGraph, type Task } from "./work.ts";
+
+function keyOf({ setup, pins }: Generation, { writablePaths, checks }: Task, attempt: Attempt, input: TreeId): string {
+  const judgedBy = checks.length > 0 ? { checks, pins } : null;
+  return digestOf({ commands: commandsOf(attempt), writablePaths, judgedBy, input, environment: setup.environment });
+}
+
+/** The predecessor's result for this task, if nothing that it depended on has changed. */
+function adoptable(generation: Generation, task: Task, input: TreeId): TaskResult | undefined {
+  const { predecessor } = generation.setup;
+  const result = predecessor === null ? null : glance(generation.store, predecessor, (run) => run.task(task.id).result);
+  const isSame = result && task.attempts.some((attempt) => keyOf(generation, task, attempt, input) === result.key);
+  return isSame ? { ...result, adoptedFrom: result.adoptedFrom ?? predecessor } : undefined;
+}
+
+function recordSuccess(generation: Generation, { id }: Task, result: TaskResult): void {
+  generation.record({ type: "task.succeeded", data: { id, ...result }, objects: [result.input, result.output] });
+}
+
+/** Resolves to whether the task succeeded. One that failed earlier, and was not chosen for a retry, stays as it is. */
+async function runTask(generation: Generation, task: Task, merger: Merger): Promise<boolean> {
+  const { id } = task;
+  const { status, failures: attempt } = generation.look((run) => run.task(id));
+  if (status !== "pending") return false;
+  generation.signal.throwIfAborted();
+
+  const input = merger.inputOf(task);
+  const adopted = adoptable(generation, task, input);
+  if (adopted) {
+    recordSuccess(generation, task, adopted);
+    return true;
+  }
+  if (sinceBoot() >= generation.setup.workDeadline) throw new Stop("paused", "The time for writing ran out.");
+
+  generation.record({ type: "task.started", data: { id, attempt, input }, objects: [input] });
+  const bench = new Workbench(generation, task, input);
+  await bench.perform(task.attempts[attempt]);
+  if (bench.failure) {
+    generation.record({ type: "task.failed", data: { id, ...bench.failure } });
+    return false;
+  }
+  const key = keyOf(generation, task, task.attempts[attempt], input);
+  recordSuccess(generation, task, { input, output: bench.tree, key, adoptedFrom: null, withheld: bench.withheld });
+  return true;
+}
+
+function unfinished(generation: Generation): Stop | undefined {
+  return generation.look((run) => {
+    const ids = run.setup.taskIds.filter((id) => run.task(id).status !== "succeeded");
+    const failed = ids.filter((id) => run.task(id).status === "failed");
+    if (ids.length === 0) return undefined;
+    if (!isGraph(generation.contract)) return new Stop("failed", run.task(ids[0]).failure!.reason);
+    return new Stop(
+      "paused",
+      failed.length > 0 ? `These tasks failed: ${listSome(failed)}.` : `These tasks are not done: ${listSome(ids)}.`,
+    );
+  });
+}
+
+/** Runs the pending tasks, and freezes the candidate once every task has succeeded and every process is settled. */
+export async function writeCandidate(generation: Generation): Promise<void> {
+  const { store, setup, contract } = generation;
+  const graph = graphOf(contract);
+  const merger = new Merger(store, graph, setup.base, (id) => generation.look((run) => run.task(id).result!));
+
+  await schedule(graph, {
+    limit: concurrencyOf(contract),
+    isDone: (id) => generation.look((run) => run.task(id).status === "succeeded"),
+    run: (task) => runTask(generation, task, merger),
+    onError: () => generation.stop(new Stop("paused", "Another task could not go on.")),
+  });
+  const stop = unfinished(generation);
+  if (stop) throw stop;
+
+  const tree = merger.candidate();
+  const excess = excessIn(store, setup.base, tree, contract.budget);
+  if (excess) throw new Stop("failed", `Together the tasks ${excess}.`);
+  const verifyDeadline = Math.min(sinceBoot(), setup.workDeadline) + contract.budget.verifyMs;
+  generation.record({ type: "candidate.frozen", data: { tree, verifyDeadline }, objects: [tree] });
+}
