@@ -22,7 +22,10 @@ function starts(folder, terms) {
     approve = (await library.planRun(folder, contract)).contractDigest;
   }
   return {
-    gil: { before, work: () => run(folder, [GIL, "run", "start", "--contract", "-", "--approve", approve], { stdin: contract }) },
+    gil: {
+      before,
+      work: () => run(folder, [GIL, "run", "start", "--contract", "-", "--approve", approve], { stdin: contract }),
+    },
     library: { before, work: () => library.startRun(folder, contract, { approve }) },
   };
 }
@@ -36,15 +39,28 @@ function copying(folder, source) {
 export async function benchRun(size, folder, source) {
   const trivial = starts(folder, { writablePaths: ["out"], writer: ["sh", "-c", "echo done > out"] });
   const times = await race(5, { ...trivial, peer: copying(folder, source) });
-  printRow(`Verified run of a trivial writer, base warm, ${size}`, times, "cp -a", size === "large" ? { atLeast: 10 } : {});
+  printRow(
+    `Verified run of a trivial writer, base warm, ${size}`,
+    times,
+    "cp -a",
+    size === "large" ? { atLeast: 10 } : {},
+  );
 }
 
 export async function benchTasks(folder, source) {
   const { peer: oneCopy } = await race(15, { peer: copying(folder, source) });
   const cores = navigator.hardwareConcurrency;
-  for (const [label, shape, limit] of [["one at a time", "flat", 1], [`${cores * 2} at a time`, "flat", cores * 2], ["in a chain", "chain", 1]]) {
+  for (
+    const [label, shape, limit] of [["one at a time", "flat", 1], [`${cores * 2} at a time`, "flat", cores * 2], [
+      "in a chain",
+      "chain",
+      1,
+    ]]
+  ) {
     const hundred = await race(3, starts(folder, graphOf(100, shape, limit)));
-    printRow(`100 trivial tasks, ${label}, medium`, { ...hundred, peer: oneCopy * 100 }, "100 × cp -a", { atLeast: 10 });
+    printRow(`100 trivial tasks, ${label}, medium`, { ...hundred, peer: oneCopy * 100 }, "100 × cp -a", {
+      atLeast: 10,
+    });
     const { gil } = await race(1, { gil: starts(folder, graphOf(1000, shape, limit)).gil });
     printRow(`1,000 trivial tasks, ${label}, medium`, { gil, peer: hundred.gil }, "100 tasks", { atLeast: 1 / 12 });
   }

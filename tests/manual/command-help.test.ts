@@ -20,7 +20,7 @@ const SITUATIONS = {
 async function commandsByGroup() {
   using user = project();
   const groups = (await user.sh("gil --help")).split("\n\n").map((section) => section.split("\n  "));
-  return Object.fromEntries(groups.map(([title, ...rows]) => [title, rows.map((row) => row.split(" ")[0])]));
+  return Object.fromEntries(groups.map(([title, ...rows]) => [title, rows.map((row) => row.split("  ")[0])]));
 }
 
 const COMMANDS = await commandsByGroup();
