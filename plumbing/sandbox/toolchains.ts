@@ -87,8 +87,10 @@ function java(locate: Locate, home: string): Mount[] {
   ];
 }
 
-function node(locate: Locate): Mount[] {
-  return cache(locate("COREPACK_HOME", ".cache/node/corepack"));
+function node(locate: Locate, home: string): Mount[] {
+  // npm would otherwise keep trying the absent network for over a minute before it failed.
+  const settings: Mount = { kind: "text", path: join(home, ".npmrc"), text: "fetch-retries=0\n" };
+  return [settings, ...cache(locate("COREPACK_HOME", ".cache/node/corepack"))];
 }
 
 function deno(locate: Locate): Mount[] {
