@@ -6,6 +6,7 @@ import { quotePath } from "../cli/text.ts";
 const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 20_000;
 const LOG_SIZE_LIMIT = 4 << 20;
+const SQLITE_IOERR_SHMSIZE = 4874;
 
 const SCHEMA = `
   CREATE TABLE blocks (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB NOT NULL);
@@ -25,18 +26,16 @@ const SCHEMA = `
 
 /** One connection to a store's SQLite file. */
 export class Database implements Disposable {
-  readonly #connection: DatabaseSync;
+  #connection!: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
   constructor(readonly path: string) {
-    this.#connection = connect(path);
     try {
-      this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-      retryWhileBusy(() => this.#requireFormat());
-      this.#execute(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+      this.#open("NORMAL");
     } catch (error) {
-      this.#connection.close();
-      throw error;
+      if ((error as { errcode?: number }).errcode !== SQLITE_IOERR_SHMSIZE) throw error;
+      // A full disk has no room for the index that connections share. One that shares nothing can still get files out.
+      this.#open("EXCLUSIVE");
     }
   }
 
@@ -65,6 +64,19 @@ export class Database implements Disposable {
 
   [Symbol.dispose](): void {
     this.#connection.close();
+  }
+
+  #open(lockingMode: "NORMAL" | "EXCLUSIVE"): void {
+    this.#connection = connect(this.path);
+    this.#statements.clear();
+    try {
+      this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA locking_mode = ${lockingMode}`);
+      retryWhileBusy(() => this.#requireFormat());
+      this.#execute(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+    } catch (error) {
+      this.#connection.close();
+      throw error;
+    }
   }
 
   #transaction<Result>(begin: string, body: () => Result): Result {

@@ -25,6 +25,8 @@ import { holdsOutgoingFiles, SLOTS, Stage } from "./stage.ts";
 /** Given up when the disk is full, so that the journal can still say how the restore ended. */
 const RESERVE_BYTES = 512 << 10;
 
+const CROSS_DEVICE = "(os error 18)";
+
 export interface RestoreOptions {
   /** Why the present tree is being saved, for the list of saves: "before undo to save:2". */
   readonly reason: string;
@@ -85,7 +87,9 @@ function abandon(store: Store, stage: Stage, intent: RestoreIntent, save: SaveRe
   return refusal(
     "restore-failed",
     `The files could not be restored, and were put back as they were: ${messageOf(cause)}`,
-    "Remove the cause, then run the command again.",
+    messageOf(cause).includes(CROSS_DEVICE)
+      ? "That path is on another mount than .gil. Copy it from: gil checkout-tree save:N FOLDER"
+      : "Remove the cause, then run the command again.",
   );
 }
 

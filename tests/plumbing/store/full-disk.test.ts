@@ -19,7 +19,13 @@ Deno.test("a save that does not fit is refused, and old saves stay usable", asyn
   assert.match(said, /The disk is full[^]*exit 3\nReturned to save:1 \(1 changed\).\none\nok/);
 });
 
-Deno.test("with any amount of room, a restore either happens or blames the lack of it and changes nothing", async () => {
+Deno.test("saves can be listed and taken off a disk with no byte free", async () => {
+  using p = project();
+  await onSmallDisk(p, `printf one > a; gil save; leave 0; gil saves; gil checkout-tree save:1 ${p.home}/out`);
+  assert.equal(p.read("../home/out/a"), "one");
+});
+
+Deno.test("with any amount of room, a restore either happens or says that the disk is full and changes nothing", async () => {
   using p = project();
   const said = await onSmallDisk(
     p,
@@ -32,6 +38,6 @@ Deno.test("with any amount of room, a restore either happens or blames the lack 
     done`,
   );
   const lines = said.split("\n");
-  for (const line of lines) assert.match(line, /^(\d+) (0 one one Returned|3 \1 \1 gil: .*(disk is full|free space))/);
+  for (const line of lines) assert.match(line, /^(\d+) (0 one one Returned|3 \1 \1 gil: .*disk is full)/);
   assert.deepEqual([lines[0].split(" ")[1], lines.at(-1).split(" ")[1]], ["3", "0"]);
 });

@@ -1,3 +1,4 @@
+import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { namesIn } from "../../../plumbing/store/files.ts";
@@ -5,7 +6,7 @@ import { storedTrees, walkTree } from "../../../plumbing/store/tree.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, idOf, sql, storeAt, traced } from "../../support/store.ts";
-import { contentsOf } from "../../support/trees.ts";
+import { contentsOf, forAll, plant, randomTrees } from "../../support/trees.ts";
 
 const STEPS = "/^(rename|mkdir|rmdir|unlink|fsync|fdatasync|chmod|fchmodat|symlink)";
 const AT_ONCE = 2;
@@ -180,3 +181,26 @@ Deno.test("files that were moved aside are not deleted when the database that kn
     "the only copy",
   );
 });
+
+const trees = randomTrees({ fileModes: [0o644], folderModes: [0o755, 0o555], nearTargets: ["a"] });
+
+Deno.test("whatever replaces the files after a crash, the rollback ends and every file's bytes are in a save", () =>
+  forAll(8, trees, trees, trees, fc.integer({ min: 1, max: 6 }), async (target, start, meanwhile, count) => {
+    using p = project();
+    const idsNow = () =>
+      Object.keys(contentsOf(p.root))
+        .filter((path) => Deno.lstatSync(p.path(path)).isFile)
+        .map((path) => idOf(Deno.readFileSync(p.path(path))));
+    plant(p.root, target);
+    await gil.save(p.root);
+    plant(p.root, start);
+    const wanted = idsNow();
+    await undoWithFault(p, p.root, { name: "renameat2", count }, "signal=KILL");
+    plant(p.root, meanwhile);
+    wanted.push(...idsNow());
+
+    await gil.save(p.root);
+    const saved = await savedIds(p.root);
+    assert.deepEqual(wanted.filter((id) => !saved.has(id)), []);
+    await assertRecovered(p.root);
+  }));

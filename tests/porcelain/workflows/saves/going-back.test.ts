@@ -160,3 +160,21 @@ Deno.test("undo refuses what it cannot find, and changes nothing", async () => {
   for (const request of requests) await assert.rejects(gil.undo(p.root, request), { code: "not-found" });
   assert.equal(p.read("a"), "two");
 });
+
+Deno.test("a file on another mount cannot be restored, which is said with nothing changed", async () => {
+  using p = project({ a: "one", "mounted/b": "one" });
+  await p.sh("gil save; printf two | tee a mounted/b");
+  const { code, stderr } = await p.run([
+    "bwrap",
+    "--dev-bind",
+    "/",
+    "/",
+    "--bind",
+    "mounted",
+    p.path("mounted"),
+    "gil",
+    "undo",
+  ]);
+  assert.deepEqual([code, p.read("a"), p.read("mounted/b")], [3, "two", "two"]);
+  assert.match(stderr, /mounted\/b.*\nThat path is on another mount/);
+});
