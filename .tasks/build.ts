@@ -43,7 +43,9 @@ export async function build(): Promise<void> {
   for (const folder of ["bin", "lib", "manual"]) rmSync(`dist/${folder}`, { recursive: true, force: true });
   await deno("bundle", "--quiet", "--code-splitting", "--outdir", SCRIPTS, "porcelain/main.ts", "porcelain/mod.ts");
   hideLazyImports();
-  await deno("bundle", "--quiet", "--output", `${SCRIPTS}/read-worker.js`, "plumbing/worktree/read-worker.ts");
+  for (const worker of ["read-worker", "list-worker"]) {
+    await deno("bundle", "--quiet", "--output", `${SCRIPTS}/${worker}.js`, `plumbing/worktree/${worker}.ts`);
+  }
   cpSync("manual", "dist/manual", { recursive: true });
   Deno.mkdirSync("dist/bin");
   Deno.writeTextFileSync("dist/bin/gil", launcher(), { mode: 0o755 });

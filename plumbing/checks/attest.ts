@@ -6,7 +6,6 @@ import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
 import { encodeStatement } from "../evidence/statement.ts";
 import { isFolder } from "../store/files.ts";
 import type { Store } from "../store/store.ts";
-import { storedTrees } from "../store/tree.ts";
 import { attemptsOf, type CheckRun, summaryOf } from "./run-checks.ts";
 
 /** Signed evidence of a run that this process has just seen, whatever its verdict. `about` is signed with it. */
@@ -16,7 +15,7 @@ export function attest(store: Store, run: CheckRun, about: object = {}): Envelop
     ...summaryOf(run),
     receipts: run.results.flatMap(attemptsOf).map(({ receipt }) => receipt),
   };
-  return seal(encodeStatement(storedTrees(store.objects), run.tree, predicate), signingKey());
+  return seal(encodeStatement(store, run.tree, predicate), signingKey());
 }
 
 /** Makes sure that evidence can be written to the file before any time is spent, and returns what writes it. */

@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { encode } from "../cli/text.ts";
 import { canonicalJson } from "../store/digest.ts";
-import { hasher, type TreeId } from "../store/id.ts";
-import { portableKind, type TreeSource, walkTree } from "../store/tree.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { storedContentDigest } from "./content-digest.ts";
 
 const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 const PREDICATE_TYPE = "urn:gil:checks:v1";
@@ -28,21 +29,8 @@ export const StatementSchema: v.GenericSchema<unknown, Statement> = v.object({
   }),
 });
 
-/**
- * A digest of what any faithful copy of the tree has: paths, bytes, executable bits and link targets. Other mode bits
- * and empty folders are left out, because a git clone has neither.
- */
-export function contentDigest(trees: TreeSource, tree: TreeId, without: readonly string[] = []): string {
-  const hash = hasher();
-  for (const [path, entry] of walkTree(trees, tree)) {
-    if (entry.kind === "folder" || without.includes(path)) continue;
-    hash.update(encode(`${portableKind(entry)} ${entry.id}\t${path}\0`));
-  }
-  return hash.digest("hex");
-}
-
 /** An in-toto Statement about a tree, as the bytes to sign. */
-export function encodeStatement(trees: TreeSource, tree: TreeId, predicate: Statement["predicate"]): Uint8Array {
-  const subject = [{ name: "tree", digest: { gilTree: tree, sha256: contentDigest(trees, tree) } }];
+export function encodeStatement(store: Store, tree: TreeId, predicate: Statement["predicate"]): Uint8Array {
+  const subject = [{ name: "tree", digest: { gilTree: tree, sha256: storedContentDigest(store, tree) } }];
   return encode(canonicalJson({ _type: STATEMENT_TYPE, subject, predicateType: PREDICATE_TYPE, predicate }));
 }

@@ -5,8 +5,9 @@ import { Refusal, refusal } from "../cli/refusal.ts";
 import { decode, quotePath } from "../cli/text.ts";
 import { pathFrom } from "../store/files.ts";
 import { requireReadable, scanFolder, scannedTrees } from "../worktree/scan.ts";
+import { contentDigest } from "./content-digest.ts";
 import { EnvelopeSchema, unseal } from "./envelope.ts";
-import { contentDigest, type Statement, StatementSchema } from "./statement.ts";
+import { type Statement, StatementSchema } from "./statement.ts";
 
 const MAKE_NEW = "gil check --evidence FILE --";
 

@@ -23,13 +23,11 @@ function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): st
       return ["--ro-bind", mount.source ?? path, path];
     case "writable":
       return ["--bind", mount.source, path];
-    case "text": {
-      const file = scratch.newPath();
-      Deno.writeTextFileSync(file, mount.text);
-      return ["--ro-bind", file, path];
-    }
+    case "text":
+      return ["--ro-bind", scratch.fileHolding(mount.text), path];
     case "throwaway": {
       const source = mount.source ?? path;
+      if (hasOverlay && mount.isRarelyWritten) return ["--overlay-src", source, "--tmp-overlay", path];
       if (hasOverlay) return overlayArguments(scratch, source, scratch.newFolder(), path);
       if (mount.withoutOverlay === "omit") return ["--bind", scratch.newFolder(), path];
       return ["--ro-bind", source, path];

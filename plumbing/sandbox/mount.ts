@@ -7,6 +7,8 @@ export type Mount =
     readonly path: string;
     readonly source?: string;
     readonly withoutOverlay: "copy" | "read-only" | "omit";
+    /** Its few writes, such as lock files, can stay in memory. An overlay on disk syncs that disk when it ends. */
+    readonly isRarelyWritten?: boolean;
   }
   /** A copy of gil's own. */
   | { readonly kind: "writable"; readonly path: string; readonly source: string }

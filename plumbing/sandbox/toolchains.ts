@@ -47,7 +47,9 @@ export interface Toolchains {
 type Locate = (variable: string, usual: string) => string;
 
 function cache(path: string, withoutOverlay: "read-only" | "omit" = "read-only"): Mount[] {
-  return exists(path) ? [{ kind: "throwaway", path, withoutOverlay }] : [];
+  return exists(path)
+    ? [{ kind: "throwaway", path, withoutOverlay, isRarelyWritten: withoutOverlay === "read-only" }]
+    : [];
 }
 
 function rust(locate: Locate): Mount[] {

@@ -42,7 +42,8 @@ export const HASH_ONLY: ObjectSink = { putSmall: sha256, putChunked: () => {} };
  * never committed before it. Nothing is certain to be stored until `commit` returns.
  */
 export class ObjectWriter implements ObjectSink {
-  readonly #open = new Uint8Array(BLOCK_SIZE + CHUNK_SIZE);
+  /** Most writers put a few small objects, so this starts small. */
+  #open = new Uint8Array(1 << 14);
   #openSize = 0;
   #members: Member[] = [];
   #blocks: Block[] = [];
@@ -58,6 +59,9 @@ export class ObjectWriter implements ObjectSink {
     const id = sha256(bytes);
     if (this.#uncommitted.has(id)) return id;
     this.#uncommitted.add(id);
+    if (this.#openSize + bytes.length > this.#open.length) {
+      this.#open = new Uint8Array(this.#open.buffer.transfer(2 * (this.#openSize + bytes.length)));
+    }
     this.#open.set(bytes, this.#openSize);
     this.#members.push({ id, start: this.#openSize, size: bytes.length });
     this.#openSize += bytes.length;
@@ -124,7 +128,7 @@ export class ObjectWriter implements ObjectSink {
     const { zstdCompressSync, constants } = zlib();
     const data = zstdCompressSync(this.#open.subarray(0, this.#openSize), {
       params: { [constants.ZSTD_c_compressionLevel]: ZSTD_LEVEL },
-      chunkSize: 1 << 18,
+      chunkSize: Math.min(this.#openSize + 1024, 1 << 18),
     });
     this.#blocks.push({ data, members: this.#members });
     this.#packedSize += data.length;

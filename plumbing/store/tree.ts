@@ -49,13 +49,29 @@ export function decodeNode(bytes: Uint8Array): Map<string, Entry> {
   return node;
 }
 
-export function storedTrees(objects: ObjectReader): TreeSource {
-  const nodes = new Map<TreeId, TreeNode>([[EMPTY_TREE, new Map()]]);
+const ENTRIES_REMEMBERED = 200_000;
+const SOURCES = new WeakMap<ObjectReader, TreeSource>();
+
+function rememberingSource(objects: ObjectReader): TreeSource {
+  const nodes = new Map<TreeId, TreeNode>();
+  let entries = 0;
   return (id) => {
-    let node = nodes.get(id);
-    if (!node) nodes.set(id, node = decodeNode(objects.read(id)));
+    const known = id === EMPTY_TREE ? new Map() : nodes.get(id);
+    if (known) return known;
+    const node = decodeNode(objects.read(id));
+    if ((entries += node.size) > ENTRIES_REMEMBERED) {
+      nodes.clear();
+      entries = node.size;
+    }
+    nodes.set(id, node);
     return node;
   };
+}
+
+/** One source for each open store, so that a node is decoded once however many steps look at it. */
+export function storedTrees(objects: ObjectReader): TreeSource {
+  if (!SOURCES.has(objects)) SOURCES.set(objects, rememberingSource(objects));
+  return SOURCES.get(objects)!;
 }
 
 export function childPath(folder: string, name: string): string {

@@ -4,6 +4,7 @@ import { type ExitStatus, Refusal, type RefusalFields } from "../cli/refusal.ts"
 import { sleep } from "../store/lock.ts";
 import type { ObjectSink } from "../store/object-writer.ts";
 import { type LeafRequest, type Reading, readLeaf } from "./read-leaf.ts";
+import { startWorker } from "./start-worker.ts";
 
 /** Work is weighed in bytes, with a charge for opening each file. */
 const WEIGHT_PER_FILE = 8 << 10;
@@ -94,10 +95,8 @@ export class ReadPool implements Disposable {
   }
 
   #startWorkers(): void {
-    // The build puts the worker beside this code, as JavaScript.
-    const script = new URL(import.meta.url.endsWith(".ts") ? "./read-worker.ts" : "./read-worker.js", import.meta.url);
     this.#lanes = Array.from({ length: Math.min(navigator.hardwareConcurrency, MOST_WORKERS) }, () => {
-      const lane: Lane = { worker: new Worker(script, { type: "module" }), sent: [], isFinishing: false };
+      const lane: Lane = { worker: startWorker("read-worker"), sent: [], isFinishing: false };
       lane.worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(lane, data);
       lane.worker.onerror = (event) => {
         event.preventDefault();

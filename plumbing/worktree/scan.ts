@@ -9,6 +9,7 @@ import { type FolderReader, folderReader } from "./folder-reader.ts";
 import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { ReadPool } from "./read-pool.ts";
+import { withSecondLister } from "./second-lister.ts";
 import { type FolderRecord, loadStatCache, saveStatCache, type StatCache } from "./stat-cache.ts";
 import { type Unreadable, type Visit, Walk } from "./walk.ts";
 
@@ -45,7 +46,8 @@ export async function scanFolder(root: string, options: ScanOptions = {}): Promi
   const writer = into && new ObjectWriter(into.db);
 
   using pool = new ReadPool(writer ?? HASH_ONLY, into?.db.path, progress);
-  const walk = new Walk({ root, cache, pool, reader: options.reader ?? folderReader(), objects: into?.objects });
+  using reader = withSecondLister(options.reader ?? folderReader(), root, cache);
+  const walk = new Walk({ root, cache, pool, reader, objects: into?.objects });
   const top = await walk.from(rules);
   await pool.finish();
 

@@ -1,7 +1,7 @@
 import { causeOf } from "../cli/failure.ts";
 import { isMissing } from "../store/files.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
-import { childPath, decodeNode, type Entry } from "../store/tree.ts";
+import { childPath, decodeNode, type Entry, nameOf, parentPath } from "../store/tree.ts";
 import type { FolderReader } from "./folder-reader.ts";
 import { repositoryAt } from "./git-repository.ts";
 import { excludeFileOf, indexStampOf, type Judge, type Rules, type Verdict } from "./ignore-rules.ts";
@@ -14,6 +14,11 @@ import type { FolderRecord, RuleInputs, StatCache, Subfolder } from "./stat-cach
 export interface Unreadable {
   readonly path: string;
   readonly cause: string;
+}
+
+/** The part of the tree that is unknown because of it: for an ignore file, the whole of its folder. */
+export function hiddenBy({ path }: Unreadable): string {
+  return [".gitignore", ".gilignore"].includes(nameOf(path)) ? parentPath(path) : path;
 }
 
 /** One folder as the walk found it. Its leaves are complete once the pool has finished. */
@@ -87,6 +92,8 @@ export class Walk {
     if (marker) return FOLDER_MARKERS.get(marker.name)!;
 
     const { inputs, here } = this.#inherit(path, above, old, found);
+    // Without its rules there is no telling what must be kept out, so nothing in the folder is read.
+    if (this.unreadable.slice(-1).some((last) => hiddenBy(last) === path)) found?.splice(0);
     const holds = isUnchanged && verdictsHold(old, here) && here.hasUsableIds;
     const visit: Visit = holds ? reusedVisit(path, inputs, old) : {
       ...await this.#examine(path, listing, found ?? entriesOf(listing), old, here),
@@ -133,7 +140,11 @@ export class Walk {
   #readRuleFiles(folder: string, found: readonly Found[]): RuleInputs {
     const read = (file: string): string | undefined => {
       const isThere = found.some(({ name, kind }) => name === file && kind === "file");
-      return isThere ? this.#attempt(childPath(folder, file), Deno.readTextFileSync) : undefined;
+      const text = isThere ? this.#attempt(childPath(folder, file), Deno.readTextFileSync) : undefined;
+      if (file === ".gilignore" && text?.includes("\0")) {
+        this.unreadable.push({ path: childPath(folder, file), cause: "it is not UTF-8 text; save it as UTF-8" });
+      }
+      return text;
     };
     const hasRepository = found.some(({ name }) => name === ".git") || undefined;
     return { gitignore: read(".gitignore"), gilignore: read(".gilignore"), hasRepository };

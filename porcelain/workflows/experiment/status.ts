@@ -5,6 +5,7 @@ import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import { findSave, lastRestore } from "../../../plumbing/worktree/saves.ts";
 import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
+import { hiddenBy } from "../../../plumbing/worktree/walk.ts";
 import type { ChainView, CycleView, Status, StepView, WorldView } from "../../view/status.ts";
 import { guidanceFor } from "./guidance.ts";
 import { lookAt } from "./look.ts";
@@ -36,7 +37,7 @@ function worldView(store: Store, scan: Scan, baseline: Landmark | undefined): Wo
   return {
     world: unreadable.length > 0 ? "unknown" : changes.length > 0 ? "dirty" : "clean",
     baseline: baseline?.ref ?? null,
-    changes: changes.filter(({ path }) => !unreadable.some((each) => covers(each.path, path))),
+    changes: changes.filter(({ path }) => !unreadable.some((each) => covers(hiddenBy(each), path))),
     leftAlone: scan.leftAlone.filter(({ reason }) => reason !== "ignored" && reason !== "repository").map((
       { path, reason },
     ) => ({ path, reason })),

@@ -6,8 +6,10 @@ import { fullRef } from "../../../plumbing/store/refs.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
 import { entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
+import { planRestore } from "../../../plumbing/worktree/restore-plan.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
 import { findSave, type Save, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import type { Scan } from "../../../plumbing/worktree/scan.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 
 export interface UndoOptions {
@@ -25,12 +27,17 @@ function namedSave(store: Store, typed: string): Save {
   throw refusal("not-found", `There is no save "${typed}". Paths go after --.`, "List the saves with: gil saves");
 }
 
-function newestDiffering(store: Store, present: TreeId, paths: readonly string[]): Save {
+/** A save can differ only at paths that are now left alone, and going back to that one would do nothing. */
+async function newestDiffering(store: Store, scan: Scan, paths: readonly string[]): Promise<Save> {
   const trees = storedTrees(store.objects);
   const contentAt = (tree: TreeId): string => JSON.stringify(paths.map((path) => entryAt(trees, tree, path) ?? null));
-  const now = contentAt(present);
-  const save = findSave(store, ({ tree }) => contentAt(tree) !== now);
-  if (save) return save;
+  const useless = new Set([contentAt(scan.tree)]);
+  const newest = (): Save | undefined => findSave(store, ({ tree }) => !useless.has(contentAt(tree)));
+  for (let save = newest(); save; save = newest()) {
+    const { changes } = await planRestore(store, scan, graftPaths(store, scan.tree, save.tree, paths), save.tree);
+    if (changes.length > 0) return save;
+    useless.add(contentAt(save.tree));
+  }
   const where = paths.includes("") ? "the files as they are" : "what is at those paths";
   throw refusal(
     "not-found",
@@ -45,8 +52,8 @@ export async function undo(place: Place, options: UndoOptions = {}): Promise<Ret
   const paths = options.paths?.length ? options.paths.map((path) => projectPath(store, path)) : [""];
   const named = options.save === undefined ? undefined : namedSave(store, options.save);
 
-  return await withWorktree(store, (scan) => {
-    const target = named ?? newestDiffering(store, scan.tree, paths);
+  return await withWorktree(store, async (scan) => {
+    const target = named ?? await newestDiffering(store, scan, paths);
     const tree = graftPaths(store, scan.tree, target.tree, paths);
     return returnTo(store, scan, target, { tree, dryRun: options.dryRun, reason: `before undo to ${target.ref}` });
   });

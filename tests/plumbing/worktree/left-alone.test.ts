@@ -137,3 +137,11 @@ Deno.test("an unreadable path makes the world unknown, blocks saving and restori
   assert.equal(p.read("other"), "two");
   await p.sh("printf 'file\\nshut\\nblind\\n' > .gilignore; gil save");
 });
+
+Deno.test("a .gilignore in UTF-16 is refused, so that what it names is not stored", async () => {
+  const utf16 = new Uint8Array([0xff, 0xfe, ...[..."private.txt\r\n"].flatMap((letter) => [letter.charCodeAt(0), 0])]);
+  using here = project({ ".gilignore": utf16, "private.txt": "not for the store" });
+  assert.match((await here.refused(["save"])).message, /\.gilignore \(it is not UTF-8 text/);
+  const id = await here.sh("sha256sum private.txt | cut -c1-64");
+  assert.equal((await here.run(["gil", "read-object", id])).code, 1);
+});

@@ -178,3 +178,17 @@ Deno.test("a file on another mount cannot be restored, which is said with nothin
   assert.deepEqual([code, p.read("a"), p.read("mounted/b")], [3, "two", "two"]);
   assert.match(stderr, /mounted\/b.*\nThat path is on another mount/);
 });
+
+Deno.test("undo passes over a save that would change nothing", async () => {
+  using here = project({ "a.txt": "one\n", "debug.log": "noise\n" });
+  await here.transcript(`
+    $ git init -q && gil save && echo two > a.txt && gil save
+    ...
+    $ echo debug.log >> .git/info/exclude
+    $ gil undo
+    Returned to save:1 (1 changed).
+    $ cat a.txt debug.log
+    one
+    noise
+  `);
+});
