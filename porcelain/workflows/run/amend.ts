@@ -1,13 +1,10 @@
 import { quotePath } from "../../../plumbing/cli/text.ts";
 import { badContract, type Contract } from "../../../plumbing/contract/contract.ts";
-import { append } from "../../../plumbing/journal/append.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { storedTrees } from "../../../plumbing/store/tree.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import type { Attendance } from "./conduct.ts";
-import { streamOf } from "./events.ts";
-import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { glance, type History, readHistory, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
@@ -16,7 +13,7 @@ import { type Base, planOn, rootOf } from "./plan.ts";
 import { survivorOf } from "./readiness.ts";
 import { refuse } from "./refusals.ts";
 import { captureBase, launch, requireApproved, requireNewRun } from "./start.ts";
-import { inWorkspace } from "./surroundings.ts";
+import { inWorkspace, storedBase } from "./surroundings.ts";
 
 export interface AmendOptions extends Guards, Attendance {
   /** The new contract's digest, on the folder as it is now or on the earlier run's stored base. */
@@ -40,13 +37,7 @@ async function approvedBase(
   contract: Contract,
   approve: string,
 ): Promise<{ base: Base; plan: RunPlan }> {
-  const stored = {
-    root: setup.root,
-    stateFolder: workspace.folder,
-    tree: setup.base,
-    trees: storedTrees(workspace.objects),
-    leftAlone: setup.attached,
-  };
+  const stored = storedBase(workspace, setup);
   const onStored = planOn(contract, stored);
   const base = onStored.contractDigest === approve ? stored : await captureBase(workspace);
   const plan = base === stored ? onStored : planOn(contract, base);
@@ -76,9 +67,10 @@ export async function amendRun(place: RunPlace, earlierId: string, options: Amen
   const repeated = glance(store, earlierId, (run) => isRepeat(run, command) && run.progress.successor);
   if (repeated) return await inspectIn(store, repeated, command!.id);
 
-  using _earlierOwnership = await own(store, earlierId);
+  using earlierOwnership = new DisposableStack();
+  earlierOwnership.use(await own(store, earlierId));
   const history = readHistory(store, earlierId);
-  const { setup } = history.run;
+  const { setup, progress } = history.run;
   requireFresh(store, history.run, { ...options, approve: undefined });
   await requireAmendable(store, history);
 
@@ -92,8 +84,12 @@ export async function amendRun(place: RunPlace, earlierId: string, options: Amen
   using workspace = inWorkspace(store, setup);
   const { base, plan } = await approvedBase(workspace, history, contract, options.approve);
 
-  const alongside = (): void =>
-    void append(workspace, streamOf(earlierId), [{ type: "run.superseded", data: { successor: runId, command } }]);
+  function alongside(): void {
+    const data = { successor: runId, command };
+    appendIn(workspace, earlierId, progress.generation, [{ type: "run.superseded", data }]);
+    // Whoever comes to the earlier run from now on is to be told of its successor, and not of a live owner.
+    earlierOwnership.dispose();
+  }
   return await launch(workspace, {
     ...options,
     runId,

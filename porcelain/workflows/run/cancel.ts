@@ -5,7 +5,7 @@ import { streamOf } from "./events.ts";
 import { glance, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
-import { hasOwner, ownerGoneWithin } from "./owner.ts";
+import { isAlive, ownerGoneWithin } from "./owner.ts";
 import { refuse } from "./refusals.ts";
 
 const PATIENCE_MS = 30_000;
@@ -16,7 +16,7 @@ export async function cancelRun(place: RunPlace, runId: string): Promise<Inspect
   const inspectCommand = commandLine(store, "inspect", runId);
   store.db.write(() => {
     const { execution, generation } = glance(store, runId, ({ progress }) => progress);
-    if (execution !== "running" || !hasOwner(store, runId)) {
+    if (execution !== "running" || !isAlive(store, runId, generation)) {
       throw refuse("not-running", `Run ${runId} is not running.`, `See where it stands with: ${inspectCommand}`);
     }
     append(store, streamOf(runId), [{ type: "cancel.requested", data: { generation } }]);

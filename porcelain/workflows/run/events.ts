@@ -1,3 +1,4 @@
+import { damaged } from "../../../plumbing/cli/failure.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";
@@ -119,6 +120,8 @@ export const RUNS: Stream<RunEvent> = {
   },
   reduce(state: State, event: RunEvent, at: string): void {
     const run = new Editor(state);
+    const isInPlace = Object.hasOwn(REDUCERS, event.type) && run.exists !== (event.type === "run.started");
+    if (!isInPlace) throw damaged(`a run has an event of type ${event.type} where there can be none.`);
     (REDUCERS[event.type] as (run: Editor, data: unknown, at: string) => void)(run, event.data, at);
     run.set({ revision: run.progress.revision + 1 });
     const command = commandOf(event);

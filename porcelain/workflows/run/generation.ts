@@ -1,14 +1,17 @@
 import type { Pins } from "../../../plumbing/checks/pins.ts";
+import { Refusal } from "../../../plumbing/cli/refusal.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
-import { append } from "../../../plumbing/journal/append.ts";
 import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
 import type { Executor } from "../../../plumbing/sandbox/executor.ts";
+import { sleep } from "../../../plumbing/store/lock.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { type RunEvent, streamOf } from "./events.ts";
+import type { RunEvent } from "./events.ts";
+import { appendIn } from "./guards.ts";
 import { glance, type ProcessOwner } from "./history.ts";
 import type { RunRows, Setup } from "./model.ts";
-import { refuse } from "./refusals.ts";
+
+const SIGNAL_GRACE_MS = 100;
 
 /** Thrown to end a generation without a verdict. */
 export class Stop {
@@ -50,19 +53,8 @@ export class Generation {
     return glance(this.store, this.setup.runId, at);
   }
 
-  /** The lock should make it impossible for an older generation to be writing. This makes it harmless as well. */
   record(...events: RunEvent[]): void {
-    this.store.db.write(() => {
-      const { generation, successor } = this.look(({ progress }) => progress);
-      if (generation !== this.number || successor) {
-        throw refuse(
-          "stale-generation",
-          `Run ${this.setup.runId} has been taken over by another process.`,
-          "See where it stands with: gil run inspect",
-        );
-      }
-      append(this.store, streamOf(this.setup.runId), events);
-    });
+    appendIn(this.store, this.setup.runId, this.number, events);
   }
 
   /** Runs processes for a task, or for the run's own checks, within the budget. It throws if one was stopped from outside. */
@@ -79,7 +71,7 @@ export class Generation {
         outputLimit,
         cleanupMs,
         signal: this.signal,
-      });
+      }).catch((error) => this.#unlessCancelled(error));
       if (receipt.ending === "quarantined") {
         throw new Stop("quarantined", "A process was still alive after the time for cleanup.");
       }
@@ -91,5 +83,12 @@ export class Generation {
       ) throw CANCELLED;
       return receipt;
     };
+  }
+
+  /** A sandbox that Ctrl-C ended while it was starting looks broken, and gil's own signal may still be on its way. */
+  async #unlessCancelled(error: unknown): Promise<never> {
+    if (!(error instanceof Refusal) || error.code !== "no-sandbox") throw error;
+    await sleep(SIGNAL_GRACE_MS);
+    throw this.signal.reason === CANCELLED ? CANCELLED : error;
   }
 }

@@ -1,5 +1,8 @@
+import { append } from "../../../plumbing/journal/append.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
+import { type RunEvent, streamOf } from "./events.ts";
+import { glance } from "./history.ts";
 import { commandLine } from "./location.ts";
 import type { CommandRecord, RunRows } from "./model.ts";
 import { refuse } from "./refusals.ts";
@@ -31,6 +34,24 @@ export function requireFresh(store: Store, { setup, progress }: RunRows, guards:
       `Look again with: ${commandLine(store, "inspect", setup.runId)}`,
     );
   }
+}
+
+/**
+ * Appends in one transaction with the proof that the run is still in this generation. The owner's lock should make it
+ * impossible for an older one to be writing. This makes it harmless as well.
+ */
+export function appendIn(store: Store, runId: string, generation: number, events: readonly RunEvent[]): void {
+  store.db.write(() => {
+    const progress = glance(store, runId, (run) => run.progress);
+    if (progress.generation !== generation || progress.successor) {
+      throw refuse(
+        "stale-generation",
+        `Run ${runId} has been taken over by another process.`,
+        `See where it stands with: ${commandLine(store, "inspect", runId)}`,
+      );
+    }
+    append(store, streamOf(runId), events);
+  });
 }
 
 /** `request` is what was asked. Together with the guards, it tells a repeat of a command from another use of its id. */

@@ -4,14 +4,14 @@ import type { Refusal } from "../../../plumbing/cli/refusal.ts";
 import { decode } from "../../../plumbing/cli/text.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { staleRows } from "../../../plumbing/journal/audit.ts";
-import { inspect, streamsIn } from "../../../plumbing/journal/projection.ts";
+import { inspect, replay, streamsIn } from "../../../plumbing/journal/projection.ts";
 import { readChain, spanOf } from "../../../plumbing/journal/read.ts";
 import { State } from "../../../plumbing/journal/state.ts";
 import type { NewEvent } from "../../../plumbing/journal/stream.ts";
 import { processesIn, type ProcessRecord } from "../../../plumbing/sandbox/events.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { commandOf, type RunEvent, RUNS, streamOf } from "./events.ts";
-import { findRunStore, type RunPlace } from "./location.ts";
+import { commandLine, findRunStore, type RunPlace } from "./location.ts";
 import { RunRows, type Setup } from "./model.ts";
 import { refuse } from "./refusals.ts";
 
@@ -38,11 +38,26 @@ export function runIdsIn(store: Store): string[] {
   return streamsIn(store, RUNS).map(({ name }) => name.slice(RUNS.name.length));
 }
 
-function noRun(runId: string, known: readonly string[]): Refusal {
+function requireSameAsCache(store: Store, runId: string, replayed: State): void {
+  const [stale] = staleRows(store, streamOf(runId), replayed);
+  if (stale) throw damaged(`the cached state "${stale}" of run ${runId} differs from its events.`);
+}
+
+/** The state that the run's own events add up to. Once this has returned, the cached state can be trusted too. */
+export function replayRun(store: Store, runId: string): RunRows {
+  return store.db.read(() => {
+    const state = replay(store, streamOf(runId));
+    requireSameAsCache(store, runId, state);
+    return new RunRows(state);
+  });
+}
+
+function noRun(store: Store | undefined, runId: string): Refusal {
+  const list = store ? commandLine(store, "list") : "gil run list";
   return refuse(
     "no-run",
-    `There is no run "${runId}" in this store.${didYouMean(runId, known)}`,
-    "List the runs with: gil run list. If it was started with --state-dir, give that again.",
+    `There is no run "${runId}" in this store.${didYouMean(runId, store ? runIdsIn(store) : [])}`,
+    `If it was started with --state-dir, give that again. List the runs with: ${list}`,
   );
 }
 
@@ -50,7 +65,7 @@ function noRun(runId: string, known: readonly string[]): Refusal {
 export function storeHolding(place: RunPlace, runId: string): Store {
   using onFailure = new DisposableStack();
   const store = onFailure.use(findRunStore(place));
-  if (!store || !glance(store, runId, (run) => run.exists)) throw noRun(runId, store ? runIdsIn(store) : []);
+  if (!store || !replayRun(store, runId).exists) throw noRun(store, runId);
   onFailure.move();
   return store;
 }
@@ -76,12 +91,12 @@ export function readHistory(store: Store, runId: string, commandId?: string): Hi
       isPastCommand ||= commandId !== undefined && command?.id === commandId;
       stream.reduce(state, event as NewEvent as RunEvent, event.at);
     }
-    const [stale] = commandId === undefined ? staleRows(store, stream, state) : [];
-    if (stale) throw damaged(`the cached state "${stale}" of run ${runId} differs from its events.`);
+    if (commandId === undefined) requireSameAsCache(store, runId, state);
 
     const run = new RunRows(state);
     const processes = processesIn(events).filter((process): process is History["processes"][number] => {
-      return (process.owner as ProcessOwner | undefined)?.run === runId;
+      const owner = process.owner as ProcessOwner | undefined;
+      return owner?.run === runId && owner.generation <= run.progress.generation;
     });
     return { run, contract: contractOf(store, run.setup), processes };
   });

@@ -1,9 +1,9 @@
 import type { Store } from "../../../plumbing/store/store.ts";
 import { headline, type InspectedRun, type RunLog, type RunView } from "../../view/run.ts";
-import { openSeal } from "./evidence.ts";
-import { contractOf, glance, type History, readHistory, runIdsIn, storeHolding } from "./history.ts";
-import { findRunStore, type RunPlace } from "./location.ts";
-import { hasOwner } from "./owner.ts";
+import { openSeal, verifiedCandidate } from "./evidence.ts";
+import { contractOf, glance, type History, readHistory, replayRun, runIdsIn, storeHolding } from "./history.ts";
+import { commandLine, findRunStore, type RunPlace } from "./location.ts";
+import { isAlive } from "./owner.ts";
 import { recoveryCommand, type RecoveryKind, recoveryKind, recoveryOf } from "./readiness.ts";
 import { refuse } from "./refusals.ts";
 import { runView } from "./view.ts";
@@ -12,13 +12,26 @@ export async function describe(store: Store, history: History, isOwned: boolean)
   return { ...runView(history.run, history.contract, isOwned), ...await recoveryOf(store, history, isOwned) };
 }
 
+/** Reads a run, and whether its generation is alive. One that begins or ends meanwhile was alive at some point. */
+function withLiveness<Read extends Pick<History, "run">>(
+  store: Store,
+  runId: string,
+  read: () => Read,
+): [Read, boolean] {
+  const before = glance(store, runId, (run) => run.progress?.generation);
+  const wasAlive = isAlive(store, runId, before);
+  const result = read();
+  const { generation } = result.run.progress;
+  return [result, (wasAlive && generation === before) || isAlive(store, runId, generation)];
+}
+
 /** Rests on the events and the signature, never on cached state. With `commandId`, as that command left it. */
 export function inspectIn(store: Store, runId: string, commandId?: string): Promise<InspectedRun> {
-  // An owner may come or go while the journal is being read. Either way the run was running at some point.
-  const wasOwned = hasOwner(store, runId);
-  const history = readHistory(store, runId, commandId);
-  if (history.run.progress.evidence) openSeal(store, history);
-  return describe(store, history, wasOwned || hasOwner(store, runId));
+  const [history, isOwned] = withLiveness(store, runId, () => readHistory(store, runId, commandId));
+  const { verification } = history.run.progress;
+  if (verification === "verified") verifiedCandidate(store, history);
+  if (verification === "violated") openSeal(store, history);
+  return describe(store, history, isOwned);
 }
 
 /** With `kind`, `readiness` is for that kind of recovery alone. The command is still the one that continues the run. */
@@ -47,12 +60,8 @@ export function listRuns(place: RunPlace): RunList {
   using store = findRunStore(place);
   if (!store) return { runs: [] };
   const runs = runIdsIn(store).map((runId) => {
-    const isOwned = hasOwner(store, runId);
-    const { tasks: _tasks, checks: _checks, ...summary } = glance(
-      store,
-      runId,
-      (run) => runView(run, contractOf(store, run.setup), isOwned),
-    );
+    const [{ run }, isOwned] = withLiveness(store, runId, () => ({ run: replayRun(store, runId) }));
+    const { tasks: _tasks, checks: _checks, ...summary } = runView(run, contractOf(store, run.setup), isOwned);
     return summary;
   });
   return { runs: runs.sort((a, b) => a.startedAt.localeCompare(b.startedAt)) };
@@ -62,7 +71,11 @@ export function runLogs(place: RunPlace, runId: string, task?: string): { logs: 
   using store = storeHolding(place, runId);
   const { run, processes } = readHistory(store, runId);
   if (task !== undefined && !run.setup.taskIds.includes(task)) {
-    throw refuse("bad-tasks", `Run ${runId} has no task "${task}".`, `See its tasks with: gil run inspect ${runId}`);
+    throw refuse(
+      "bad-tasks",
+      `Run ${runId} has no task "${task}".`,
+      `See its tasks with: ${commandLine(store, "inspect", runId)}`,
+    );
   }
   const logs = processes.map(({ owner, argv, receipt }) => ({
     task: owner.task,
@@ -80,6 +93,6 @@ export function endsOf(store: Store, runId: string): { base: string; candidate: 
   throw refuse(
     "no-candidate",
     `Run ${runId} has no candidate: it is ${headline(progress)}.`,
-    `See why with: gil run inspect ${runId}`,
+    `See why with: ${commandLine(store, "inspect", runId)}`,
   );
 }

@@ -8,23 +8,23 @@ import { refuse } from "./refusals.ts";
 const POLL_MS = 10;
 
 /** Named by digest, because some file systems do not tell `a` from `A`. */
-function lockFile(store: Store, runId: string): string {
-  return store.kept("runs", `${sha256(runId).slice(0, 32)}.lock`);
+function lockFile(store: Store, runId: string, holder: "owner" | number): string {
+  return store.kept("runs", `${sha256(runId).slice(0, 32)}.${holder}.lock`);
 }
 
 /** The lock dies with its owner, so this cannot be stale. */
-export function hasOwner(store: Store, runId: string): boolean {
-  if (!exists(lockFile(store, runId))) return false;
-  using probe = tryLock(lockFile(store, runId), "shared");
+function isHeld(file: string): boolean {
+  if (!exists(file)) return false;
+  using probe = tryLock(file, "shared");
   return probe === undefined;
 }
 
-/** Makes this process the run's one owner. */
-export async function own(store: Store, runId: string): Promise<Disposable> {
+async function hold(store: Store, runId: string, holder: "owner" | number): Promise<Disposable> {
+  const file = lockFile(store, runId, holder);
   Deno.mkdirSync(store.kept("runs"), { recursive: true });
   // A reader holds the lock for an instant when it looks for an owner, and is not one.
-  while (!hasOwner(store, runId)) {
-    const lock = tryLock(lockFile(store, runId));
+  while (!isHeld(file)) {
+    const lock = tryLock(file);
     if (lock) return lock;
     await sleep(POLL_MS);
   }
@@ -35,9 +35,23 @@ export async function own(store: Store, runId: string): Promise<Disposable> {
   );
 }
 
+/** Makes this process the run's one owner. */
+export function own(store: Store, runId: string): Promise<Disposable> {
+  return hold(store, runId, "owner");
+}
+
+/** Taken before a generation is journaled. An owner that is only deciding what to do must not make a dead one look alive. */
+export function keepAlive(store: Store, runId: string, generation: number): Promise<Disposable> {
+  return hold(store, runId, generation);
+}
+
+export function isAlive(store: Store, runId: string, generation: number): boolean {
+  return isHeld(lockFile(store, runId, generation));
+}
+
 export async function ownerGoneWithin(store: Store, runId: string, milliseconds: number): Promise<boolean> {
   const deadline = performance.now() + milliseconds;
-  while (hasOwner(store, runId)) {
+  while (isHeld(lockFile(store, runId, "owner"))) {
     if (performance.now() > deadline) return false;
     await sleep(POLL_MS);
   }

@@ -1,15 +1,18 @@
-import { messageOf } from "../../../plumbing/cli/failure.ts";
+import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import type { Refusal } from "../../../plumbing/cli/refusal.ts";
 import { counted, listSome } from "../../../plumbing/cli/text.ts";
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import { bootId, sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import { goneWithin } from "../../../plumbing/sandbox/identity.ts";
+import { ifPossible } from "../../../plumbing/store/files.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { Recovery } from "../../view/run.ts";
 import type { History } from "./history.ts";
 import { commandLine } from "./location.ts";
 import { MOST_GENERATIONS } from "./model.ts";
+import { planOn } from "./plan.ts";
 import type { RunRefusalCode } from "./refusals.ts";
-import { digestOfEnvironment, environmentOf, hasKeyOf, inWorkspace } from "./surroundings.ts";
+import { digestOfEnvironment, environmentOf, hasKeyOf, inWorkspace, storedBase } from "./surroundings.ts";
 import { graphOf, isGraph, WRITER } from "./work.ts";
 
 export type RecoveryKind = "resume" | "restart-writer" | "retry-tasks";
@@ -18,6 +21,8 @@ export type RecoveryKind = "resume" | "restart-writer" | "retry-tasks";
 export interface Obstacle {
   readonly reason: RunRefusalCode;
   readonly explanation: string;
+  /** Why no process can be started at all, such as a missing sandbox or mount. Amending would not help. */
+  readonly fault?: Refusal;
 }
 
 /** The one kind of recovery that fits the point which the run reached. */
@@ -83,10 +88,13 @@ async function changedSurroundings(store: Store, { run: { setup }, contract }: H
     if (digestOfEnvironment(await environmentOf(workspace, setup, contract)) === setup.environment) return undefined;
     return {
       reason: "environment-changed",
-      explanation: "The kernel, PATH, toolchains, dependency folders or mounts are not those that the run began with.",
+      explanation:
+        "The kernel, PATH, locale, toolchains, dependency folders or mounts are not those that the run began with.",
     };
   } catch (error) {
-    return { reason: "environment-changed", explanation: messageOf(error) };
+    const fault = asRefusal(error);
+    if (fault.code === "integrity") throw fault;
+    return { reason: "environment-changed", explanation: fault.message, fault };
   }
 }
 
@@ -101,13 +109,22 @@ export async function obstacleTo(store: Store, history: History): Promise<Obstac
   return spentBudget(history) ?? await changedSurroundings(store, history);
 }
 
-/** The way past an obstacle. Amending with the same digest runs the same contract on the same base, with a new budget. */
+/** The way past an obstacle. Amending as it is runs the same contract on the same base, with a new budget. */
 export function pastObstacle(
   store: Store,
   { run: { setup, progress }, contract }: History,
-  { reason, explanation }: Obstacle,
+  { reason, explanation, fault }: Obstacle,
 ): Recovery {
   const { runId } = setup;
+  if (fault) {
+    const command = commandLine(store, "inspect", runId);
+    return {
+      readiness: "blocked",
+      reason: fault.code,
+      explanation: `${explanation} ${fault.hint}\nThen look again:`,
+      command,
+    };
+  }
   if (reason === "finished") {
     const canApply = contract.apply === "on-approval" && !progress.application;
     const command = canApply ? commandLine(store, "apply", runId, "--execute") : null;
@@ -120,11 +137,13 @@ export function pastObstacle(
   if (reason === "quarantined") {
     return { readiness: "blocked", reason, explanation, command: commandLine(store, "inspect", runId) };
   }
+  // The digest covers the dependency folders and mounts, so it is another one if they have gone or moved.
+  const digest = ifPossible(() => planOn(contract, storedBase(store, setup)).contractDigest) ?? setup.contractDigest;
   return {
     readiness: "blocked",
     reason,
     explanation: `${explanation} Amend it with a corrected --contract, or as it is with a new budget:`,
-    command: commandLine(store, "amend", runId, "--approve", setup.contractDigest),
+    command: commandLine(store, "amend", runId, "--approve", digest),
   };
 }
 

@@ -1,11 +1,9 @@
 import { didYouMean } from "../../../plumbing/cli/nearest.ts";
 import type { Refusal } from "../../../plumbing/cli/refusal.ts";
-import { append } from "../../../plumbing/journal/append.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import type { Attendance } from "./conduct.ts";
-import { streamOf } from "./events.ts";
-import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { glance, type History, readHistory, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
@@ -88,10 +86,12 @@ export async function recoverRun(
 
   using _ownership = await own(store, runId);
   const history = readHistory(store, runId);
+  // The same command, sent twice at once, can have been carried out while this one was waiting for the lock.
+  if (isRepeat(history.run, command)) return await inspectIn(store, runId, command.id);
   const { run: { setup, progress }, contract } = history;
   requireFresh(store, history.run, options);
   const obstacle = await obstacleTo(store, history);
-  if (obstacle) throw blocked(store, history, obstacle);
+  if (obstacle) throw obstacle.fault ?? blocked(store, history, obstacle);
   if (kind !== recoveryKind(history)) {
     throw refuse("wrong-recovery", `Run ${runId} ${UNFIT[kind]}.`, `Next: ${recoveryCommand(store, history)}`);
   }
@@ -103,6 +103,6 @@ export async function recoverRun(
   using workspace = inWorkspace(store, setup);
   const environment = await environmentOf(workspace, setup, contract);
   const data = { generation: progress.generation + 1, retried, command };
-  const begin = (): void => void append(workspace, streamOf(runId), [{ type: "generation.opened", data }]);
+  const begin = (): void => appendIn(workspace, runId, progress.generation, [{ type: "generation.opened", data }]);
   return await takeTurn(workspace, { ...options, runId, contract, environment, begin });
 }

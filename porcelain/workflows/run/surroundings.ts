@@ -4,11 +4,18 @@ import { type Environment, prepareEnvironment } from "../../../plumbing/sandbox/
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import { exists, ifPossible } from "../../../plumbing/store/files.ts";
 import { Store } from "../../../plumbing/store/store.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
 import type { Setup } from "./model.ts";
+import type { Base } from "./plan.ts";
 
 /** The same store, opened for the run's own workspace. */
 export function inWorkspace(store: Store, { root }: Setup): Store {
   return new Store(root, store.place, store.folder);
+}
+
+/** The workspace as it was when the run began. */
+export function storedBase(store: Store, { root, base, attached }: Setup): Base {
+  return { root, stateFolder: store.folder, tree: base, trees: storedTrees(store.objects), leftAlone: attached };
 }
 
 export function environmentOf(workspace: Store, { attached }: Setup, contract: Contract): Promise<Environment> {

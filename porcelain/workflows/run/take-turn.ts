@@ -9,6 +9,7 @@ import { type Attendance, conduct } from "./conduct.ts";
 import { Generation } from "./generation.ts";
 import { glance, readHistory } from "./history.ts";
 import { describe } from "./inspect.ts";
+import { keepAlive } from "./owner.ts";
 
 export interface Turn extends Attendance {
   readonly runId: string;
@@ -32,8 +33,10 @@ export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedR
   const environment = { ...turn.environment, launcher: group?.launcher };
   using executor = localExecutor(workspace, environment);
 
+  const number = glance(workspace, runId, (run) => (run.exists ? run.progress.generation + 1 : 1));
+  using _alive = await keepAlive(workspace, runId, number);
   turn.begin();
-  const { setup, number } = glance(workspace, runId, ({ setup, progress }) => ({ setup, number: progress.generation }));
+  const setup = glance(workspace, runId, (run) => run.setup);
   await conduct(new Generation(workspace, setup, contract, number, environment, executor.execute), turn);
   return await describe(workspace, readHistory(workspace, runId), false);
 }

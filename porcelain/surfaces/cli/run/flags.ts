@@ -1,5 +1,6 @@
 import type { Flag } from "../../../../plumbing/cli/arguments.ts";
 import type { Context } from "../../../../plumbing/cli/command.ts";
+import { shellWord } from "../../../../plumbing/cli/text.ts";
 import type { Guards } from "../../../workflows/run/guards.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
@@ -49,9 +50,10 @@ export function guardsFrom({ args }: Context): Guards {
 
 export function requireExecute({ args }: Context, command: string): void {
   if (args.has("execute")) return;
+  const stateFlag = args.has("state-dir") ? ["--state-dir", args.required("state-dir")] : [];
   throw refuse(
     "needs-execute",
     `gil run ${command} does nothing without --execute.`,
-    `Add --execute. To look first: gil run inspect ${args.operands[0]}`,
+    `Add --execute. To look first: gil run inspect ${[args.operands[0], ...stateFlag].map(shellWord).join(" ")}`,
   );
 }

@@ -1,0 +1,3 @@
+import { sweep } from "../../../support/faults-sweep.ts";
+
+sweep("command", "killed before");

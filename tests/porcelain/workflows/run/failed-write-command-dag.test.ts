@@ -1,0 +1,4 @@
+import { sweep } from "../../../support/faults-sweep.ts";
+
+sweep("command-dag", "failed and lost");
+sweep("command-dag", "failed but kept");

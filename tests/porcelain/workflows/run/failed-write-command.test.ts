@@ -1,0 +1,4 @@
+import { sweep } from "../../../support/faults-sweep.ts";
+
+sweep("command", "failed and lost");
+sweep("command", "failed but kept");

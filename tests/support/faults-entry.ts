@@ -1,0 +1,78 @@
+/**
+ * Runs the built program with one fault put into it from outside. FAULT holds JSON:
+ * - `log`: a file that gets a line for each journal write, and for each command that is let through its gate.
+ * - `at`, `mode`: the write to disturb, by its name in that log, and how.
+ * - `bootId`, `clockShiftMs`: what the kernel seems to say of this boot.
+ */
+import { StatementSync } from "node:sqlite";
+
+const { log, at, mode, bootId, clockShiftMs } = JSON.parse(Deno.env.get("FAULT"));
+const SQLITE_IOERR = 10;
+
+function note(line) {
+  Deno.writeTextFileSync(log, `${line}\n`, { append: true });
+}
+
+const seen = new Map();
+const owners = new Map();
+
+/** A name that does not depend on how parallel tasks interleave, such as `process.settled left 2`. */
+function nameOf(type, data) {
+  if (type === "process.dispatched") owners.set(data.id, data.owner.task ?? "checks");
+  const subject = `${type} ${owners.get(data.id) ?? data.id ?? "run"}`;
+  seen.set(subject, (seen.get(subject) ?? 0) + 1);
+  return `${subject} ${seen.get(subject)}`;
+}
+
+function die() {
+  Deno.kill(Deno.pid, "SIGKILL");
+}
+
+function fail() {
+  throw Object.assign(new Error("disk I/O error"), { errcode: SQLITE_IOERR });
+}
+
+const MODES = {
+  "killed before": () => die(),
+  "killed after": (commit) => die(commit()),
+  "failed and lost": () => fail(),
+  "failed but kept": (commit) => fail(commit()),
+};
+
+const { run, all } = StatementSync.prototype;
+let pending;
+
+StatementSync.prototype.run = function (...values) {
+  if (this.sourceSQL.startsWith("INSERT INTO events")) pending ??= nameOf(values[5], JSON.parse(values[9]));
+  return run.apply(this, values);
+};
+
+StatementSync.prototype.all = function (...values) {
+  const perform = () => all.apply(this, values);
+  if (this.sourceSQL !== "COMMIT" || !pending) return perform();
+  const name = pending;
+  pending = undefined;
+  if (name === at) {
+    note(`fault ${name}`);
+    MODES[mode](perform);
+  }
+  const result = perform();
+  note(`wrote ${name}`);
+  return result;
+};
+
+// The only thing that gil writes to a stream is a gate's token.
+const { write } = WritableStreamDefaultWriter.prototype;
+WritableStreamDefaultWriter.prototype.write = function (chunk) {
+  note("released");
+  return write.call(this, chunk);
+};
+
+const { readTextFileSync } = Deno;
+Deno.readTextFileSync = (path) => {
+  if (bootId && path === "/proc/sys/kernel/random/boot_id") return bootId;
+  const text = readTextFileSync(path);
+  return clockShiftMs && path === "/proc/uptime" ? String(parseFloat(text) + clockShiftMs / 1000) : text;
+};
+
+await import(new URL("../../dist/lib/gil/main.js", import.meta.url).href);
