@@ -1,4 +1,6 @@
+import { Buffer } from "node:buffer";
 import { posix } from "node:path";
+import { MIB } from "../cli/input.ts";
 import { listSome } from "../cli/text.ts";
 import { ancestorsOf } from "../store/tree.ts";
 import { isRepositoryName } from "../worktree/left-alone.ts";
@@ -11,7 +13,7 @@ import {
   PROFILES,
   type WrittenContract,
 } from "./contract-schema.ts";
-import { TaskGraph } from "./task-graph.ts";
+import { TaskGraph, type TaskSet } from "./task-graph.ts";
 
 export interface ContractProblem {
   /** A JSON path, such as `$.writer.tasks[2].id`. */
@@ -20,6 +22,12 @@ export interface ContractProblem {
 }
 
 type Problems = Generator<ContractProblem>;
+
+const DEEPEST_PATH = 100;
+
+/** What Linux lets one argument hold, and half of what it usually lets a command hold. */
+const LONGEST_ARGUMENT = 128 * 1024 - 1;
+const LONGEST_COMMAND = MIB;
 
 export function isCommand(writer: WrittenContract["writer"]): writer is Argv {
   return Array.isArray(writer);
@@ -49,6 +57,7 @@ function pathProblem(path: string): string | undefined {
   if (/^(\/|~\/|[A-Za-z]:[\\/])/.test(path)) return "must be a path from the workspace's root, not an absolute one";
   if (path.includes("\\")) return "must use / between folders, not \\";
   if (names.includes("..")) return "must not go through ..";
+  if (names.length > DEEPEST_PATH) return `must be at most ${DEEPEST_PATH} folders deep`;
   if (path.includes("*")) return "is taken literally, so it cannot hold *. Name the folder instead";
   if (names.some(isRepositoryName)) return "is version control data or gil's store, which a run can never change";
 }
@@ -70,6 +79,10 @@ function* duplicates(at: (index: number) => string, ids: readonly string[]): Pro
 
 function* command(at: string, argv: Argv): Problems {
   if (argv[0] === "") yield { path: `${at}[0]`, message: "must name a program" };
+  const sizes = argv.map((word) => Buffer.byteLength(word));
+  if (sizes.some((size) => size > LONGEST_ARGUMENT) || sizes.reduce((sum, size) => sum + size) > LONGEST_COMMAND) {
+    yield { path: at, message: "is too long to start: an argument holds under 128 KiB, and a command 1 MiB" };
+  }
 }
 
 function* checks(at: string, list: readonly ContractCheck[]): Problems {
@@ -119,19 +132,20 @@ function* cycles(graph: TaskGraph<ContractTask>): Problems {
 
 /** If two unrelated tasks could write one path, the result would depend on which finished last. */
 function* overlaps(graph: TaskGraph<ContractTask>): Problems {
-  const owners = new Map<string, string[]>();
+  const owners = new Map<string, TaskSet>();
   for (const { id, writablePaths } of graph.tasks) {
-    for (const scope of new Set(writablePaths.map(scopeOf))) owners.get(scope)?.push(id) ?? owners.set(scope, [id]);
+    for (const scope of writablePaths.map(scopeOf)) owners.set(scope, (owners.get(scope) ?? 0n) | graph.setOf(id));
   }
   for (const [index, { id, writablePaths }] of graph.tasks.entries()) {
-    const isUnrelated = (other: string): boolean =>
-      other !== id && !graph.isAncestor(other, id) && !graph.isAncestor(id, other);
+    const unrelated = graph.unrelatedTo(id);
     for (const [position, path] of writablePaths.entries()) {
-      const rival = enclosing(scopeOf(path)).values().flatMap((scope) => owners.get(scope) ?? []).find(isUnrelated);
+      if (pathProblem(path)) continue;
+      const writers = enclosing(scopeOf(path)).reduce((all, scope) => all | (owners.get(scope) ?? 0n), 0n);
+      const [rival] = graph.membersOf(writers & unrelated);
       if (!rival) continue;
       yield {
         path: `${taskAt(index)}.writablePaths[${position}]`,
-        message: `overlaps what task "${rival}" may write, and neither depends on the other`,
+        message: `overlaps what task "${rival.id}" may write, and neither depends on the other`,
       };
     }
   }
@@ -161,10 +175,4 @@ export function* problemsIn(
   if (isCommand(writer)) return yield* command("$.writer", writer);
   if (writer.kind === "command-dag") return yield* graph(writer, writablePaths);
   for (const [index, argv] of writer.steps.entries()) yield* command(`$.writer.steps[${index}]`, argv);
-  if (writer.maxRequests <= writer.steps.length) {
-    yield {
-      path: "$.writer.maxRequests",
-      message: `must be at least ${writer.steps.length + 1}: one for each step and one to finish`,
-    };
-  }
 }

@@ -3,7 +3,8 @@ import { MIB } from "../cli/input.ts";
 import { VARIABLE_GRANT } from "../sandbox/grants.ts";
 
 export const MOST_TASKS = 1000;
-const DAY_MS = 86_400_000;
+/** Nearly 25 days, and the longest that a timer can wait. */
+const LONGEST_MS = 2 ** 31 - 1;
 const GIB = 1024 * MIB;
 
 export const PROFILES = {
@@ -151,12 +152,12 @@ const Writer = v.union([
 ], 'must be a command such as ["make", "fix"], or an object whose kind is "scripted-agent" or "command-dag"');
 
 const BudgetSchema = only({
-  workMs: v.optional(about("Time for all writing, from the start of the run.", upTo(30 * DAY_MS)), 2 * 3_600_000),
+  workMs: v.optional(about("Time for all writing, from the start of the run.", upTo(LONGEST_MS)), 2 * 3_600_000),
   verifyMs: v.optional(
-    about("Time for the run's checks, from when the candidate is frozen.", upTo(30 * DAY_MS)),
+    about("Time for the run's checks, from when the candidate is frozen.", upTo(LONGEST_MS)),
     3_600_000,
   ),
-  cleanupMs: v.optional(about("Time for a process's namespace to be seen gone.", upTo(600_000)), 5000),
+  cleanupMs: v.optional(about("Time for a process's namespace to be seen gone.", upTo(LONGEST_MS)), 5000),
   maxOutputBytes: v.optional(about("What one process may print.", upTo(4 * GIB)), 64 * MIB),
   maxFiles: v.optional(about("How many files the candidate may add or change.", upTo(10_000_000)), 200_000),
   maxBytes: v.optional(about("The total size of those files.", upTo(1024 * GIB)), 4 * GIB),

@@ -1,14 +1,17 @@
 import * as v from "valibot";
 import { messageOf } from "../cli/failure.ts";
 import { MIB } from "../cli/input.ts";
-import { repeatedKeys } from "../cli/json-keys.ts";
 import { didYouMean } from "../cli/nearest.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { type ContractProblem, isCommand, normalPath, problemsIn, profileOf } from "./contract-rules.ts";
 import { ContractSchema, type Profile, type WrittenContract } from "./contract-schema.ts";
+import { jsonPath, surveyJson } from "./json-text.ts";
 
 export const LARGEST_CONTRACT = 8 * MIB;
 const MOST_PROBLEMS_SHOWN = 50;
+/** Finding every fault among more values than this would take seconds, so the search ends at the first. */
+const MOST_VALUES_EXPLAINED = 50_000;
+const NOT_AN_ARRAY = "must be an object, not an array";
 
 /** Normalised: two ways of writing the same contract give equal values. */
 export interface Contract extends Omit<WrittenContract, "$schema"> {
@@ -24,12 +27,6 @@ export function badContract(problems: readonly ContractProblem[]): Refusal {
     `The contract was not accepted:\n${lines.join("\n")}`,
     "Correct it, then check it with: gil parse-contract FILE",
   );
-}
-
-function jsonPath(keys: readonly unknown[]): string {
-  const step = (key: unknown): string =>
-    typeof key === "string" && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
-  return `$${keys.map(step).join("")}`;
 }
 
 function fieldNames(schema: unknown, names: Set<string> = new Set()): Set<string> {
@@ -58,25 +55,32 @@ function messageFor(issue: v.BaseIssue<unknown>, key: unknown): string {
     : issue.message;
 }
 
-function problemsOf(issues: readonly v.BaseIssue<unknown>[], above: readonly unknown[] = []): ContractProblem[] {
-  return issues.flatMap((issue) => {
+function* problemsOf(
+  issues: readonly v.BaseIssue<unknown>[],
+  above: readonly unknown[] = [],
+): Generator<ContractProblem> {
+  for (const issue of issues) {
     const keys = [...above, ...(issue.path ?? []).map(({ key }) => key)];
     // Of the forms that a writer can take, the one that got furthest is the one that was meant.
     const deeper = issue.issues?.filter((inner) =>
       inner.path && !(Array.isArray(issue.input) && inner.type === "variant")
     ) ?? [];
-    return deeper.length > 0
-      ? problemsOf(deeper, keys)
-      : { path: jsonPath(keys), message: messageFor(issue, keys.at(-1)) };
+    if (deeper.length > 0) yield* problemsOf(deeper, keys);
+    else yield { path: jsonPath(keys), message: messageFor(issue, keys.at(-1)) };
+  }
+}
+
+/** The schema library takes an array for an object, and so lets one pass where every field is optional. */
+function arraysForObjects(value: unknown): ContractProblem[] {
+  const { budget, workspace } = Object(value);
+  return Object.entries({ budget, workspace }).filter(([, field]) => Array.isArray(field)).map(([name]) => {
+    return { path: jsonPath([name]), message: NOT_AN_ARRAY };
   });
 }
 
 function parseValue(text: string): unknown {
   try {
-    return JSON.parse(text, (_key, value) => {
-      if (typeof value !== "string" || value.isWellFormed()) return value;
-      throw new Error("a string holds half of a surrogate pair");
-    });
+    return JSON.parse(text);
   } catch (error) {
     throw badContract([{ path: "$", message: `is not JSON: ${messageOf(error)}` }]);
   }
@@ -111,18 +115,32 @@ function soundFields({ output, issues }: v.SafeParseResult<typeof ContractSchema
   return Object.fromEntries(Object.entries(output as object).filter(([name]) => !unsound.has(name)));
 }
 
+function firstDistinct(...sources: Iterable<ContractProblem>[]): ContractProblem[] {
+  const distinct = new Map<string, ContractProblem>();
+  for (const problem of sources.values().flatMap((source) => source)) {
+    if (distinct.set(`${problem.path} ${problem.message}`, problem).size > MOST_PROBLEMS_SHOWN) break;
+  }
+  return [...distinct.values()];
+}
+
 /** Refuses with every problem that it can find, each with its JSON path. */
 export function parseContract(input: string): Contract {
+  if (input.length > LARGEST_CONTRACT) {
+    throw badContract([{ path: "$", message: `is larger than ${LARGEST_CONTRACT / MIB} MiB` }]);
+  }
   const text = input.replace(/^\ufeff/, "");
   const value = parseValue(text);
-  if (Array.isArray(value)) throw badContract([{ path: "$", message: "must be an object, not an array" }]);
-  const parsed = v.safeParse(ContractSchema, value);
-  const repeated = repeatedKeys(text).map((key) => ({
-    path: `$..${JSON.parse(key)}`,
-    message: "is given twice in one object",
-  }));
-  const found = [...problemsOf(parsed.issues ?? []), ...problemsIn(soundFields(parsed)).take(MOST_PROBLEMS_SHOWN + 1)];
-  if (parsed.success && repeated.length + found.length === 0) return normalise(parsed.output);
-  const distinct = new Map([...repeated, ...found].map((problem) => [`${problem.path} ${problem.message}`, problem]));
-  throw badContract([...distinct.values()]);
+  const survey = surveyJson(text, MOST_PROBLEMS_SHOWN + 1);
+  if (Array.isArray(value)) throw badContract([{ path: "$", message: NOT_AN_ARRAY }]);
+
+  const abortEarly = survey.values > MOST_VALUES_EXPLAINED;
+  const parsed = v.safeParse(ContractSchema, value, { abortEarly });
+  const problems = firstDistinct(
+    survey.problems,
+    arraysForObjects(value),
+    problemsOf(parsed.issues ?? []),
+    abortEarly && !parsed.success ? [] : problemsIn(soundFields(parsed)),
+  );
+  if (parsed.success && problems.length === 0) return normalise(parsed.output);
+  throw badContract(problems);
 }

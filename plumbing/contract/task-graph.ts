@@ -3,14 +3,16 @@ export interface GraphNode {
   readonly dependsOn: readonly string[];
 }
 
+/** Some of a graph's tasks: a bit for each, by its place in the contract. */
+export type TaskSet = bigint;
+
 /** Who depends on whom. Every dependency must name a task, and ids must be unique. */
 export class TaskGraph<Task extends GraphNode> {
   /** Each task after all its dependencies, and otherwise as written. It lacks any task that is in or after a cycle. */
   readonly order: readonly Task[];
   readonly #index: ReadonlyMap<string, number>;
   readonly #dependants: Task[][];
-  /** For each task, a bit for each ancestor. */
-  readonly #ancestors: bigint[] = [];
+  readonly #ancestors: TaskSet[] = [];
 
   constructor(readonly tasks: readonly Task[]) {
     this.#index = new Map(tasks.map(({ id }, index) => [id, index]));
@@ -22,11 +24,7 @@ export class TaskGraph<Task extends GraphNode> {
     const order: Task[] = [];
     const frontier = new Frontier(this, () => false);
     for (let task = frontier.take(); task; task = frontier.take()) {
-      const parents = task.dependsOn.map((id) => this.indexOf(id));
-      this.#ancestors[this.indexOf(task.id)] = parents.reduce(
-        (bits, at) => bits | this.#ancestors[at] | (1n << BigInt(at)),
-        0n,
-      );
+      this.#ancestors[this.indexOf(task.id)] = task.dependsOn.reduce((all, id) => all | this.#lineOf(id), 0n);
       order.push(task);
       frontier.complete(task);
     }
@@ -41,15 +39,33 @@ export class TaskGraph<Task extends GraphNode> {
     return this.#dependants[this.indexOf(id)];
   }
 
-  isAncestor(ancestor: string, of: string): boolean {
-    return ((this.#ancestors[this.indexOf(of)] >> BigInt(this.indexOf(ancestor))) & 1n) === 1n;
+  setOf(id: string): TaskSet {
+    return 1n << BigInt(this.indexOf(id));
+  }
+
+  /** In dependency order. */
+  membersOf(set: TaskSet): Task[] {
+    return set === 0n ? [] : this.order.filter(({ id }) => set & this.setOf(id));
   }
 
   /** In dependency order, leaving out `apartFrom` and its own ancestors. */
   ancestorsOf(id: string, apartFrom?: string): Task[] {
-    const at = apartFrom === undefined ? -1 : this.indexOf(apartFrom);
-    const bits = this.#ancestors[this.indexOf(id)] & ~(at < 0 ? 0n : this.#ancestors[at] | (1n << BigInt(at)));
-    return bits === 0n ? [] : this.order.filter((task) => (bits >> BigInt(this.indexOf(task.id))) & 1n);
+    const leftOut = apartFrom === undefined ? 0n : this.#lineOf(apartFrom);
+    return this.membersOf(this.#ancestors[this.indexOf(id)] & ~leftOut);
+  }
+
+  /** The tasks that are neither this one, nor its ancestors, nor its descendants. */
+  unrelatedTo(id: string): TaskSet {
+    const own = this.setOf(id);
+    const descendants = this.#ancestors.reduce((all, ancestors, at) => {
+      return ancestors & own ? all | (1n << BigInt(at)) : all;
+    }, 0n);
+    return BigInt.asUintN(this.tasks.length, ~(this.#lineOf(id) | descendants));
+  }
+
+  /** A task with its ancestors. */
+  #lineOf(id: string): TaskSet {
+    return this.#ancestors[this.indexOf(id)] | this.setOf(id);
   }
 }
 

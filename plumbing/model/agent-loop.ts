@@ -58,6 +58,7 @@ export async function runAgent({ goal, model, tools, signal, spendRequest, onRep
     onReply(reply);
     if (reply.kind === "finish") return { ended: "finished", message: reply.message };
 
+    signal?.throwIfAborted();
     const tool = tools.find(({ name }) => name === reply.tool);
     const result = await tool?.call(reply.input) ?? { isError: true, text: `There is no tool called ${reply.tool}.` };
     exchanges.push({ call: { tool: reply.tool, input: reply.input }, result });
