@@ -1,8 +1,10 @@
 import { commandOf } from "../../plumbing/checks/check.ts";
 import { formatDuration } from "../../plumbing/cli/duration.ts";
-import { columns, indent, quotePath } from "../../plumbing/cli/text.ts";
+import { columns, counted, indent, quotePath } from "../../plumbing/cli/text.ts";
 import type { Argv, Budget, ContractCheck } from "../../plumbing/contract/contract-schema.ts";
 import { lines, oneLine, paragraphs } from "./prose.ts";
+
+const SIZE_UNITS = Object.entries({ GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10 });
 
 export interface PlannedTask {
   readonly id: string;
@@ -25,6 +27,9 @@ export interface RunPlan {
   readonly baseMatches: boolean;
   readonly writablePaths: readonly string[];
   readonly tasks: readonly PlannedTask[];
+  readonly maxConcurrentTasks: number;
+  /** Null unless the writer is an agent. */
+  readonly maxRequests: number | null;
   readonly checks: readonly ContractCheck[];
   readonly mounts: readonly { readonly path: string; readonly source: string }[];
   readonly dependencies: readonly string[];
@@ -50,14 +55,34 @@ function every(paths: readonly string[]): string {
   return paths.map(quotePath).join(", ");
 }
 
-function taskLines({ id, dependsOn, writablePaths, commands, checks }: PlannedTask): string {
-  const heading = `${id}${dependsOn.length > 0 ? `, after ${dependsOn.join(", ")},` : ""} may change ${
-    every(writablePaths)
-  }`;
+function taskLines({ id, dependsOn, writablePaths, commands, checks }: PlannedTask, areSteps: boolean): string {
+  const after = dependsOn.length > 0 ? `, after ${dependsOn.join(", ")},` : "";
+  const commandLines = commands.map((argv, index) => `${index > 0 && !areSteps ? "on retry: " : ""}$ ${shown(argv)}`);
   return lines(
-    heading,
-    indent(lines(commands.map((argv) => `$ ${shown(argv)}`), checks.map((check) => `check ${checkLine(check)}`))),
+    `${id}${after} may change ${every(writablePaths)}`,
+    indent(lines(commandLines, checks.map((check) => `check ${checkLine(check)}`))),
   );
+}
+
+function size(bytes: number): string {
+  const [name, unit] = SIZE_UNITS.find(([, unit]) => bytes % unit === 0) ?? [];
+  return unit ? `${bytes / unit} ${name}` : counted(bytes, "byte");
+}
+
+function limits({ budget, maxConcurrentTasks }: RunPlan): string {
+  return [
+    `${counted(budget.maxFiles, "file")} and ${size(budget.maxBytes)} changed`,
+    `${size(budget.maxOutputBytes)} printed`,
+    budget.maxMemoryBytes && `${size(budget.maxMemoryBytes)} of memory`,
+    budget.maxProcesses && `processes up to ${budget.maxProcesses}`,
+    maxConcurrentTasks > 1 && `${maxConcurrentTasks} tasks at once`,
+  ].filter(Boolean).join(", ");
+}
+
+function requests({ maxRequests, tasks: [{ commands }] }: RunPlan): string {
+  if (maxRequests === null) return "";
+  const needed = commands.length + 1;
+  return maxRequests < needed ? `${maxRequests} (the steps take ${needed}, so it cannot finish)` : String(maxRequests);
 }
 
 export function renderPlan(plan: RunPlan): string {
@@ -74,11 +99,13 @@ export function renderPlan(plan: RunPlan): string {
     ["Also pinned", every(plan.protect)],
     ["Not pinned", every([...plan.unprotect, ...plan.unprotected.map((path) => `${path} (named in writablePaths)`)])],
     ["Time", `${formatDuration(budget.workMs)} to write, ${formatDuration(budget.verifyMs)} to check`],
+    ["Limits", limits(plan)],
+    ["Requests", requests(plan)],
     ["Apply", plan.apply],
   ];
   return paragraphs(
     lines(`Run ${plan.runId} (${plan.profile})`, indent(columns(rows.filter(([, value]) => value !== "")))),
-    lines("Writer", indent(lines(plan.tasks.map(taskLines)))),
+    lines("Writer", indent(lines(plan.tasks.map((task) => taskLines(task, plan.maxRequests !== null))))),
     lines("Checks", indent(lines(plan.checks.map(checkLine)))),
     `Contract digest: ${plan.contractDigest}`,
   );

@@ -52,7 +52,7 @@ function among<Result>(
 }
 
 export function parseContract(contract: ContractInput): Contract {
-  return parseText(typeof contract === "string" ? contract : JSON.stringify(contract));
+  return parseText(typeof contract === "string" ? contract : JSON.stringify(contract ?? null));
 }
 
 export function planRun(folder: string, contract: ContractInput, options: Options = {}): Promise<RunPlan> {

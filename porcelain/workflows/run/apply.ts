@@ -1,9 +1,10 @@
-import { listPaths, quotePath } from "../../../plumbing/cli/text.ts";
+import { join } from "node:path";
+import { listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { pathFrom, requireFolder } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
-import { ensureStore, type Store } from "../../../plumbing/store/store.ts";
+import { ensureStore, findRoot, Store } from "../../../plumbing/store/store.ts";
 import {
   type Change,
   changesBetween,
@@ -14,6 +15,7 @@ import {
 import { editTree, shallow } from "../../../plumbing/store/tree-edit.ts";
 import {
   childPath,
+  covers,
   EMPTY_TREE,
   entryAt,
   leafOf,
@@ -22,7 +24,7 @@ import {
   type TreeSource,
 } from "../../../plumbing/store/tree.ts";
 import { returnTo } from "../../../plumbing/worktree/return-to.ts";
-import type { Scan } from "../../../plumbing/worktree/scan.ts";
+import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
 import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 import { streamOf } from "./events.ts";
@@ -32,18 +34,22 @@ import { glance, readHistory, storeHolding } from "./history.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import type { Application, Setup } from "./model.ts";
 import { refuse } from "./refusals.ts";
+import { inWorkspace } from "./surroundings.ts";
 
 export interface Applied extends Application {
   readonly runId: string;
   readonly candidateDigest: string;
   readonly changes: readonly Change[];
+  /** The command that reverses it, from where the caller stands. Null if no file changed. */
+  readonly undo: string | null;
 }
 
 function requireAtBase(runs: Store, project: Store, scan: Scan, { root, base, runId }: Setup): void {
-  const entry = entryAt(storedTrees(project.objects), scan.tree, pathFrom(project.root, root));
+  const scanned = scannedTrees(scan, project);
+  const entry = entryAt(scanned, scan.tree, pathFrom(project.root, root));
   const present = entry?.kind === "folder" ? entry.id : EMPTY_TREE;
   if (present === base) return;
-  const trees: TreeSource = (id) => storedTrees((runs.objects.hasTree(id) ? runs : project).objects)(id);
+  const trees: TreeSource = (id) => (runs.objects.hasTree(id) ? storedTrees(runs.objects) : scanned)(id);
   throw refuse(
     "base-changed",
     `${quotePath(root)} has changed since run ${runId} began, so its checks say nothing of these files: ${
@@ -55,12 +61,35 @@ function requireAtBase(runs: Store, project: Store, scan: Scan, { root, base, ru
   );
 }
 
+async function isInProject(project: Store, root: string): Promise<boolean> {
+  const path = pathFrom(project.root, root);
+  return path === "" || !(await scanProject(project)).leftAlone.some((each) => covers(each.path, path));
+}
+
+/** The store that takes the save: the project's, or a new one for a folder whose files no project keeps. */
+async function storeForSave(runs: Store, setup: Setup): Promise<Store> {
+  const place = { ...runs.place, folder: requireFolder(setup.root) };
+  if (findRoot(setup.root)) {
+    using project = ensureStore(place);
+    if (await isInProject(project, setup.root)) return ensureStore(place);
+  }
+  // A refusal must not leave a new store behind.
+  using workspace = inWorkspace(runs, setup);
+  requireAtBase(runs, workspace, await scanProject(workspace), setup);
+  return Store.create(setup.root, place, join(setup.root, ".gil"));
+}
+
+function undoCommand({ folder }: RunPlace, root: string, save: string): string {
+  const isNearest = findRoot(root) === findRoot(folder);
+  return ["gil", ...(isNearest ? [] : ["-C", root]), "undo", save].map(shellWord).join(" ");
+}
+
 /** Splits off what would land on a path that is left alone for a reason other than an ignore rule. */
 async function applicable(
   project: Store,
   scan: Scan,
   differences: readonly Difference[],
-): Promise<{ taken: Difference[]; skipped: string[] }> {
+): Promise<{ taken: Difference[]; passedOver: string[] }> {
   const verdictOn = await verdictsUnder(project, scan.tree);
   const standing = new Map(scan.leftAlone.map(({ path, reason }) => [path, reason]));
   const passedOver = new Set<string>();
@@ -71,7 +100,7 @@ async function applicable(
     if (passedOver.has(parentPath(path)) || (reason && reason !== "ignored")) passedOver.add(path);
     else taken.push(difference);
   }
-  return { taken, skipped: [...passedOver].filter((path) => !passedOver.has(parentPath(path))) };
+  return { taken, passedOver: [...passedOver].filter((path) => !passedOver.has(parentPath(path))) };
 }
 
 function targetTree(runs: Store, project: Store, present: TreeId, differences: readonly Difference[]): TreeId {
@@ -89,12 +118,10 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
   const { setup } = history.run;
   const candidateDigest = verifiedCandidate(runs, history);
   const differences = diffTrees(storedTrees(runs.objects), setup.base, candidateDigest);
-  const told = (application: Application): Applied => ({
-    runId,
-    candidateDigest,
-    changes: changesOf(differences),
-    ...application,
-  });
+  const told = ({ save, skipped }: Application): Applied => {
+    const changes = changesOf(differences.filter(({ path }) => !skipped.some((each) => covers(each, path))));
+    return { runId, candidateDigest, changes, save, skipped, undo: save && undoCommand(place, setup.root, save) };
+  };
 
   const command = commandRecord(guards, "apply");
   if (isRepeat(history.run, command)) return told(history.run.progress.application!);
@@ -107,7 +134,7 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
     );
   }
 
-  using project = ensureStore({ ...place, folder: requireFolder(setup.root) });
+  using project = await storeForSave(runs, setup);
   return await withWorktree(project, async (scan) => {
     if (glance(runs, runId, ({ progress }) => progress.application)) {
       throw refuse(
@@ -118,11 +145,12 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
     }
     requireAtBase(runs, project, scan, setup);
     const prefix = pathFrom(project.root, setup.root);
-    const { taken, skipped } = await applicable(
+    const { taken, passedOver } = await applicable(
       project,
       scan,
       differences.map((each) => ({ ...each, path: childPath(prefix, each.path) })),
     );
+    const skipped = passedOver.map((path) => pathFrom(setup.root, join(project.root, path)));
     // The present ignore rules decide what stays, so a candidate's new rule cannot keep a file that it deleted.
     const present = { ref: `run ${runId}`, tree: scan.tree, gitHead: null };
     const tree = targetTree(runs, project, scan.tree, taken);

@@ -1,7 +1,7 @@
-import { join, resolve } from "node:path";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Refusal, refusal } from "../../../plumbing/cli/refusal.ts";
 import { quotePath, shellWord } from "../../../plumbing/cli/text.ts";
-import { isWithin, realOrGiven } from "../../../plumbing/store/files.ts";
+import { exists, isFolder, isWithin, realOrGiven } from "../../../plumbing/store/files.ts";
 import { ensureStore, findRoot, findStore, hasStore, type Place, Store } from "../../../plumbing/store/store.ts";
 import { shieldFromGit } from "../../../plumbing/worktree/git-shield.ts";
 
@@ -10,8 +10,21 @@ export interface RunPlace extends Place {
   readonly stateDir?: string;
 }
 
+/** Where a path leads, even if its last folders have yet to be made. */
+function destinationOf(path: string): string {
+  return exists(path) ? realOrGiven(path) : join(destinationOf(dirname(path)), basename(path));
+}
+
+function unfitStateFolder(folder: string, why: string): Refusal {
+  return refusal(
+    "bad-location",
+    `The state folder ${quotePath(folder)} ${why}.`,
+    "Give --state-dir a new folder outside the workspace, or leave it out.",
+  );
+}
+
 function chosenFolder({ folder, stateDir }: RunPlace): string | undefined {
-  return stateDir === undefined ? undefined : realOrGiven(resolve(folder, stateDir));
+  return stateDir === undefined ? undefined : destinationOf(resolve(folder, stateDir));
 }
 
 /** The folder that a contract works on. */
@@ -23,12 +36,16 @@ export function workspaceRoot(place: Place, written: string | undefined): string
 export function stateFolderFor(place: RunPlace, root: string): string {
   const chosen = chosenFolder(place);
   if (chosen === undefined) return join(findRoot(root) ?? root, ".gil");
-  if (chosen === join(root, ".gil") || !isWithin(root, chosen)) return chosen;
-  throw refusal(
-    "bad-location",
-    `The state folder ${quotePath(chosen)} is inside the workspace, so every run would change its own base.`,
-    "Give --state-dir a folder outside the workspace, or leave it out.",
-  );
+  if (chosen === join(root, ".gil")) return chosen;
+  if (isWithin(root, chosen)) {
+    throw unfitStateFolder(chosen, "is inside the workspace, so every run would change its own base");
+  }
+  if (exists(chosen) && !isFolder(chosen)) throw unfitStateFolder(chosen, "is not a folder");
+  // gil deletes from its cache as it sees fit.
+  if (exists(join(chosen, "cache")) && !exists(join(chosen, "store"))) {
+    throw unfitStateFolder(chosen, "already has a cache that is not gil's");
+  }
+  return chosen;
 }
 
 /** The store for a workspace, made if need be. */

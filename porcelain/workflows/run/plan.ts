@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { isProtected } from "../../../plumbing/checks/pins.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { quotePath } from "../../../plumbing/cli/text.ts";
@@ -11,11 +11,11 @@ import { isFolder, isWithin, pathFrom } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { cachePath, requireProjectFolder } from "../../../plumbing/store/store.ts";
 import { covers, entryAt, type TreeSource } from "../../../plumbing/store/tree.ts";
-import type { LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
+import { isRepositoryName, type LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
 import { requireReadable, scanFolder, scannedTrees } from "../../../plumbing/worktree/scan.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import { type RunPlace, stateFolderFor, workspaceRoot } from "./location.ts";
-import { commandsOf, graphOf } from "./work.ts";
+import { commandsOf, concurrencyOf, graphOf } from "./work.ts";
 
 /** A workspace as it stood at one moment. */
 export interface Base {
@@ -31,7 +31,11 @@ export function rootOf(place: RunPlace, contract: Contract): string {
   if (!isFolder(root)) {
     throw badContract([{ path: "$.workspace.root", message: `is not a folder: ${quotePath(root)}` }]);
   }
-  return requireProjectFolder(Deno.realPathSync(root));
+  const real = Deno.realPathSync(root);
+  if (real.split(sep).some(isRepositoryName)) {
+    throw badContract([{ path: "$.workspace.root", message: "is in version control data or in gil's store" }]);
+  }
+  return requireProjectFolder(real);
 }
 
 function mountsOf({ mounts }: Contract, { root, stateFolder }: Base): GrantedPath[] {
@@ -85,7 +89,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
     entryAt(trees, tree, path)?.kind !== "folder"
   );
 
-  const { runId, goal, profile, writablePaths, checks, env, protect, unprotect, budget, apply } = contract;
+  const { runId, goal, profile, writablePaths, writer, checks, env, protect, unprotect, budget, apply } = contract;
   return {
     ...{ runId, goal, profile, root },
     // The base that was seen stands in for the one that was written, so filling that in does not change the digest.
@@ -94,6 +98,8 @@ export function planOn(contract: Contract, base: Base): RunPlan {
     baseMatches: (workspace.baseDigest ?? tree) === tree,
     writablePaths,
     tasks: tasks.map(({ attempts, ...task }) => ({ ...task, commands: attempts.flatMap(commandsOf) })),
+    maxConcurrentTasks: concurrencyOf(contract),
+    maxRequests: "maxRequests" in writer ? writer.maxRequests : null,
     ...{ checks, mounts, dependencies, env, protect, unprotect, unprotected, budget, apply },
   };
 }

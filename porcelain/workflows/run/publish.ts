@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { encode, listPaths } from "../../../plumbing/cli/text.ts";
+import { encode, listPaths, quotePath } from "../../../plumbing/cli/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { removeAll } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
@@ -29,6 +29,7 @@ import { inWorkspace } from "./surroundings.ts";
 
 const ACCEPTED = "refs/gil/accepted";
 const SUBMODULE = "160000";
+const MOST_DIFFERENCES = 100;
 
 export interface Published {
   readonly runId: string;
@@ -42,6 +43,18 @@ interface GitEntry {
   readonly id: string;
 }
 
+/** What a parent that agrees with the base has besides plain files. */
+interface Agreement {
+  readonly submodules: ReadonlySet<string>;
+  /** Files that git stores in another form than it checks out, such as with other line ends. */
+  readonly converted: ReadonlySet<string>;
+}
+
+/** The id that `git add` would give these bytes at this path. */
+function convertedId(root: string, path: string, input: Uint8Array, ...flags: string[]): Promise<string> {
+  return git(root, ["hash-object", ...flags, "--stdin", `--path=${path}`], { input });
+}
+
 /** The commit's files below the workspace, by their path from it. */
 async function filesOf(root: string, commit: string): Promise<Map<string, GitEntry>> {
   const records = (await git(root, ["ls-tree", "-r", "-z", commit])).split("\0").filter(Boolean);
@@ -52,7 +65,7 @@ async function filesOf(root: string, commit: string): Promise<Map<string, GitEnt
 }
 
 /** The checks ran on the base plus the changes, so they vouch for a commit only if its parent is that base. */
-async function requireSameAsBase(workspace: Store, base: TreeId, parent: string): Promise<Set<string>> {
+async function requireSameAsBase(workspace: Store, base: TreeId, parent: string): Promise<Agreement> {
   const files = await filesOf(workspace.root, parent);
   const submodules = new Set([...files].filter(([, { mode }]) => mode === SUBMODULE).map(([path]) => path));
   const leaves = [...walkTree(storedTrees(workspace.objects), base)].flatMap(([path, entry]) => {
@@ -61,14 +74,18 @@ async function requireSameAsBase(workspace: Store, base: TreeId, parent: string)
       : { path, leaf: entry };
   });
 
+  const algorithm = parent.length === 64 ? "sha256" : "sha1";
   const differing: string[] = [];
+  const converted = new Set<string>();
   for (const { path, leaf } of workspace.objects.inStoredOrder(leaves, ({ leaf }) => leaf.id)) {
     const file = files.get(path);
     files.delete(path);
-    const algorithm = parent.length === 64 ? "sha256" : "sha1";
-    if (file?.mode !== gitMode(leaf) || file?.id !== blobId(workspace.objects.read(leaf.id), algorithm)) {
-      differing.push(path);
-    }
+    if (differing.length > MOST_DIFFERENCES) continue;
+    const bytes = file?.mode === gitMode(leaf) && workspace.objects.read(leaf.id);
+    if (bytes && file?.id === blobId(bytes, algorithm)) continue;
+    if (bytes && leaf.kind === "file" && file?.id === await convertedId(workspace.root, path, bytes)) {
+      converted.add(path);
+    } else differing.push(path);
   }
 
   // git may track what gil leaves alone, such as a test's private key.
@@ -80,9 +97,9 @@ async function requireSameAsBase(workspace: Store, base: TreeId, parent: string)
     ];
     if (mode === SUBMODULE || (await Promise.all(verdicts)).some(({ reason }) => reason)) continue;
     if (!holdsSecret(nameOf(path), encode(await git(workspace.root, ["cat-file", "blob", id])))) differing.push(path);
-    if (differing.length > 100) break;
+    if (differing.length > MOST_DIFFERENCES) break;
   }
-  if (differing.length === 0) return submodules;
+  if (differing.length === 0) return { submodules, converted };
   throw refuse(
     "cannot-publish",
     `Commit ${parent} is not the tree that the run began from. They differ at: ${listPaths(differing.sort())}.`,
@@ -95,6 +112,7 @@ async function treeWith(
   workspace: Store,
   parent: string,
   changes: readonly { path: string; leaf?: Leaf }[],
+  converted: Agreement["converted"],
 ): Promise<string> {
   using resources = new DisposableStack();
   const scratch = resources.adopt(Deno.makeTempDirSync({ prefix: "gil-" }), removeAll);
@@ -108,17 +126,29 @@ async function treeWith(
   for (const { leaf, file } of written) Deno.writeFileSync(file, workspace.objects.read(leaf.id));
   const input = written.map(({ file }) => `${file}\n`).join("");
   const ids = (await git(root, ["hash-object", "-w", "--no-filters", "--stdin-paths"], { input })).split("\n");
+  for (const [index, { path, leaf }] of written.entries()) {
+    if (!converted.has(path) || leaf.kind !== "file") continue;
+    ids[index] = await convertedId(root, path, workspace.objects.read(leaf.id), "-w");
+  }
 
   const prefix = await git(root, ["rev-parse", "--show-prefix"]);
   const records = [
     ...changes.filter(({ leaf }) => !leaf).map(({ path }) => `0 ${"0".repeat(parent.length)}\t${prefix}${path}\0`),
     ...written.map(({ path, leaf }, index) => `${gitMode(leaf)} ${ids[index]}\t${prefix}${path}\0`),
   ];
-  await git(root, ["-c", "core.splitIndex=false", "read-tree", parent], { env });
-  await git(root, ["-c", "core.splitIndex=false", "update-index", "-z", "--index-info"], {
-    env,
-    input: records.join(""),
-  });
+  await git(root, ["read-tree", parent], { env });
+  await git(root, ["update-index", "-z", "--index-info"], { env, input: records.join("") });
+
+  // git passes over a name that it finds unsafe, and still reports success.
+  const indexed = new Set((await git(root, ["ls-files", "-z"], { env })).split("\0"));
+  const lost = written.map(({ path }) => path).filter((path) => !indexed.has(path));
+  if (lost.length > 0) {
+    throw refuse(
+      "cannot-publish",
+      `git does not allow these names in a commit: ${listPaths(lost)}.`,
+      "Use: gil run apply",
+    );
+  }
   return await git(root, ["write-tree"], { env });
 }
 
@@ -129,7 +159,7 @@ async function commitOf(
   candidate: TreeId,
   parent: string,
 ): Promise<string> {
-  const submodules = await requireSameAsBase(workspace, setup.base, parent);
+  const { submodules, converted } = await requireSameAsBase(workspace, setup.base, parent);
   const changes = diffTrees(storedTrees(workspace.objects), setup.base, candidate)
     .filter(({ before, after }) => !isSameContent(leafOf(before), leafOf(after)))
     .map(({ path, after }) => ({ path, leaf: leafOf(after) }));
@@ -145,7 +175,7 @@ async function commitOf(
   }
 
   const { root } = workspace;
-  const tree = await treeWith(workspace, parent, changes);
+  const tree = await treeWith(workspace, parent, changes, converted);
   const date = `@${/^committer .*> (\d+) /m.exec(await git(root, ["cat-file", "commit", parent]))?.[1] ?? 0} +0000`;
   const env = Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => {
     return [[`GIT_${role}_NAME`, "gil"], [`GIT_${role}_EMAIL`, "gil@localhost"], [`GIT_${role}_DATE`, date]];
@@ -155,6 +185,11 @@ async function commitOf(
     env,
     input,
   });
+}
+
+function commitNamed(root: string, name: string): Promise<string> {
+  const failure = `git finds no commit "${name}" from ${quotePath(root)}`;
+  return git(root, ["rev-parse", "--verify", "--end-of-options", `${name}^{commit}`], { failure });
 }
 
 /** Commits a verified candidate's changes onto `parent`, and moves `refs/gil/accepted` there. */
@@ -168,16 +203,20 @@ export async function publishRun(
   const history = readHistory(store, runId);
   const candidate = verifiedCandidate(store, history);
   const command = commandRecord(guards, { publish: typedParent });
-  const isRepeated = isRepeat(history.run, command);
-  if (!isRepeated) requireFresh(store, history.run, guards);
-
   using workspace = inWorkspace(store, history.run.setup);
   const { root } = workspace;
-  const parent = await git(root, ["rev-parse", "--verify", "--end-of-options", `${typedParent}^{commit}`]);
+  if (isRepeat(history.run, command)) {
+    // A name such as HEAD may mean another commit by now.
+    const commit = readHistory(store, runId, command.id).run.progress.published!;
+    return { runId, ref: ACCEPTED, parent: await commitNamed(root, `${commit}^`), commit };
+  }
+  requireFresh(store, history.run, guards);
+
+  const parent = await commitNamed(root, typedParent);
   const commit = await commitOf(workspace, history, candidate, parent);
   const published = { runId, ref: ACCEPTED, parent, commit };
   const accepted = await git(root, ["for-each-ref", "--format=%(objectname)", ACCEPTED]);
-  if (isRepeated || (accepted === commit && history.run.progress.published === commit)) return published;
+  if (accepted === commit && history.run.progress.published === commit && !command) return published;
   if (![parent, commit, ""].includes(accepted)) {
     throw refuse(
       "cannot-publish",

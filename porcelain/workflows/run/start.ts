@@ -1,8 +1,10 @@
+import ignore from "ignore";
 import { encode } from "../../../plumbing/cli/text.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { publicKeyOf, requireNamedKey, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { bootId, sinceBoot } from "../../../plumbing/sandbox/clock.ts";
+import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
 import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
 import { canonicalJson } from "../../../plumbing/store/digest.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
@@ -55,9 +57,13 @@ export async function captureBase(workspace: Store): Promise<Base> {
   return { root, stateFolder, tree: scan.tree, trees: storedTrees(workspace.objects), leftAlone: scan.leftAlone };
 }
 
-/** A pattern in `.gitignore` syntax that matches this path alone. */
-function exactPattern(path: string): string {
-  return `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+/** Patterns in `.gitignore` syntax that free these files, and not what a writer might put in folders of the same names. */
+function exactPatterns({ unprotected, unprotect }: RunPlan): string[] {
+  const freed = ignore({ ignorecase: false, allowRelativePaths: true }).add(unprotect);
+  return unprotected.flatMap((path) => {
+    const pattern = `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+    return freed.ignores(`${path}/`) ? [pattern] : [pattern, `!${pattern}/`];
+  });
 }
 
 export interface Launch extends Attendance {
@@ -85,7 +91,7 @@ export async function launch(workspace: Store, launch: Launch): Promise<Inspecte
       root: base.root,
       base: base.tree,
       taskIds: plan.tasks.map(({ id }) => id),
-      unprotected: plan.unprotected.map(exactPattern),
+      unprotected: exactPatterns(plan),
       attached: attachedPaths(base, plan),
       environment: digestOfEnvironment(environment),
       unconfined: environment.bwrap === undefined,
@@ -119,7 +125,11 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
   const { runId } = contract;
   const root = rootOf(place, contract);
   // A start that is refused must not leave a new store behind.
-  if (!hasStore(stateFolderFor(place, root))) requireApproved(await planRun(place, contract), options.approve);
+  if (!hasStore(stateFolderFor(place, root))) {
+    requireApproved(await planRun(place, contract), options.approve);
+    createControlGroup(contract.budget)?.[Symbol.dispose]();
+    requireNamedKey();
+  }
 
   using workspace = ensureRunStore(place, root);
   const command = commandRecord(options, { start: contract });

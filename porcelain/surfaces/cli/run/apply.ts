@@ -5,9 +5,9 @@ import { lines } from "../../../view/prose.ts";
 import { type Applied, applyRun } from "../../../workflows/run/apply.ts";
 import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, requireExecute, runPlace } from "./flags.ts";
 
-function renderApplied({ runId, changes, save, skipped }: Applied): string {
+function renderApplied({ runId, changes, undo, skipped }: Applied): string {
   return lines(
-    `Applied run ${runId} (${summarizeChanges(changes)}).${save ? ` Undo with: gil undo ${save}` : ""}`,
+    `Applied run ${runId} (${summarizeChanges(changes)}).${undo ? ` Undo with: ${undo}` : ""}`,
     skipped.length > 0 && `Skipped, because gil leaves them alone: ${listPaths(skipped)}`,
   );
 }
