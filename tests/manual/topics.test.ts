@@ -7,6 +7,7 @@ import { topicNames } from "../../porcelain/view/manual.ts";
 import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
 import { guidanceAt } from "../../porcelain/workflows/experiment/guidance.ts";
 import { EXPERIMENT_REFUSALS } from "../../porcelain/workflows/experiment/refusals.ts";
+import { RUN_REFUSALS } from "../../porcelain/workflows/run/refusals.ts";
 import { DOCUMENTS, source } from "../support/manual.ts";
 import { REPOSITORY } from "../support/project.ts";
 
@@ -17,7 +18,8 @@ function captured(text, pattern) {
 }
 
 Deno.test("every refusal names a topic that exists and mentions its code", () => {
-  const unexplained = Object.entries({ ...PLUMBING_REFUSALS, ...EXPERIMENT_REFUSALS }).filter(([code, { topic }]) => {
+  const refusals = [PLUMBING_REFUSALS, EXPERIMENT_REFUSALS, RUN_REFUSALS].flatMap(Object.entries);
+  const unexplained = refusals.filter(([code, { topic }]) => {
     return !TOPICS.includes(topic) || !source(`manual/${topic}.md`).includes(`\`${code}\``);
   });
   assert.deepEqual(unexplained, []);

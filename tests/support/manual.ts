@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { topicNames } from "../../porcelain/view/manual.ts";
 import { project, REPOSITORY } from "./project.ts";
 import { conclusion, HANDOFF, INTERVIEW, next, VERIFY } from "./reports.ts";
+import { checkOf, graph, sh, started, task, verified } from "./runs.ts";
 
 export function source(file) {
   return Deno.readTextFileSync(join(REPOSITORY, file));
@@ -35,6 +36,9 @@ const DEFINE = { problem: "Sums are wrong", success_condition: "They are right",
 const HYPOTHESIS = { hypothesis: "The operator is wrong", rationale: "It subtracts", guardrail: "A wrong sum" };
 const WILL = { next_action: "Change the operator", done_when: "It is changed" };
 
+const GREETING = { writer: sh("echo hello > greeting.txt"), checks: [checkOf("test -s greeting.txt")] };
+const FLAKY = graph([task("left", [], ["false", "touch left"]), task("right", [])]);
+
 /** The points at which an example can start: the one that each follows, and what leads there. */
 const SETUPS = {
   fixed: ["files", (sample) => useOperator(sample, "+")],
@@ -49,21 +53,37 @@ const SETUPS = {
   failed: ["failing", (sample) => next(sample, conclusion("failure"))],
   passing: ["verifying", verifyWith("+")],
   proven: ["passing", (sample) => next(sample, conclusion("success"))],
+  committed: ["files", (sample) => sample.sh("git init -q && git add -A && git commit -qm Begin")],
 };
+
+/** A run is tied to its folder and its key, so these are made afresh and never copied. */
+const RUN_SETUPS = {
+  "verified-run": ["files", (sample) => verified(sample, GREETING)],
+  "committed-run": ["committed", (sample) => verified(sample, GREETING)],
+  "failed-task": ["files", (sample) => started(sample, FLAKY)],
+};
+
+async function reach([earlier, advance]) {
+  const sample = await sampleAt(earlier);
+  await advance(sample);
+  return sample;
+}
+
+function readersProject(files, options) {
+  const sample = project(files, options);
+  sample.env = { ...sample.env, GIL: REPOSITORY, PATH: `${sample.env.PATH}:${dirname(Deno.execPath())}` };
+  return sample;
+}
 
 const prepared = new Map();
 addEventListener("unload", () => prepared.forEach((sample) => sample[Symbol.dispose]()));
 
 /** The Manual's sample project at a set-up, at `files` with no store, or at `ordinary` without root's powers. */
 export async function sampleAt(name) {
-  if (name === "files" || name === "ordinary") return project(SAMPLE, { ordinary: name === "ordinary" });
-  if (!prepared.has(name)) {
-    const [earlier, advance] = SETUPS[name];
-    const sample = await sampleAt(earlier);
-    await advance(sample);
-    prepared.set(name, sample);
-  }
-  const copy = project();
+  if (name === "files" || name === "ordinary") return readersProject(SAMPLE, { ordinary: name === "ordinary" });
+  if (name in RUN_SETUPS) return reach(RUN_SETUPS[name]);
+  if (!prepared.has(name)) prepared.set(name, await reach(SETUPS[name]));
+  const copy = readersProject();
   cpSync(prepared.get(name).root, copy.root, { recursive: true, filter: (path) => !path.endsWith(".gil/cache") });
   return copy;
 }
@@ -92,6 +112,5 @@ export function play(sample, { command, printed }) {
   const [, typed] = /^(.*?) +# on a terminal$/.exec(command) ?? [];
   const script = typed ? `echo y | script -qec '${typed}' /dev/null | tr -d '\\r'` : command;
   const expected = /\[exit \d+\]\n$/.test(printed) ? printed : `${printed}[exit 0]`;
-  sample.env = { ...sample.env, GIL: REPOSITORY, PATH: `${sample.env.PATH}:${dirname(Deno.execPath())}` };
   return sample.transcript(`$ ${onOneLine(script)}; echo "[exit $?]"\n${expected}`);
 }
