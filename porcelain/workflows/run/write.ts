@@ -5,9 +5,9 @@ import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { Workbench } from "./attempt.ts";
 import { type Generation, Stop } from "./generation.ts";
-import { glance } from "./history.ts";
+import { replayRun } from "./history.ts";
 import { Merger } from "./merge.ts";
-import type { TaskResult } from "./model.ts";
+import type { RunRows, TaskResult } from "./model.ts";
 import { excessIn } from "./scope.ts";
 import { type Attempt, commandsOf, concurrencyOf, graphOf, isGraph, type Task } from "./work.ts";
 
@@ -16,12 +16,27 @@ function keyOf({ setup, pins }: Generation, { writablePaths, checks }: Task, att
   return digestOf({ commands: commandsOf(attempt), writablePaths, judgedBy, input, environment: setup.environment });
 }
 
-/** The predecessor's result for this task, if nothing that it depended on has changed. */
-function adoptable(generation: Generation, task: Task, input: TreeId): TaskResult | undefined {
-  const { predecessor } = generation.setup;
-  const result = predecessor === null ? null : glance(generation.store, predecessor, (run) => run.task(task.id).result);
-  const isSame = result && task.attempts.some((attempt) => keyOf(generation, task, attempt, input) === result.key);
-  return isSame ? { ...result, adoptedFrom: result.adoptedFrom ?? predecessor } : undefined;
+/** The runs that this one amends, the nearest first. */
+function* predecessorsOf({ store, setup }: Generation): Generator<RunRows> {
+  for (let runId = setup.predecessor; runId !== null;) {
+    const run = replayRun(store, runId);
+    yield run;
+    runId = run.setup.predecessor;
+  }
+}
+
+/** An earlier run's result for this task, if nothing that it depended on has changed. */
+function adoptable(
+  generation: Generation,
+  earlier: readonly RunRows[],
+  task: Task,
+  input: TreeId,
+): TaskResult | undefined {
+  for (const run of earlier) {
+    const { result } = run.task(task.id);
+    const isSame = result && task.attempts.some((attempt) => keyOf(generation, task, attempt, input) === result.key);
+    if (isSame) return { ...result, adoptedFrom: result.adoptedFrom ?? run.setup.runId };
+  }
 }
 
 function recordSuccess(generation: Generation, { id }: Task, result: TaskResult): void {
@@ -29,14 +44,19 @@ function recordSuccess(generation: Generation, { id }: Task, result: TaskResult)
 }
 
 /** Resolves to whether the task succeeded. One that failed earlier, and was not chosen for a retry, stays as it is. */
-async function runTask(generation: Generation, task: Task, merger: Merger): Promise<boolean> {
+async function runTask(
+  generation: Generation,
+  task: Task,
+  merger: Merger,
+  earlier: readonly RunRows[],
+): Promise<boolean> {
   const { id } = task;
   const { status, failures: attempt } = generation.look((run) => run.task(id));
   if (status !== "pending") return false;
   generation.signal.throwIfAborted();
 
   const input = merger.inputOf(task);
-  const adopted = adoptable(generation, task, input);
+  const adopted = adoptable(generation, earlier, task, input);
   if (adopted) {
     recordSuccess(generation, task, adopted);
     return true;
@@ -73,11 +93,12 @@ export async function writeCandidate(generation: Generation): Promise<void> {
   const { store, setup, contract } = generation;
   const graph = graphOf(contract);
   const merger = new Merger(store, graph, setup.base, (id) => generation.look((run) => run.task(id).result!));
+  const earlier = [...predecessorsOf(generation)];
 
   await schedule(graph, {
     limit: concurrencyOf(contract),
     isDone: (id) => generation.look((run) => run.task(id).status === "succeeded"),
-    run: (task) => runTask(generation, task, merger),
+    run: (task) => runTask(generation, task, merger, earlier),
     onError: () => generation.stop(new Stop("paused", "Another task could not go on.")),
   });
   const stop = unfinished(generation);

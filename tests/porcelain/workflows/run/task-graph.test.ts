@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inspectRun } from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
-import { checkOf, filesIn, gilRun, graph, started, statuses, task, verified } from "../../../support/runs.ts";
+import { approved, checkOf, filesIn, gilRun, graph, started, statuses, task, verified } from "../../../support/runs.ts";
 
 /** Lets a task wait, in its sandbox, until another task has succeeded. */
 function gate(user, runId = "greeting") {
@@ -112,6 +112,18 @@ Deno.test("a retry runs only the chosen tasks, from the stored input, although t
     "null 3",
   ]);
   assert.equal(await user.sh("gil run artifact greeting --path join"), "stored\ndone\nstored\ndone");
+});
+
+Deno.test("a finished task is adopted across an amendment that never reached it", async () => {
+  using user = project();
+  const graphWith = (first, last) => graph([task("first", [], first), task("kept", ["first"]), task("last", [], last)]);
+  const amend = async (runId, fields) => gilRun(user, ["amend", runId, ...(await approved(user, fields)).slice(1)]);
+  await started(user, graphWith("true", "false"));
+  assert.equal(statuses(await amend("greeting", graphWith("false", "false"))).kept, "blocked");
+
+  const run = await amend("greeting.2", graphWith("true", "true"));
+  assert.deepEqual(run.tasks.map(({ adoptedFrom }) => adoptedFrom), ["greeting", "greeting", null]);
+  assert.equal(run.verification, "verified");
 });
 
 Deno.test("tasks that pass their own checks do not verify the candidate", async () => {
