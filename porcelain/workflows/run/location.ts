@@ -51,7 +51,11 @@ export function stateFolderFor(place: RunPlace, root: string): string {
 /** The store for a workspace, made if need be. */
 export function ensureRunStore(place: RunPlace, root: string): Store {
   const folder = stateFolderFor(place, root);
-  if (place.stateDir !== undefined && folder !== join(root, ".gil")) return Store.create(root, place, folder);
+  if (place.stateDir !== undefined && folder !== join(root, ".gil")) {
+    // The caller's folder may be open to others, and the cache holds a copy of the project.
+    for (const name of ["store", "cache"]) Deno.mkdirSync(join(folder, name), { recursive: true, mode: 0o700 });
+    return Store.create(root, place, folder);
+  }
   using own = ensureStore({ ...place, folder: root });
   shieldFromGit(own);
   return new Store(root, place, folder);

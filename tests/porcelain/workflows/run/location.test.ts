@@ -28,6 +28,13 @@ Deno.test("with --state-dir the workspace gets no store until something is appli
   assert.equal((await refusedRun(user, ["apply", "greeting", "--execute", ...ELSEWHERE])).code, "already-applied");
 });
 
+Deno.test("nothing in a state folder that others can read is open to them", async () => {
+  using user = project();
+  await user.sh("mkdir -m 755 ../state");
+  await verified(user, {}, { flags: ELSEWHERE });
+  assert.equal(await user.sh("stat -c %a ../state/* | sort -u"), "700");
+});
+
 Deno.test("a state folder that would do harm is refused", async () => {
   using user = project({ "notes": "" });
   await user.sh("ln -s project ../link && mkdir -p ../used/cache");
