@@ -1,6 +1,8 @@
+import manifest from "../package.json" with { type: "json" };
 import { dispatch, type Program } from "../plumbing/cli/dispatch.ts";
 
 const GIL: Program = {
+  version: manifest.version,
   introduction: "gil makes an AI agent's work on a project provable, reversible and resumable.",
   streams: async () => (await import("./streams.ts")).STREAMS,
   groups: [

@@ -7,7 +7,7 @@ import { REPOSITORY } from "./support/project.ts";
 const IMPORTS = new Map(
   globSync("{plumbing,porcelain}/**/*.ts", { cwd: REPOSITORY }).map((file) => {
     const code = Deno.readTextFileSync(join(REPOSITORY, file));
-    const specifiers = code.matchAll(/(?:\bfrom|\bimport\(?)\s*"(\.[^"]+)"/g);
+    const specifiers = code.matchAll(/(?:\bfrom|\bimport\(?)\s*"(\.[^"]+\.ts)"/g);
     return [file, Array.from(specifiers, ([, specifier]) => join(dirname(file), specifier))];
   }),
 );

@@ -27,7 +27,7 @@ export function adviceFor(receipt: Receipt, environment: Environment): string[] 
 
   if (receipt.sandbox === "overlay" && CROSS_DEVICE.test(output)) {
     advice.push(
-      "An overlay cannot rename a folder that was there at the start. To work in a copy, pass --workspace copy to gil check.",
+      "An overlay cannot rename a folder that was there at the start. To work in a copy, pass --workspace copy to gil check, or for the whole project to gil init.",
     );
   }
 

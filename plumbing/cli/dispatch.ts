@@ -20,6 +20,7 @@ export interface CommandGroup {
 }
 
 export interface Program {
+  readonly version: string;
   readonly introduction: string;
   readonly groups: readonly CommandGroup[];
   readonly streams: () => Promise<readonly Stream[]>;
@@ -68,6 +69,10 @@ async function run(
     outputs[outputs.push(new Output(sink, framing)) - 1];
   if (name === "--help" || name === "-h") {
     output(Deno.stdout).text(await overview(program));
+    return 0;
+  }
+  if (name === "--version") {
+    output(Deno.stdout).text(`gil ${program.version}`);
     return 0;
   }
   const family = program.groups.filter(({ commands }) =>

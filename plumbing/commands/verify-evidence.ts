@@ -22,18 +22,22 @@ export const verifyEvidence: Command = {
     const [file, keyFile] = [args.operands[0], args.required("key")].map((path) => resolve(place.folder, path));
     const key = parsePublicKey(readTextFile(keyFile, MIB), keyFile);
     const statement = openEvidence(readTextFile(file, LARGEST_EVIDENCE), key);
-    const { checks, receipts } = statement.predicate;
+    const { verdict, checks, receipts } = statement.predicate;
+    const commands = checks.flatMap((check) => [check.argv.join(" "), commandOf(check)]);
+    const folder = args.optional("tree");
+
+    // "passed" is never printed for evidence that is about other checks or other files.
+    if (verdict === "passed") {
+      for (const expected of args.all("expect-check")) requireCheck(commands, expected);
+      const ownFiles = [file, keyFile].map(realOrGiven);
+      if (folder !== undefined) {
+        await requireSameContent(statement, requireFolder(resolve(place.folder, folder)), ownFiles);
+      }
+    }
     for (const { passed, argv } of checks) out.record(passed ? "passed" : "failed", argv.join(" "));
     if (receipts.some(({ sandbox }) => sandbox === "unconfined")) {
       err.text("These checks ran unconfined, with no sandbox.");
     }
-
     requirePassed(statement);
-    const commands = checks.flatMap((check) => [check.argv.join(" "), commandOf(check)]);
-    for (const expected of args.all("expect-check")) requireCheck(commands, expected);
-    const folder = args.optional("tree");
-    if (folder === undefined) return;
-    const ownFiles = [file, keyFile].map(realOrGiven);
-    await requireSameContent(statement, requireFolder(resolve(place.folder, folder)), ownFiles);
   },
 };

@@ -2,7 +2,7 @@ import type { KeyObject } from "node:crypto";
 import { messageOf } from "../cli/failure.ts";
 import { parseJson } from "../cli/json-input.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
-import { decode, quotePath } from "../cli/text.ts";
+import { decode, listSome, quotePath } from "../cli/text.ts";
 import { pathFrom } from "../store/files.ts";
 import { requireReadable, scanFolder, scannedTrees } from "../worktree/scan.ts";
 import { contentDigest } from "./content-digest.ts";
@@ -39,7 +39,7 @@ export function requireCheck(commands: readonly string[], expected: string): voi
   if (commands.includes(expected)) return;
   throw refusal(
     "evidence-check",
-    `The evidence does not include the check "${expected}".`,
+    `The evidence does not include the check "${expected}". It is for: ${listSome([...new Set(commands)])}`,
     `Make it with: ${MAKE_NEW} ${expected}`,
   );
 }

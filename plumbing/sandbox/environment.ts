@@ -174,3 +174,8 @@ function keyCover(mounts: readonly Mount[]): Mount[] {
   const isShown = key && mounts.some(({ kind, path }) => kind === "read-only" && isWithin(path, key));
   return isShown ? [{ kind: "text", path: key, text: "" }] : [];
 }
+
+/** The variables for putting in a digest. Secrets go by name alone, since a digest would let them be guessed. */
+export function digestibleVariables({ variables, secrets }: Environment): string[] {
+  return Object.entries(variables).map(([name, value]) => (secrets.includes(value) ? name : `${name}=${value}`)).sort();
+}

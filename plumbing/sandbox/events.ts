@@ -8,8 +8,12 @@ import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { Identity } from "./identity.ts";
 
+/** `auto` is an overlay, or a copy where overlays do not work. */
+export type WorkspaceChoice = "auto" | "copy";
+
 type SandboxEvent = EventOf<{
   "sandbox.chosen": { confined: boolean };
+  "workspace.chosen": { workspace: WorkspaceChoice };
   "process.dispatched": { id: string; argv: readonly string[]; tree: TreeId; owner?: object };
   "process.identified": { id: string; identity: Identity };
   "process.unstarted": { id: string; cause: string };
@@ -21,6 +25,7 @@ export const SANDBOX: Stream<SandboxEvent> = {
   version: 1,
   classes: {
     "sandbox.chosen": "fact",
+    "workspace.chosen": "fact",
     "process.dispatched": "fact",
     "process.identified": "fact",
     "process.unstarted": "fact",
@@ -28,12 +33,21 @@ export const SANDBOX: Stream<SandboxEvent> = {
   },
   reduce(state: State, { type, data }: SandboxEvent): void {
     if (type === "sandbox.chosen") state.set("confined", data.confined);
+    if (type === "workspace.chosen") state.set("workspace", data.workspace);
     if (type === "process.identified") state.set("hasWorked", true);
   },
 };
 
 export function isConfined(store: Store | undefined): boolean {
   return inspect(store, SANDBOX, (state) => state.get<boolean>("confined") ?? true);
+}
+
+export function chosenWorkspace(store: Store): WorkspaceChoice {
+  return inspect(store, SANDBOX, (state) => state.get<WorkspaceChoice>("workspace") ?? "auto");
+}
+
+export function chooseWorkspace(store: Store, workspace: WorkspaceChoice): void {
+  if (chosenWorkspace(store) !== workspace) append(store, SANDBOX, [{ type: "workspace.chosen", data: { workspace } }]);
 }
 
 /** Once a check has run in the sandbox, it is known to work here, and giving it up takes a person at a terminal. */

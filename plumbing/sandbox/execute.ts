@@ -10,8 +10,8 @@ import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/tree.ts";
 import { ISOLATION } from "./bubblewrap.ts";
-import type { Attachment, Environment } from "./environment.ts";
-import { SANDBOX } from "./events.ts";
+import { type Attachment, digestibleVariables, type Environment } from "./environment.ts";
+import { chosenWorkspace, SANDBOX } from "./events.ts";
 import { GateFailure, type Held } from "./gate.ts";
 import { findCommand } from "./installations.ts";
 import { sharedMirror } from "./mirror.ts";
@@ -22,7 +22,7 @@ import { explainFailure, lacksOverlay } from "./unavailable.ts";
 import { type Workspace, type WorkspaceRequest, WORKSPACES } from "./workspace.ts";
 
 export interface ProcessOptions extends Supervision {
-  /** By default an overlay, or a copy where overlays do not work. */
+  /** By default the project's choice. */
   readonly workspace?: "overlay" | "copy";
 }
 
@@ -117,8 +117,10 @@ function attachmentsFor(store: Store, environment: Environment, tree: TreeId): A
 /** Whether overlays work here is found out by mounting one: a version number does not tell. */
 async function start(
   { resources: kept, ...needs }: WorkspaceRequest,
-  { argv, workspace: wanted }: ProcessRequest,
+  { argv, workspace: asked }: ProcessRequest,
 ): Promise<{ workspace: Workspace; held: Held }> {
+  const wanted = asked ?? (chosenWorkspace(needs.store) === "copy" ? "copy" : undefined);
+
   async function attempt(kind: SandboxKind): Promise<{ workspace: Workspace; held: Held }> {
     using resources = new DisposableStack();
     const workspace = await WORKSPACES[kind]({ ...needs, resources });
@@ -170,7 +172,7 @@ function environmentDigest(
   kind: SandboxKind,
   program: string,
 ): string {
-  const { bwrap, mounts, variables, secrets } = environment;
+  const { bwrap, mounts, variables } = environment;
   const executables = [
     bwrap,
     program.startsWith("/") ? program : findCommand(program, variables.PATH.split(delimiter)),
@@ -178,9 +180,7 @@ function environmentDigest(
   return digestOf({
     kernel: `${Deno.build.target} ${Deno.osRelease()}`,
     sandbox: { kind, isolation: ISOLATION, mounts: [...mounts, ...attachments.map(({ mount }) => mount)] },
-    // A digest of a secret would let it be guessed.
-    variables: Object.entries(variables).map(([name, value]) => (secrets.includes(value) ? name : `${name}=${value}`))
-      .sort(),
+    variables: digestibleVariables(environment),
     executables: executables.map((path) => {
       const info = path ? ifPossible(() => Deno.statSync(path)) : undefined;
       return info ? [Deno.realPathSync(path!), info.size, info.mtime?.getTime() ?? 0] : null;

@@ -68,10 +68,12 @@ function rust(locate: Locate): Mount[] {
   ];
 }
 
-function go(locate: Locate): Mount[] {
+function go(locate: Locate, home: string): Mount[] {
   const modules = Deno.env.get("GOMODCACHE") || join(locate("GOPATH", "go").split(delimiter)[0], "pkg", "mod");
-  // The build cache is keyed by content, so nothing stale can come out of it.
-  return [...cache(modules), ...cache(locate("GOCACHE", ".cache/go-build"), "omit")];
+  // Compiled code in the build cache is keyed by content. But it also holds the results of tests that gil did not see run.
+  const builds = cache(locate("GOCACHE", ".cache/go-build"), "omit");
+  const alwaysRunTests: Mount = { kind: "text", path: join(home, ".config", "go", "env"), text: "GOFLAGS=-count=1\n" };
+  return [...cache(modules), ...builds, ...(builds.length > 0 ? [alwaysRunTests] : [])];
 }
 
 function java(locate: Locate, home: string): Mount[] {

@@ -62,7 +62,9 @@ export const WORKTREE: Stream<WorktreeEvent> = {
       state.set(refKey(data.ref), data.tree);
     } else if (type === "save.kept") {
       const save = state.get<Save>(data.ref)!;
-      state.set(data.ref, { ...save, kind: "manual", message: data.message ?? save.message });
+      const isNews = data.message !== null && !save.message?.split("; ").includes(data.message);
+      const message = isNews ? [save.message, data.message].filter(Boolean).join("; ") : save.message;
+      state.set(data.ref, { ...save, kind: "manual", message });
     } else if (type === "restore.planned") {
       state.set("restore", { ...data, isFinished: false });
     } else {

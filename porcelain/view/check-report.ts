@@ -37,8 +37,13 @@ export interface CheckReport {
   readonly advice: readonly string[];
 }
 
+/** One line printed a thousand times would otherwise push everything else out of the excerpt. */
+function withoutRepeats(text: string): string {
+  return text.replace(/^(.+\n)\1{2,}/gm, (run, line) => `${line}(and ${run.length / line.length - 1} more times)\n`);
+}
+
 export function outputOf({ receipt }: Attempt): string {
-  return lines([receipt.stdout, receipt.stderr].map(({ text }) => ending(text.trimEnd(), OUTPUT_KEPT)));
+  return lines([receipt.stdout, receipt.stderr].map(({ text }) => ending(withoutRepeats(text.trimEnd()), OUTPUT_KEPT)));
 }
 
 function howItWent(attempt: Attempt): CheckOutcome["actual"] {

@@ -70,7 +70,9 @@ function printable(name: string, fieldsOf: FieldsOf): Topic {
 
 export function readTopic(typed: string, fieldsOf: FieldsOf): Topic {
   const names = topicNames();
-  if (names.includes(typed.toLowerCase())) return printable(typed.toLowerCase(), fieldsOf);
+  const wanted = typed.toLowerCase();
+  const fitting = names.includes(wanted) ? [wanted] : names.filter((name) => name.endsWith(`/${wanted}`));
+  if (fitting.length === 1) return printable(fitting[0], fieldsOf);
 
   const related = searchTopics(typed.replaceAll("/", " "), fieldsOf).slice(0, MOST_HINTED).map(({ topic }) => topic);
   const mention = related.length > 0 ? `These speak of it: ${related.join(", ")}. ` : "";

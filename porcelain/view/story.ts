@@ -25,6 +25,8 @@ export interface CycleStory extends CycleView {
   /** An Experiment's problem, or an Interview's approved statement. */
   readonly subject: string | null;
   readonly criterion: string | null;
+  /** The last one that it tried. */
+  readonly hypothesis: string | null;
   readonly checks: CheckReport | null;
   readonly lessons: readonly string[];
   readonly asides: readonly Aside[];
@@ -84,6 +86,7 @@ function renderCycle(cycle: CycleStory): string {
   const details = cycle.steps ? lines(cycle.steps.map(renderStep)) : lines(
     cycle.subject && `${CLAIM} ${isExperiment ? "Problem" : "Agreed"}: ${oneLine(cycle.subject)}${relayed}`,
     cycle.criterion && `${CLAIM} Success means: ${oneLine(cycle.criterion)}`,
+    cycle.hypothesis && `${CLAIM} Tried: ${oneLine(cycle.hypothesis)}`,
     checkLines(cycle.checks),
     cycle.lessons.map((lesson) => `${CLAIM} Lesson: ${oneLine(lesson)}`),
   );

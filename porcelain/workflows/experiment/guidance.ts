@@ -69,7 +69,10 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
     case "between-cycles":
       return {
         advice:
-          "If there is more to do, begin an Experiment. To change the goal or end the Chain, interview the person.",
+          (position.revisited
+            ? `The files are back as ${position.revisited} left them. Try another way, as a new Experiment.`
+            : "If there is more to do, begin an Experiment.") +
+          " To change the goal or end the Chain, interview the person.",
         next: ["gil next", "gil open experiment", "gil open interview"],
         topics: ["step/define", "cycle/interview", "chain/close"],
       };

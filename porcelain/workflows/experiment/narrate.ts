@@ -7,9 +7,12 @@ import { renderReturned } from "../../view/returned.ts";
 import { ASSURANCE_WORDS } from "../../view/status.ts";
 import type { ExperimentEvent } from "./events.ts";
 
+const NO_CHECKS = "It has no check, so a success will count only as your word. To add one, ask with: gil amend";
+
 /** What a move's events did, in order. A Step that opened and closed in the same move is told once. */
 export function narrate(events: readonly ExperimentEvent[], restored: Returned | null): string[] {
   const closed = new Set(events.flatMap((event) => (event.type === "step.closed" ? event.data.ref : [])));
+  const ranChecks = events.some(({ type }) => type === "checks.observed");
 
   function tell({ type, data }: ExperimentEvent): string | false {
     switch (type) {
@@ -26,7 +29,7 @@ export function narrate(events: readonly ExperimentEvent[], restored: Returned |
       case "step.opened":
         return !closed.has(data.ref) && `Opened ${data.ref} (${data.kind}).`;
       case "step.closed":
-        return `Closed ${data.ref} (${data.kind}).`;
+        return lines(`Closed ${data.ref} (${data.kind}).`, data.kind === "define" && !ranChecks && NO_CHECKS);
       case "cycle.closed":
       case "chain.closed":
         return `Closed ${data.ref} as a ${data.report.verdict}.`;

@@ -17,7 +17,7 @@ export type Position =
   | { readonly at: "between-steps"; readonly cycle: CycleKind; readonly legal: readonly StepKind[] }
   | { readonly at: "revisit-declared"; readonly from: CycleRef | StepRef; readonly target: CycleRef | StepRef }
   | { readonly at: "cycle-closable" }
-  | { readonly at: "between-cycles" }
+  | { readonly at: "between-cycles"; readonly revisited: string | null }
   | { readonly at: "chain-closable" }
   | { readonly at: "between-chains" };
 
@@ -35,7 +35,7 @@ export function positionOf(journey: Journey): Position {
   if (cycle.closed) {
     const { report } = cycle.closed;
     if (report[ACTION] === "close_chain") return { at: "chain-closable" };
-    if (report[ACTION] !== "revisit" || turn) return { at: "between-cycles" };
+    if (report[ACTION] !== "revisit" || turn) return { at: "between-cycles", revisited: turn?.target ?? null };
     return { at: "revisit-declared", from: cycle.ref, target: report[TARGET_CYCLE] as CycleRef };
   }
 

@@ -22,7 +22,7 @@ export function stepStory(cycle: Cycle, step: Step): StepStory {
   };
 }
 
-function cycleStory(cycle: Cycle, steps?: readonly Step[]): CycleStory {
+function cycleStory(journey: Journey, cycle: Cycle, steps?: readonly Step[]): CycleStory {
   const { subject, criterion, lessons, asides, approval } = cycle;
   const handoff = cycle.closed?.report.handoff_summary ?? null;
   const told = steps?.map((step) => stepStory(cycle, step));
@@ -30,6 +30,7 @@ function cycleStory(cycle: Cycle, steps?: readonly Step[]): CycleStory {
     ...cycleView(cycle),
     subject,
     criterion,
+    hypothesis: journey.stepAt(cycle.lastHypothesis)?.closed?.report.hypothesis ?? null,
     checks: cycle.lastRun?.report ?? null,
     lessons,
     asides,
@@ -52,7 +53,7 @@ export function storyOf(journey: Journey, typed: string | undefined, isAudit: bo
     const successor = journey.chainAt(`chain:C${numbersOf(chain.ref)[0] + 1}`);
     const numbers = numbersFrom(chain.firstCycle, successor ? successor.firstCycle - 1 : journey.project.counts.cycles);
     const cycles = numbers.map((number) => journey.cycleAt(`cycle:C${number}`)!);
-    return chainStory(chain, cycles.map((cycle) => cycleStory(cycle, isAudit ? stepsOf(cycle) : undefined)));
+    return chainStory(chain, cycles.map((cycle) => cycleStory(journey, cycle, isAudit ? stepsOf(cycle) : undefined)));
   }
 
   if (typed === undefined) {
@@ -72,7 +73,9 @@ export function storyOf(journey: Journey, typed: string | undefined, isAudit: bo
   }
   if (chain) return { chains: [tell(chain)] };
   if (cycle) {
-    return { chains: [chainStory(journey.chainAt(cycle.chain)!, [cycleStory(cycle, step ? [step] : stepsOf(cycle))])] };
+    return {
+      chains: [chainStory(journey.chainAt(cycle.chain)!, [cycleStory(journey, cycle, step ? [step] : stepsOf(cycle))])],
+    };
   }
   throw refusal("not-found", `There is no Chain, Cycle or Step "${typed}".`, "See them all with: gil story --all");
 }

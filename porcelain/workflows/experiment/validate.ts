@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../plumbing/cli/nearest.ts";
 import type { Refusal } from "../../../plumbing/cli/refusal.ts";
 import { badReport, type Field, parseReport, type ReportProblem } from "../../../plumbing/contract/report.ts";
-import { type FieldRule, type Form, FORMS, REASON, type Report } from "./grammar.ts";
+import { AMENDMENT_FORM, type FieldRule, type Form, FORMS, REASON, type Report } from "./grammar.ts";
 import { normalValue, valueProblem } from "./values.ts";
 
 const NOTE = "note";
@@ -118,7 +118,10 @@ export class Unread {
   #leftoverProblem(name: string, field: Field): string | undefined {
     if (name === NOTE) return field.value && "A note needs a Report or a Will to go with.";
     const owner = ownerOf(name);
-    if (owner) return field.value && `${shortName(name)} belongs to ${owner.title}, which is not part of this Report.`;
+    const later = name in AMENDMENT_FORM.fields && name !== "reason" ? " To change it later, use gil amend." : "";
+    if (owner) {
+      return field.value && `${shortName(name)} belongs to ${owner.title}, which is not part of this Report.${later}`;
+    }
 
     const [parent] = name.split(".");
     if (this.#offered.has(parent)) return `There is no field ${name}. If that line is text, ${asBlock(parent)}.`;

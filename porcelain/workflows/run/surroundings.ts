@@ -1,6 +1,6 @@
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { keyFile, publicKeyOf, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
-import { type Environment, prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
+import { digestibleVariables, type Environment, prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import { exists, ifPossible } from "../../../plumbing/store/files.ts";
 import { Store } from "../../../plumbing/store/store.ts";
@@ -23,14 +23,13 @@ export function environmentOf(workspace: Store, { attached }: Setup, contract: C
 }
 
 /** What a result could depend on besides its input. Package caches come and go by themselves, and are left out. */
-export function digestOfEnvironment({ bwrap, listed, attachments, variables, secrets }: Environment): string {
+export function digestOfEnvironment(environment: Environment): string {
+  const { bwrap, listed, attachments } = environment;
   return digestOf({
     kernel: Deno.osRelease(),
     isConfined: bwrap !== undefined,
     mounts: [...listed.filter(({ kind }) => kind !== "cache"), ...attachments.map(({ listed }) => listed)],
-    // A digest of a secret would let it be guessed.
-    variables: Object.entries(variables).map(([name, value]) => (secrets.includes(value) ? name : `${name}=${value}`))
-      .sort(),
+    variables: digestibleVariables(environment),
   });
 }
 

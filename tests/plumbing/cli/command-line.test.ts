@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { project } from "../../support/project.ts";
+import { project, REPOSITORY } from "../../support/project.ts";
 
 Deno.test("a mistyped command, flag or value exits 2 with what was probably meant, and creates nothing", async () => {
   using here = project();
@@ -76,4 +76,10 @@ Deno.test("long work shows progress on a terminal, and nowhere else", async () =
   const onTerminal = await here.onTerminal("gil check -- sleep 2", "");
   assert.match(onTerminal.stdout, /Running sleep 2/);
   assert.equal(piped.stderr, "");
+});
+
+Deno.test("--version gives the package's version", async () => {
+  using here = project();
+  const { version } = JSON.parse(Deno.readTextFileSync(`${REPOSITORY}/package.json`));
+  assert.equal(await here.sh("gil --version"), `gil ${version}`);
 });

@@ -55,6 +55,7 @@ Deno.test("status and story say where things stand and what was earned", async (
     cycle:C2 experiment: failure
       [claim] Problem: Dotted dates are rejected
       [claim] Success means: They import
+      [claim] Tried: The parser splits on slashes only
       [fact]  FAIL sh tests/all.sh: failed (exit 1)
       [claim] Lesson: Tripling overshoots
 

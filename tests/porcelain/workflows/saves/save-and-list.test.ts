@@ -68,3 +68,9 @@ Deno.test("status, saves and diff never write to the database", async () => {
   }
   assert.deepEqual(Deno.readFileSync(p.path(DATABASE)), before);
 });
+
+Deno.test("a second message on unchanged files joins the first", async () => {
+  using p = project({ a: "one\n" });
+  for (const message of ["first", "second", "first"]) await gil.save(p.root, message);
+  assert.deepEqual((await gil.saves(p.root)).saves.map(({ message }) => message), ["first; second"]);
+});
