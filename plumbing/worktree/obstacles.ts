@@ -73,7 +73,7 @@ export function absorbObstacles(
   return edits;
 }
 
-function hasBytesOf(path: string, status: Status, wanted: Entry): boolean {
+export function hasBytesOf(path: string, status: Status, wanted: Entry): boolean {
   if (status.kind !== wanted.kind || status.size > LARGEST_FILE) return false;
   const reading = readLeaf(HASH_ONLY, { path, status, isScreened: false });
   return reading.outcome === "read" && reading.leaf.id === wanted.id;

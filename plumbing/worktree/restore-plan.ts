@@ -2,7 +2,7 @@ import type { TreeId } from "../store/id.ts";
 import { writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { type Change, changesOf, type Difference, diffTrees } from "../store/tree-diff.ts";
-import { editTree } from "../store/tree-edit.ts";
+import { type Edits, editTree } from "../store/tree-edit.ts";
 import {
   ancestorsOf,
   type Entry,
@@ -48,17 +48,27 @@ export interface RestorePlan {
   readonly kept: readonly string[];
 }
 
-/** Works out how to turn the working tree into `to`, touching no file. `rulesFrom` holds the target's ignore files. */
-export async function planRestore(store: Store, scan: Scan, to: TreeId, rulesFrom: TreeId = to): Promise<RestorePlan> {
+/**
+ * Works out how to turn the working tree into `to`, touching no file. `rulesFrom` holds the target's ignore files.
+ * `placed` are ignored paths that go unless the target has them.
+ */
+export async function planRestore(
+  store: Store,
+  scan: Scan,
+  to: TreeId,
+  rulesFrom: TreeId = to,
+  placed: Edits = new Map(),
+): Promise<RestorePlan> {
   const trees = storedTrees(store.objects);
   const obstacles = writeObjects(store.db, (writer) => {
     return absorbObstacles(store.root, writer, scan.leftAlone, diffTrees(trees, scan.tree, to));
   });
-  const from = editTree(store, scan.tree, obstacles);
+  const from = editTree(store, scan.tree, new Map([...placed, ...obstacles]));
   const wanted = diffTrees(trees, from, to);
 
-  const kept = await keptByRules(store, rulesFrom, wanted);
-  const holders = [...kept, ...scan.leftAlone.map(({ path }) => path).filter((path) => !obstacles.has(path))];
+  const kept = await keptByRules(store, rulesFrom, wanted.filter(({ path, after }) => after || !placed.has(path)));
+  const untouched = scan.leftAlone.map(({ path }) => path).filter((path) => !obstacles.has(path) && !placed.has(path));
+  const holders = [...kept, ...untouched];
   const staying = new Set([...kept, ...holders.flatMap((path) => [...ancestorsOf(path)])]);
   const differences = wanted.filter(({ path, after }) => after || !staying.has(path));
 

@@ -1,6 +1,7 @@
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { Change } from "../store/tree-diff.ts";
+import type { Edits } from "../store/tree-edit.ts";
 import { gitHead } from "./git-repository.ts";
 import { planRestore } from "./restore-plan.ts";
 import { executeRestore, type RestoreOptions } from "./restore.ts";
@@ -29,12 +30,14 @@ export interface ReturnOptions extends RestoreOptions {
   readonly dryRun?: boolean;
   /** The tree to reach, when only some of the landmark's paths are wanted. */
   readonly tree?: TreeId;
+  /** Ignored paths that gil itself put there, and may take away. */
+  readonly placed?: Edits;
 }
 
 /** Plans and carries out a restore. Call it inside `withWorktree`, with that call's scan. */
 export async function returnTo(store: Store, scan: Scan, target: Landmark, options: ReturnOptions): Promise<Returned> {
   const { dryRun = false, tree = target.tree } = options;
-  const plan = await planRestore(store, scan, tree, target.tree);
+  const plan = await planRestore(store, scan, tree, target.tree, options.placed);
   const save = dryRun ? null : await executeRestore(store, plan, options);
   const [from, to] = [target.gitHead, gitHead(store.root)];
   const headMoved = from && to && from !== to ? { from, to } : null;

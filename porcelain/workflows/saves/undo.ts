@@ -4,11 +4,12 @@ import type { TreeId } from "../../../plumbing/store/id.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { fullRef } from "../../../plumbing/store/refs.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
-import { entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
+import { type Edits, graftPaths } from "../../../plumbing/store/tree-edit.ts";
+import { covers, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
+import { placedBy } from "../../../plumbing/worktree/placed.ts";
 import { planRestore } from "../../../plumbing/worktree/restore-plan.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
-import { findSave, type Save, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { findSave, lastRestore, type Save, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import type { Scan } from "../../../plumbing/worktree/scan.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 
@@ -27,8 +28,18 @@ function namedSave(store: Store, typed: string): Save {
   throw refusal("not-found", `There is no save "${typed}". Paths go after --.`, "List the saves with: gil saves");
 }
 
+/** If the last restore began at this save: the ignored paths that it added, at `paths`. */
+function placedSince(store: Store, save: Save, scan: Scan, paths: readonly string[]): Edits {
+  const last = lastRestore(store);
+  const placed = last?.from === save.tree ? [...placedBy(store, last, scan.tree)] : [];
+  return new Map(placed.filter(([path]) => paths.some((scope) => covers(scope, path))));
+}
+
 /** A save can differ only at paths that are now left alone, and going back to that one would do nothing. */
 async function newestDiffering(store: Store, scan: Scan, paths: readonly string[]): Promise<Save> {
+  const latest = findSave(store);
+  if (latest && placedSince(store, latest, scan, paths).size > 0) return latest;
+
   const trees = storedTrees(store.objects);
   const contentAt = (tree: TreeId): string => JSON.stringify(paths.map((path) => entryAt(trees, tree, path) ?? null));
   const useless = new Set([contentAt(scan.tree)]);
@@ -55,6 +66,12 @@ export async function undo(place: Place, options: UndoOptions = {}): Promise<Ret
   return await withWorktree(store, async (scan) => {
     const target = named ?? await newestDiffering(store, scan, paths);
     const tree = graftPaths(store, scan.tree, target.tree, paths);
-    return returnTo(store, scan, target, { tree, dryRun: options.dryRun, reason: `before undo to ${target.ref}` });
+    const placed = placedSince(store, target, scan, paths);
+    return returnTo(store, scan, target, {
+      tree,
+      placed,
+      dryRun: options.dryRun,
+      reason: `before undo to ${target.ref}`,
+    });
   });
 }

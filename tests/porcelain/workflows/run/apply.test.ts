@@ -55,7 +55,7 @@ Deno.test("ignored files that it overwrites are saved first, and undo leaves the
   });
   const before = await filesIn(user);
   const writer = sh(
-    "mkdir -p dist/lib && echo new > dist/app.js && echo new > dist/lib/a.js",
+    "mkdir -p dist/lib && echo new > dist/app.js && echo new > dist/lib/a.js && touch dist/added.js",
   );
   await verified(user, { writablePaths: ["dist"], writer });
   const { undo } = await gilRun(user, APPLY);
@@ -67,6 +67,22 @@ Deno.test("ignored files that it overwrites are saved first, and undo leaves the
 
   await user.sh(undo);
   assert.equal(await filesIn(user), before);
+});
+
+Deno.test("undo takes away the ignored files that apply added, and none that were changed since", async () => {
+  using user = project({ ".gitignore": "dist/\n", "notes": "old" });
+  await user.sh("gil save && echo new > notes");
+  const before = await filesIn(user);
+  await verified(user, { writablePaths: ["dist"], writer: sh("mkdir -p dist/lib && touch dist/lib/a dist/b") });
+  await gilRun(user, APPLY);
+  const applied = await filesIn(user);
+  await user.sh("gil undo");
+  assert.equal(await filesIn(user), before);
+
+  await user.sh("gil undo");
+  assert.equal(await filesIn(user), applied);
+  await user.sh("echo edited > dist/b && gil undo");
+  assert.equal(await user.sh("find dist -mindepth 1; cat notes"), "dist/b\nnew");
 });
 
 Deno.test("what gil leaves alone is skipped and named, and is not counted as changed", async () => {

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { decode } from "../cli/text.ts";
+import { namesIn } from "../store/files.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import type { Edit, Edits } from "../store/tree-edit.ts";
+import { ancestorsOf, childPath, entryAt, storedTrees } from "../store/tree.ts";
+import { folderReader } from "./folder-reader.ts";
+import { hasBytesOf } from "./obstacles.ts";
+import type { Steps } from "./restore-plan.ts";
+import type { LastRestore } from "./saves.ts";
+
+/**
+ * The ignored paths that a restore created and that nobody has changed since. No scan shows them, so undoing that restore
+ * would otherwise leave them behind.
+ */
+export function placedBy(store: Store, restore: LastRestore, present: TreeId): Edits {
+  const { files, folders }: Steps = JSON.parse(decode(store.objects.read(restore.plan)));
+  const trees = storedTrees(store.objects);
+  const reader = folderReader();
+  const placed = new Map<string, Edit>();
+  const statusOf = (path: string): ReturnType<typeof reader.status> => reader.status(join(store.root, path));
+  const isUnseen = (path: string): boolean =>
+    !entryAt(trees, present, path) &&
+    [...ancestorsOf(path)].reverse().every((each) => statusOf(each)?.kind === "folder");
+
+  for (const { path, before, after } of files) {
+    const status = !before && after && isUnseen(path) && statusOf(path);
+    if (status && hasBytesOf(join(store.root, path), status, after)) placed.set(path, after);
+  }
+  for (const { path, before } of folders.toReversed()) {
+    const status = before === undefined && isUnseen(path) ? statusOf(path) : undefined;
+    if (status?.kind !== "folder") continue;
+    const holdsOnlyPlaced = namesIn(join(store.root, path)).every((name) => placed.has(childPath(path, name)));
+    if (holdsOnlyPlaced) placed.set(path, { kind: "folder", mode: status.mode });
+  }
+  return placed;
+}
