@@ -1,7 +1,8 @@
 import type { Ignore } from "ignore";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { encode } from "../cli/text.ts";
-import { pathFrom, upwards } from "../store/files.ts";
+import { ifPossible, isWithin, pathFrom, upwards } from "../store/files.ts";
+import { findRoot } from "../store/store.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
 import { trackedPaths } from "./git-index.ts";
@@ -78,25 +79,38 @@ export class Rules {
     private readonly trackers: readonly Tracker[],
   ) {}
 
-  /** What a repository that encloses the project imposes on it: nothing, if it ignores the project as a whole. */
+  /** What an enclosing repository and an enclosing project impose on a folder: nothing, if they ignore it as a whole. */
   static async around(root: string): Promise<Rules> {
     const none = new Rules("", [], [], []);
     const repository = repositoryAround(root);
-    if (!repository || repository.workTree === root) return none;
+    const project = ifPossible(() => findRoot(root)) ?? root;
+    const above = [...upwards(root)].slice(1).reverse();
+    const inRepository = above.filter((folder) => repository && isWithin(repository.workTree, folder));
+    const inProject = above.filter((folder) => isWithin(project, folder));
+    const folders = inRepository.length > inProject.length ? inRepository : inProject;
+    if (folders.length === 0) return none;
 
-    const folders = [...upwards(dirname(root))].filter((folder) => folder.length >= repository.workTree.length);
-    const patterns = folders.reverse().flatMap((folder) => {
-      return anchoredPatterns(pathFrom(repository.workTree, folder), readGitFile(folder, ".gitignore"));
-    });
-    const origin = pathFrom(repository.workTree, root);
-    const git = [...anchoredPatterns("", excludeFileOf(repository)), ...patterns];
-    const rules = new Rules(origin, git, [], [{ folder: "", repository }]);
+    const patternsIn = (among: readonly string[], name: string): string[] =>
+      among.flatMap((folder) => anchoredPatterns(pathFrom(folders[0], folder), readGitFile(folder, name)));
+    const trackers = inRepository.slice(0, 1).map((top) => ({
+      folder: pathFrom(folders[0], top),
+      repository: repository!,
+    }));
+    const excluded = trackers.flatMap(({ folder }) => anchoredPatterns(folder, excludeFileOf(repository)));
+    const origin = pathFrom(folders[0], root);
+    const git = [...excluded, ...patternsIn(folders, ".gitignore")];
+    const rules = new Rules(origin, git, patternsIn(inProject, ".gilignore"), trackers);
     return (await rules.#matchers()).all.ignores(asBytes(`${origin}/`)) ? none : rules;
   }
 
   /** Changes whenever these rules could give another verdict. */
   get signature(): string {
-    return JSON.stringify([this.origin, this.git, this.trackers.map(({ repository }) => indexStampOf(repository))]);
+    return JSON.stringify([
+      this.origin,
+      this.git,
+      this.gil,
+      this.trackers.map(({ repository }) => indexStampOf(repository)),
+    ]);
   }
 
   /** The rules inside a folder with these ignore files, which may be the top of a repository. */

@@ -70,6 +70,13 @@ for (const [kind, preparation] of [["project", "gil init"], ["repository", "git 
   });
 }
 
+Deno.test("a workspace in a subfolder obeys the project's ignore files above it", async () => {
+  using user = project({ ".gilignore": "/app/private\n", ".gitignore": "*.log\n", "app/private": "", "app/a.log": "" });
+  await user.sh("gil init");
+  const writer = sh("test ! -e private -a ! -e a.log && printf hello > greeting.txt");
+  await applyAndUndo(user, await verified(user, { workspace: { root: "app" }, writer }), "app/greeting.txt");
+});
+
 Deno.test("a workspace that its project ignores can still be applied to", async () => {
   using user = project({ ".gitignore": "scratch/\n", "scratch/a": "a" });
   await user.sh("git init -q && gil init");
