@@ -3,6 +3,8 @@ import type { ContractProblem } from "./contract-rules.ts";
 /** Twice what a contract needs. */
 const DEEPEST = 16;
 
+export const REPEATED = "is given twice";
+
 /** The schema library passes over these names, where it would report any other unknown field. */
 const INHERITED_NAMES = new Set(["__proto__", "prototype", "constructor"]);
 
@@ -33,7 +35,7 @@ function* tokensOf(json: string): Generator<string> {
 }
 
 function nameProblem(level: Level, name: string): string | undefined {
-  if (level.names.has(name)) return "is given twice";
+  if (level.names.has(name)) return REPEATED;
   level.names.add(name);
   return INHERITED_NAMES.has(name) ? "is not a field here." : undefined;
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../cli/failure.ts";
 import { MIB } from "../cli/input.ts";
-import { repeatedKeys } from "../cli/json-keys.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
+import { REPEATED, surveyJson } from "./json-text.ts";
 
 export const LARGEST_REPORT = MIB;
 const MOST_PROBLEMS_SHOWN = 20;
@@ -137,7 +137,9 @@ export function parseReport(input: string): ParsedReport {
     const keepText = (_key: string, value: unknown, context?: { source?: string }): unknown =>
       typeof value === "number" ? context?.source : value;
     collectJson(report, JSON.parse(text, keepText), []);
-    for (const key of repeatedKeys(text)) report.problems.push({ text: `${key} is given twice.` });
+    // `JSON.parse` keeps the last of two equal keys without a word.
+    const repeated = surveyJson(text, Infinity).problems.filter(({ message }) => message === REPEATED);
+    for (const { path } of repeated) report.problems.push({ text: `${path.replace("$.", "")} ${REPEATED}.` });
   } catch (error) {
     report.problems.push({ text: `It starts like JSON but is not: ${messageOf(error)}.` });
   }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { ifPossible } from "../store/files.ts";
 import { sha256, type TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, covers, EMPTY_TREE, portableKind, storedTrees, type TreeSource } from "../store/tree.ts";
+import { ancestorsOf, childPath, EMPTY_TREE, portableKind, storedTrees, type TreeSource } from "../store/tree.ts";
 
 const MOST_REMEMBERED = 50_000;
 
@@ -17,14 +17,17 @@ export function contentDigest(
   without: readonly string[] = [],
   known: Map<TreeId, string> = new Map(),
 ): string {
+  const omitted = new Set(without);
+  const holders = new Set(without.flatMap((path) => ["", ...ancestorsOf(path)]));
+
   function digestOfFolder(id: TreeId, folder: string): string {
-    const isWhole = !without.some((path) => covers(folder, path));
+    const isWhole = !holders.has(folder);
     if (isWhole && known.has(id)) return known.get(id)!;
 
     let records = "";
     for (const [name, entry] of trees(id)) {
       const path = childPath(folder, name);
-      if (entry.kind !== "folder" && !without.includes(path)) {
+      if (entry.kind !== "folder" && !omitted.has(path)) {
         records += `${portableKind(entry)} ${entry.id}\t${name}\0`;
       }
       const inner = entry.kind === "folder" ? digestOfFolder(entry.id, path) : EMPTY_TREE;
@@ -38,12 +41,12 @@ export function contentDigest(
 }
 
 /** The content digest of a stored tree, at a cost that follows what changed since the last one. */
-export function storedContentDigest(store: Store, tree: TreeId): string {
+export function storedContentDigest(store: Store, tree: TreeId, without: readonly string[]): string {
   const file = store.cached("content-digests");
   const [checksum, text = ""] = ifPossible(() => Deno.readTextFileSync(file))?.split("\n") ?? [];
   const pairs: [TreeId, string][] = checksum === sha256(text) ? JSON.parse(text) : [];
   const known = new Map(pairs.length > MOST_REMEMBERED ? [] : pairs);
-  const digest = contentDigest(storedTrees(store.objects), tree, [], known);
+  const digest = contentDigest(storedTrees(store.objects), tree, without, known);
 
   if (known.size !== pairs.length) {
     const updated = JSON.stringify([...known]);

@@ -8,6 +8,13 @@ import { storedContentDigest } from "./content-digest.ts";
 const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 const PREDICATE_TYPE = "urn:gil:checks:v1";
 
+/** A file of the tree that a scan would pass over, such as a run's build output. The content digest leaves it out. */
+export interface UnscannedFile {
+  readonly path: string;
+  /** Present for an ignored file, which is then compared by itself. A cache's is never put in a folder. */
+  readonly content?: { readonly kind: string; readonly id: string };
+}
+
 /** The part of a statement that verification rests on. */
 export interface Statement {
   readonly subject: readonly [{ readonly digest: { readonly gilTree: string; readonly sha256: string } }];
@@ -15,6 +22,7 @@ export interface Statement {
     readonly verdict: "passed" | "failed";
     readonly checks: readonly { readonly argv: readonly string[]; readonly passed: boolean }[];
     readonly receipts: readonly { readonly sandbox: string }[];
+    readonly unscanned?: readonly UnscannedFile[];
   };
 }
 
@@ -26,11 +34,15 @@ export const StatementSchema: v.GenericSchema<unknown, Statement> = v.object({
     verdict: v.picklist(["passed", "failed"]),
     checks: v.array(v.object({ argv: v.array(v.string()), passed: v.boolean() })),
     receipts: v.array(v.object({ sandbox: v.string() })),
+    unscanned: v.optional(
+      v.array(v.object({ path: v.string(), content: v.optional(v.object({ kind: v.string(), id: v.string() })) })),
+    ),
   }),
 });
 
 /** An in-toto Statement about a tree, as the bytes to sign. */
 export function encodeStatement(store: Store, tree: TreeId, predicate: Statement["predicate"]): Uint8Array {
-  const subject = [{ name: "tree", digest: { gilTree: tree, sha256: storedContentDigest(store, tree) } }];
+  const without = predicate.unscanned?.map(({ path }) => path) ?? [];
+  const subject = [{ name: "tree", digest: { gilTree: tree, sha256: storedContentDigest(store, tree, without) } }];
   return encode(canonicalJson({ _type: STATEMENT_TYPE, subject, predicateType: PREDICATE_TYPE, predicate }));
 }

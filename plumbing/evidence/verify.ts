@@ -1,13 +1,18 @@
 import type { KeyObject } from "node:crypto";
+import { join } from "node:path";
 import { messageOf } from "../cli/failure.ts";
 import { parseJson } from "../cli/json-input.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
 import { decode, listSome, quotePath } from "../cli/text.ts";
 import { pathFrom } from "../store/files.ts";
+import { HASH_ONLY } from "../store/object-writer.ts";
+import { portableKind } from "../store/tree.ts";
+import { folderReader } from "../worktree/folder-reader.ts";
+import { readLeaf } from "../worktree/read-leaf.ts";
 import { requireReadable, scanFolder, scannedTrees } from "../worktree/scan.ts";
 import { contentDigest } from "./content-digest.ts";
 import { EnvelopeSchema, unseal } from "./envelope.ts";
-import { type Statement, StatementSchema } from "./statement.ts";
+import { type Statement, StatementSchema, type UnscannedFile } from "./statement.ts";
 
 const MAKE_NEW = "gil check --evidence FILE --";
 
@@ -44,6 +49,13 @@ export function requireCheck(commands: readonly string[], expected: string): voi
   );
 }
 
+function isOnDisk(folder: string, { path, content }: UnscannedFile): boolean {
+  if (!content) return true;
+  const status = folderReader().status(join(folder, path));
+  const reading = status && readLeaf(HASH_ONLY, { path: join(folder, path), status, isScreened: false });
+  return reading?.outcome === "read" && reading.leaf.id === content.id && portableKind(reading.leaf) === content.kind;
+}
+
 /** `ownFiles` are the evidence and the key, which may have been put in the folder after it was checked. */
 export async function requireSameContent(
   statement: Statement,
@@ -52,9 +64,12 @@ export async function requireSameContent(
 ): Promise<void> {
   const scan = requireReadable(await scanFolder(folder));
   const own = ownFiles.map((file) => pathFrom(folder, file));
-  const omissions = [[], own, ...own.map((path) => [path])];
+  const { unscanned = [] } = statement.predicate;
+  const apart = unscanned.map(({ path }) => path);
+  const omissions = [[], own, ...own.map((path) => [path])].map((paths) => [...apart, ...paths]);
   const signed = statement.subject[0].digest.sha256;
-  if (omissions.some((without) => contentDigest(scannedTrees(scan), scan.tree, without) === signed)) return;
+  const isSame = omissions.some((without) => contentDigest(scannedTrees(scan), scan.tree, without) === signed);
+  if (isSame && unscanned.every((file) => isOnDisk(folder, file))) return;
   throw refusal(
     "evidence-tree",
     `The files in ${quotePath(folder)} are not the ones that were checked.`,

@@ -117,14 +117,14 @@ function attachmentsFor(store: Store, environment: Environment, tree: TreeId): A
 /** Whether overlays work here is found out by mounting one: a version number does not tell. */
 async function start(
   { resources: kept, ...needs }: WorkspaceRequest,
-  { argv, workspace: asked }: ProcessRequest,
+  { argv, signal, workspace: asked }: ProcessRequest,
 ): Promise<{ workspace: Workspace; held: Held }> {
   const wanted = asked ?? (chosenWorkspace(needs.store) === "copy" ? "copy" : undefined);
 
   async function attempt(kind: SandboxKind): Promise<{ workspace: Workspace; held: Held }> {
     using resources = new DisposableStack();
     const workspace = await WORKSPACES[kind]({ ...needs, resources });
-    const held = await workspace.hold(argv);
+    const held = await workspace.hold(argv, signal);
     kept.use(resources.move());
     return { workspace, held };
   }

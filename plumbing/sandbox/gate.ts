@@ -1,5 +1,5 @@
 import { concat, decode, encode, shellWord } from "../cli/text.ts";
-import { namesIn } from "../store/files.ts";
+import { ifPossible, namesIn } from "../store/files.ts";
 import { libc } from "../worktree/libc.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
 
@@ -75,13 +75,29 @@ function kill(child: Deno.ChildProcess): void {
   }
 }
 
-/** What was written before the gate's report, or undefined if the report never came. */
-async function readUntilReady(stdout: ReadableStream<Uint8Array>): Promise<string | undefined> {
-  let received: Uint8Array = new Uint8Array();
-  for await (const piece of stdout.values({ preventCancel: true })) {
-    received = concat([received, piece]);
-    if (decode(received).endsWith(READY)) return decode(received).slice(0, -READY.length);
+/** What was written before the gate's report, or undefined if the report never came. `giveUp` ends the wait. */
+async function readUntilReady(stdout: ReadableStream<Uint8Array>, giveUp: AbortSignal): Promise<string | undefined> {
+  const reader = stdout.getReader();
+  const cancel = (): void => void reader.cancel();
+  giveUp.addEventListener("abort", cancel);
+  try {
+    let received: Uint8Array = new Uint8Array();
+    while (!giveUp.aborted && !decode(received).endsWith(READY)) {
+      const { value } = await reader.read();
+      if (!value) return undefined;
+      received = concat([received, value]);
+    }
+    return giveUp.aborted ? undefined : decode(received).slice(0, -READY.length);
+  } finally {
+    giveUp.removeEventListener("abort", cancel);
+    reader.releaseLock();
   }
+}
+
+/** Its pipes are still open, so its process group still exists and is gil's own. With no token, the gate stays shut. */
+async function dropUnready(child: Deno.ChildProcess): Promise<void> {
+  ifPossible(() => Deno.kill(-child.pid, "SIGKILL"));
+  await Promise.all([child.stdin.close(), child.stdout.cancel(), child.stderr.cancel(), child.status]);
 }
 
 /** Starts bubblewrap with the command held. Call it from the main thread: the sandbox dies with the calling thread. */
@@ -89,16 +105,24 @@ export async function holdInSandbox(
   bwrap: readonly string[],
   argv: readonly string[],
   env: Record<string, string>,
+  signal?: AbortSignal,
 ): Promise<Held> {
   const token = crypto.randomUUID();
   // The outer shell only gives bubblewrap a third descriptor for its report, which Deno.Command cannot.
   const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...bwrap, "--info-fd", "3"];
   const { carriers, unpack } = disguised(env);
   const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "sh", token];
-  const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/" });
+  // In a session of its own, Ctrl-C reaches gil alone, and cannot be mistaken for the command's failure.
+  const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/", detached: true });
 
-  const timer = setTimeout(() => kill(child), START_WITHIN_MS);
-  const report = await readUntilReady(child.stdout).finally(() => clearTimeout(timer));
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(new GateFailure("it did not start in time")), START_WITHIN_MS);
+  const giveUp = AbortSignal.any([patience.signal, ...(signal ? [signal] : [])]);
+  const report = await readUntilReady(child.stdout, giveUp).finally(() => clearTimeout(timer));
+  if (giveUp.aborted) {
+    await dropUnready(child);
+    throw giveUp.reason;
+  }
   const info = report ? JSON.parse(report) : {};
   const identity = identify(info["child-pid"], info["pid-namespace"] ?? null);
 

@@ -20,7 +20,7 @@ export interface Workspace {
   readonly kind: SandboxKind;
   /** Holds at least what the process wrote. */
   readonly folder: string;
-  hold(argv: readonly string[]): Promise<Held> | Held;
+  hold(argv: readonly string[], signal?: AbortSignal): Promise<Held> | Held;
   touched(): Promise<Touched[]> | Touched[];
 }
 
@@ -44,9 +44,14 @@ function sandboxed(
 ): Workspace["hold"] {
   const { store, environment } = request;
   const mounts = [...environment.mounts, ...attached];
-  return (argv) => {
+  return (argv, signal) => {
     const options = bubblewrapArguments(mounts, { path: store.root, arguments: project }, scratch, hasOverlay);
-    return holdInSandbox([...environment.launcher ?? [], environment.bwrap!, ...options], argv, environment.variables);
+    return holdInSandbox(
+      [...environment.launcher ?? [], environment.bwrap!, ...options],
+      argv,
+      environment.variables,
+      signal,
+    );
   };
 }
 

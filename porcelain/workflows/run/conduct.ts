@@ -8,6 +8,7 @@ import { reportOf } from "../../view/check-report.ts";
 import type { TaskView } from "../../view/run.ts";
 import { CANCELLED, type Generation, Stop } from "./generation.ts";
 import { hasKeyOf } from "./surroundings.ts";
+import { unscannedFiles } from "./unscanned.ts";
 import { taskViews } from "./view.ts";
 import { writeCandidate } from "./write.ts";
 
@@ -36,7 +37,8 @@ async function verifyCandidate(generation: Generation): Promise<void> {
   if (!hasKeyOf(setup)) throw new Stop("paused", "The signing key changed while it was running.");
 
   const { runId, contractDigest, base: baseDigest } = setup;
-  const envelope = attest(store, run, { runId, contractDigest, baseDigest, generation: generation.number });
+  const unscanned = await unscannedFiles(store, setup.base, tree);
+  const envelope = attest(store, run, { runId, contractDigest, baseDigest, generation: generation.number, unscanned });
   const evidence = writeObjects(store.db, (writer) => putBytes(writer, encode(JSON.stringify(envelope))));
   generation.record({ type: "run.judged", data: { evidence, checks: reportOf(run) }, objects: [evidence] });
 }

@@ -32,6 +32,7 @@ Deno.test("what cannot be read is a problem, with its line", () => {
     ["a.b: 1\na:\n  b: 2", 3, /a\.b is given twice/],
     ["a: x\0y", 1, /NUL/],
     ['{"a": 1, "a": 2}', undefined, /given twice/],
+    ['{"a": 1, "\\u0061": 2}', undefined, /given twice/],
     ['{"a": 1,}', undefined, /starts like JSON/],
     ['{"a": [{"b": 1}]}', undefined, /one line of text/],
   ];
