@@ -19,6 +19,8 @@ function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): st
       return ["--symlink", mount.target, path];
     case "private":
       return ["--bind", scratch.newFolder(mount.mode), path];
+    case "memory":
+      return ["--tmpfs", path];
     case "read-only":
       return ["--ro-bind", mount.source ?? path, path];
     case "writable":

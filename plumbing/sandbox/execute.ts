@@ -58,7 +58,7 @@ export async function execute(
   const { tree, argv, writable, owner } = request;
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
-  using resources = new DisposableStack();
+  await using resources = new AsyncDisposableStack();
 
   append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }]);
   const { workspace, held } = await start({ store, environment, attachments, tree, borrowMirror, resources }, request)
@@ -122,7 +122,7 @@ async function start(
   const wanted = asked ?? (chosenWorkspace(needs.store) === "copy" ? "copy" : undefined);
 
   async function attempt(kind: SandboxKind): Promise<{ workspace: Workspace; held: Held }> {
-    using resources = new DisposableStack();
+    await using resources = new AsyncDisposableStack();
     const workspace = await WORKSPACES[kind]({ ...needs, resources });
     const held = await workspace.hold(argv, signal);
     kept.use(resources.move());
@@ -147,7 +147,7 @@ async function outputOf(
   writable: readonly string[],
 ): Promise<ProcessOutput> {
   const touched = withoutMountPoints(store, tree, await workspace.touched(), attachments);
-  return collectOutput(store, tree, workspace.folder, touched, writable);
+  return store.db.withNextSync(() => collectOutput(store, tree, workspace.folder, touched, writable));
 }
 
 /** Mount points, and folders made only to hold them, appear in the workspace and are not the process's doing. */

@@ -2,16 +2,24 @@ import type { Store } from "../store/store.ts";
 import type { Environment } from "./environment.ts";
 import { execute, type Executed, type ProcessRequest } from "./execute.ts";
 import { KeptMirror } from "./kept-mirror.ts";
+import { withOneSettingsFolder } from "./settings-folder.ts";
+
+/** A run with fewer processes would spend more on the preparation than it saved. */
+const WORTH_PREPARING_AT = 5;
 
 /** Where processes run: an input tree and a command go in, and a receipt and an output tree come out. */
 export type Executor = (request: ProcessRequest) => Promise<Executed>;
 
 /** Runs any number of processes on this machine, over one copy of the project that is validated once. */
-export function localExecutor(store: Store, environment: Environment): { execute: Executor } & Disposable {
+export function localExecutor(store: Store, given: Environment): { execute: Executor } & Disposable {
   const mirror = new KeptMirror(store);
   let workspace: ProcessRequest["workspace"];
+  let [environment, count] = [given, 0];
   return {
     async execute(request: ProcessRequest): Promise<Executed> {
+      if (++count === WORTH_PREPARING_AT) {
+        environment = { ...given, mounts: withOneSettingsFolder(store, given.mounts) };
+      }
       const receipt = await execute(store, environment, { workspace, ...request }, (tree) => mirror.borrow(tree));
       // Having found that overlays do not work here, there is no point in trying one for each process.
       if (receipt.sandbox === "copy") workspace = "copy";

@@ -2,6 +2,7 @@ import { concat, decode, encode, shellWord } from "../cli/text.ts";
 import { ifPossible, namesIn } from "../store/files.ts";
 import { libc } from "../worktree/libc.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
+import { findCommand } from "./installations.ts";
 
 const READY = "gil-gate-ready\n";
 const START_WITHIN_MS = 60_000;
@@ -97,6 +98,7 @@ async function readUntilReady(stdout: ReadableStream<Uint8Array>, giveUp: AbortS
 /** Its pipes are still open, so its process group still exists and is gil's own. With no token, the gate stays shut. */
 async function dropUnready(child: Deno.ChildProcess): Promise<void> {
   ifPossible(() => Deno.kill(-child.pid, "SIGKILL"));
+  kill(child);
   await Promise.all([child.stdin.close(), child.stdout.cancel(), child.stderr.cancel(), child.status]);
 }
 
@@ -108,12 +110,14 @@ export async function holdInSandbox(
   signal?: AbortSignal,
 ): Promise<Held> {
   const token = crypto.randomUUID();
+  // In a session of its own, Ctrl-C reaches gil alone, and cannot be mistaken for the command's failure. Deno's own way
+  // to that, `detached`, copies this whole process first.
+  const setsid = findCommand("setsid", ["/usr/bin", "/bin"]);
   // The outer shell only gives bubblewrap a third descriptor for its report, which Deno.Command cannot.
-  const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...bwrap, "--info-fd", "3"];
+  const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...(setsid ? [setsid] : []), ...bwrap, "--info-fd", "3"];
   const { carriers, unpack } = disguised(env);
   const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "sh", token];
-  // In a session of its own, Ctrl-C reaches gil alone, and cannot be mistaken for the command's failure.
-  const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/", detached: true });
+  const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/", detached: !setsid });
 
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(new GateFailure("it did not start in time")), START_WITHIN_MS);

@@ -14,5 +14,7 @@ export type Mount =
   | { readonly kind: "writable"; readonly path: string; readonly source: string }
   /** An empty, writable folder. */
   | { readonly kind: "private"; readonly path: string; readonly mode: number }
+  /** The same, in memory: for one that holds mount points and small files, which are slow to make and free on disk. */
+  | { readonly kind: "memory"; readonly path: string }
   | { readonly kind: "text"; readonly path: string; readonly text: string }
   | { readonly kind: "link"; readonly path: string; readonly target: string };

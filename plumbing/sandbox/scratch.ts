@@ -21,7 +21,7 @@ export function sandboxFolder(store: Store): string {
 }
 
 /** Folders for one process, removed afterwards. Its lock lets a later process remove what a killed one left. */
-export class Scratch implements Disposable {
+export class Scratch implements Disposable, AsyncDisposable {
   readonly #folder: string;
   readonly #lock: Disposable | undefined;
   #count = 0;
@@ -67,6 +67,13 @@ export class Scratch implements Disposable {
   [Symbol.dispose](): void {
     remove(this.#folder);
     this.#lock?.[Symbol.dispose]();
+  }
+
+  /** Freeing disk blocks can take milliseconds, during which other processes need their supervisor. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    const made = Array.from({ length: this.#count }, (_, index) => join(this.#folder, String(index)));
+    await Promise.allSettled(made.map((path) => Deno.remove(path, { recursive: true })));
+    this[Symbol.dispose]();
   }
 }
 

@@ -50,6 +50,7 @@ export function systemMounts(home: string, user: string): Mount[] {
     { kind: "text", path: "/etc/hosts", text: `127.0.0.1 localhost ${HOST_NAME}\n::1 localhost\n` },
     { kind: "private", path: "/tmp", mode: 0o1777 },
     { kind: "private", path: "/var/tmp", mode: 0o1777 },
-    { kind: "private", path: home, mode: 0o700 },
+    ...(home === "/tmp" ? [] : [{ kind: "memory", path: home } as const]),
+    { kind: "private", path: `${home}/.cache`, mode: 0o700 },
   ];
 }

@@ -61,7 +61,7 @@ function rust(locate: Locate): Mount[] {
     mirrors.replace(/(:\/\/)[^/@\s]+@/g, "$1").replace(/^\s*token\s*=.*$/gm, "")
   }\n[net]\noffline = true\n`;
   return [
-    ...(exists(cargo) ? [{ kind: "private", path: cargo, mode: 0o755 } as const] : []),
+    ...(exists(cargo) ? [{ kind: "memory", path: cargo } as const] : []),
     ...(exists(cargo) ? [{ kind: "text", path: join(cargo, "config.toml"), text } as const] : []),
     ...cache(join(cargo, "registry")),
     ...cache(join(cargo, "git")),

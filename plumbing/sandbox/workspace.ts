@@ -32,7 +32,7 @@ export interface WorkspaceRequest {
   /** Gives the lower layer for an overlay. */
   readonly borrowMirror: (tree: TreeId) => Promise<Mirror>;
   /** Takes what has to be released when the workspace is done with. */
-  readonly resources: DisposableStack;
+  readonly resources: AsyncDisposableStack;
 }
 
 function sandboxed(

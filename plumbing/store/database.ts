@@ -62,6 +62,19 @@ export class Database implements Disposable {
     return this.#transaction("BEGIN IMMEDIATE", body);
   }
 
+  /**
+   * What `body` commits reaches the disk with the next ordinary write, since the log is written in order. It is for
+   * writes that nothing acts on before then.
+   */
+  withNextSync<Result>(body: () => Result): Result {
+    this.#connection.exec("PRAGMA synchronous = NORMAL");
+    try {
+      return body();
+    } finally {
+      this.#connection.exec("PRAGMA synchronous = FULL");
+    }
+  }
+
   [Symbol.dispose](): void {
     this.#connection.close();
   }

@@ -8,10 +8,10 @@ function graphOf(count, shape, maxConcurrentTasks) {
   const tasks = Array.from({ length: count }, (_, index) => ({
     id: `t${index}`,
     dependsOn: shape === "chain" && index > 0 ? [`t${index - 1}`] : [],
-    writablePaths: [`out/${index}`],
-    attempts: [["sh", "-c", `mkdir -p out && echo ${index} > out/${index}`]],
+    writablePaths: [`out-${index}`],
+    attempts: [["sh", "-c", `echo ${index} > out-${index}`]],
   }));
-  return { writablePaths: ["out"], writer: { kind: "command-dag", maxConcurrentTasks, tasks } };
+  return { writablePaths: ["."], writer: { kind: "command-dag", maxConcurrentTasks, tasks } };
 }
 
 /** Contenders that start a newly planned run of these terms, through the CLI and through the library. */

@@ -63,7 +63,10 @@ async function runTask(
   }
   if (sinceBoot() >= generation.setup.workDeadline) throw new Stop("paused", "The time for writing ran out.");
 
-  generation.record({ type: "task.started", data: { id, attempt, input }, objects: [input] });
+  // The dispatch that follows is synced before anything runs.
+  generation.store.db.withNextSync(() =>
+    generation.record({ type: "task.started", data: { id, attempt, input }, objects: [input] })
+  );
   const bench = new Workbench(generation, task, input);
   await bench.perform(task.attempts[attempt]);
   if (bench.failure) {
