@@ -33,7 +33,9 @@ export function adviceFor(receipt: Receipt, environment: Environment): string[] 
 
   if (couldNotRun(receipt) && receipt.argv.length === 1 && /\s/.test(receipt.argv[0])) {
     advice.push(
-      `That was taken as one program's name. For a shell line, run: gil check -- sh -c ${shellWord(receipt.argv[0])}`,
+      `That was taken as one program's name. Give each word separately or, for a shell line, use: sh -c ${
+        shellWord(receipt.argv[0])
+      }`,
     );
   }
 

@@ -6,6 +6,8 @@ import { type Check, describeTarget, meets, parseNumber } from "./check.ts";
 /** All that make prints when a test target is empty, or when a file or folder has the target's name. It exits 0. */
 const IDLE_MAKE = /^g?make: (Nothing to be done for [`'](tests?|check)'|[`'](tests?|check)' is up to date)\.\n$/;
 
+const EXCERPT_LENGTH = 60;
+
 /** One check on one tree. */
 export interface Attempt {
   readonly receipt: Receipt;
@@ -31,12 +33,18 @@ function endingOf(receipt: Receipt, timeoutMs: number): string {
   }
 }
 
+/** In JSON's notation, so that a stray newline can be seen. */
+function excerpt(text: string): string {
+  return JSON.stringify(text.slice(0, EXCERPT_LENGTH)) + (text.length > EXCERPT_LENGTH ? "..." : "");
+}
+
 /** The supervisor alone decides. What a process says about itself counts only against a value fixed in advance. */
 export function judge(check: Check, receipt: Receipt, timeoutMs: number): Attempt {
   if (!succeeded(receipt)) return { receipt, failure: endingOf(receipt, timeoutMs) };
   if (IDLE_MAKE.test(receipt.stdout.text)) return { receipt, failure: "ran no tests (make found nothing to do)" };
   if (check.stdout !== undefined && sha256(check.stdout) !== receipt.stdout.digest) {
-    return { receipt, failure: "did not print the expected output" };
+    const [printed, expected] = [receipt.stdout.text, check.stdout].map(excerpt);
+    return { receipt, failure: `printed ${printed}, not the expected ${expected}` };
   }
   if (!check.measure) return { receipt };
 

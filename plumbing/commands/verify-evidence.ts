@@ -39,5 +39,8 @@ export const verifyEvidence: Command = {
       err.text("These checks ran unconfined, with no sandbox.");
     }
     requirePassed(statement);
+    if (folder === undefined && err.isTerminal) {
+      err.text("No files were compared. To tie this to a folder, add: --tree DIR");
+    }
   },
 };

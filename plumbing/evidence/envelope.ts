@@ -55,6 +55,6 @@ export function unseal(envelope: Envelope, publicKey: KeyObject): Uint8Array {
   throw refusal(
     "evidence-signature",
     "The signature does not match, so the evidence was altered after it was signed.",
-    "Do not trust it. Make new evidence with: gil check --evidence FILE -- COMMAND",
+    "Do not trust it. Ask the signer for new evidence, from gil check --evidence or gil run evidence.",
   );
 }

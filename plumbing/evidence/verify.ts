@@ -14,7 +14,7 @@ import { contentDigest } from "./content-digest.ts";
 import { EnvelopeSchema, unseal } from "./envelope.ts";
 import { type Statement, StatementSchema, type UnscannedFile } from "./statement.ts";
 
-const MAKE_NEW = "gil check --evidence FILE --";
+const SOURCES = "gil check --evidence or gil run evidence";
 
 /** The statement in an envelope that this key signed. */
 export function openEvidence(text: string, publicKey: KeyObject): Statement {
@@ -25,7 +25,7 @@ export function openEvidence(text: string, publicKey: KeyObject): Statement {
     throw refusal(
       "evidence-malformed",
       `This is not gil evidence: ${messageOf(error)}.`,
-      `Make it with: ${MAKE_NEW} COMMAND`,
+      `Give a file that came from ${SOURCES}.`,
     );
   }
 }
@@ -35,7 +35,7 @@ export function requirePassed({ predicate }: Statement): void {
   throw refusal(
     "evidence-verdict",
     "The evidence is genuine, and says that a check failed.",
-    `Fix the failure, then: ${MAKE_NEW} COMMAND`,
+    `Have the failure fixed, and ask for new evidence from ${SOURCES}.`,
   );
 }
 
@@ -45,7 +45,7 @@ export function requireCheck(commands: readonly string[], expected: string): voi
   throw refusal(
     "evidence-check",
     `The evidence does not include the check "${expected}". It is for: ${listSome([...new Set(commands)])}`,
-    `Make it with: ${MAKE_NEW} ${expected}`,
+    `Ask for evidence of that check, from ${SOURCES}.`,
   );
 }
 
@@ -73,6 +73,6 @@ export async function requireSameContent(
   throw refusal(
     "evidence-tree",
     `The files in ${quotePath(folder)} are not the ones that were checked.`,
-    `Check these files with: ${MAKE_NEW} COMMAND`,
+    `Give --tree a folder with the checked files, or ask for evidence of these from ${SOURCES}.`,
   );
 }

@@ -88,6 +88,8 @@ export function headline({ execution, verification }: Pick<RunView, "execution" 
 
 export function renderRun(run: InspectedRun): string {
   const failed = run.tasks.filter(({ failure }) => failure).slice(0, MOST_TASKS_SHOWN);
+  // A lone writer's failure is the run's too, and has just been shown with its output.
+  const explanation = run.explanation.replace(failed.at(0)?.failure ?? "", "");
   const withheld = run.tasks.flatMap((task) => task.withheld);
   const facts: ([string, string] | null | false | "")[] = [
     ["Goal", oneLine(run.goal, 200)],
@@ -108,7 +110,7 @@ export function renderRun(run: InspectedRun): string {
     withheld.length > 0 &&
       `Secrets are never stored, so these are not in the candidate: ${oneLine(withheld.join(", "), 400)}`,
     run.checks && lines("Checks", indent(renderChecks(run.checks, true))),
-    lines(run.explanation, run.command && `  ${run.command}`),
+    lines(explanation.trimStart(), run.command && `  ${run.command}`),
   );
 }
 

@@ -19,6 +19,8 @@ function starts(folder, terms) {
   let contract, approve;
   async function before() {
     contract = JSON.stringify({ runId: crypto.randomUUID(), goal: "Be timed", checks: CHECKS, ...terms });
+    // Otherwise gil would be timed waiting for the disk to take the peer's copy.
+    await run(folder, ["sync"]);
     approve = (await library.planRun(folder, contract)).contractDigest;
   }
   return {

@@ -51,7 +51,7 @@ Deno.test("every link and every gil help TOPIC leads somewhere", () => {
       ...named.filter((topic) => !TOPICS.includes(topic)),
     ].map((target) => `${file}: ${target}`);
   });
-  assert.deepEqual(broken.filter((link) => !link.endsWith("performance.md")), []);
+  assert.deepEqual(broken, []);
 });
 
 Deno.test("every form's field list is in the Manual, and no other", () => {

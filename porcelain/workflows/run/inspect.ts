@@ -1,5 +1,5 @@
 import type { Store } from "../../../plumbing/store/store.ts";
-import { headline, type InspectedRun, type RunLog, type RunView } from "../../view/run.ts";
+import { type InspectedRun, type RunLog, type RunView } from "../../view/run.ts";
 import { openSeal, verifiedCandidate } from "./evidence.ts";
 import { contractOf, glance, type History, readHistory, replayRun, runIdsIn, storeHolding } from "./history.ts";
 import { commandLine, findRunStore, type RunPlace } from "./location.ts";
@@ -92,7 +92,7 @@ export function endsOf(store: Store, runId: string): { base: string; candidate: 
   if (progress.candidate) return { base: setup.base, candidate: progress.candidate.tree };
   throw refuse(
     "no-candidate",
-    `Run ${runId} has no candidate: it is ${headline(progress)}.`,
+    `Run ${runId} has no candidate, because its writer has not succeeded.`,
     `See why with: ${commandLine(store, "inspect", runId)}`,
   );
 }

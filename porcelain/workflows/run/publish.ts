@@ -221,7 +221,7 @@ export async function publishRun(
     throw refuse(
       "cannot-publish",
       `${ACCEPTED} is at ${accepted}, not at ${parent}.`,
-      "Start a run from that commit, and publish it with that --parent.",
+      `To build on that commit, start a run from it. If it was merged or rejected, drop the ref: git update-ref -d ${ACCEPTED}`,
     );
   }
 

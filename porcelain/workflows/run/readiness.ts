@@ -126,9 +126,21 @@ export function pastObstacle(
     };
   }
   if (reason === "finished") {
+    if (progress.candidate?.tree === setup.base) {
+      return {
+        readiness: "finished",
+        reason,
+        explanation: `${explanation} The writer changed nothing.`,
+        command: null,
+      };
+    }
     const canApply = contract.apply === "on-approval" && !progress.application;
     const command = canApply ? commandLine(store, "apply", runId, "--execute") : null;
-    const more = progress.application ? " It has been applied." : canApply ? " To put its changes in the folder:" : "";
+    const more = progress.application
+      ? " Its one apply has been used."
+      : canApply
+      ? " To put its changes in the folder:"
+      : "";
     return { readiness: "finished", reason, explanation: explanation + more, command };
   }
   if (reason === "superseded") {
@@ -139,10 +151,12 @@ export function pastObstacle(
   }
   // The digest covers the dependency folders and mounts, so it is another one if they have gone or moved.
   const digest = ifPossible(() => planOn(contract, storedBase(store, setup)).contractDigest) ?? setup.contractDigest;
+  const corrected = commandLine(store, "amend", runId, "--contract", "FILE", "--approve", "DIGEST");
   return {
     readiness: "blocked",
     reason,
-    explanation: `${explanation} Amend it with a corrected --contract, or as it is with a new budget:`,
+    explanation: `${explanation}\nTo change the contract: gil run plan --contract FILE, then ${corrected}\n` +
+      "To repeat it unchanged, with its budget starting afresh:",
     command: commandLine(store, "amend", runId, "--approve", digest),
   };
 }

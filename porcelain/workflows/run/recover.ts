@@ -30,7 +30,7 @@ export interface RecoveryOptions extends Guards, Attendance {
 }
 
 const UNFIT: Record<RecoveryKind, string> = {
-  "resume": "has no frozen candidate to verify",
+  "resume": "has no candidate to check yet",
   "restart-writer": "has no single writer that was interrupted",
   "retry-tasks": "has no graph of tasks that is unfinished",
 };

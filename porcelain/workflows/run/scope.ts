@@ -33,9 +33,10 @@ export async function violationIn(
     if (isInScope || !(await verdictOn(change.path, change.isFolder ? "folder" : "file")).reason) offences.push(change);
   }
   const groups = Map.groupBy(offences, ({ reason }) => OFFENCES[reason]);
-  return Array.from(groups, ([offence, changes]) => `${offence}: ${listPaths(changes.map(({ path }) => path))}`).join(
-    "; ",
-  ) || undefined;
+  return Array.from(groups, ([offence, changes]) => `${offence}: ${listPaths(changes.map(({ path }) => path).sort())}`)
+    .join(
+      "; ",
+    ) || undefined;
 }
 
 /** Why the change from one tree to another is too large, if it is. */

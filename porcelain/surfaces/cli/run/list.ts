@@ -8,7 +8,14 @@ import { runPlace, STATE_FLAG } from "./flags.ts";
 function renderList({ runs }: RunList): string {
   if (runs.length === 0) return "There are no runs. See how to start one with: gil help run";
   return columns(
-    runs.map((run) => [run.runId, `${headline(run).padEnd("quarantined".length)}  ${oneLine(run.goal, 80)}`]),
+    runs.map((
+      run,
+    ) => [
+      run.runId,
+      `${headline(run).padEnd("quarantined".length)}  ${oneLine(run.goal, 80)}${
+        run.successor ? ` (amended as ${run.successor})` : ""
+      }`,
+    ]),
   );
 }
 

@@ -29,7 +29,7 @@ function recovery(kind: RecoveryKind, summary: string): Command {
   };
 }
 
-export const resume: Command = recovery("resume", "Verify a paused run's frozen candidate again");
+export const resume: Command = recovery("resume", "Check a paused run's candidate again, without the writer");
 export const restartWriter: Command = recovery(
   "restart-writer",
   "Run an interrupted writer again, from the stored input",
