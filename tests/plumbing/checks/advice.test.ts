@@ -56,5 +56,5 @@ Deno.test("a check that cannot rename a folder in an overlay is told of the copy
 
 Deno.test("a shell line given as one word is told how to get a shell", async () => {
   using p = project({ a: "" });
-  assert.match((await p.run(["gil", "check", "--", "cat a"])).stdout, /run: gil check -- sh -c 'cat a'$/m);
+  assert.match((await p.run(["gil", "check", "--", "cat a"])).stdout, /use: sh -c 'cat a'$/m);
 });
