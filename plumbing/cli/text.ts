@@ -1,5 +1,6 @@
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const strictDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function encode(text: string): Uint8Array<ArrayBuffer> {
   return encoder.encode(text);
@@ -8,6 +9,15 @@ export function encode(text: string): Uint8Array<ArrayBuffer> {
 /** Keeps a leading byte-order mark, which in a name or in process output is data. */
 export function decode(bytes: Uint8Array): string {
   return decoder.decode(bytes);
+}
+
+/** Undefined for bytes that are not UTF-8, and so would not come back from the text. */
+export function decodeExactly(bytes: Uint8Array): string | undefined {
+  try {
+    return strictDecoder.decode(bytes);
+  } catch {
+    return undefined;
+  }
 }
 
 export function concat(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {

@@ -1,15 +1,20 @@
+import type { Flag } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
 import { quotePath } from "../cli/text.ts";
 import { chooseConfinement, chooseWorkspace, isConfined } from "../sandbox/events.ts";
 import { ensureStore } from "../store/store.ts";
 import { shieldFromGit } from "../worktree/git-shield.ts";
 
+export const NO_SANDBOX_FLAG: Record<string, Flag> = {
+  "no-sandbox": { help: "Run checks unconfined, in a scratch copy. For a person, where there is no sandbox" },
+};
+
 export const init: Command = {
   summary: "Create an empty store",
   usage: "[--no-sandbox | --sandbox] [--workspace copy|auto]",
   example: "gil init",
   flags: {
-    "no-sandbox": { help: "Run checks unconfined, in a scratch copy. For a person, where there is no sandbox" },
+    ...NO_SANDBOX_FLAG,
     "sandbox": { help: "Go back to running checks in the sandbox" },
     "workspace": { value: "copy|auto", help: "Always give checks a copy of the files, or an overlay where that works" },
   },

@@ -6,7 +6,7 @@ import type { Store } from "../store/store.ts";
 import { diffTrees } from "../store/tree-diff.ts";
 import { childPath, EMPTY_TREE, parentPath, storedTrees } from "../store/tree.ts";
 import { checkoutTree, writeDifferences } from "../worktree/checkout.ts";
-import { entriesOf, FINE_GRAIN_MS, type Found, STAT } from "../worktree/listing.ts";
+import { changedAt, entriesOf, FINE_GRAIN_MS } from "../worktree/listing.ts";
 import { EVERYTHING, type Scan, scanFolder, scannedTrees } from "../worktree/scan.ts";
 import { sandboxFolder } from "./scratch.ts";
 
@@ -41,9 +41,7 @@ function lentAt(folder: string): number | undefined {
 /** A file that a process wrote may have the right bytes, and still carry its times or share them with another name. */
 function changedSince(scan: Scan, time: number): string[] {
   return [...scan.records].flatMap(([folder, { listing }]) => {
-    const changedAt = ({ offset }: Found): number =>
-      listing[offset + STAT.ctime] * 1000 + listing[offset + STAT.ctimeNs] / 1e6;
-    const changed = entriesOf(listing).filter((entry) => entry.kind !== "folder" && changedAt(entry) >= time);
+    const changed = entriesOf(listing).filter((entry) => entry.kind !== "folder" && changedAt(listing, entry) >= time);
     return changed.map(({ name }) => childPath(folder, name));
   });
 }

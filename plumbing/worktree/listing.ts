@@ -1,4 +1,4 @@
-import { ifPossible } from "../store/files.ts";
+import { decodeExactly } from "../cli/text.ts";
 import { type Kind, LINK_MODE } from "../store/tree.ts";
 
 /**
@@ -86,8 +86,6 @@ export function statusAt(record: Uint32Array, offset: number): Status {
   };
 }
 
-const strictDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
 function escapeBytes(name: Uint8Array): string {
   return Array.from(name, (byte) => (byte < 0x80 ? String.fromCharCode(byte) : `\\x${byte.toString(16)}`)).join("");
 }
@@ -97,7 +95,7 @@ export function entriesOf(listing: Listing): Found[] {
   for (let offset = 0; offset < listing.length;) {
     const length = listing[offset + STAT_WORDS];
     const raw = new Uint8Array(listing.buffer, listing.byteOffset + (offset + STAT_WORDS + 1) * 4, length);
-    const text = ifPossible(() => strictDecoder.decode(raw));
+    const text = decodeExactly(raw);
     const { kind, mode, size, stamp } = statusAt(listing, offset);
     found.push({ name: text ?? escapeBytes(raw), isText: text !== undefined, offset, kind, mode, size, stamp });
     offset += STAT_WORDS + 1 + ((length + 3) >> 2);
@@ -105,11 +103,15 @@ export function entriesOf(listing: Listing): Found[] {
   return found;
 }
 
+/** The entry's ctime, in milliseconds. */
+export function changedAt(listing: Listing, { offset }: Found): number {
+  return listing[offset + STAT.ctime] * 1000 + listing[offset + STAT.ctimeNs] / 1e6;
+}
+
 /** Whether any change after `now` is sure to give the entry another stamp. ctime cannot be put back, as mtime can. */
-export function isSettled(listing: Listing, { offset }: Found, now: number): boolean {
-  const nanoseconds = listing[offset + STAT.ctimeNs];
-  const changedAt = listing[offset + STAT.ctime] * 1000 + nanoseconds / 1e6;
-  return changedAt + (nanoseconds === 0 ? WHOLE_SECOND_GRAIN_MS : FINE_GRAIN_MS) < now;
+export function isSettled(listing: Listing, entry: Found, now: number): boolean {
+  const nanoseconds = listing[entry.offset + STAT.ctimeNs];
+  return changedAt(listing, entry) + (nanoseconds === 0 ? WHOLE_SECOND_GRAIN_MS : FINE_GRAIN_MS) < now;
 }
 
 /** Makes the entry match nothing, so that the next scan looks at it again. */

@@ -1,8 +1,7 @@
 import { structuredPatch } from "diff";
 import { MIB } from "../cli/input.ts";
-import { decode, encode, quotePath } from "../cli/text.ts";
+import { decode, decodeExactly, encode, quotePath } from "../cli/text.ts";
 import { crypto, zlib } from "../store/builtins.ts";
-import { ifPossible } from "../store/files.ts";
 import type { Difference } from "../store/tree-diff.ts";
 import { isSameContent, type Leaf, leafOf, portableKind } from "../store/tree.ts";
 
@@ -48,7 +47,7 @@ export function gitMode(leaf: Leaf | undefined): string | undefined {
 /** Undefined for bytes that a text patch could not carry exactly. */
 export function asText(bytes: Uint8Array): string | undefined {
   if (bytes.length > LARGEST_TEXT || bytes.includes(0)) return undefined;
-  return ifPossible(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
+  return decodeExactly(bytes);
 }
 
 /** git cannot tell where a bare name ends when a folder's name ends in a space. */

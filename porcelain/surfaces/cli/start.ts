@@ -1,4 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
+import { NO_SANDBOX_FLAG } from "../../../plumbing/commands/init.ts";
 import { runMove } from "./moved.ts";
 
 export const start: Command = {
@@ -7,7 +8,7 @@ export const start: Command = {
   example: "gil start",
   flags: {
     "unattended": { help: "For scripts and CI: take the agent's word for approvals, and label them as relayed" },
-    "no-sandbox": { help: "Run checks unconfined, in a scratch copy. For a person, where there is no sandbox" },
+    ...NO_SANDBOX_FLAG,
   },
   run(context) {
     const { args } = context;
