@@ -25,11 +25,18 @@ export interface ScanOptions {
   readonly progress?: Progress;
 }
 
-export interface Scan {
+/** A folder's content at one moment. */
+export interface Snapshot {
   /** Lacks whatever is unreadable. */
   readonly tree: TreeId;
   readonly leftAlone: readonly LeftAlone[];
   readonly unreadable: readonly Unreadable[];
+  /** At least those of the tree's nodes that are not stored. */
+  nodes(): ReadonlyMap<TreeId, Uint8Array>;
+}
+
+/** A snapshot for which every path was looked at. Only this is enough to overwrite files or to sign. */
+export interface Scan extends Snapshot {
   /** The scan's folders by path. */
   readonly records: StatCache;
 }
@@ -56,7 +63,8 @@ export async function scanFolder(root: string, options: ScanOptions = {}): Promi
   if (cacheFile && !options.isCacheReadOnly && isNews && walk.unreadable.length === 0) {
     saveStatCache(cacheFile, context, records);
   }
-  return { tree, records, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
+  const nodes = (): Map<TreeId, Uint8Array> => new Map(records.values().map(({ tree, node }) => [tree, node]));
+  return { tree, records, nodes, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {
@@ -107,8 +115,8 @@ function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], writer: Obj
 }
 
 /** The scan's own nodes, which may not be stored, and then the store's. */
-export function scannedTrees(scan: Scan, store?: Store): TreeSource {
-  const nodes = new Map(Array.from(scan.records.values(), ({ tree, node }) => [tree, node]));
+export function scannedTrees(scan: Snapshot, store?: Store): TreeSource {
+  const nodes = scan.nodes();
   const stored = store && storedTrees(store.objects);
   return (id) => (stored && !nodes.has(id) ? stored(id) : decodeNode(nodes.get(id)!));
 }
@@ -120,7 +128,7 @@ export function scanProject(store: Store, isStored: boolean = false): Promise<Sc
 }
 
 /** An unreadable path must never be taken for a deleted one. */
-export function requireReadable(scan: Scan): Scan {
+export function requireReadable<Taken extends Snapshot>(scan: Taken): Taken {
   if (scan.unreadable.length === 0) return scan;
   const paths = scan.unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`);
   throw refusal(
