@@ -1,0 +1,40 @@
+/** Scripts in which a word's end is not marked by a space, or in which particles are joined to it. */
+export const UNSPACED = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
+
+const FOREIGN_STRETCH = /[^\0-\x7f]+/g;
+const ACCENTS = /[\u0300-\u036f]/g;
+const NOT_WORD = /[^\p{L}\p{N}\p{M}]+/gu;
+const HANGUL = /^\p{sc=Hangul}/u;
+
+/** The stretch without accents, letter case or compatibility forms, and with a space for all that is not a word. */
+function plain(stretch: string): string {
+  const bare = stretch.normalize("NFKD").replace(ACCENTS, "").normalize("NFC").replace(NOT_WORD, " ");
+  // Letters that have become ASCII keep their case, which marks the parts of a name.
+  return bare.replace(FOREIGN_STRETCH, lower);
+}
+
+function lower(text: string): string {
+  return text.toUpperCase().toLowerCase().replaceAll("ς", "σ");
+}
+
+/** Text in which every character beyond ASCII belongs to a word. Line ends stay where they were. */
+export function plainText(text: string): string {
+  return text.replace(FOREIGN_STRETCH, plain);
+}
+
+/** Each two neighbouring characters. A word is found inside a longer run by finding all of its own. */
+export function couplesOf(run: string): string[] {
+  const characters = [...run];
+  return characters.slice(1).map((character, index) => characters[index] + character);
+}
+
+/** A Korean word of one syllable starts its run. In Chinese and Japanese, a word of one character may be anywhere. */
+function spreadOut(run: string): string {
+  const singles = HANGUL.test(run) ? [run[0]] : [...run];
+  return ` ${[...singles, ...couplesOf(run)].join(" ")} `;
+}
+
+/** Text whose words, in any script, are the runs between ASCII spaces and punctuation. */
+export function foldText(text: string): string {
+  return text.replace(FOREIGN_STRETCH, (stretch) => plain(stretch).replace(UNSPACED, spreadOut));
+}

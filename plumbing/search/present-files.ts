@@ -1,0 +1,16 @@
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import type { TreeSource } from "../store/tree.ts";
+import { presentTree } from "../watch/present.ts";
+import { requireReadable, scannedTrees } from "../worktree/scan.ts";
+
+export interface PresentFiles {
+  readonly tree: TreeId;
+  readonly trees: TreeSource;
+}
+
+/** What a snapshot would hold now. Nothing is stored. */
+export async function presentFiles(store: Store): Promise<PresentFiles> {
+  const scan = requireReadable(await presentTree(store));
+  return { tree: scan.tree, trees: scannedTrees(scan, store) };
+}

@@ -1,0 +1,97 @@
+import { dirname } from "node:path";
+import { isDiskFull } from "../cli/failure.ts";
+import { acquireLock } from "../store/lock.ts";
+import type { Store } from "../store/store.ts";
+import { shieldFromGit } from "../worktree/git-shield.ts";
+import type { VersionCounts } from "./events.ts";
+import { fillPending } from "./fill.ts";
+import { followSources } from "./follow.ts";
+import { IndexFile } from "./index-file.ts";
+import { presentFiles } from "./present-files.ts";
+import { parseQuery } from "./query.ts";
+import { type Hit, rankPassages } from "./rank.ts";
+import { refuse } from "./refusals.ts";
+import { pathOf, type SourceKey } from "./sources.ts";
+
+export type { Hit };
+
+export const DEFAULT_LIMIT = 10;
+const HIGHEST_LIMIT = 1000;
+/** Long enough for another process to index a very large project. */
+const PATIENCE_MS = 600_000;
+
+export interface Skipped {
+  readonly path: string;
+  readonly reason: "too-large" | "changing";
+}
+
+export interface IndexUpdate extends VersionCounts {
+  /** How many texts were read into the index. */
+  readonly indexed: number;
+  readonly skipped: readonly Skipped[];
+}
+
+export interface SearchResult {
+  readonly hits: readonly Hit[];
+  readonly index: IndexUpdate;
+}
+
+export interface SearchOptions {
+  readonly limit?: number;
+}
+
+function skippedIn(index: IndexFile): Skipped[] {
+  const rows = index.all<SourceKey & { skipped: string }>(
+    `SELECT kind, folder, name, skipped FROM contents CROSS JOIN sources ON content = contents.id
+     WHERE skipped IS NOT NULL ORDER BY +folder, name`,
+  );
+  return rows.map((row) => ({ path: pathOf(row), reason: row.skipped === "pending" ? "changing" : "too-large" }));
+}
+
+async function withCurrentIndex<Result>(
+  store: Store,
+  use: (index: IndexFile, update: IndexUpdate) => Result,
+): Promise<Result> {
+  using _lock = await acquireLock(store.kept("search-lock"), store.place, PATIENCE_MS);
+  if (store.isAtHome) shieldFromGit(store);
+  const files = await presentFiles(store);
+  const path = store.cached("search.db");
+
+  async function attempt(): Promise<Result> {
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    using index = IndexFile.open(path);
+    const counts = followSources(store, index, files);
+    const indexed = await fillPending(store, index);
+    return use(index, { ...counts, indexed, skipped: skippedIn(index) });
+  }
+
+  try {
+    return await attempt();
+  } catch (error) {
+    // The index is a cache, so one that is damaged, or was deleted while in use, is made again.
+    if ((error as { code?: string }).code !== "ERR_SQLITE_ERROR" || isDiskFull(error)) throw error;
+    IndexFile.discard(path);
+    return await attempt();
+  }
+}
+
+/** Brings the index up to date, touching only what changed, and journals the versions. */
+export function updateIndex(store: Store): Promise<IndexUpdate> {
+  return withCurrentIndex(store, (_index, update) => update);
+}
+
+/** Checks a request before anything is made for it, and gives the function that answers it. */
+export function prepareSearch(words: string, options: SearchOptions = {}): (store: Store) => Promise<SearchResult> {
+  const { limit = DEFAULT_LIMIT } = options;
+  if (!Number.isInteger(limit) || limit < 1 || limit > HIGHEST_LIMIT) {
+    throw refuse("bad-query", `The limit must be from 1 to ${HIGHEST_LIMIT}, not ${limit}.`, "See: gil search --help");
+  }
+  const query = parseQuery(words);
+  return (store) =>
+    withCurrentIndex(store, (index, update) => ({ hits: rankPassages(store, index, query, limit), index: update }));
+}
+
+/** The passages that match best, from the project's files as they are now, its documents and its Reports. */
+export async function searchKnowledge(store: Store, words: string, options?: SearchOptions): Promise<SearchResult> {
+  return await prepareSearch(words, options)(store);
+}

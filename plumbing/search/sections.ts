@@ -1,0 +1,55 @@
+import { MIB } from "../cli/input.ts";
+import { type ObjectId, sha256 } from "../store/id.ts";
+import { tokensOf } from "./tokens.ts";
+
+export const LARGEST_TEXT = 64 * MIB;
+const SECTION_BYTES = 32 << 10;
+/** As far as git looks for a NUL. */
+const SNIFFED_BYTES = 8000;
+const NEWLINE = 0x0a;
+
+/** The unit that is ranked, and then read to find passages, so that a hit in a huge file costs no more than any other. */
+export interface Section {
+  readonly start: number;
+  readonly size: number;
+  /** The number of its first line. */
+  readonly line: number;
+  /** The hash of its bytes, unless it is the whole text. */
+  readonly digest: ObjectId | null;
+}
+
+export interface IndexedSection extends Section {
+  readonly tokens: string;
+}
+
+export function isText(bytes: Uint8Array): boolean {
+  return !bytes.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
+/** At a line's end, or failing that between words, or failing that between characters. */
+function firstCut(rest: Uint8Array): number {
+  if (rest.length <= SECTION_BYTES) return rest.length;
+  const most = rest.subarray(0, SECTION_BYTES);
+  const afterGap = (): number => most.findLastIndex((byte) => byte < 0x2d) + 1;
+  const atCharacter = (): number => most.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  return most.lastIndexOf(NEWLINE) + 1 || afterGap() || Math.max(atCharacter(), SECTION_BYTES - 4);
+}
+
+function newlinesIn(bytes: Uint8Array): number {
+  let count = 0;
+  for (let at = 0; at < bytes.length; at++) if (bytes[at] === NEWLINE) count++;
+  return count;
+}
+
+export function sectionsOf(bytes: Uint8Array): IndexedSection[] {
+  const sections: IndexedSection[] = [];
+  if (!isText(bytes)) return sections;
+  for (let start = 0, line = 1; start < bytes.length;) {
+    const size = firstCut(bytes.subarray(start));
+    const part = bytes.subarray(start, start + size);
+    sections.push({ start, size, line, digest: size === bytes.length ? null : sha256(part), tokens: tokensOf(part) });
+    start += size;
+    if (start < bytes.length) line += newlinesIn(part);
+  }
+  return sections;
+}

@@ -1,0 +1,38 @@
+import * as knowledge from "../../../plumbing/search/documents.ts";
+import type { DocumentChange } from "../../../plumbing/search/documents.ts";
+import { type Document, documentsIn } from "../../../plumbing/search/events.ts";
+import { type Hit, prepareSearch, type SearchOptions, type SearchResult } from "../../../plumbing/search/search.ts";
+import { ensureStore, findStore, openStore } from "../../../plumbing/store/store.ts";
+import { at } from "./at.ts";
+
+export type { Document, DocumentChange, Hit, SearchOptions, SearchResult };
+
+export function search(folder: string, words: string, options?: SearchOptions): Promise<SearchResult> {
+  return at(folder, async (place) => {
+    const answer = prepareSearch(words, options);
+    using store = ensureStore(place);
+    return await answer(store);
+  });
+}
+
+/** Relative paths start at `folder`. */
+export function addDocuments(folder: string, paths: readonly string[]): Promise<{ documents: DocumentChange[] }> {
+  return at(folder, async (place) => {
+    using store = ensureStore(place);
+    return { documents: await knowledge.addDocuments(store, paths) };
+  });
+}
+
+export function removeDocuments(folder: string, paths: readonly string[]): Promise<{ documents: DocumentChange[] }> {
+  return at(folder, (place) => {
+    using store = openStore(place);
+    return { documents: knowledge.removeDocuments(store, paths) };
+  });
+}
+
+export function listDocuments(folder: string): Promise<{ documents: Document[] }> {
+  return at(folder, (place) => {
+    using store = findStore(place);
+    return { documents: documentsIn(store) };
+  });
+}
