@@ -1,9 +1,12 @@
 /** Makes `dist/`: the program as plain JavaScript, the Manual, and a launcher. */
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, globSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { shellWord } from "../plumbing/cli/text.ts";
 
 /** Two levels down, as `porcelain/view/` is, so that the Manual is found by the same relative path. */
 export const SCRIPTS = "dist/lib/gil";
+/** The scripts that run in a `Worker`. Each is bundled whole, under its own name. */
+const WORKERS = "plumbing/{worktree,watch,search}/{read,list,watch,index}-worker.ts";
 
 /** Runs the Deno that is running this task, and stops if it fails. */
 export async function deno(...args: string[]): Promise<void> {
@@ -43,8 +46,8 @@ export async function build(): Promise<void> {
   for (const folder of ["bin", "lib", "manual"]) rmSync(`dist/${folder}`, { recursive: true, force: true });
   await deno("bundle", "--quiet", "--code-splitting", "--outdir", SCRIPTS, "porcelain/main.ts", "porcelain/mod.ts");
   hideLazyImports();
-  for (const worker of ["read-worker", "list-worker"]) {
-    await deno("bundle", "--quiet", "--output", `${SCRIPTS}/${worker}.js`, `plumbing/worktree/${worker}.ts`);
+  for (const worker of globSync(WORKERS)) {
+    await deno("bundle", "--quiet", "--output", `${SCRIPTS}/${basename(worker, ".ts")}.js`, worker);
   }
   cpSync("manual", "dist/manual", { recursive: true });
   Deno.mkdirSync("dist/bin");
