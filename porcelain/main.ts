@@ -19,6 +19,7 @@ const GIL: Program = {
         restore: async () => (await import("./surfaces/cli/restore.ts")).restore,
         amend: async () => (await import("./surfaces/cli/amend.ts")).amend,
         adopt: async () => (await import("./surfaces/cli/adopt.ts")).adopt,
+        remember: async () => (await import("./surfaces/cli/remember.ts")).remember,
         start: async () => (await import("./surfaces/cli/start.ts")).start,
         open: async () => (await import("./surfaces/cli/open.ts")).open,
         close: async () => (await import("./surfaces/cli/close.ts")).close,
@@ -62,6 +63,13 @@ const GIL: Program = {
         "run restart-writer": async () => (await import("./surfaces/cli/run/recover.ts")).restartWriter,
         "run retry-tasks": async () => (await import("./surfaces/cli/run/recover.ts")).retryTasks,
         "run amend": async () => (await import("./surfaces/cli/run/amend.ts")).amend,
+      },
+    },
+    {
+      title: "Agent hosts",
+      isPorcelain: true,
+      commands: {
+        mcp: async () => (await import("./surfaces/cli/mcp.ts")).mcp,
       },
     },
     {

@@ -6,14 +6,16 @@ import { openStore } from "../plumbing/store/store.ts";
 import type { Returned } from "../plumbing/worktree/return-to.ts";
 import { at } from "./surfaces/library/at.ts";
 import type { CheckReport } from "./view/check-report.ts";
+import type { Memory, Remembered } from "./view/existence.ts";
+import type { Moved } from "./view/moved.ts";
 import type { Status } from "./view/status.ts";
 import type { Story } from "./view/story.ts";
 import { type Context, contextOf } from "./workflows/experiment/context.ts";
-import { makeMove, type Moved } from "./workflows/experiment/driver.ts";
-import { lookAt } from "./workflows/experiment/look.ts";
+import { makeMove } from "./workflows/experiment/driver.ts";
+import { keepMemory, retireMemory } from "./workflows/experiment/remember.ts";
 import { restore as restoreBaseline } from "./workflows/experiment/restore.ts";
 import { statusOf } from "./workflows/experiment/status.ts";
-import { storyOf } from "./workflows/experiment/story.ts";
+import { tellStory } from "./workflows/experiment/story.ts";
 import { type CheckOptions, tryChecks } from "./workflows/experiment/try-checks.ts";
 import { compare, type DiffSummary, summarize } from "./workflows/saves/diff.ts";
 import { listSaves, type Saves } from "./workflows/saves/list.ts";
@@ -27,7 +29,9 @@ export type {
   CheckReport,
   Context,
   DiffSummary,
+  Memory,
   Moved,
+  Remembered,
   Returned,
   Saved,
   Saves,
@@ -108,8 +112,13 @@ export function context(folder: string, budget?: number): Promise<Context> {
 }
 
 export function story(folder: string, options: { readonly ref?: string; readonly all?: boolean } = {}): Promise<Story> {
-  return at(folder, (place) => {
-    using store = openStore(place);
-    return lookAt(store, (journey) => storyOf(journey, options.ref, options.all ?? false));
-  });
+  return at(folder, (place) => tellStory(place, options.ref, options.all ?? false));
+}
+
+export function remember(folder: string, text: string, when?: string): Promise<Remembered> {
+  return at(folder, (place) => keepMemory(place, text, when));
+}
+
+export function retire(folder: string, memory: string): Promise<Remembered> {
+  return at(folder, (place) => retireMemory(place, memory));
 }

@@ -5,9 +5,9 @@ import { REPOSITORY } from "./support/project.ts";
 
 /** Every source file's relative imports: static, dynamic and of types. */
 const IMPORTS = new Map(
-  globSync("{plumbing,porcelain}/**/*.ts", { cwd: REPOSITORY }).map((file) => {
+  globSync("{plumbing,porcelain}/**/*.{ts,tsx}", { cwd: REPOSITORY }).map((file) => {
     const code = Deno.readTextFileSync(join(REPOSITORY, file));
-    const specifiers = code.matchAll(/(?:\bfrom|\bimport\(?)\s*"(\.[^"]+\.ts)"/g);
+    const specifiers = code.matchAll(/(?:\bfrom|\bimport\(?)\s*"(\.[^"]+\.tsx?)"/g);
     return [file, Array.from(specifiers, ([, specifier]) => join(dirname(file), specifier))];
   }),
 );

@@ -7,7 +7,7 @@ import { asRefusal } from "./failure.ts";
 import { didYouMean } from "./nearest.ts";
 import { ClosedPipe, Output } from "./output.ts";
 import { type ProgressLine, progressLine } from "./progress.ts";
-import { refusal } from "./refusal.ts";
+import { refusal, renderRefusal } from "./refusal.ts";
 import { columns, indent } from "./text.ts";
 import { commandHelp } from "./usage.ts";
 
@@ -116,7 +116,7 @@ function report(error: unknown, words: readonly string[]): number {
   const err = new Output(Deno.stderr);
   const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   if (own.includes("--json")) err.json({ error: failure });
-  else err.text(`gil: ${failure.message}\n${failure.hint}\nManual: gil help ${failure.topic}`);
+  else err.text(renderRefusal(failure));
   err.flush();
   return failure.status;
 }

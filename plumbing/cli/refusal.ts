@@ -30,6 +30,10 @@ export class Refusal extends Error implements RefusalFields {
   }
 }
 
+export function renderRefusal({ message, hint, topic }: RefusalFields): string {
+  return `gil: ${message}\n${hint}\nManual: gil help ${topic}`;
+}
+
 export type Refuser<Code extends string> = (code: Code, message: string, hint: string) => Refusal;
 
 /** Refusals are made only from tables, so that a test can prove that each has a topic. */

@@ -26,7 +26,7 @@ export interface Question extends Proposal {
 }
 
 /** `relayed` is the agent reporting an answer, which is only a claim. */
-export type Channel = "terminal" | "relayed";
+export type Channel = "terminal" | "monitor" | "elicitation" | "relayed";
 
 export interface Answer {
   readonly approved: boolean;

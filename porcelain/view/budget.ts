@@ -14,6 +14,8 @@ export interface Section {
   readonly isEssential?: boolean;
   /** Its items are of no use in part, so each is given whole or left out. */
   readonly isIndivisible?: boolean;
+  /** The most that its items may take together, however much room there is. */
+  readonly mostRoom?: number;
   /** Whether the items come newest first, and should be printed oldest first. */
   readonly isNewestFirst?: boolean;
 }
@@ -46,6 +48,7 @@ class Slot {
   readonly items: string[] = [];
   readonly #source: Iterator<string>;
   #isFull = false;
+  #used = 0;
 
   constructor(readonly section: Section, private readonly longest: number) {
     this.#source = section.items[Symbol.iterator]();
@@ -63,16 +66,17 @@ class Slot {
     if (!next || next.done) return 0;
     // Escapes are longer than what they stand for, and it is the printed text that must fit.
     const item = this.#shortened(escapeControls(next.value));
-    this.#isFull = item.length + 1 > room;
+    this.#isFull = item.length + 1 > Math.min(room, (this.section.mostRoom ?? Infinity) - this.#used);
     if (this.#isFull) return 0;
+    this.#used += item.length + 1;
     this.items.push(item);
     return item.length + 1;
   }
 
   #shortened(item: string): string {
-    if (this.section.isIndivisible || item.length <= this.longest) return item;
+    if (this.section.isIndivisible || item.length < this.longest) return item;
     const note = `... (cut: ${this.section.more})`;
-    return item.slice(0, this.longest - note.length).toWellFormed() + note;
+    return item.slice(0, this.longest - note.length - 1).toWellFormed() + note;
   }
 
   get fitted(): FittedSection {

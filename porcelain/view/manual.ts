@@ -1,7 +1,8 @@
 import { join, posix } from "node:path";
 import { didYouMean } from "../../plumbing/cli/nearest.ts";
 import { refusal } from "../../plumbing/cli/refusal.ts";
-import { indent } from "../../plumbing/cli/text.ts";
+import { columns, indent } from "../../plumbing/cli/text.ts";
+import { lines } from "./prose.ts";
 
 /** The build keeps the Manual at the same place relative to its JavaScript. */
 const MANUAL = join(import.meta.dirname!, "..", "..", "manual");
@@ -23,6 +24,8 @@ export interface TopicHeading {
 export interface Topic extends TopicHeading {
   readonly text: string;
 }
+
+export type Help = Topic | { readonly topics: readonly TopicHeading[] };
 
 /** Writes out the fields of the form with this name. */
 export type FieldsOf = (form: string) => string;
@@ -97,4 +100,13 @@ export function searchTopics(query: string, fieldsOf: FieldsOf): TopicHeading[] 
     .sort((a, b) => b.found - a.found || b.weight - a.weight)
     .slice(0, MOST_MATCHES)
     .map(({ topic, title }) => ({ topic, title }));
+}
+
+export function renderHelp(help: Help): string {
+  if ("text" in help) return help.text;
+  const rows = help.topics.map(({ topic, title }): [string, string] => [topic, title]);
+  return lines(
+    rows.length === 0 ? "No topic has those words." : columns(rows),
+    "\nRead one: gil help TOPIC. Find more: gil help --search WORDS, or --all. Commands: gil --help",
+  );
 }

@@ -4,6 +4,7 @@ import { type Reason, REASON_WORDS } from "../../plumbing/worktree/left-alone.ts
 import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
 import { type CheckOutcome, type CheckReport, outcomeLine } from "./check-report.ts";
 import { changeList, CLAIM, FACT, lines, oneLine } from "./prose.ts";
+import { type Repeats, repeatWarnings } from "./repeats.ts";
 
 export type Assurance = "proven" | "guarded" | "claimed";
 
@@ -61,7 +62,7 @@ export interface WorldView {
   readonly unfinishedRestore: boolean;
 }
 
-export interface Status extends WorldView {
+export interface Status extends WorldView, Repeats {
   readonly chain: ChainView | null;
   /** The open Cycle, or else the last one. */
   readonly cycle: CycleView | null;
@@ -138,6 +139,7 @@ export function renderStatus(status: Status): string {
     columns(rows.filter((row) => row !== false && row !== null)),
     changeList(changes),
     warningsOf(status),
+    repeatWarnings(status),
     `\nNext: ${status.advice}`,
     indent(lines(status.next)),
   );

@@ -1,6 +1,7 @@
 import { indent } from "../../plumbing/cli/text.ts";
 import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
 import { type CheckReport, outcomeLine, pinRemarks } from "./check-report.ts";
+import { type Existence, renderExistence } from "./existence.ts";
 import { CLAIM, FACT, lines, oneLine, paragraphs } from "./prose.ts";
 import {
   type ChainView,
@@ -44,6 +45,8 @@ export interface ChainStory extends ChainView {
 
 export interface Story {
   readonly chains: readonly ChainStory[];
+  /** Present when it is asked for. */
+  readonly existence?: Existence;
 }
 
 function links({ parent, revisitFrom }: Pick<StepView, "parent" | "revisitFrom">): string {
@@ -104,7 +107,8 @@ function renderChain(chain: ChainStory): string {
   return paragraphs(heading, ...chain.cycles.map(renderCycle));
 }
 
-export function renderStory({ chains }: Story): string {
+export function renderStory({ chains, existence }: Story): string {
+  if (existence) return renderExistence(existence);
   if (chains.length === 0) return "Nothing has been tried yet. Begin with: gil next";
   return paragraphs(...chains.map(renderChain), `${FACT} is what gil saw. ${CLAIM} is what someone said.`);
 }

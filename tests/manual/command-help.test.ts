@@ -96,7 +96,19 @@ Deno.test("the commands topic lists the keys that --json prints", async () => {
   using sample = await sampleAt("failed");
   assert.deepEqual(new Set(Object.keys(await sample.gil(["revisit"]))), new Set(documented("A move")));
   for (
-    const args of ["status", "context", "story", "save", "saves", "undo", "restore", "diff", "check -- true", "key"]
+    const args of [
+      "status",
+      "context",
+      "story",
+      "save",
+      "saves",
+      "undo",
+      "restore",
+      "diff",
+      "check -- true",
+      "key",
+      "remember",
+    ]
   ) {
     const [command, ...rest] = args.split(" ");
     const keys = Object.keys(await sample.gil([command, ...rest]));

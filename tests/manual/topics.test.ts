@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RUNNER_PATTERNS, TEST_PATTERNS } from "../../plumbing/checks/conventions.ts";
-import { PLUMBING_REFUSALS } from "../../plumbing/cli/refusal.ts";
 import { topicNames } from "../../porcelain/view/manual.ts";
 import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
 import { guidanceAt } from "../../porcelain/workflows/experiment/guidance.ts";
-import { EXPERIMENT_REFUSALS } from "../../porcelain/workflows/experiment/refusals.ts";
-import { RUN_REFUSALS } from "../../porcelain/workflows/run/refusals.ts";
 import { DOCUMENTS, source } from "../support/manual.ts";
 import { REPOSITORY } from "../support/project.ts";
 
@@ -17,8 +14,12 @@ function captured(text, pattern) {
   return Array.from(text.matchAll(pattern), (match) => match[1]);
 }
 
-Deno.test("every refusal names a topic that exists and mentions its code", () => {
-  const refusals = [PLUMBING_REFUSALS, EXPERIMENT_REFUSALS, RUN_REFUSALS].flatMap(Object.entries);
+Deno.test("every refusal names a topic that exists and mentions its code", async () => {
+  const files = globSync("{plumbing,porcelain}/**/*.{ts,tsx}", { cwd: REPOSITORY });
+  const tables = files.flatMap((file) => captured(source(file), /\brefuser\((\w+)\)/g).map((name) => [file, name]));
+  const loaded = await Promise.all(tables.map(async ([file, name]) => (await import(`../../${file}`))[name]));
+  const refusals = loaded.flatMap(Object.entries);
+  assert.ok(["usage", "dirty"].every((code) => new Map(refusals).has(code)));
   const unexplained = refusals.filter(([code, { topic }]) => {
     return !TOPICS.includes(topic) || !source(`manual/${topic}.md`).includes(`\`${code}\``);
   });

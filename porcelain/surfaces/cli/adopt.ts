@@ -9,8 +9,6 @@ export const adopt: Command = {
   flags: { message: { short: "m", value: "REASON", help: "Where the changes came from" } },
   run(context) {
     const { args } = context;
-    const reason = args.optional("message")?.trim();
-    if (!reason) throw args.misuse("Say where the changes came from: -m REASON");
-    return runMove(context, { kind: "adopt", reason, paths: args.rest });
+    return runMove(context, { kind: "adopt", reason: args.optional("message") ?? "", paths: args.rest });
   },
 };

@@ -1,8 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { openStore } from "../../../plumbing/store/store.ts";
 import { renderStory } from "../../view/story.ts";
-import { lookAt } from "../../workflows/experiment/look.ts";
-import { storyOf } from "../../workflows/experiment/story.ts";
+import { tellStory } from "../../workflows/experiment/story.ts";
 
 export const story: Command = {
   summary: "Tell what was tried, what failed and what was proven",
@@ -11,7 +9,6 @@ export const story: Command = {
   operands: [0, 1],
   flags: { all: { help: "Show every Step and its Report" } },
   run({ args, place, out }) {
-    using store = openStore(place);
-    out.result(lookAt(store, (journey) => storyOf(journey, args.operands[0], args.has("all"))), renderStory);
+    out.result(tellStory(place, args.operands[0], args.has("all")), renderStory);
   },
 };

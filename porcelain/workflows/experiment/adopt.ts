@@ -1,3 +1,4 @@
+import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { listPaths } from "../../../plumbing/cli/text.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Channel } from "../../approval/proposal.ts";
@@ -24,7 +25,9 @@ function requireUnsealed(draft: Deliberation): void {
 }
 
 /** Takes changes that were made outside the protocol into the baseline. */
-export function adopt(draft: Deliberation, reason: string, paths: readonly string[]): void {
+export function adopt(draft: Deliberation, given: string, paths: readonly string[]): void {
+  const reason = given.trim();
+  if (!reason) throw refusal("usage", "Say where the changes came from: -m REASON", "See: gil adopt --help");
   const position = positionOf(draft);
   if (position.at === "unstarted") throw outOfOrder(draft, "There is no baseline to adopt changes into.");
   requireUnsealed(draft);

@@ -6,7 +6,9 @@ import { renderProposal } from "../../approval/proposal.ts";
 import { asideLine } from "../../view/aside.ts";
 import { fitSections, type FittedSection, renderSections, type Section } from "../../view/budget.ts";
 import { pinRemarks } from "../../view/check-report.ts";
+import { type Memory, memoryLine } from "../../view/existence.ts";
 import { changeLine, CLAIM, ending, FACT, lines, oneLine, quoted } from "../../view/prose.ts";
+import { failureLine, observedLines, repeatWarnings } from "../../view/repeats.ts";
 import {
   goalLine,
   observedLine,
@@ -20,6 +22,7 @@ import {
 import { formAt } from "./forms.ts";
 import { guidanceFor } from "./guidance.ts";
 import { lookAt } from "./look.ts";
+import { recall } from "./memory.ts";
 import { type Journey, stepRef } from "./model.ts";
 import { positionOf } from "./position.ts";
 import { cycleView, statusFrom } from "./status.ts";
@@ -30,8 +33,8 @@ export const DEFAULT_BUDGET = 8000;
 const SMALLEST_BUDGET = 1000;
 const LAST_ESSENTIAL_RANK = 3;
 const SHORTEST_FIELD = 40;
-/** Of the budget: for one field of a Report, for the goal, and for all failed approaches together. */
-const SHARES = { field: 1 / 20, goal: 1 / 8, failures: 1 / 3 };
+/** Of the budget: for one field of a Report, for the goal, for all failed approaches and for all Memories. */
+const SHARES = { field: 1 / 20, goal: 1 / 8, failures: 1 / 3, memories: 1 / 3 };
 const OUTPUT_LENGTH = 1200;
 
 export interface Context extends Partial<Status> {
@@ -94,6 +97,7 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
       ...checksInForce(journey).map(describeCheck).map(checkLine),
       ...(report && !chain.report ? pinRemarks(report) : []),
     ]),
+    fixed("# Tried before", 5, "gil status", repeatWarnings(status, Math.floor(most / 4))),
     fixed("# Amended and adopted", 6, `gil story ${cycle.ref}`, status.asides.map((aside) => asideLine(aside, most))),
     fixed("# Changed files", 6, "gil diff --stat", status.changes.map(changeLine)),
     fixed(
@@ -112,12 +116,19 @@ function failedApproaches(journey: Journey, budget: number): Section {
   const share = Math.floor(budget * SHARES.failures / failures / 2);
   const most = Math.max(SHORTEST_FIELD, Math.min(usual, share));
   return history("# Failed approaches", 4, "gil story --all", [1, failures], (number) => {
-    const { step, hypothesis, lesson, observed } = journey.failureAt(number);
-    return lines(
-      `${step} ${CLAIM} Tried: ${oneLine(hypothesis, most)} | Lesson: ${oneLine(lesson, most)}`,
-      most >= usual / 2 && observed.map((line) => `  ${FACT} ${oneLine(line, most)}`),
-    );
+    const failure = journey.failureAt(number);
+    return lines(failureLine(failure, most), most >= usual / 2 && observedLines(failure.observed, most));
   });
+}
+
+/** A Memory is an instruction, and half of one may mislead, so each is given whole and the rest are counted. */
+function memorySection(memories: readonly Memory[], budget: number): Section {
+  const newestFirst = memories.toReversed().map((memory) => memoryLine(memory));
+  return {
+    ...fixed("# Remember", LAST_ESSENTIAL_RANK, "gil remember", newestFirst),
+    isNewestFirst: true,
+    mostRoom: Math.floor(budget * SHARES.memories),
+  };
 }
 
 function pastSections(journey: Journey, budget: number): Section[] {
@@ -164,10 +175,11 @@ export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): 
     const { advice, next } = status ?? guidanceFor(journey);
     const form = formAt(positionOf(journey), journey);
     const all = [
+      memorySection(recall(store, ({ inForce }) => inForce), budget),
       ...(journey.isStarted
         ? [...presentSections(journey, status!, budget), ...pastSections(journey, budget)]
         : [fixed("# Now", 0, "gil help", ["No experiment has been started."])]),
-      { ...fixed("# Next", 3, "gil next", [`${advice} (${next.join("; ")})`, form]), isIndivisible: true },
+      { ...fixed("# Next", 2, "gil next", [`${advice} (${next.join("; ")})`, form]), isIndivisible: true },
     ];
     // One character is kept for the newline that ends the text.
     const sections = fitSections(all, budget - 1);

@@ -4,7 +4,7 @@ import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { ensureStore, findStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
-import type { Status } from "../../view/status.ts";
+import type { Moved } from "../../view/moved.ts";
 import { decide, type Decision } from "./decide.ts";
 import type { Need } from "./deliberation.ts";
 import { formAt } from "./forms.ts";
@@ -16,18 +16,11 @@ import { positionOf } from "./position.ts";
 import { EXPERIMENT } from "./reduce.ts";
 import { statusOf } from "./status.ts";
 
-export interface Moved extends Status {
-  /** What the move did, for a reader. */
-  readonly happened: readonly string[];
-  /** What a revisit did to the files. */
-  readonly restored: Returned | null;
-  /** The Report to send next, if one is due. */
-  readonly form: string | null;
-}
-
 export interface MoveOptions {
   /** Run checks without a sandbox from now on. */
   readonly unconfined?: boolean;
+  /** Ends a running check, and the move with it. */
+  readonly signal?: AbortSignal;
 }
 
 /** Makes a move: decides, finds out what the decision needs with no lock held, and commits if nobody moved meanwhile. */
@@ -51,9 +44,11 @@ export async function makeMove(place: Place, asked: Move, options: MoveOptions =
   store ??= resources.use(ensureStore(place));
   if (options.unconfined) chooseConfinement(store, false);
 
-  const observe = observerFor(store);
+  const observe = observerFor(store, options.signal);
   while ("need" in decision) {
     known.set(decision.need.key, await observe(decision.need));
+    // A check that was cut short is no result, and must not close a Verify as if it had failed.
+    options.signal?.throwIfAborted();
     decision = deliberate();
   }
 

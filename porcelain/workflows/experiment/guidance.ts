@@ -36,7 +36,7 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
       return {
         advice: isUnattended
           ? 'A proposal is waiting. Report the answer to gil next as "approved: yes" or "approved: no".'
-          : "A proposal is waiting. Ask the person to run gil approve in their own terminal.",
+          : "A proposal is waiting. Ask the person to run gil approve in their own terminal, or to answer in the Monitor.",
         next: isUnattended ? ["gil next", "gil approve"] : ["gil approve", "gil approve --reject"],
         topics: ["approval"],
       };

@@ -6,6 +6,7 @@ import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import type { Answer, Channel, Proposal } from "../../approval/proposal.ts";
 import type { Aside } from "../../view/aside.ts";
 import type { CheckReport } from "../../view/check-report.ts";
+import type { FailedApproach } from "../../view/repeats.ts";
 import type { Assurance, WillView } from "../../view/status.ts";
 import type { CycleKind, Report, StepKind } from "./grammar.ts";
 
@@ -66,12 +67,21 @@ export interface Pending {
   readonly repin: { readonly from: TreeId; readonly to: TreeId } | null;
 }
 
+type Counted =
+  | "chains"
+  | "cycles"
+  | "snapshots"
+  | "wills"
+  | "journey"
+  | "knowledge"
+  | "relations"
+  | "failures"
+  | "adoptions";
+
 export interface Project {
   readonly unattended: boolean;
   /** Numbers are never reused, so each count is also the number of the newest. */
-  readonly counts: Readonly<
-    Record<"chains" | "cycles" | "snapshots" | "wills" | "journey" | "failures" | "adoptions", number>
-  >;
+  readonly counts: Readonly<Record<Counted, number>>;
   readonly footing: Footing;
   readonly pending: Pending | null;
   /** After a revisit: the links that the next node gets. */
@@ -132,16 +142,18 @@ export interface Step {
   readonly checks: CheckReport | null;
   readonly approval: { readonly approved: boolean; readonly channel: Channel; readonly comment: string | null } | null;
   readonly closed: { readonly report: Report; readonly footing: Footing } | null;
+  /** For a Hypothesis, the numbers of the failures that it is worded like. */
+  readonly resembles?: readonly number[];
+  /** For a Verify, the latest earlier one that closed on the same tree. */
+  readonly repeats?: StepRef;
 }
 
-/** A hypothesis that was tried and given up. */
-export interface Failure {
+/** A lesson, which stays whatever became of the branch that it was learnt on. */
+export interface Knowledge {
+  readonly ref: `knowledge:K${number}`;
   readonly step: StepRef;
-  readonly hypothesis: string;
-  /** The lesson, or the Analysis's interpretation if the agent went straight on to another hypothesis. */
+  readonly verdict: Verdict;
   readonly lesson: string;
-  /** What the checks said, if there were any. */
-  readonly observed: readonly string[];
 }
 
 export function approvalBy(channel: Channel): "person" | "relayed" {
@@ -197,8 +209,17 @@ export class Journey {
     return ref ? this.state.get(ref) : undefined;
   }
 
-  failureAt(number: number): Failure {
+  failureAt(number: number): FailedApproach {
     return this.state.get(`failure/${number}`)!;
+  }
+
+  knowledgeAt(number: number): Knowledge {
+    return this.state.get(`knowledge:K${number}`)!;
+  }
+
+  /** The Step that gave a Will, a Journey revision, a Knowledge or a Relation, by its short form, such as `W4`. */
+  originOf(short: string): Step | undefined {
+    return this.stepAt(this.state.get(`origin/${short}`) ?? null);
   }
 
   adoptionAt(number: number): Adoption {

@@ -17,7 +17,7 @@ type Finders = {
 };
 
 /** Finds out what the rules ask. Most moves run no check, so the code for that is loaded only when one does. */
-export function observerFor(store: Store): (need: Need) => Promise<unknown> {
+export function observerFor(store: Store, signal?: AbortSignal): (need: Need) => Promise<unknown> {
   const trees = storedTrees(store.objects);
   let captured: Promise<Scan> | undefined;
   const scan = (): Promise<Scan> => captured ??= captureTree(store);
@@ -33,9 +33,8 @@ export function observerFor(store: Store): (need: Need) => Promise<unknown> {
     async checks({ grants, ...request }) {
       const { prepareEnvironment } = await import("../../../plumbing/sandbox/environment.ts");
       const { runChecks } = await import("../../../plumbing/checks/run-checks.ts");
-      return reportOf(
-        await runChecks(store, await prepareEnvironment(store, (await scan()).leftAlone, grants), request),
-      );
+      const environment = await prepareEnvironment(store, (await scan()).leftAlone, grants);
+      return reportOf(await runChecks(store, environment, { ...request, signal }));
     },
     composite: async ({ pins, tree }) => (await pinning(pins)).composite(tree),
     withTests: async ({ pins, entry, present, which }) => (await pinning(pins)).withTestsOf(entry, present, which),

@@ -5,18 +5,23 @@ import { refKey } from "../../../plumbing/store/refs.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import type { Aside } from "../../view/aside.ts";
 import { outcomeLine } from "../../view/check-report.ts";
+import type { FailedApproach } from "../../view/repeats.ts";
 import { CLASSES, type EventData, type ExperimentEvent } from "./events.ts";
+import type { Report } from "./grammar.ts";
+import { failuresLike, indexFailure } from "./likeness.ts";
 import {
   approvalBy,
   type Chain,
   type Cycle,
-  type Failure,
   type Footing,
   Journey,
+  type Knowledge,
   type Project,
   type Step,
   type Verdict,
 } from "./model.ts";
+
+const LETTERS = { wills: "W", journey: "J", knowledge: "K", relations: "R" } as const;
 
 class Editor extends Journey {
   setProject(changes: Partial<Project>): void {
@@ -54,8 +59,36 @@ class Editor extends Journey {
   recordFailure(lesson: string): void {
     const { ref, closed } = this.stepAt(this.cycle.lastHypothesis)!;
     const observed = this.cycle.lastRun?.report.checks.map(outcomeLine) ?? [];
-    const failure: Failure = { step: ref, hypothesis: closed!.report.hypothesis, lesson, observed };
-    this.state.set(`failure/${this.count("failures")}`, failure);
+    const failure: FailedApproach = { step: ref, hypothesis: closed!.report.hypothesis, lesson, observed };
+    const number = this.count("failures");
+    this.state.set(`failure/${number}`, failure);
+    indexFailure(this.state, number, failure.hypothesis);
+  }
+
+  /** Numbers something that the present Step adds to the Existence. */
+  originate(what: keyof typeof LETTERS): number {
+    const number = this.count(what);
+    this.state.set(`origin/${LETTERS[what]}${number}`, this.step!.ref);
+    return number;
+  }
+
+  recordHypothesis({ hypothesis }: Report): void {
+    this.setCycle({ lastHypothesis: this.step!.ref });
+    this.setStep({ resembles: failuresLike(this.state, hypothesis, (number) => this.failureAt(number).hypothesis) });
+  }
+
+  recordTrial(): void {
+    const key = `tried/${this.footing.baseline.tree}`;
+    this.setStep({ repeats: this.state.get(key) });
+    this.state.set(key, this.step!.ref);
+  }
+
+  recordOutcome(report: Report): void {
+    const [verdict, lesson] = [report.verdict as Verdict, report.lesson];
+    const ref = `knowledge:K${this.originate("knowledge")}` as const;
+    this.state.set(ref, { ref, step: this.step!.ref, verdict, lesson } satisfies Knowledge);
+    this.setCycle({ verdict, lessons: [...this.cycle.lessons, lesson] });
+    if (verdict === "failure") this.recordFailure(lesson);
   }
 
   recordAside(aside: Aside): void {
@@ -96,6 +129,8 @@ const NO_COUNTS: Project["counts"] = {
   snapshots: 0,
   wills: 0,
   journey: 0,
+  knowledge: 0,
+  relations: 0,
   failures: 0,
   adoptions: 0,
 };
@@ -147,11 +182,12 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     journey.state.set(links.ref, step);
   },
   "will.declared"(journey, will) {
-    journey.count("wills");
+    journey.originate("wills");
     journey.setStep({ will });
   },
-  "step.closed"(journey, { ref, kind, report }) {
-    journey.count("journey");
+  "step.closed"(journey, { kind, report }) {
+    journey.originate("journey");
+    if (report.relation) journey.originate("relations");
     journey.setStep({ closed: { report, footing: journey.footing } });
     journey.setProject({ lastAnswer: null, relation: report.relation ?? journey.project.relation });
     if (kind === "define") {
@@ -161,10 +197,9 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
         entryTree: journey.footing.baseline.tree,
       });
     }
-    if (kind === "hypothesis") journey.setCycle({ lastHypothesis: ref });
-    if (kind !== "outcome") return;
-    journey.setCycle({ verdict: report.verdict as Verdict, lessons: [...journey.cycle.lessons, report.lesson] });
-    if (report.verdict === "failure") journey.recordFailure(report.lesson);
+    if (kind === "hypothesis") journey.recordHypothesis(report);
+    if (kind === "verify") journey.recordTrial();
+    if (kind === "outcome") journey.recordOutcome(report);
   },
 
   "goal.agreed"(journey, { statement, channel, verdict }) {
@@ -212,7 +247,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
 
 export const EXPERIMENT: Stream<ExperimentEvent> = {
   name: "experiment",
-  version: 2,
+  version: 3,
   classes: CLASSES,
   reduce(state: State, { type, data }: ExperimentEvent): void {
     (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);

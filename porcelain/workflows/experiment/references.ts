@@ -18,3 +18,12 @@ export function parseChainRef(typed: string): ChainRef | undefined {
   const match = /^(?:chain:)?c(\d{1,9})$/i.exec(typed.trim());
   return match ? `chain:C${Number(match[1])}` : undefined;
 }
+
+const PART_OF_EXISTENCE =
+  /^(?:(?:will:)?(w)|(?:knowledge:)?(k)|(?:memory:)?(m)|(?:relation:)?(r)|(?:(?:journey:)?x1@)?(j)|(?:existence:)?(x))(\d{1,9})$/i;
+
+/** `W4` for `will:W4` or `w4`, and likewise for the Existence and its other parts. */
+export function parseShortRef(typed: string): string | undefined {
+  const [letter, number] = PART_OF_EXISTENCE.exec(typed.trim())?.slice(1).filter(Boolean) ?? [];
+  return letter && letter.toUpperCase() + Number(number);
+}

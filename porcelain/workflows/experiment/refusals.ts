@@ -14,6 +14,7 @@ export const EXPERIMENT_REFUSALS = {
   "awaiting-approval": { topic: "approval", status: 1 },
   "no-proposal": { topic: "approval", status: 1 },
   "stale-proposal": { topic: "approval", status: 1 },
+  "bad-memory": { topic: "memory", status: 1 },
   "cannot-amend": { topic: "amend", status: 1 },
   "cannot-adopt": { topic: "artifact/adopt", status: 1 },
 } as const satisfies Record<string, RefusalKind>;

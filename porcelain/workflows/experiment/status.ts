@@ -11,6 +11,7 @@ import { guidanceFor } from "./guidance.ts";
 import { lookAt } from "./look.ts";
 import { approvalBy, type Chain, type Cycle, type Journey, type Step } from "./model.ts";
 import { isVerifying, positionOf } from "./position.ts";
+import { repeatsAt } from "./repeats.ts";
 
 export function chainView({ ref, report, goal, verdict }: Chain): ChainView {
   const approval = goal && approvalBy(goal.channel);
@@ -64,6 +65,7 @@ export function statusFrom(store: Store, journey: Journey, scan: Scan): Status {
     step: step ? stepView(step) : null,
     will: step && !step.closed ? step.will : null,
     checks: run?.report ?? null,
+    ...repeatsAt(journey, step),
     asides: cycle && !cycle.closed ? cycle.asides : [],
     ...world,
     unconfined: !isConfined(store),

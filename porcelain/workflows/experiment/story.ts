@@ -1,8 +1,12 @@
 import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import type { Existence } from "../../view/existence.ts";
 import type { ChainStory, CycleStory, StepStory, Story } from "../../view/story.ts";
 import { stepForm } from "./grammar.ts";
+import { lookAt } from "./look.ts";
+import { recall } from "./memory.ts";
 import { type Chain, type Cycle, type Journey, numbersOf, type Step, stepRef } from "./model.ts";
-import { parseChainRef, parseCycleRef, parseStepRef } from "./references.ts";
+import { parseChainRef, parseCycleRef, parseShortRef, parseStepRef } from "./references.ts";
 import { chainView, cycleView, stepView } from "./status.ts";
 
 function numbersFrom(first: number, last: number): number[] {
@@ -61,7 +65,8 @@ export function storyOf(journey: Journey, typed: string | undefined, isAudit: bo
     return { chains: numbersFrom(1, count).map((number) => tell(journey.chainAt(`chain:C${number}`)!)) };
   }
 
-  const step = journey.stepAt(parseStepRef(typed, journey.isStarted ? journey.cycle : undefined) ?? null);
+  const step = journey.stepAt(parseStepRef(typed, journey.isStarted ? journey.cycle : undefined) ?? null) ??
+    journey.originOf(parseShortRef(typed) ?? "");
   const cycle = journey.cycleAt(step ? `cycle:C${numbersOf(step.ref)[0]}` : parseCycleRef(typed) ?? null);
   const chain = journey.chainAt(parseChainRef(typed) ?? null);
   if (chain && cycle) {
@@ -78,4 +83,27 @@ export function storyOf(journey: Journey, typed: string | undefined, isAudit: bo
     };
   }
   throw refusal("not-found", `There is no Chain, Cycle or Step "${typed}".`, "See them all with: gil story --all");
+}
+
+function existenceOf(store: Store, journey: Journey): Existence {
+  const { counts, relation } = journey.isStarted ? journey.project : { counts: undefined, relation: null };
+  const stepsWithWills = numbersFrom(1, counts?.wills ?? 0).map((number) => journey.originOf(`W${number}`)!);
+  return {
+    ref: "existence:X1",
+    journey: counts?.journey ? `journey:X1@J${counts.journey}` : null,
+    relation: relation === null ? null : { ref: `relation:R${counts.relations}`, text: relation },
+    memories: recall(store, (all) => numbersFrom(1, all.count).map((number) => all.at(`memory:M${number}`)!)),
+    knowledge: numbersFrom(1, counts?.knowledge ?? 0).map((number) => journey.knowledgeAt(number)),
+    wills: stepsWithWills.filter(({ closed }) => closed).map(({ will }) => will!),
+  };
+}
+
+/** As `storyOf`, and the Existence when that or a Memory is asked for. */
+export function tellStory(place: Place, typed: string | undefined, isAudit: boolean): Story {
+  using store = openStore(place);
+  const short = parseShortRef(typed ?? "");
+  return lookAt(store, (journey) => {
+    const isExistence = short === "X1" || recall(store, (memories) => memories.at(`memory:${short}`));
+    return isExistence ? { chains: [], existence: existenceOf(store, journey) } : storyOf(journey, typed, isAudit);
+  });
 }

@@ -1,6 +1,13 @@
+import { requireAtMost } from "../../../plumbing/cli/input.ts";
 import { didYouMean } from "../../../plumbing/cli/nearest.ts";
 import type { Refusal } from "../../../plumbing/cli/refusal.ts";
-import { badReport, type Field, parseReport, type ReportProblem } from "../../../plumbing/contract/report.ts";
+import {
+  badReport,
+  type Field,
+  LARGEST_REPORT,
+  parseReport,
+  type ReportProblem,
+} from "../../../plumbing/contract/report.ts";
 import { AMENDMENT_FORM, type FieldRule, type Form, FORMS, REASON, type Report } from "./grammar.ts";
 import { normalValue, valueProblem } from "./values.ts";
 
@@ -18,6 +25,7 @@ export class Unread {
   readonly #taken: [string, Field][] = [];
 
   constructor(text: string) {
+    requireAtMost(LARGEST_REPORT, text.length, "The Report");
     const { fields, problems } = parseReport(text);
     this.#fields = new Map(fields);
     this.#problems = [...problems];

@@ -9,6 +9,7 @@ const padded = (report, filler) =>
 
 Deno.test("after 200 Steps of long Reports, context has what matters and is inside any budget", async () => {
   using lab = await startedLab(undefined, padded({ statement: "Doubling works" }, "goal "));
+  await gil.remember(lab.root, "Never change the file format", "editing the importer");
   await lab.next(padded(DEFINE, "word "));
   for (let attempt = 1; attempt <= 66; attempt++) {
     await lab.next(padded(VERIFY, "한글😀 "));
@@ -23,6 +24,7 @@ Deno.test("after 200 Steps of long Reports, context has what matters and is insi
   for (
     const wanted of [
       "Doubling works",
+      "Never change the file format | When: editing the importer",
       CHECK,
       "step:C2/S201 (verify, open)",
       "Will: [claim] Accept dots",

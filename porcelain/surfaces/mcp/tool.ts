@@ -1,0 +1,46 @@
+import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import * as v from "valibot";
+import type { Place } from "../../../plumbing/store/store.ts";
+
+export interface Call {
+  readonly place: Place;
+  /** Aborted when the client cancels the call or goes away. */
+  readonly signal: AbortSignal;
+}
+
+/** What the command would print. */
+export interface Reply {
+  readonly text: string;
+  /** Present when a proposal is waiting: all that the text says of what happened, without what comes next. */
+  readonly beforeAsking?: string;
+}
+
+export interface Tool<Input = never> {
+  readonly description: string;
+  readonly input: v.GenericSchema<unknown, unknown>;
+  readonly annotations: ToolAnnotations;
+  /** The protocol's `_meta`. */
+  readonly meta?: Record<string, unknown>;
+  run(input: Input, call: Call): Promise<Reply> | Reply;
+}
+
+export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
+/** Whatever a tool replaces is stored first, so none is destructive. */
+export const WRITES: ToolAnnotations = { destructiveHint: false, openWorldHint: false };
+
+/** An optional argument, with the words that a model reads about it. */
+export function argument<Schema extends v.GenericSchema>(
+  schema: Schema,
+  help: string,
+): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>, undefined> {
+  return v.optional(v.pipe(schema, v.description(help)));
+}
+
+/** An argument that the tool does not have is refused, so that no caller believes it took effect. */
+export function tool<Entries extends v.ObjectEntries>(
+  entries: Entries,
+  rest: Omit<Tool<v.InferOutput<v.StrictObjectSchema<Entries, undefined>>>, "input">,
+): Tool {
+  const known = Object.keys(entries).join(", ") || "none";
+  return { input: v.strictObject(entries, `Unknown or missing argument. The tool's arguments are: ${known}`), ...rest };
+}

@@ -1,0 +1,120 @@
+import * as v from "valibot";
+import { shellArgv } from "../../../plumbing/checks/check.ts";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { renderChecks } from "../../view/check-report.ts";
+import { renderRemembered } from "../../view/existence.ts";
+import { renderHelp } from "../../view/manual.ts";
+import { renderDue, renderHappened, renderMoved } from "../../view/moved.ts";
+import { renderReturned } from "../../view/returned.ts";
+import { contextOf, DEFAULT_BUDGET } from "../../workflows/experiment/context.ts";
+import { makeMove } from "../../workflows/experiment/driver.ts";
+import { dueIn } from "../../workflows/experiment/due.ts";
+import { helpFor } from "../../workflows/experiment/help.ts";
+import { lookFrom } from "../../workflows/experiment/look.ts";
+import type { Move } from "../../workflows/experiment/model.ts";
+import { positionOf } from "../../workflows/experiment/position.ts";
+import { remember } from "../../workflows/experiment/remember.ts";
+import { restore } from "../../workflows/experiment/restore.ts";
+import { tryChecks } from "../../workflows/experiment/try-checks.ts";
+import { undo } from "../../workflows/saves/undo.ts";
+import { argument, type Call, READS, type Reply, type Tool, tool, WRITES } from "./tool.ts";
+
+/** A form is printed as a shell command, and a model may send it back as one. */
+const SHELL_WRAPPING = /^\s*gil next <<'END'[ \t\r]*$([^]*)^END\s*$/m;
+
+async function move({ place, signal }: Call, asked: Move): Promise<Reply> {
+  const moved = await makeMove(place, asked, { signal });
+  return { text: renderMoved(moved), beforeAsking: moved.waitingFor ? renderHappened(moved) : undefined };
+}
+
+function withoutWrapping(report: string): string {
+  const match = SHELL_WRAPPING.exec(report);
+  return match?.[0].trim() === report.trim() ? match[1] : report;
+}
+
+const FILE_ARGUMENTS = {
+  restore: ["dry_run"],
+  undo: ["save", "paths", "dry_run"],
+  adopt: ["reason", "paths"],
+};
+
+function requireFitting(action: keyof typeof FILE_ARGUMENTS, given: object): void {
+  const allowed = FILE_ARGUMENTS[action];
+  const stray = Object.keys(given).find((name) => !allowed.includes(name));
+  if (stray) throw refusal("usage", `${action} does not take ${stray}.`, `It takes: ${allowed.join(", ")}`);
+}
+
+export const TOOLS: Readonly<Record<string, Tool>> = {
+  context: tool({ budget: argument(v.number(), `The most characters (default ${DEFAULT_BUDGET})`) }, {
+    description: "Call this first. Gives the goal, what to remember, where the work stands, what has already failed " +
+      "and the form to fill in next.",
+    annotations: READS,
+    run: ({ budget }, { place }) => contextOf(place, budget),
+  }),
+
+  next: tool({ report: argument(v.string(), 'The filled-in form: one "name: value" a line') }, {
+    description: "Report your work and move on. Change files only while Verify is open; closing it runs the agreed " +
+      "checks. With no report, gives the form, or puts a waiting proposal to the person again.",
+    annotations: WRITES,
+    run({ report = "" }, call) {
+      if (report.trim() !== "") return move(call, { kind: "next", report: withoutWrapping(report) });
+      return lookFrom(call.place, (journey) => ({
+        text: renderDue(dueIn(journey)),
+        beforeAsking: positionOf(journey).at === "waiting" ? "" : undefined,
+      }));
+    },
+  }),
+
+  revisit: tool({}, {
+    description: "After a reported failure, take the files back to the recorded target. The lesson is kept.",
+    annotations: WRITES,
+    run: (_input, call) => move(call, { kind: "revisit" }),
+  }),
+
+  files: tool({
+    action: v.picklist(["restore", "undo", "adopt"]),
+    save: argument(v.string(), "undo: such as save:3. Default: the newest that differs from the files"),
+    paths: argument(v.array(v.string()), "undo, adopt: only these"),
+    reason: argument(v.string(), "adopt: where the changes came from"),
+    dry_run: argument(v.boolean(), "restore, undo: only say what would change"),
+  }, {
+    description: "restore: return the files to the experiment's baseline. undo: return them to a save, which also " +
+      "reverses a restore. adopt: take changes made outside the experiment into its baseline.",
+    annotations: WRITES,
+    async run({ action, ...given }, call) {
+      requireFitting(action, given);
+      const { save, paths = [], reason = "", dry_run: dryRun } = given;
+      if (action === "restore") return { text: renderReturned(await restore(call.place, { dryRun }), "Restored") };
+      if (action === "undo") {
+        return { text: renderReturned(await undo(call.place, { save, paths, dryRun }), "Returned to") };
+      }
+      return move(call, { kind: "adopt", reason, paths });
+    },
+  }),
+
+  check: tool({ command: argument(v.string(), "A shell command. Default: the open Cycle's checks") }, {
+    description: "Try checks on the files as they are now, in a sandbox. It reports nothing and changes no file.",
+    annotations: WRITES,
+    async run({ command }, { place, signal }) {
+      const report = await tryChecks(place, { argv: command?.trim() ? shellArgv(command) : [], signal });
+      return { text: renderChecks(report, true) };
+    },
+  }),
+
+  remember: tool({
+    text: argument(v.string(), "What to keep"),
+    when: argument(v.string(), "When it applies"),
+    retire: argument(v.string(), "One that no longer holds, such as M1"),
+  }, {
+    description: "Keep something that every later agent should know, such as a wish of the person. With no " +
+      "arguments, lists what is kept.",
+    annotations: WRITES,
+    run: (request, { place }) => ({ text: renderRemembered(remember(place, request)) }),
+  }),
+
+  help: tool({ topic: argument(v.string(), "As a refusal names it"), search: argument(v.string(), "Words to find") }, {
+    description: "Read gil's Manual. With no arguments, lists the topics that apply now.",
+    annotations: READS,
+    run: async (request, { place }) => ({ text: renderHelp(await helpFor(place, request)) }),
+  }),
+};

@@ -1,0 +1,29 @@
+import type { Returned } from "../../plumbing/worktree/return-to.ts";
+import { lines, paragraphs } from "./prose.ts";
+import { repeatWarnings } from "./repeats.ts";
+import { type Status, warningsOf } from "./status.ts";
+
+/** What the protocol asks for now. */
+export interface Due extends Pick<Status, "advice" | "next"> {
+  /** The Report to send next, if one is due. */
+  readonly form: string | null;
+}
+
+export interface Moved extends Status, Due {
+  /** What the move did, for a reader. */
+  readonly happened: readonly string[];
+  /** What a revisit did to the files. */
+  readonly restored: Returned | null;
+}
+
+export function renderDue({ advice, next, form }: Due): string {
+  return lines(advice, form ?? `  ${next[0]}`);
+}
+
+export function renderHappened(moved: Moved): string {
+  return lines(moved.happened, warningsOf(moved), repeatWarnings(moved));
+}
+
+export function renderMoved(moved: Moved): string {
+  return paragraphs(renderHappened(moved), `Next: ${renderDue(moved)}`);
+}

@@ -1,0 +1,47 @@
+import { indent } from "../../plumbing/cli/text.ts";
+import { CLAIM, FACT, lines, oneLine } from "./prose.ts";
+
+/** A hypothesis that was tried and given up. */
+export interface FailedApproach {
+  readonly step: string;
+  readonly hypothesis: string;
+  /** The lesson, or the Analysis's interpretation if the agent went straight on to another hypothesis. */
+  readonly lesson: string;
+  /** What the checks said, if there were any. */
+  readonly observed: readonly string[];
+}
+
+/** An earlier Verify that closed on the very same files. */
+export interface EarlierTrial {
+  readonly step: string;
+  readonly observed: readonly string[];
+  /** Null if the agent went on to another hypothesis without one. */
+  readonly verdict: string | null;
+  readonly lesson: string;
+}
+
+/** The signs that the present attempt goes over old ground. */
+export interface Repeats {
+  readonly similarFailures: readonly FailedApproach[];
+  readonly alreadyTried: EarlierTrial | null;
+}
+
+export function observedLines(observed: readonly string[], most?: number): string {
+  return lines(observed.map((line) => `  ${FACT} ${oneLine(line, most)}`));
+}
+
+export function failureLine({ step, hypothesis, lesson }: FailedApproach, most?: number): string {
+  return `${step} ${CLAIM} Tried: ${oneLine(hypothesis, most)} | Lesson: ${oneLine(lesson, most)}`;
+}
+
+export function repeatWarnings({ similarFailures, alreadyTried: tried }: Repeats, most?: number): string[] {
+  const similar = similarFailures.map((failure) => failureLine(failure, most));
+  return [
+    similar.length > 0 && lines("This hypothesis is worded like what failed before:", indent(lines(similar))),
+    tried && lines(
+      `${FACT} These very files were already tried, in ${tried.step}.`,
+      observedLines(tried.observed, most),
+      `  ${CLAIM} ${tried.verdict ? `A ${tried.verdict}` : "Given up"}: ${oneLine(tried.lesson, most)}`,
+    ),
+  ].filter((warning) => typeof warning === "string");
+}
