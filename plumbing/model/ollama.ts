@@ -1,0 +1,163 @@
+import { type ChatRequest, Ollama } from "ollama";
+import { messageOf } from "../cli/failure.ts";
+import { Refusal } from "../cli/refusal.ts";
+import { listSome, shellWord } from "../cli/text.ts";
+import { HttpFailure, parseAddress, requestJson, shownAddress, Unreachable } from "./http.ts";
+import {
+  type Completion,
+  type CompletionRequest,
+  CUT_SHORT,
+  type Limits,
+  messagesOf,
+  type Prompt,
+  promptTooLong,
+  type Provider,
+  withinTime,
+} from "./provider.ts";
+import { refuse } from "./refusals.ts";
+
+const DEFAULT_PORT = 11434;
+const TEMPERATURE = 0.2;
+const PROBE_MS = 2000;
+const MODELS_LISTED = 20;
+
+export interface OllamaSettings extends Limits {
+  readonly model: string;
+  readonly address: URL;
+  /** In seconds. */
+  readonly keepAlive: number;
+  readonly seed?: number;
+}
+
+/** The given address, else `OLLAMA_HOST`. As for Ollama itself, the scheme, the host or the port may be left out. */
+export function ollamaAddress(given?: string): URL {
+  const origin = given === undefined ? "OLLAMA_HOST" : "--base-url";
+  const text = (given ?? Deno.env.get("OLLAMA_HOST") ?? "").trim().replace(/^["']|["']$/g, "");
+  if (text.includes("://")) return parseAddress(text, origin);
+  const [, host, port, path] = /^([^/]*?)(:\d+)?(\/.*)?$/s.exec(text)!;
+  return parseAddress(`http://${host || "127.0.0.1"}${port ?? `:${DEFAULT_PORT}`}${path ?? ""}`, origin);
+}
+
+/** The package has no timeout and logs some failures to standard output, so it gets a `fetch` that deals with both. */
+function clientOf(address: URL, signal: AbortSignal): Ollama {
+  return new Ollama({
+    host: address.href,
+    fetch: (url, init) => requestJson(new URL(String(url)), { ...init, signal }),
+  });
+}
+
+export type OllamaState =
+  | { readonly address: string; readonly answers: true; readonly models: readonly string[] }
+  | { readonly address: string; readonly answers: false; readonly cause: string };
+
+/** Whether an Ollama server answers, and which models it has. */
+export async function probeOllama(address: URL = ollamaAddress(), timeoutMs: number = PROBE_MS): Promise<OllamaState> {
+  const shown = shownAddress(address);
+  try {
+    const { models } = await withinTime({ model: "", timeoutMs }, undefined, (stop) => clientOf(address, stop).list());
+    return { address: shown, answers: true, models: models.map(({ name }) => name).sort() };
+  } catch (error) {
+    return { address: shown, answers: false, cause: error instanceof Refusal ? "no answer in time" : messageOf(error) };
+  }
+}
+
+/** No tokenizer makes fewer tokens than this. */
+function wordsIn({ system, user }: Prompt): number {
+  return `${system} ${user}`.match(/(?<!\S)[A-Za-z]/g)?.length ?? 0;
+}
+
+export class OllamaProvider implements Provider {
+  readonly kind = "ollama";
+  readonly model: string;
+  readonly destination: string;
+  #contextTokens?: number;
+
+  constructor(private readonly settings: OllamaSettings) {
+    this.model = settings.model;
+    this.destination = shownAddress(settings.address);
+  }
+
+  /** The server silently lowers `num_ctx` to what the model was trained for. */
+  async contextTokens(signal?: AbortSignal): Promise<number> {
+    return this.#contextTokens ??= await this.#talk(signal, async (client) => {
+      const facts = Object.entries((await client.show({ model: this.model })).model_info ?? {});
+      const trained = facts.find(([name]) => /^[^.]+\.context_length$/.test(name))?.[1];
+      return Math.min(this.settings.numCtx, Number(trained) || Infinity);
+    });
+  }
+
+  async complete({ prompt, schema, replyTokens, signal }: CompletionRequest): Promise<Completion> {
+    const { model, numCtx, keepAlive, seed } = this.settings;
+    const context = await this.contextTokens(signal);
+    const request: ChatRequest & { stream: true; truncate: false; shift: false } = {
+      model,
+      messages: messagesOf(prompt),
+      format: schema,
+      stream: true,
+      think: false,
+      truncate: false,
+      shift: false,
+      keep_alive: keepAlive,
+      options: { num_ctx: numCtx, num_predict: replyTokens, temperature: TEMPERATURE, seed },
+    };
+    const completion = await this.#talk(signal, async (client) => {
+      let text = "";
+      for await (const { message, done, done_reason, prompt_eval_count, eval_count } of await client.chat(request)) {
+        text += message?.content ?? "";
+        const tokens = { prompt: prompt_eval_count ?? 0, reply: eval_count ?? 0 };
+        if (done) return { text, tokens, defect: done_reason === "length" ? CUT_SHORT : undefined };
+      }
+      throw new Error("the reply broke off");
+    });
+
+    // An older server knows nothing of `truncate`, and cuts the prompt without a word.
+    const read = completion.tokens.prompt;
+    const wasCut = read >= context || (read > 0 && read < wordsIn(prompt));
+    if (wasCut) throw promptTooLong(`Ollama read only ${read} tokens of it`);
+    return completion;
+  }
+
+  async #talk<Result>(signal: AbortSignal | undefined, work: (client: Ollama) => Promise<Result>): Promise<Result> {
+    try {
+      return await withinTime(this.settings, signal, (stop) => work(clientOf(this.settings.address, stop)));
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error instanceof Refusal ? error : await this.#explain(error);
+    }
+  }
+
+  async #explain(error: unknown): Promise<Refusal> {
+    const status = error instanceof HttpFailure ? error.status : undefined;
+    const detail = messageOf(error);
+    if (error instanceof Unreachable || status === 200) return this.#noServer(detail);
+    if (status === 404) return await this.#noModel();
+    if (/exceeds the (available )?context/.test(detail)) return promptTooLong(`Ollama says that ${detail}`);
+    if (status === 503) {
+      return refuse("model-busy", `Ollama's queue is full: ${detail}.`, "Run the command again when it is less busy.");
+    }
+    return refuse(
+      "model-failed",
+      `Ollama failed while running ${this.model}: ${detail}.`,
+      `See the server's log, and try the model alone: ollama run ${shellWord(this.model)}`,
+    );
+  }
+
+  #noServer(cause: string): Refusal {
+    return refuse(
+      "no-model-server",
+      `No Ollama server answers at ${this.destination}: ${cause}.`,
+      "Start one with: ollama serve. If it is elsewhere, set OLLAMA_HOST.",
+    );
+  }
+
+  async #noModel(): Promise<Refusal> {
+    const state = await probeOllama(this.settings.address, this.settings.timeoutMs);
+    if (!state.answers) return this.#noServer(state.cause);
+    const installed = state.models.length > 0 ? listSome(state.models, MODELS_LISTED) : "none";
+    return refuse(
+      "no-model",
+      `Ollama at ${this.destination} has no model ${this.model}. Installed: ${installed}.`,
+      `Choose one of those, or get it with: ollama pull ${shellWord(this.model)}`,
+    );
+  }
+}
