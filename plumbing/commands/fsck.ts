@@ -1,8 +1,25 @@
 import type { Command } from "../cli/command.ts";
+import type { Output } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { counted } from "../cli/text.ts";
-import { auditStore } from "../journal/audit.ts";
-import { openStore } from "../store/store.ts";
+import { auditStore, type Problem } from "../journal/audit.ts";
+import { ifPossible } from "../store/files.ts";
+import { lossesIn } from "../store/losses.ts";
+import { allRefs } from "../store/refs.ts";
+import { openStore, type Store } from "../store/store.ts";
+
+/** Says of each save and snapshot that it is intact, or which paths it has lost. Returns a sentence that sums it up. */
+function printReach(store: Store, problems: readonly Problem[], out: Output): string {
+  const refs = ifPossible(() => allRefs(store));
+  if (!refs) return "The list of saves cannot be read.";
+  const losses = lossesIn(store, new Set(problems.filter(({ kind }) => kind === "object").map(({ name }) => name)));
+  for (const [ref, tree] of refs) {
+    if (losses(tree).length === 0) out.record(`intact ${ref}`, tree);
+    for (const path of losses(tree)) out.record(`lost ${ref}`, path || ".");
+  }
+  const intact = refs.filter(([, tree]) => losses(tree).length === 0);
+  return `Saves and snapshots that are intact: ${intact.length} of ${refs.length}.`;
+}
 
 export const fsck: Command = {
   summary: "Rehash every object, walk the journal's chain, and replay every projection",
@@ -10,12 +27,15 @@ export const fsck: Command = {
   async run({ place, out, streams }) {
     using store = openStore(place);
     const { objects, events, problems } = auditStore(store, await streams());
-    for (const { kind, name, detail } of problems) out.text(`${kind} ${name}\t${detail}`);
     if (problems.length === 0) return out.text(`ok\t${counted(objects, "object")}, ${counted(events, "event")}`);
+
+    for (const { kind, name, detail } of problems) out.text(`${kind} ${name}\t${detail.replaceAll("\n", " ")}`);
+    store.noteDamage();
     throw refusal(
       "integrity",
-      `The store is damaged: ${counted(problems.length, "problem")}.`,
-      "Copy .gil somewhere safe, then get out what is intact with: gil checkout-tree save:N FOLDER",
+      `The store is damaged: ${counted(problems.length, "problem")}. ${printReach(store, problems, out)}`,
+      "Copy .gil somewhere safe. gil save heals what the project still has. Get out the rest with: " +
+        "gil checkout-tree save:N FOLDER --salvage",
     );
   },
 };

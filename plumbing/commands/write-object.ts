@@ -32,7 +32,7 @@ export const writeObject: Command = {
     const ways = [args.operands.length > 0, args.has("stdin"), args.has("stdin-paths")].filter(Boolean);
     if (ways.length !== 1) throw args.misuse("Give files, or --stdin, or --stdin-paths.");
     using store = openStore(place);
-    const writer = new ObjectWriter(store.db);
+    const writer = new ObjectWriter(store.db, { revives: true });
     const ids: string[] = [];
 
     // An id is printed only once its object is on disk.

@@ -1,3 +1,4 @@
+import { damaged } from "../cli/failure.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
@@ -16,7 +17,11 @@ export function append<Event extends NewEvent>(
   expectedHead?: number,
 ): JournalEvent[] {
   if (events.length === 0) return [];
+  const needed = events.flatMap(({ objects }) => objects ?? []);
+  if (needed.length > 0) store.db.objectLock.share();
   return store.db.write(() => {
+    const missing = needed.find((id) => store.objects.sizeOf(id) === undefined);
+    if (missing) throw damaged(`object ${missing} is missing.`);
     const projection = loadProjection(store, stream);
     if (expectedHead !== undefined && expectedHead !== projection.head) throw headMoved();
 

@@ -1,10 +1,12 @@
 import { messageOf } from "../cli/failure.ts";
 import { canonicalJson } from "../store/digest.ts";
-import type { ObjectId, TreeId } from "../store/id.ts";
+import { ifPossible } from "../store/files.ts";
+import type { ObjectId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { decodeNode } from "../store/tree.ts";
+import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../worktree/saves.ts";
 import { loadProjection, replay, streamsIn } from "./projection.ts";
-import { eventOf, follows, readRows } from "./read.ts";
+import { eventOf, follows, readEvents, readRows } from "./read.ts";
 import type { State } from "./state.ts";
 import { classOf, type Stream } from "./stream.ts";
 
@@ -22,14 +24,15 @@ export interface Audit {
 
 /** Trusts nothing: rehashes every object, walks the chain, and replays every projection against its cache. */
 export function auditStore(store: Store, known: readonly Stream[]): Audit {
-  const streams = known.flatMap((stream) => streamsIn(store, stream));
-  const count = (table: string): number => store.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${table}`)!.n;
+  const streams = known.flatMap((stream) => ifPossible(() => streamsIn(store, stream)) ?? []);
+  const count = (table: string): number =>
+    ifPossible(() => store.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${table}`)!.n) ?? 0;
   return store.db.read(() => ({
     problems: [
       ...auditDatabase(store),
-      ...auditObjects(store),
-      ...auditTrees(store),
-      ...auditEvents(store, streams),
+      ...asFarAsReadable("objects", auditObjects(store)),
+      ...asFarAsReadable("trees", auditTrees(store)),
+      ...asFarAsReadable("events", auditEvents(store, streams)),
       ...streams.flatMap((stream) => [...attempt("projection", stream.name, () => auditProjection(store, stream))]),
     ],
     objects: count("objects"),
@@ -50,6 +53,15 @@ function* attempt(kind: Problem["kind"], name: string, examine: () => Iterable<s
   }
 }
 
+/** A broken page ends the look at one table, and no more than that. */
+function* asFarAsReadable(table: string, problems: Iterable<Problem>): Generator<Problem> {
+  try {
+    yield* problems;
+  } catch (error) {
+    yield { kind: "database", name: table, detail: detailOf(error) };
+  }
+}
+
 function auditDatabase({ db }: Store): Iterable<Problem> {
   return attempt("database", "gil.db", () => {
     const rows = db.all<{ integrity_check: string }>("PRAGMA integrity_check");
@@ -57,16 +69,20 @@ function auditDatabase({ db }: Store): Iterable<Problem> {
   });
 }
 
-function* auditObjects({ db, objects }: Store): Generator<Problem> {
+function* auditObjects(store: Store): Generator<Problem> {
+  const { db, objects } = store;
+  const erasures = ifPossible(() => [...readEvents(store, { stream: WORKTREE.name, type: "objects.forgotten" })]);
+  const erased = new Set(erasures?.flatMap(({ data }) => (data as Erased).ids));
   for (const { id } of db.all<{ id: ObjectId }>("SELECT lower(hex(id)) AS id FROM objects ORDER BY block")) {
     const damage = objects.damageOf(id);
-    if (damage) yield { kind: "object", name: id, detail: detailOf(damage) };
+    if (!damage) continue;
+    if (!objects.isForgotten(id)) yield { kind: "object", name: id, detail: detailOf(damage) };
+    else if (!erased.has(id)) yield { kind: "object", name: id, detail: "it has no bytes, and was never forgotten." };
   }
 }
 
-function* auditTrees({ db, objects }: Store): Generator<Problem> {
-  const ids = db.all<{ id: TreeId }>("SELECT lower(hex(id)) AS id FROM trees").map((row) => row.id);
-  for (const id of objects.inStoredOrder(ids, (id) => id)) {
+function* auditTrees({ objects }: Store): Generator<Problem> {
+  for (const id of objects.inStoredOrder(objects.trees(), (id) => id)) {
     yield* attempt("tree", id, function* (): Generator<string> {
       for (const [name, entry] of decodeNode(objects.read(id))) {
         const isPresent = entry.kind === "folder" ? objects.hasTree(entry.id) : objects.sizeOf(entry.id) !== undefined;
@@ -77,6 +93,7 @@ function* auditTrees({ db, objects }: Store): Generator<Problem> {
 }
 
 function* auditEvents(store: Store, streams: readonly Stream[]): Generator<Problem> {
+  const isReleased = withDropped(ifPossible(() => droppedSoFar(store)) ?? []);
   let last: { seq: number; hash: string | null } = { seq: 0, hash: null };
   for (const row of readRows(store, {})) {
     yield* attempt("event", String(row.seq), function* (): Generator<string> {
@@ -84,7 +101,7 @@ function* auditEvents(store: Store, streams: readonly Stream[]): Generator<Probl
       const event = eventOf(row);
       const stream = streams.find(({ name }) => name === event.stream);
       if (!stream || classOf(stream, event.type) !== event.class) yield `${event.type} is not a known ${event.class}.`;
-      for (const id of event.objects) {
+      for (const id of isReleased(event) ? [] : event.objects) {
         if (store.objects.sizeOf(id) === undefined) yield `it needs object ${id}, which is missing.`;
       }
     });

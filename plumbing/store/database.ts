@@ -1,7 +1,9 @@
+import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { isDatabaseBusy } from "../cli/failure.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
+import { ObjectLock, sleepSync } from "./object-lock.ts";
 
 const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 20_000;
@@ -28,8 +30,10 @@ const SCHEMA = `
 export class Database implements Disposable {
   #connection!: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  readonly objectLock: ObjectLock;
 
   constructor(readonly path: string) {
+    this.objectLock = new ObjectLock(dirname(path));
     try {
       this.#open("NORMAL");
     } catch (error) {
@@ -75,7 +79,23 @@ export class Database implements Disposable {
     }
   }
 
+  /** From now on, this connection fills the space of what it deletes with zeros. */
+  overwriteWhatIsDeleted(): void {
+    this.#execute("PRAGMA secure_delete = ON");
+  }
+
+  /** Writes the file afresh, with no free page and nothing left over in a used one. */
+  rewrite(): void {
+    this.#execute("VACUUM");
+  }
+
+  /** Moves the log into the file and cuts it to nothing. False if a reader of an older state kept that from happening. */
+  emptyLog(): boolean {
+    return this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")!.busy === 0;
+  }
+
   [Symbol.dispose](): void {
+    using _lock = this.objectLock;
     this.#connection.close();
   }
 
@@ -160,7 +180,7 @@ function retryWhileBusy(operation: () => void): void {
       return operation();
     } catch (error) {
       if (!isDatabaseBusy(error) || performance.now() > deadline) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      sleepSync(10);
     }
   }
 }

@@ -102,6 +102,13 @@ function openFolders(path: string): void {
   for (const name of namesIn(path)) openFolders(join(path, name));
 }
 
+/** The bytes in a file, or in all the files below a folder. */
+export function sizeOfAll(path: string): number {
+  const info = ifPossible(() => Deno.lstatSync(path));
+  if (!info?.isDirectory) return info?.size ?? 0;
+  return namesIn(path).reduce((sum, name) => sum + sizeOfAll(join(path, name)), 0);
+}
+
 export function homeFolder(): string | undefined {
   const home = Deno.env.get("HOME") || Deno.env.get("USERPROFILE");
   return home && realOrGiven(home);

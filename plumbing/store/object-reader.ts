@@ -1,18 +1,22 @@
 import { damaged } from "../cli/failure.ts";
 import { concat } from "../cli/text.ts";
-import { zlib } from "./builtins.ts";
+import { unpackBlock } from "./block.ts";
 import type { Database } from "./database.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
+import { forgotten } from "./refusals.ts";
 
 const BLOCKS_REMEMBERED = 16;
-const ID_BYTES = 32;
 
-/** An object is a slice of one block, or a list of chunks that are objects themselves. */
+/** An object is a slice of one block, or a list of chunks that are objects themselves. With neither, it is a tombstone. */
 interface Location {
   readonly size: number;
   readonly block: number | null;
   readonly start: number;
   readonly chunks: Uint8Array | null;
+}
+
+function idsIn(chunks: Uint8Array): ObjectId[] {
+  return (Uint8Array.from(chunks).toHex().match(/.{1,64}/g) ?? []) as ObjectId[];
 }
 
 /** Reads objects, and never hands over bytes that do not match their id. */
@@ -30,6 +34,25 @@ export class ObjectReader {
     return this.db.get("SELECT 1 FROM trees WHERE id = unhex(?)", id) !== undefined;
   }
 
+  /** Whether `gil forget` erased it. Its id and size are still known, and trees that hold it are still whole. */
+  isForgotten(id: ObjectId): boolean {
+    const location = this.#locate(id);
+    return location?.block === null && location.chunks === null;
+  }
+
+  trees(): TreeId[] {
+    return this.db.all<{ id: TreeId }>("SELECT lower(hex(id)) AS id FROM trees").map(({ id }) => id);
+  }
+
+  /** Every object that is a list of chunks. */
+  chunked(): { id: ObjectId; chunks: ObjectId[] }[] {
+    const sql = "SELECT lower(hex(id)) AS id, chunks FROM objects WHERE chunks NOTNULL";
+    return this.db.all<{ id: ObjectId; chunks: Uint8Array }>(sql).map(({ id, chunks }) => ({
+      id,
+      chunks: idsIn(chunks),
+    }));
+  }
+
   read(id: ObjectId): Uint8Array {
     const parts = [...this.stream(id)];
     return parts.length === 1 ? parts[0] : concat(parts);
@@ -42,8 +65,7 @@ export class ObjectReader {
 
     const whole = hasher();
     let size = 0;
-    for (let start = 0; start < location.chunks.length; start += ID_BYTES) {
-      const chunk = location.chunks.subarray(start, start + ID_BYTES).toHex() as ObjectId;
+    for (const chunk of idsIn(location.chunks)) {
       const bytes = this.#slice(chunk, this.#require(chunk));
       whole.update(bytes);
       size += bytes.length;
@@ -74,13 +96,16 @@ export class ObjectReader {
   #require(id: ObjectId): Location {
     const location = this.#locate(id);
     if (!location) throw damaged(`object ${id} is missing.`);
+    if (location.block === null && location.chunks === null) throw forgotten(`object ${id}`);
     return location;
   }
 
   #slice(id: ObjectId, { block, start, size }: Location): Uint8Array {
     const bytes = this.#block(block ?? 0)?.subarray(start, start + size);
+    // The block may have been packed again since the object was looked up.
+    if (!bytes && this.#require(id).block !== block) return this.#slice(id, this.#require(id));
     if (!bytes) throw damaged(`the block that holds object ${id} is missing or cannot be unpacked.`);
-    if (sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
+    if (bytes.length !== size || sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
     return bytes;
   }
 
@@ -95,10 +120,6 @@ export class ObjectReader {
 
   #unpack(number: number): Uint8Array | undefined {
     const row = this.db.get<{ data: Uint8Array }>("SELECT data FROM blocks WHERE id = ?", number);
-    try {
-      return row && zlib().zstdDecompressSync(row.data, { chunkSize: 1 << 18 });
-    } catch {
-      return undefined;
-    }
+    return row && unpackBlock(row.data);
   }
 }

@@ -1,14 +1,17 @@
 import { MIB, type Source } from "../cli/input.ts";
-import { zlib } from "./builtins.ts";
+import { packBlock } from "./block.ts";
 import type { Database } from "./database.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
+import { ObjectReader } from "./object-reader.ts";
 
 /** Content above this size is stored as chunks of this size, so no object has to fit in memory. */
 export const CHUNK_SIZE = MIB;
 const BLOCK_SIZE = MIB;
-const ZSTD_LEVEL = 1;
 /** One transaction leaves a log as large as itself. */
 const COMMIT_AT = 8 * MIB;
+
+/** The row of state that lists the sizes of the forgotten objects that were larger than a chunk. */
+export const FORGOTTEN_SIZES = "forgotten-sizes";
 
 interface Member {
   readonly id: ObjectId;
@@ -30,12 +33,15 @@ interface Chunked {
 /** Takes content and gives its id. */
 export interface ObjectSink {
   /** At most one chunk of bytes, which the caller may overwrite afterwards. */
-  putSmall(bytes: Uint8Array): ObjectId;
+  putSmall(bytes: Uint8Array, isChunk?: boolean): ObjectId;
   putChunked(object: Chunked): void;
+  /** Whether content of this size, which is above one chunk, may be something that it must not take. */
+  mayRefuse?(size: number): boolean;
+  refuses?(id: ObjectId): boolean;
 }
 
 /** Names content without keeping it. */
-export const HASH_ONLY: ObjectSink = { putSmall: sha256, putChunked: () => {} };
+export const HASH_ONLY: ObjectSink = { putSmall: (bytes) => sha256(bytes), putChunked: () => {} };
 
 /**
  * Packs objects into compressed blocks. They reach the database in the order given, so whatever names an object is
@@ -51,12 +57,22 @@ export class ObjectWriter implements ObjectSink {
   #trees: TreeId[] = [];
   #packedSize = 0;
   readonly #uncommitted = new Set<ObjectId>();
+  /** A chunk is stored even if a forgotten file had the same bytes, or the file that it is part of would be lost. */
+  readonly #chunks = new Set<ObjectId>();
+  readonly #reader: ObjectReader;
+  readonly #blocksBefore: number;
+  #forgottenSizes?: Set<number>;
 
-  /** With `overwrite`, objects are written even if the store has them, which heals damaged ones. */
-  constructor(private readonly db: Database, private readonly options: { overwrite?: boolean } = {}) {}
+  /** Bytes that were forgotten are not stored again, except with `revives`. */
+  constructor(private readonly db: Database, private readonly options: { revives?: boolean } = {}) {
+    db.objectLock.share();
+    this.#reader = new ObjectReader(db);
+    this.#blocksBefore = this.#lastBlock();
+  }
 
-  putSmall(bytes: Uint8Array): ObjectId {
+  putSmall(bytes: Uint8Array, isChunk: boolean = false): ObjectId {
     const id = sha256(bytes);
+    if (isChunk) this.#chunks.add(id);
     if (this.#uncommitted.has(id)) return id;
     this.#uncommitted.add(id);
     if (this.#openSize + bytes.length > this.#open.length) {
@@ -71,7 +87,18 @@ export class ObjectWriter implements ObjectSink {
   }
 
   putChunked(object: Chunked): void {
-    if (!this.#alreadyStored([object]).has(object.id)) this.#chunked.push(object);
+    const sql = "SELECT 1 FROM objects WHERE id = unhex(?) AND size = ? AND chunks = unhex(?)";
+    const isStored = this.db.get(sql, object.id, object.size, object.chunks.join("")) !== undefined;
+    if (!isStored && !this.refuses(object.id)) this.#chunked.push(object);
+  }
+
+  mayRefuse(size: number): boolean {
+    this.#forgottenSizes ??= forgottenSizes(this.db);
+    return this.#forgottenSizes.has(size);
+  }
+
+  refuses(id: ObjectId): boolean {
+    return !this.options.revives && this.#reader.isForgotten(id);
   }
 
   /** Everything that the node names must already have been put. */
@@ -99,16 +126,34 @@ export class ObjectWriter implements ObjectSink {
     this.#trees = [];
     this.#packedSize = 0;
     this.#uncommitted.clear();
+    this.#chunks.clear();
   }
 
-  /** Asked once a block, because a query for each object costs as much as reading its file. */
+  /**
+   * Asked once a block, because a query for each object costs as much as reading its file. A copy from before this writer
+   * began is read back, since a damaged one is no copy: that is how storing the same bytes again heals it.
+   */
   #alreadyStored(objects: readonly { id: ObjectId }[]): Set<ObjectId> {
-    if (this.options.overwrite) return new Set();
-    const rows = this.db.all<{ id: ObjectId }>(
-      "SELECT value AS id FROM json_each(?) WHERE EXISTS (SELECT 1 FROM objects WHERE objects.id = unhex(value))",
+    const rows = this.db.all<{ id: ObjectId; block: number | null }>(
+      "SELECT value AS id, block FROM json_each(?) JOIN objects ON objects.id = unhex(value) ORDER BY block",
       JSON.stringify(objects.map(({ id }) => id)),
     );
-    return new Set(rows.map(({ id }) => id));
+    const sound = rows.filter(({ id, block }) => {
+      if (block === null) return this.#passesOver(id);
+      return (block > this.#blocksBefore && block <= this.#lastBlock()) || !this.#reader.damageOf(id);
+    });
+    return new Set(sound.map(({ id }) => id));
+  }
+
+  #passesOver(id: ObjectId): boolean {
+    if (this.#chunks.has(id) || !this.refuses(id)) return false;
+    // The same bytes may yet come as a chunk.
+    this.#uncommitted.delete(id);
+    return true;
+  }
+
+  #lastBlock(): number {
+    return this.db.get<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'blocks'")?.seq ?? 0;
   }
 
   /** Squeezes out of the open block what the store already has. */
@@ -125,16 +170,18 @@ export class ObjectWriter implements ObjectSink {
   #closeBlock(): void {
     if (this.#members.length > 0) this.#dropStored();
     if (this.#members.length === 0) return;
-    const { zstdCompressSync, constants } = zlib();
-    const data = zstdCompressSync(this.#open.subarray(0, this.#openSize), {
-      params: { [constants.ZSTD_c_compressionLevel]: ZSTD_LEVEL },
-      chunkSize: Math.min(this.#openSize + 1024, 1 << 18),
-    });
+    const data = packBlock(this.#open.subarray(0, this.#openSize));
     this.#blocks.push({ data, members: this.#members });
     this.#packedSize += data.length;
     this.#members = [];
     this.#openSize = 0;
   }
+}
+
+/** From the journal's cached state, because searching the objects for tombstones would read them all. */
+function forgottenSizes(db: Database): Set<number> {
+  const sql = "SELECT value FROM state WHERE stream = 'worktree' AND key = ?";
+  return new Set(JSON.parse(db.get<{ value: string }>(sql, FORGOTTEN_SIZES)?.value ?? "[]"));
 }
 
 function putChunks(sink: ObjectSink, pieces: Iterable<Uint8Array>): ObjectId {
@@ -143,7 +190,7 @@ function putChunks(sink: ObjectSink, pieces: Iterable<Uint8Array>): ObjectId {
   let size = 0;
   for (const piece of pieces) {
     whole.update(piece);
-    chunks.push(sink.putSmall(piece));
+    chunks.push(sink.putSmall(piece, true));
     size += piece.length;
   }
   const id = whole.digest("hex") as ObjectId;
@@ -153,6 +200,7 @@ function putChunks(sink: ObjectSink, pieces: Iterable<Uint8Array>): ObjectId {
 
 export function putBytes(sink: ObjectSink, bytes: Uint8Array): ObjectId {
   if (bytes.length <= CHUNK_SIZE) return sink.putSmall(bytes);
+  if (sink.mayRefuse?.(bytes.length) && sink.refuses?.(sha256(bytes))) return sha256(bytes);
   const starts = Array.from({ length: Math.ceil(bytes.length / CHUNK_SIZE) }, (_, index) => index * CHUNK_SIZE);
   return putChunks(sink, starts.map((start) => bytes.subarray(start, start + CHUNK_SIZE)));
 }
@@ -178,6 +226,13 @@ export function putStream(
   first: Uint8Array = readChunk(source),
 ): ObjectId {
   if (first.length < CHUNK_SIZE) return sink.putSmall(first);
+  // Chunks are stored as they come, so a file that may have been forgotten has to be named first.
+  if (source instanceof Deno.FsFile && sink.mayRefuse?.(source.statSync().size)) {
+    const id = putStream(HASH_ONLY, source, first);
+    if (sink.refuses?.(id)) return id;
+    source.seekSync(0, Deno.SeekMode.Start);
+    first = readChunk(source);
+  }
   function* chunks(): Generator<Uint8Array> {
     for (let chunk = first; chunk.length > 0; chunk = readChunk(source)) yield chunk;
   }

@@ -17,6 +17,15 @@ export function fullRef(typed: string): string {
   return SHORT_FORMS.reduce((name, [short, full]) => name.replace(short, full), typed.toLowerCase());
 }
 
+/** Every reference with its tree, in the order of their numbers. */
+export function allRefs(store: Store): [string, TreeId][] {
+  const rows = store.db.all<{ key: string; value: string }>(
+    "SELECT key, value FROM state WHERE key GLOB ? ORDER BY stream, length(key), key",
+    refKey("*"),
+  );
+  return rows.map(({ key, value }) => [key.slice(refKey("").length), JSON.parse(value)]);
+}
+
 /** The tree that an id or a reference names. */
 export function resolveTree(store: Store, typed: string): TreeId {
   const name = fullRef(typed);

@@ -4,7 +4,7 @@ import type { Progress } from "../cli/progress.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { Database } from "./database.ts";
-import { exists, homeFolder, isFolder, lstat, syncFolder, upwards } from "./files.ts";
+import { exists, homeFolder, ifPossible, isFolder, lstat, namesIn, removeAll, syncFolder, upwards } from "./files.ts";
 import { sha256 } from "./id.ts";
 import { ObjectReader } from "./object-reader.ts";
 
@@ -69,6 +69,27 @@ export class Store implements Disposable {
   /** A path among the things that can be deleted at any time. */
   cached(...names: string[]): string {
     return join(this.#cache, ...names);
+  }
+
+  clearCache(): void {
+    for (const name of namesIn(this.cached())) removeAll(this.cached(name));
+  }
+
+  /** A file that exists from when damage is found until the project's files have been stored afresh. */
+  get damageNote(): string {
+    return this.cached("damage-seen");
+  }
+
+  noteDamage(): void {
+    ifPossible(() => {
+      Deno.mkdirSync(this.cached(), { recursive: true });
+      Deno.writeTextFileSync(this.damageNote, "");
+    });
+  }
+
+  /** Runs `body` while no other command stores or names an object. */
+  alone<Result>(body: () => Result): Promise<Result> {
+    return this.db.objectLock.alone(body, () => this.place.progress?.("Waiting for other gil commands to finish"));
   }
 
   /** A deleted database keeps accepting writes, which would make "stored" a lie. */

@@ -39,6 +39,10 @@ export function encodeNode(node: TreeNode): Uint8Array {
   return encode([...node.keys()].sort().map((name) => `${describeEntry(node.get(name)!)}\t${name}\0`).join(""));
 }
 
+export function startsLikeNode(bytes: Uint8Array): boolean {
+  return RECORD.test(decode(bytes.subarray(0, Math.max(0, bytes.indexOf(0)))));
+}
+
 export function decodeNode(bytes: Uint8Array): Map<string, Entry> {
   const node = new Map<string, Entry>();
   for (const record of decode(bytes).split("\0").slice(0, -1)) {

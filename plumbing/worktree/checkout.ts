@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { writeAll } from "../cli/output.ts";
-import { decode } from "../cli/text.ts";
+import { decode, quotePath } from "../cli/text.ts";
 import { lstat, removeAll, setMode } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
+import { forgotten } from "../store/refusals.ts";
 import { type Difference, diffTrees } from "../store/tree-diff.ts";
 import { EMPTY_TREE, type Leaf, parentPath, storedTrees } from "../store/tree.ts";
 
@@ -51,7 +52,11 @@ export function writeDifferences(objects: ObjectReader, root: string, difference
     { path, after },
   ) => (after && after.kind !== "folder" ? { path, leaf: after } : []));
   for (const { path, leaf } of objects.inStoredOrder(leaves, ({ leaf }) => leaf.id)) {
-    writeLeaf(objects, join(root, path), leaf)?.close();
+    try {
+      writeLeaf(objects, join(root, path), leaf)?.close();
+    } catch (error) {
+      throw objects.isForgotten(leaf.id) ? forgotten(quotePath(path)) : error;
+    }
   }
   for (const path of [...finalModes.keys()].sort().reverse()) setMode(join(root, path), finalModes.get(path)!);
 }

@@ -15,6 +15,7 @@ import type { LastRestore } from "./saves.ts";
  * would otherwise leave them behind.
  */
 export function placedBy(store: Store, restore: LastRestore, present: TreeId): Edits {
+  if (store.objects.damageOf(restore.plan)) return new Map();
   const { files, folders }: Steps = JSON.parse(decode(store.objects.read(restore.plan)));
   const trees = storedTrees(store.objects);
   const reader = folderReader();

@@ -33,7 +33,8 @@ export function reapply(store: Store, onto: TreeId, before: TreeId, after: TreeI
 
 function mergeText(store: Store, present: Entry | undefined, { before, after }: Difference): Leaf | undefined {
   const [own, old, wanted] = [present, before, after].map((entry) => {
-    return entry?.kind === "file" ? asText(store.objects.read(entry.id)) : undefined;
+    const isReadable = entry?.kind === "file" && !store.objects.isForgotten(entry.id);
+    return isReadable ? asText(store.objects.read(entry.id)) : undefined;
   });
   if (own === undefined || old === undefined || wanted === undefined) return undefined;
   const patch = structuredPatch("", "", old, wanted, "", "", { context: 2, maxEditLength: MOST_EDITS });

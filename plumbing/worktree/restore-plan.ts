@@ -1,3 +1,5 @@
+import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
 import type { TreeId } from "../store/id.ts";
 import { writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
@@ -46,6 +48,8 @@ export interface RestorePlan {
   readonly changes: readonly Change[];
   /** Paths that the target lacks, but that stay because its ignore rules leave them alone. */
   readonly kept: readonly string[];
+  /** Paths that stay as they are, because the bytes that are there or should be there were erased. */
+  readonly forgotten: readonly string[];
 }
 
 /**
@@ -61,19 +65,49 @@ export async function planRestore(
 ): Promise<RestorePlan> {
   const trees = storedTrees(store.objects);
   const obstacles = writeObjects(store.db, (writer) => {
-    return absorbObstacles(store.root, writer, scan.leftAlone, diffTrees(trees, scan.tree, to));
+    return absorbObstacles(
+      store.root,
+      writer,
+      scan.leftAlone,
+      withoutForgotten(store, diffTrees(trees, scan.tree, to)).possible,
+    );
   });
   const from = editTree(store, scan.tree, new Map([...placed, ...obstacles]));
-  const wanted = diffTrees(trees, from, to);
+  const { possible: wanted, forgotten } = withoutForgotten(store, diffTrees(trees, from, to));
 
   const kept = await keptByRules(store, rulesFrom, wanted.filter(({ path, after }) => after || !placed.has(path)));
   const untouched = scan.leftAlone.map(({ path }) => path).filter((path) => !obstacles.has(path) && !placed.has(path));
-  const holders = [...kept, ...untouched];
+  const holders = [...kept, ...untouched, ...forgotten];
   const staying = new Set([...kept, ...holders.flatMap((path) => [...ancestorsOf(path)])]);
   const differences = wanted.filter(({ path, after }) => after || !staying.has(path));
 
   const topmost = [...kept].filter((path) => !kept.has(parentPath(path)));
-  return { from, to, steps: stepsFor(trees, from, differences), changes: changesOf(differences), kept: topmost };
+  const steps = stepsFor(trees, from, differences);
+  return { from, to, steps, changes: changesOf(differences), kept: topmost, forgotten };
+}
+
+/** An erased file can be neither written nor, since it could not be brought back, removed. */
+function withoutForgotten(
+  { db, objects }: Store,
+  differences: readonly Difference[],
+): { possible: readonly Difference[]; forgotten: string[] } {
+  const isErased = (entry?: Entry): boolean =>
+    entry !== undefined && entry.kind !== "folder" && objects.isForgotten(entry.id);
+  const erased = db.read(() => differences.filter(({ before, after }) => isErased(before) || isErased(after)));
+  if (erased.length === 0) return { possible: differences, forgotten: [] };
+
+  const forgotten = new Set(erased.map(({ path }) => path));
+  const holders = new Set(erased.flatMap(({ path }) => [...ancestorsOf(path)]));
+  const possible = differences.filter(({ path }) => ![path, ...ancestorsOf(path)].some((each) => forgotten.has(each)));
+  const replaced = possible.find(({ path, after }) => holders.has(path) && leafOf(after));
+  if (!replaced) return { possible, forgotten: [...forgotten] };
+  throw refusal(
+    "in-the-way",
+    `Restoring would replace the folder ${
+      quotePath(replaced.path)
+    }, which holds a forgotten file. No file was changed.`,
+    "Move it somewhere else, then run the command again.",
+  );
 }
 
 async function keptByRules(store: Store, rulesFrom: TreeId, differences: readonly Difference[]): Promise<Set<string>> {

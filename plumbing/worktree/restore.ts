@@ -12,7 +12,15 @@ import type { Leaf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
 import { readLeaf } from "./read-leaf.ts";
 import type { RestorePlan } from "./restore-plan.ts";
-import { lastRestore, recordSave, type RestoreIntent, type SaveRef, WORKTREE } from "./saves.ts";
+import {
+  findSave,
+  type LastRestore,
+  lastRestore,
+  recordSave,
+  type RestoreIntent,
+  type SaveRef,
+  WORKTREE,
+} from "./saves.ts";
 import { holdsOutgoingFiles, SLOTS, Stage } from "./stage.ts";
 
 /*
@@ -155,7 +163,7 @@ function clearStage(store: Store, stage: Stage, intent: RestoreIntent): SaveRef 
 
 /** Stores the staged files that are not what the plan expected. A second set of edits is for a path with two of them. */
 function storeStrays(store: Store, stage: Stage): Map<string, Edit>[] {
-  const writer = new ObjectWriter(store.db, { overwrite: true });
+  const writer = new ObjectWriter(store.db, { revives: true });
   const sets: Map<string, Edit>[] = [];
   for (const slot of SLOTS) {
     stage.steps.files.forEach(({ path, before, after }, index) => {
@@ -205,6 +213,7 @@ export function recoverRestore(store: Store): TreeId | undefined {
   }
   if (!last || (last.isFinished && !stages.includes(last.stage))) return undefined;
 
+  if (store.objects.damageOf(last.plan)) return void giveUpOn(store, last);
   const steps = JSON.parse(decode(store.objects.read(last.plan)));
   const stage = new Stage(store.root, store.kept("stage", last.stage), steps);
   if (!last.isFinished) {
@@ -215,4 +224,14 @@ export function recoverRestore(store: Store): TreeId | undefined {
   }
   clearStage(store, stage, last);
   return last.isFinished ? undefined : last.from;
+}
+
+/** Without its plan, nothing tells where the files in a stage belong. They stay there, and the other saves go on working. */
+function giveUpOn(store: Store, { stage, from, isFinished }: LastRestore): void {
+  if (isFinished) return;
+  append(store, WORKTREE, [{ type: "restore.rolled-back", data: { stage } }]);
+  const save = findSave(store, ({ tree }) => tree === from)?.ref;
+  store.place.notice?.(
+    `An interrupted restore could not be rolled back, because its plan is damaged. The files as they were are in ${save}.`,
+  );
 }

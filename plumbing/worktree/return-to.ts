@@ -1,9 +1,10 @@
+import { quotePath } from "../cli/text.ts";
 import type { TreeId } from "../store/id.ts";
+import { forgotten } from "../store/refusals.ts";
 import type { Store } from "../store/store.ts";
 import type { Change } from "../store/tree-diff.ts";
-import type { Edits } from "../store/tree-edit.ts";
 import { gitHead } from "./git-repository.ts";
-import { planRestore } from "./restore-plan.ts";
+import { planRestore, type RestorePlan } from "./restore-plan.ts";
 import { executeRestore, type RestoreOptions } from "./restore.ts";
 import type { SaveRef } from "./saves.ts";
 import type { Scan } from "./scan.ts";
@@ -21,6 +22,8 @@ export interface Returned {
   readonly changes: readonly Change[];
   /** Not in the target, but left alone under its ignore rules. */
   readonly kept: readonly string[];
+  /** Left as they are, because `gil forget` erased the bytes that are there or should be there. */
+  readonly forgotten: readonly string[];
   /** The save that undoes this, or null if no file changed. */
   readonly save: SaveRef | null;
   readonly headMoved: { readonly from: string; readonly to: string } | null;
@@ -30,16 +33,27 @@ export interface ReturnOptions extends RestoreOptions {
   readonly dryRun?: boolean;
   /** The tree to reach, when only some of the landmark's paths are wanted. */
   readonly tree?: TreeId;
-  /** Ignored paths that gil itself put there, and may take away. */
-  readonly placed?: Edits;
+  /** Refuse rather than pass over a forgotten file. */
+  readonly isAllOrNothing?: boolean;
+  /** For a caller that has made the plan already. */
+  readonly plan?: RestorePlan;
 }
 
 /** Plans and carries out a restore. Call it inside `withWorktree`, with that call's scan. */
 export async function returnTo(store: Store, scan: Scan, target: Landmark, options: ReturnOptions): Promise<Returned> {
   const { dryRun = false, tree = target.tree } = options;
-  const plan = await planRestore(store, scan, tree, target.tree, options.placed);
+  const plan = options.plan ?? await planRestore(store, scan, tree, target.tree);
+  if (options.isAllOrNothing && plan.forgotten.length > 0) throw forgotten(quotePath(plan.forgotten[0]));
   const save = dryRun ? null : await executeRestore(store, plan, options);
   const [from, to] = [target.gitHead, gitHead(store.root)];
   const headMoved = from && to && from !== to ? { from, to } : null;
-  return { target: target.ref, dryRun, changes: plan.changes, kept: plan.kept, save, headMoved };
+  return {
+    target: target.ref,
+    dryRun,
+    changes: plan.changes,
+    kept: plan.kept,
+    forgotten: plan.forgotten,
+    save,
+    headMoved,
+  };
 }

@@ -1,8 +1,10 @@
 import { append } from "../journal/append.ts";
 import { inspect } from "../journal/projection.ts";
+import { readEvents } from "../journal/read.ts";
 import type { State } from "../journal/state.ts";
-import type { EventOf, Stream } from "../journal/stream.ts";
+import type { EventOf, JournalEvent, Stream } from "../journal/stream.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
+import { FORGOTTEN_SIZES } from "../store/object-writer.ts";
 import { refKey } from "../store/refs.ts";
 import type { Store } from "../store/store.ts";
 import { gitHead } from "./git-repository.ts";
@@ -37,12 +39,27 @@ export interface LastRestore extends RestoreIntent {
   readonly isFinished: boolean;
 }
 
+/** What `gil gc` gave up: saves, and the plans of old restores by their stages. Their events stay. */
+export interface Dropped {
+  readonly saves: readonly SaveRef[];
+  readonly restores: readonly string[];
+}
+
+export interface Erased {
+  readonly paths: readonly string[];
+  readonly ids: readonly ObjectId[];
+  /** Of those that were larger than a chunk. */
+  readonly sizes: readonly number[];
+}
+
 type WorktreeEvent = EventOf<{
   "save.made": SaveMade;
   "save.kept": { ref: SaveRef; message: string | null };
   "restore.planned": RestoreIntent;
   "restore.completed": { stage: string };
   "restore.rolled-back": { stage: string };
+  "saves.dropped": Dropped;
+  "objects.forgotten": Erased;
 }>;
 
 export const WORKTREE: Stream<WorktreeEvent> = {
@@ -54,6 +71,8 @@ export const WORKTREE: Stream<WorktreeEvent> = {
     "restore.planned": "fact",
     "restore.completed": "fact",
     "restore.rolled-back": "fact",
+    "saves.dropped": "fact",
+    "objects.forgotten": "fact",
   },
   reduce(state: State, { type, data }: WorktreeEvent, at: string): void {
     if (type === "save.made") {
@@ -67,18 +86,46 @@ export const WORKTREE: Stream<WorktreeEvent> = {
       state.set(data.ref, { ...save, kind: "manual", message });
     } else if (type === "restore.planned") {
       state.set("restore", { ...data, isFinished: false });
+    } else if (type === "saves.dropped") {
+      for (const key of data.saves.flatMap((ref) => [ref, refKey(ref)])) state.set(key, undefined);
+      state.set("dropped", (state.get<number>("dropped") ?? 0) + data.saves.length);
+      if (data.restores.includes(state.get<LastRestore>("restore")?.stage ?? "")) state.set("restore", undefined);
+    } else if (type === "objects.forgotten") {
+      state.set(FORGOTTEN_SIZES, [...state.get<number[]>(FORGOTTEN_SIZES) ?? [], ...data.sizes]);
     } else {
       state.set("restore", { ...state.get<LastRestore>("restore"), isFinished: true });
     }
   },
 };
 
+/** How many were ever made. Numbers are not used again. */
 export function saveCount(state: State): number {
   return state.get<number>("saves") ?? 0;
 }
 
+export function savesLeft(state: State): number {
+  return saveCount(state) - (state.get<number>("dropped") ?? 0);
+}
+
 export function* savesNewestFirst(state: State): Generator<Save> {
-  for (let number = saveCount(state); number > 0; number--) yield state.get<Save>(`save:${number}`)!;
+  for (let number = saveCount(state); number > 0; number--) {
+    const save = state.get<Save>(`save:${number}`);
+    if (save) yield save;
+  }
+}
+
+export function droppedSoFar(store: Store): Dropped[] {
+  return Array.from(readEvents(store, { stream: WORKTREE.name, type: "saves.dropped" }), ({ data }) => data as Dropped);
+}
+
+/** Tells whether an event no longer needs its objects, because it is about something that was dropped. */
+export function withDropped(dropped: readonly Dropped[]): (event: JournalEvent) => boolean {
+  const names = new Set(dropped.flatMap(({ saves, restores }) => [...saves, ...restores]));
+  return (event) => {
+    if (event.stream !== WORKTREE.name) return false;
+    const { type, data } = event as unknown as WorktreeEvent;
+    return (type === "save.made" && names.has(data.ref)) || (type === "restore.planned" && names.has(data.stage));
+  };
 }
 
 export function findSave(store: Store, isWanted: (save: Save) => boolean = () => true): Save | undefined {

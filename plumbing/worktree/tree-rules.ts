@@ -18,7 +18,9 @@ export async function verdictsUnder(
 
   function textOf(path: string): string | undefined {
     const entry = entryAt(trees, tree, path);
-    return entry?.kind === "file" ? decode(store.objects.read(entry.id)) : undefined;
+    return entry?.kind === "file" && !store.objects.isForgotten(entry.id)
+      ? decode(store.objects.read(entry.id))
+      : undefined;
   }
 
   function rulesIn(folder: string): Rules {

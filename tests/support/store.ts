@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { zstdDecompressSync } from "node:zlib";
 import { auditStore } from "../../plumbing/journal/audit.ts";
 import { openStore } from "../../plumbing/store/store.ts";
+import { storedTrees, walkTree } from "../../plumbing/store/tree.ts";
 import { STREAMS } from "../../porcelain/streams.ts";
 
 export const DATABASE = ".gil/store/gil.db";
@@ -81,4 +85,24 @@ export async function pausedAt(project, call, count, argv) {
 /** Waits until every file written so far is old enough for the stat cache to trust. */
 export function settle() {
   return new Promise((resolve) => setTimeout(resolve, 40));
+}
+
+/** Every file below `.gil` in which these bytes can be found, as they are or inside a block. */
+export function tracesOf(root, bytes) {
+  const folder = join(root, ".gil");
+  const files = readdirSync(folder, { recursive: true }).filter((path) => Deno.lstatSync(join(folder, path)).isFile);
+  const found = files.filter((path) => readFileSync(join(folder, path)).includes(bytes));
+  using store = storeAt(root);
+  const blocks = store.db.all("SELECT id, data FROM blocks");
+  return [...found, ...blocks.filter(({ data }) => zstdDecompressSync(data).includes(bytes)).map(({ id }) => id)];
+}
+
+/** What a stored tree holds, in the form of `contentsOf`. A forgotten file is `forgotten`. */
+export function storedContents(store, tree) {
+  return Object.fromEntries(Array.from(walkTree(storedTrees(store.objects), tree), ([path, { kind, mode, id }]) => {
+    if (kind === "folder") return [path, `folder ${mode.toString(8)}`];
+    if (store.objects.isForgotten(id)) return [path, "forgotten"];
+    const bytes = Buffer.from(store.objects.read(id));
+    return [path, kind === "link" ? `link ${bytes}` : `file ${mode.toString(8)} ${bytes.toString("base64")}`];
+  }));
 }

@@ -12,9 +12,9 @@ function localTime(iso: string): string {
   return new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
-function describe({ at, reason, message, changes }: SaveListing): string {
+function describe({ at, reason, message, changes }: SaveListing, isOldest: boolean): string {
   const paths = changes && listSome(changes.map(({ path }) => quotePath(path)), 3);
-  const what = changes ? `${summarizeChanges(changes)}: ${paths}` : "the first save";
+  const what = changes ? `${summarizeChanges(changes)}: ${paths}` : isOldest ? "the first save" : "see gil fsck";
   return `${localTime(at)}  ${message ? `"${oneLine(message)}"` : reason} (${what})`;
 }
 
@@ -22,7 +22,7 @@ function renderSaves({ saves, omitted, unfinishedRestore }: Saves): string {
   return lines(
     saves.length + omitted === 0
       ? "There are no saves yet. Make one with: gil save"
-      : columns(saves.map((save) => [save.save, describe(save)])),
+      : columns(saves.map((save) => [save.save, describe(save, omitted === 0 && save === saves.at(-1))])),
     omitted > 0 && `And ${omitted} older: gil saves --all`,
     unfinishedRestore && UNFINISHED_RESTORE,
   );

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { MIB } from "../../../plumbing/cli/input.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { encode } from "../../../plumbing/cli/text.ts";
+import { encode, listPaths } from "../../../plumbing/cli/text.ts";
 import { resolveTree } from "../../../plumbing/store/refs.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-diff.ts";
-import { storedTrees } from "../../../plumbing/store/tree.ts";
+import { type Entry, storedTrees } from "../../../plumbing/store/tree.ts";
 import { type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
 import { requireReadable, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
 
@@ -31,7 +31,15 @@ export async function compare(store: Store, from: string, to?: string): Promise<
     const file = join(store.root, path);
     return leaf.kind === "link" ? encode(Deno.readLinkSync(file)) : Deno.readFileSync(file);
   };
-  return { changes: changesOf(differences), patches: patchesFor(differences, contentOf) };
+  const isErased = (entry?: Entry): boolean => entry !== undefined && store.objects.isForgotten(entry.id);
+  const erased = new Set(differences.filter(({ before, after }) => isErased(before) || isErased(after)));
+  if (erased.size > 0) {
+    store.place.notice?.(
+      `Not in the patch, because gil forget erased it: ${listPaths([...erased].map(({ path }) => path))}`,
+    );
+  }
+  const shown = differences.filter((difference) => !erased.has(difference));
+  return { changes: changesOf(differences), patches: patchesFor(shown, contentOf) };
 }
 
 export interface DiffSummary {

@@ -1,13 +1,14 @@
 import { inspect } from "../../../plumbing/journal/projection.ts";
+import { ifPossible } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { openStore, type Place } from "../../../plumbing/store/store.ts";
 import { type Change, changesBetween } from "../../../plumbing/store/tree-diff.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
 import {
   lastRestore,
-  saveCount,
   type SaveKind,
   type SaveRef,
+  savesLeft,
   savesNewestFirst,
   WORKTREE,
 } from "../../../plumbing/worktree/saves.ts";
@@ -19,7 +20,7 @@ export interface SaveListing {
   readonly kind: SaveKind;
   readonly reason: string;
   readonly message: string | null;
-  /** Against the save before it. Null for the first. */
+  /** Against the save before it. Null for the first, and where damage hides them. */
   readonly changes: readonly Change[] | null;
 }
 
@@ -34,7 +35,7 @@ export function listSaves(place: Place, limit: number = Infinity): Saves {
   using store = openStore(place);
   const trees = storedTrees(store.objects);
   const { found, count } = inspect(store, WORKTREE, (state) => {
-    return { found: savesNewestFirst(state).take(limit + 1).toArray(), count: saveCount(state) };
+    return { found: savesNewestFirst(state).take(limit + 1).toArray(), count: savesLeft(state) };
   });
 
   const saves = found.slice(0, limit).map(({ ref, tree, at, kind, reason, message }, index): SaveListing => {
@@ -46,7 +47,7 @@ export function listSaves(place: Place, limit: number = Infinity): Saves {
       kind,
       reason,
       message,
-      changes: previous ? changesBetween(trees, previous.tree, tree) : null,
+      changes: (previous && ifPossible(() => changesBetween(trees, previous.tree, tree))) ?? null,
     };
   });
   return { saves, omitted: count - saves.length, unfinishedRestore: lastRestore(store)?.isFinished === false };

@@ -7,7 +7,7 @@ import { openStore, type Place, type Store } from "../../../plumbing/store/store
 import { type Edits, graftPaths } from "../../../plumbing/store/tree-edit.ts";
 import { covers, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
 import { placedBy } from "../../../plumbing/worktree/placed.ts";
-import { planRestore } from "../../../plumbing/worktree/restore-plan.ts";
+import { planRestore, type RestorePlan } from "../../../plumbing/worktree/restore-plan.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
 import { findSave, lastRestore, type Save, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import type { Scan } from "../../../plumbing/worktree/scan.ts";
@@ -35,18 +35,31 @@ function placedSince(store: Store, save: Save, scan: Scan, paths: readonly strin
   return new Map(placed.filter(([path]) => paths.some((scope) => covers(scope, path))));
 }
 
-/** A save can differ only at paths that are now left alone, and going back to that one would do nothing. */
-async function newestDiffering(store: Store, scan: Scan, paths: readonly string[]): Promise<Save> {
+interface Route {
+  readonly target: Save;
+  readonly plan: RestorePlan;
+}
+
+async function routeTo(store: Store, scan: Scan, target: Save, paths: readonly string[]): Promise<Route> {
+  const tree = graftPaths(store, scan.tree, target.tree, paths);
+  return { target, plan: await planRestore(store, scan, tree, target.tree, placedSince(store, target, scan, paths)) };
+}
+
+/**
+ * A save can differ only at paths that are now left alone, and going back to that one would do nothing. One that differs
+ * only by a forgotten file is not passed over, or the files would go further back than they were meant to.
+ */
+async function toNewestDiffering(store: Store, scan: Scan, paths: readonly string[]): Promise<Route> {
   const latest = findSave(store);
-  if (latest && placedSince(store, latest, scan, paths).size > 0) return latest;
+  if (latest && placedSince(store, latest, scan, paths).size > 0) return await routeTo(store, scan, latest, paths);
 
   const trees = storedTrees(store.objects);
   const contentAt = (tree: TreeId): string => JSON.stringify(paths.map((path) => entryAt(trees, tree, path) ?? null));
   const useless = new Set([contentAt(scan.tree)]);
   const newest = (): Save | undefined => findSave(store, ({ tree }) => !useless.has(contentAt(tree)));
   for (let save = newest(); save; save = newest()) {
-    const { changes } = await planRestore(store, scan, graftPaths(store, scan.tree, save.tree, paths), save.tree);
-    if (changes.length > 0) return save;
+    const route = await routeTo(store, scan, save, paths);
+    if (route.plan.changes.length + route.plan.forgotten.length > 0) return route;
     useless.add(contentAt(save.tree));
   }
   const where = paths.includes("") ? "the files as they are" : "what is at those paths";
@@ -61,17 +74,13 @@ async function newestDiffering(store: Store, scan: Scan, paths: readonly string[
 export async function undo(place: Place, options: UndoOptions = {}): Promise<Returned> {
   using store = openStore(place);
   const paths = options.paths?.length ? options.paths.map((path) => projectPath(store, path)) : [""];
-  const named = options.save === undefined ? undefined : namedSave(store, options.save);
+  // Looked up before the files are stored, to refuse at once, and again under the lock, when gc can no longer drop it.
+  if (options.save !== undefined) namedSave(store, options.save);
 
   return await withWorktree(store, async (scan) => {
-    const target = named ?? await newestDiffering(store, scan, paths);
-    const tree = graftPaths(store, scan.tree, target.tree, paths);
-    const placed = placedSince(store, target, scan, paths);
-    return returnTo(store, scan, target, {
-      tree,
-      placed,
-      dryRun: options.dryRun,
-      reason: `before undo to ${target.ref}`,
-    });
+    const { target, plan } = options.save === undefined
+      ? await toNewestDiffering(store, scan, paths)
+      : await routeTo(store, scan, namedSave(store, options.save), paths);
+    return returnTo(store, scan, target, { plan, dryRun: options.dryRun, reason: `before undo to ${target.ref}` });
   });
 }

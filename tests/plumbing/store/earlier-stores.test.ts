@@ -31,8 +31,10 @@ function assertSameAnswer(now, then) {
 }
 
 for (const name of NAMES) {
-  Deno.test(`a store of ${name} is sound, and gives the answers that it gave then`, async () => {
+  Deno.test(`a store of ${name} is sound, and gives the answers that it gave then, after gc too`, async () => {
     using p = projectWith(name);
+    assertSound(p.root);
+    await gil.gc(p.root, { olderThanMs: Infinity, execute: true });
     assertSound(p.root);
     for (const entry of Deno.readTextFileSync(join(FOLDER, `${name}.txt`)).split(/^\$ /m).slice(1)) {
       const [command, ...lines] = entry.trimEnd().split("\n");

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { type Refusal, refusal } from "../cli/refusal.ts";
+
+const WRITER_PATIENCE_MS = 60_000;
+const SWEEPER_PATIENCE_MS = 15_000;
+const POLL_MS = 10;
+
+export function sleepSync(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+/**
+ * An object is stored some time before an event names it, and looks like rubbish in between. So whoever stores or names
+ * objects shares this lock until it closes the store, and whoever deletes objects needs it alone. Readers never take it.
+ */
+export class ObjectLock implements Disposable {
+  #held?: Deno.FsFile;
+
+  constructor(private readonly folder: string) {}
+
+  share(): void {
+    const deadline = performance.now() + WRITER_PATIENCE_MS;
+    while (!this.#held && !this.#tryToTake(false)) {
+      if (performance.now() > deadline) throw busy("gil gc or gil forget is working on the store.");
+      sleepSync(POLL_MS);
+    }
+  }
+
+  /** `body` may not wait for anything, since `share` would block the thread that it needs. */
+  async alone<Result>(body: () => Result, onWait?: () => void): Promise<Result> {
+    this[Symbol.dispose]();
+    const deadline = performance.now() + SWEEPER_PATIENCE_MS;
+    while (!this.#tryToTake(true)) {
+      if (performance.now() > deadline) throw busy("Another gil command, such as a check or a run, is storing files.");
+      onWait?.();
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+    try {
+      return body();
+    } finally {
+      this[Symbol.dispose]();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#held?.close();
+    this.#held = undefined;
+  }
+
+  /** The folder itself is locked where that is possible, because a file that root made would shut out its owner. */
+  #tryToTake(isExclusive: boolean): boolean {
+    const file = Deno.build.os === "windows"
+      ? Deno.openSync(join(this.folder, "objects.lock"), { write: true, create: true })
+      : Deno.openSync(this.folder);
+    if (file.tryLockSync(isExclusive)) this.#held = file;
+    else file.close();
+    return this.#held !== undefined;
+  }
+}
+
+function busy(message: string): Refusal {
+  return refusal("busy", message, "Run the command again when that has finished.");
+}

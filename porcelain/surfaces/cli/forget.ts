@@ -1,0 +1,32 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { counted, listPaths, listSome } from "../../../plumbing/cli/text.ts";
+import { lines } from "../../view/prose.ts";
+import { forget as erase, type Forgotten } from "../../workflows/saves/forget.ts";
+
+function render({ executed, paths, versions, copies, quotedIn, stillPresent }: Forgotten): string {
+  const what = `${counted(versions, "stored version")} of ${listPaths(paths)}`;
+  return lines(
+    executed ? `Erased ${what}.` : `This would erase ${what}, for good. Nothing was changed; add --execute to do it.`,
+    copies.length > 0 &&
+      `The same bytes ${executed ? "stay in the store" : "were also stored"} as: ${listPaths(copies)}`,
+    quotedIn.length > 0 &&
+      `The journal cannot be changed, and quotes part of it in event ${listSome(quotedIn.map(String))}.`,
+    stillPresent.length > 0 &&
+      `Still in the project: ${listPaths(stillPresent)}. A changed version will be stored, unless .gilignore lists it.`,
+  );
+}
+
+export const forget: Command = {
+  summary: "Erase every stored version of a leaked file",
+  usage: "PATH... [--keep-copies] [--execute]",
+  example: "gil forget add.sh",
+  operands: [1, Infinity],
+  flags: {
+    "keep-copies": { help: "Spare versions that were also stored under another path" },
+    "execute": { help: "Do it. Without this, only say what would go" },
+  },
+  async run({ args, place, out }) {
+    const options = { keepCopies: args.has("keep-copies"), execute: args.has("execute") };
+    out.result(await erase(place, args.operands, options), render);
+  },
+};

@@ -1,0 +1,37 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { counted, listSome } from "../../../plumbing/cli/text.ts";
+import { lines } from "../../view/prose.ts";
+import { type Collected, gc as collect } from "../../workflows/saves/gc.ts";
+
+const UNITS = ["bytes", "KiB", "MiB", "GiB", "TiB"];
+
+function size(bytes: number): string {
+  const power = Math.floor(Math.log2(Math.max(bytes, 1)) / 10);
+  return `${power === 0 ? bytes : (bytes / 1024 ** power).toFixed(1)} ${UNITS[power]}`;
+}
+
+function render({ executed, saves, objects, objectBytes, cacheBytes, storeBytes }: Collected): string {
+  return lines(
+    executed ? "Dropped:" : "This would drop:",
+    `  ${counted(saves.length, "automatic save")}${saves.length > 0 ? `: ${listSome(saves)}` : ""}`,
+    `  ${counted(objects, "object")} that nothing needs (${size(objectBytes)} unpacked)`,
+    `  The caches (${size(cacheBytes)})`,
+    `The store takes ${size(storeBytes)}.${executed ? "" : " Nothing was changed; add --execute to do it."}`,
+  );
+}
+
+export const gc: Command = {
+  summary: "Drop old automatic saves, objects that nothing needs, and the caches",
+  usage: "[--older-than DURATION] [--execute]",
+  example: "gil gc --older-than 7d",
+  flags: {
+    "older-than": { value: "DURATION", help: "The age from which automatic saves go (30d)" },
+    "execute": { help: "Do it. Without this, only say what would go" },
+  },
+  async run({ args, place, out }) {
+    out.result(
+      await collect(place, { olderThanMs: args.duration("older-than"), execute: args.has("execute") }),
+      render,
+    );
+  },
+};

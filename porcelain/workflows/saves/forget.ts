@@ -1,0 +1,157 @@
+import { join } from "node:path";
+import { damaged } from "../../../plumbing/cli/failure.ts";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { counted, decode, listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import { lstat, namesIn } from "../../../plumbing/store/files.ts";
+import type { ObjectId } from "../../../plumbing/store/id.ts";
+import { CHUNK_SIZE } from "../../../plumbing/store/object-writer.ts";
+import { projectPath } from "../../../plumbing/store/project-path.ts";
+import { reachableFrom } from "../../../plumbing/store/reach.ts";
+import { refuse } from "../../../plumbing/store/refusals.ts";
+import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { compact, deleteObjects, entomb, objectsBesides } from "../../../plumbing/store/sweep.ts";
+import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
+import { objectsOf, wholeJournal } from "../../../plumbing/worktree/needed.ts";
+import { droppedSoFar, withDropped, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { everyVersion } from "../../../plumbing/worktree/versions.ts";
+import { settleWorktree } from "../../../plumbing/worktree/worktree.ts";
+
+/** What a key or a password looks like: a long word that is not only letters. */
+const TOKEN = /(?=[\w+/.~-]*\d)[\w+/.~-]{12,200}/g;
+const SEARCHED_BYTES = 1 << 16;
+
+export interface ForgetOptions {
+  /** Spare the versions that were also stored under a path that was not named. */
+  readonly keepCopies?: boolean;
+  /** Without it, nothing changes. */
+  readonly execute?: boolean;
+}
+
+export interface Forgotten {
+  readonly executed: boolean;
+  /** The stored files at or below the paths that were named. */
+  readonly paths: readonly string[];
+  /** How many different contents go. */
+  readonly versions: number;
+  /** Other paths under which one of those contents was stored. */
+  readonly copies: readonly string[];
+  /** The events that quote one of those contents, as the output of a check may. The journal cannot be changed. */
+  readonly quotedIn: readonly number[];
+  /** Those of `paths` that are in the project now. gil does not touch them. */
+  readonly stillPresent: readonly string[];
+}
+
+interface Plan {
+  readonly paths: readonly string[];
+  readonly versions: readonly ObjectId[];
+  readonly copies: readonly string[];
+}
+
+function planErasure(store: Store, scopes: readonly string[], keepCopies: boolean): Plan {
+  const isNamed = (path: string): boolean => scopes.some((scope) => covers(scope, path));
+  const stored = [...everyVersion(store, wholeJournal(store))];
+  const named = stored.filter(([path]) => isNamed(path));
+  const unknown = scopes.find((scope) => !named.some(([path]) => covers(scope, path)));
+  if (unknown !== undefined) {
+    const message = `No version of ${quotePath(unknown)} is stored, so there is nothing to forget.`;
+    throw refusal("not-found", message, "See what a save holds with: gil list-tree save:N");
+  }
+
+  // An empty file has the id of an empty folder, and any other file may have a folder's too.
+  const isErasable = (id: ObjectId): boolean =>
+    id !== EMPTY_TREE && !store.objects.hasTree(id) && !store.objects.isForgotten(id);
+  const versions = new Set(named.map(([, id]) => id).filter(isErasable));
+  const copies = stored.filter(([path, id]) => versions.has(id) && !isNamed(path));
+  if (keepCopies) copies.forEach(([, id]) => versions.delete(id));
+  // Bytes that are also a piece of a larger file are that file's too.
+  const others = store.objects.chunked().filter(({ id }) => !versions.has(id));
+  for (const chunk of others.flatMap(({ chunks }) => chunks)) versions.delete(chunk);
+  const pathsOf = (found: typeof stored): string[] => [...new Set(found.map(([path]) => path))].sort();
+  return { paths: pathsOf(named), versions: [...versions], copies: pathsOf(copies) };
+}
+
+function eventsQuoting(store: Store, versions: readonly ObjectId[]): number[] {
+  const tokens = new Set<string>();
+  for (const id of versions.filter((id) => !store.objects.damageOf(id))) {
+    const [start] = store.objects.stream(id);
+    for (const token of decode(start.subarray(0, SEARCHED_BYTES)).match(TOKEN) ?? []) tokens.add(token);
+  }
+  const quoting = wholeJournal(store).filter(({ data }) => {
+    const text = JSON.stringify(data).replace(/\\[nrt]/g, " ");
+    return text.match(TOKEN)?.some((token) => tokens.has(token));
+  });
+  return Array.from(quoting, ({ seq }) => seq);
+}
+
+/** What no tree or event names goes too: a save that was cut short can leave a version under no path at all. */
+function deleteNameless(store: Store): void {
+  const isReleased = withDropped(droppedSoFar(store));
+  const named = wholeJournal(store).flatMap((event) => (isReleased(event) ? [] : objectsOf(store, event)));
+  deleteObjects(store.db, objectsBesides(store.db, reachableFrom(store, [...named, ...store.objects.trees()])));
+}
+
+/** Each step can be repeated, so the same command finishes the work after a crash. */
+function erase(store: Store, { paths, versions }: Plan): void {
+  const { db, place } = store;
+  const [stage] = namesIn(store.kept("stage"));
+  if (stage) {
+    throw refusal(
+      "restore-failed",
+      `${quotePath(store.kept("stage", stage))} holds files from an interrupted restore, which may include this one.`,
+      "Take out what you need and delete that folder, then run the command again.",
+    );
+  }
+  store.clearCache();
+  db.overwriteWhatIsDeleted();
+  db.write(() => {
+    const sizes = versions.map((id) => store.objects.sizeOf(id) ?? 0).filter((size) => size > CHUNK_SIZE);
+    const data = { paths, ids: versions, sizes };
+    if (versions.length > 0) append(store, WORKTREE, [{ type: "objects.forgotten", data }]);
+    for (const id of versions) entomb(db, id);
+    deleteNameless(store);
+  });
+  const left = compact(db, (done, count) => place.progress?.(`Packing the store: ${done} of ${count} blocks`));
+  // Moving a row between pages leaves a copy in the old one, which only a rewrite of the file removes.
+  db.rewrite();
+  if (!db.emptyLog()) {
+    throw refusal(
+      "busy",
+      "Another process is reading the store, so its log still holds the bytes.",
+      "Run the command again when that has finished.",
+    );
+  }
+  if (left > 0) throw damaged(`${counted(left, "block")} cannot be rewritten, and may still hold the bytes.`);
+}
+
+function requireNoCopies({ copies }: Plan): void {
+  if (copies.length === 0) return;
+  throw refuse(
+    "has-copies",
+    `The same bytes were also stored as ${listPaths(copies)}. Nothing was erased.`,
+    `To erase every version there too, add ${copies.slice(0, 8).map(shellWord).join(" ")} to the paths. ` +
+      "If those bytes are no secret, add --keep-copies.",
+  );
+}
+
+/** Erases every stored version of some files, and leaves a tombstone for each, so that trees and signatures hold. */
+export async function forget(place: Place, typed: readonly string[], options: ForgetOptions): Promise<Forgotten> {
+  const { execute = false, keepCopies = false } = options;
+  using store = openStore(place);
+  const scopes = typed.map((path) => projectPath(store, path));
+  if (scopes.length === 0 || scopes.includes("")) {
+    throw refusal("usage", "Name the files to forget, not the whole project.", "See: gil forget --help");
+  }
+
+  function work(): Forgotten {
+    const plan = store.db.read(() => planErasure(store, scopes, keepCopies));
+    const quotedIn = eventsQuoting(store, plan.versions);
+    if (execute && !keepCopies) requireNoCopies(plan);
+    if (execute) erase(store, plan);
+    const stillPresent = plan.paths.filter((path) => lstat(join(store.root, path)));
+    return { executed: execute, ...plan, versions: plan.versions.length, quotedIn, stillPresent };
+  }
+  if (!execute) return work();
+  await settleWorktree(store);
+  return await store.alone(work);
+}

@@ -1,0 +1,102 @@
+import { append } from "../../../plumbing/journal/append.ts";
+import { inspect } from "../../../plumbing/journal/projection.ts";
+import { namesIn, sizeOfAll } from "../../../plumbing/store/files.ts";
+import type { ObjectId } from "../../../plumbing/store/id.ts";
+import { reachableFrom } from "../../../plumbing/store/reach.ts";
+import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { compact, deleteObjects, objectsBesides, shrink, type StoredObject } from "../../../plumbing/store/sweep.ts";
+import { objectsOf, wholeJournal } from "../../../plumbing/worktree/needed.ts";
+import {
+  type Dropped,
+  droppedSoFar,
+  lastRestore,
+  type RestoreIntent,
+  type SaveRef,
+  savesNewestFirst,
+  withDropped,
+  WORKTREE,
+} from "../../../plumbing/worktree/saves.ts";
+
+const DEFAULT_AGE_MS = 30 * 86_400_000;
+
+export interface GcOptions {
+  /** Automatic saves older than this are dropped. Thirty days by default. */
+  readonly olderThanMs?: number;
+  /** Without it, nothing changes. */
+  readonly execute?: boolean;
+}
+
+export interface Collected {
+  readonly executed: boolean;
+  /** The saves that go, oldest first. */
+  readonly saves: readonly SaveRef[];
+  /** How many objects nothing needs any more, and their size before compression. */
+  readonly objects: number;
+  readonly objectBytes: number;
+  readonly cacheBytes: number;
+  /** The size of the store afterwards or, without `execute`, as it is. */
+  readonly storeBytes: number;
+}
+
+interface Plan {
+  readonly dropped: Dropped;
+  readonly unneeded: readonly StoredObject[];
+}
+
+/** The restore that may still have to be rolled back or cleared, which takes its plan and its save. */
+function restoreInHand(store: Store): RestoreIntent | undefined {
+  const last = lastRestore(store);
+  return last && (!last.isFinished || namesIn(store.kept("stage")).includes(last.stage)) ? last : undefined;
+}
+
+function planCollection(store: Store, cutoff: number): Plan {
+  const inHand = restoreInHand(store);
+  const isOld = ({ at }: { at: string }): boolean => Date.parse(at) <= cutoff;
+  const present = inspect(store, WORKTREE, (state) => savesNewestFirst(state).toArray().reverse());
+  const saves = present.filter((save) => save.kind !== "manual" && isOld(save) && save.tree !== inHand?.from);
+  const dropped = { saves: saves.map(({ ref }) => ref), restores: [] as string[] };
+  const isReleased = withDropped([...droppedSoFar(store), dropped]);
+
+  const roots = new Set<ObjectId>();
+  for (const event of wholeJournal(store)) {
+    if (isReleased(event)) continue;
+    const isRestore = event.stream === WORKTREE.name && event.type === "restore.planned";
+    const stage = isRestore && (event.data as RestoreIntent).stage;
+    if (stage && stage !== inHand?.stage && isOld(event)) dropped.restores.push(stage);
+    else for (const id of objectsOf(store, event)) roots.add(id);
+  }
+  return { dropped, unneeded: objectsBesides(store.db, reachableFrom(store, roots)) };
+}
+
+function carryOut(store: Store, { dropped, unneeded }: Plan): void {
+  const { db, place } = store;
+  // First, because on a full disk the database needs that room.
+  store.clearCache();
+  db.write(() => {
+    const isNews = dropped.saves.length + dropped.restores.length > 0;
+    if (isNews) append(store, WORKTREE, [{ type: "saves.dropped", data: dropped }]);
+    deleteObjects(db, unneeded);
+  });
+  compact(db, (done, count) => place.progress?.(`Packing the store: ${done} of ${count} blocks`));
+  shrink(db);
+  db.emptyLog();
+}
+
+/** Drops old automatic saves, the objects that nothing needs, and the caches. It never looks at the project's files. */
+export async function gc(
+  place: Place,
+  { olderThanMs = DEFAULT_AGE_MS, execute = false }: GcOptions,
+): Promise<Collected> {
+  using store = openStore(place);
+  const cutoff = Date.now() - olderThanMs;
+
+  function collect(): Omit<Collected, "storeBytes"> {
+    const plan = store.db.read(() => planCollection(store, cutoff));
+    const cacheBytes = sizeOfAll(store.cached());
+    if (execute) carryOut(store, plan);
+    const objectBytes = plan.unneeded.reduce((sum, { size }) => sum + size, 0);
+    return { executed: execute, saves: plan.dropped.saves, objects: plan.unneeded.length, objectBytes, cacheBytes };
+  }
+  const collected = execute ? await store.alone(collect) : collect();
+  return { ...collected, storeBytes: sizeOfAll(store.kept()) };
+}
