@@ -11,8 +11,11 @@ import { gitHead } from "./git-repository.ts";
 
 export type SaveRef = `save:${number}`;
 
-/** Someone asked for it, or gil made it: before changing files, for an edit that raced that, or after a rollback. */
-export type SaveKind = "manual" | "restore" | "race" | "recovery";
+/**
+ * Someone asked for it, or gil made it: before changing files, for an edit that raced that, after a rollback, or for an
+ * agent's host.
+ */
+export type SaveKind = "manual" | "restore" | "race" | "recovery" | "hook";
 
 interface SaveMade {
   readonly ref: SaveRef;
