@@ -66,6 +66,13 @@ const GIL: Program = {
       },
     },
     {
+      title: "Grounded answers",
+      isPorcelain: true,
+      commands: {
+        search: async () => (await import("./surfaces/cli/search.ts")).search,
+      },
+    },
+    {
       title: "Agent hosts",
       isPorcelain: true,
       commands: {

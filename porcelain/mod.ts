@@ -24,6 +24,7 @@ import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
 
 export { Refusal } from "../plumbing/cli/refusal.ts";
 export * from "./surfaces/library/runs.ts";
+export * from "./surfaces/library/search.ts";
 export type {
   CheckOptions,
   CheckReport,
