@@ -25,6 +25,7 @@ import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
 export { Refusal } from "../plumbing/cli/refusal.ts";
 export * from "./surfaces/library/runs.ts";
 export * from "./surfaces/library/search.ts";
+export * from "./surfaces/library/upkeep.ts";
 export type {
   CheckOptions,
   CheckReport,

@@ -5,7 +5,7 @@ import { shortCommit } from "./aside.ts";
 import { changeList, lines } from "./prose.ts";
 
 export function renderReturned(returned: Returned, verb: "Restored" | "Returned to"): string {
-  const { target, dryRun, changes, kept, save, headMoved } = returned;
+  const { target, dryRun, changes, kept, forgotten, save, headMoved } = returned;
   const summary = summarizeChanges(changes);
   const undo = verb === "Restored" && save ? " Undo with: gil undo" : "";
   return lines(
@@ -13,6 +13,7 @@ export function renderReturned(returned: Returned, verb: "Restored" | "Returned 
       ? [`Going back to ${target} would leave ${summary}.`, changeList(changes, Infinity)]
       : `${verb} ${target} (${summary}).${undo}`,
     kept.length > 0 && `Kept, because ${target} ignores it: ${listPaths(kept)}`,
+    forgotten.length > 0 && `Left alone, because gil forget erased it: ${listPaths(forgotten)}`,
     headMoved &&
       `git's HEAD has moved since ${target} was taken (${shortCommit(headMoved.from)} to ` +
         `${shortCommit(headMoved.to)}). gil changes files only, never commits.`,
