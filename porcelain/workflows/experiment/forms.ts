@@ -53,6 +53,7 @@ const INTERVIEW_FORMS = formsFrom("interview", "question", false);
 
 const OTHER_WAYS = {
   interview: `For an Interview instead, give: ${requiredOf(INTERVIEW_FORMS)}.`,
+  end: 'To propose that the work is finished, add "chain_verdict: success" (or failure) to that Interview.',
   askMore: `To ask more first, put before it: ${requiredOf(INTERVIEW_FORMS.slice(0, -1))}.`,
   tryAgain: `To try again from these files, replace Outcome and Cycle Report with: ${
     requiredOf(formsFrom("experiment", "hypothesis", false))
@@ -87,7 +88,7 @@ export function formAt(position: Position, journey: Journey): string | null {
     case "chain-closable":
       return nextForm([CHAIN_FORM]);
     case "between-cycles":
-      return nextForm(formsFrom("experiment", "define", false), OTHER_WAYS.interview);
+      return nextForm(formsFrom("experiment", "define", false), OTHER_WAYS.interview, OTHER_WAYS.end);
     case "step-open":
       return formFromStep(position.cycle, position.step.kind, true);
     case "between-steps":

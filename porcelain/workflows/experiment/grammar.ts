@@ -72,7 +72,7 @@ export const STEP_FORMS: Readonly<Record<CycleKind, Partial<Record<StepKind, Ste
   experiment: {
     define: {
       title: "Define",
-      guidance: "Without a check, a success is only your word.",
+      guidance: "With no check here or in the approved goal, a success is only your word.",
       after: ["entry"],
       fields: {
         problem: required("what is wrong or missing"),
@@ -91,7 +91,7 @@ export const STEP_FORMS: Readonly<Record<CycleKind, Partial<Record<StepKind, Ste
     },
     verify: {
       title: "Verify",
-      guidance: "Observations only. What they mean comes next.",
+      guidance: "Observations only. Send this alone: gil runs the checks, and then asks what they mean.",
       after: ["hypothesis"],
       stop: "gil runs the checks when Verify closes, and you need to see their result first",
       fields: {
@@ -125,7 +125,7 @@ export const STEP_FORMS: Readonly<Record<CycleKind, Partial<Record<StepKind, Ste
   interview: {
     question: {
       title: "Question",
-      guidance: "Ask the person first.",
+      guidance: 'Ask the person. If they have already said it, quote them, and write "none" for what you did not ask.',
       after: ["entry", "interpretation", "rejected synthesis"],
       fields: {
         question: required("what you asked"),

@@ -1,4 +1,5 @@
 import type { Refusal } from "../../../plumbing/cli/refusal.ts";
+import type { Predecessor } from "./grammar.ts";
 import type { Journey } from "./model.ts";
 import { isVerifying, type Position, positionOf } from "./position.ts";
 import { refuse } from "./refusals.ts";
@@ -19,6 +20,12 @@ const STEP_TOPICS: Readonly<Record<string, readonly string[]>> = {
   outcome: ["cycle/experiment/close", "cycle/revisit"],
 };
 
+/** The answer may have come while the agent was not looking. */
+const ANSWER_WORDS: Partial<Record<Predecessor, string>> = {
+  "approved synthesis": "The Synthesis was approved. ",
+  "rejected synthesis": "The Synthesis was rejected; gil context has any comment. ",
+};
+
 function stepTopics(cycle: string, step: string): readonly string[] {
   return cycle === "interview" ? ["cycle/interview", "approval"] : STEP_TOPICS[step];
 }
@@ -28,7 +35,9 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
     case "unstarted":
     case "between-chains":
       return {
-        advice: "Ask the person what they want, and report it as an Interview.",
+        advice: position.at === "unstarted"
+          ? "Find out what the person wants, and report it as an Interview."
+          : "The work is finished: tell the person. If they want something new, report that as an Interview.",
         next: ["gil next", position.at === "unstarted" ? "gil start" : "gil open chain"],
         topics: ["start", "cycle/interview", "saves", "check"],
       };
@@ -50,13 +59,13 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
       };
     case "between-steps":
       return {
-        advice: `Go on with the next Step: ${position.legal.join(" or ")}.`,
+        advice: `${ANSWER_WORDS[position.after] ?? ""}Go on with the next Step: ${position.legal.join(" or ")}.`,
         next: ["gil next", ...position.legal.map((kind) => `gil open ${kind}`)],
         topics: stepTopics(position.cycle, position.legal[0]),
       };
     case "revisit-declared":
       return {
-        advice: `${position.from} failed. Go back to ${position.target}.`,
+        advice: `${position.from} failed. Take the files back to how ${position.target} left them.`,
         next: ["gil revisit"],
         topics: ["cycle/revisit"],
       };
@@ -72,7 +81,7 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
           (position.revisited
             ? `The files are back as ${position.revisited} left them. Try another way, as a new Experiment.`
             : "If there is more to do, begin an Experiment.") +
-          " To change the goal or end the Chain, interview the person.",
+          " If the goal is met, or has to change, propose that in an Interview.",
         next: ["gil next", "gil open experiment", "gil open interview"],
         topics: ["step/define", "cycle/interview", "chain/close"],
       };

@@ -14,7 +14,12 @@ export type Position =
   | { readonly at: "unstarted" }
   | { readonly at: "waiting"; readonly pending: Pending }
   | { readonly at: "step-open"; readonly cycle: CycleKind; readonly step: Step }
-  | { readonly at: "between-steps"; readonly cycle: CycleKind; readonly legal: readonly StepKind[] }
+  | {
+    readonly at: "between-steps";
+    readonly cycle: CycleKind;
+    readonly after: Predecessor;
+    readonly legal: readonly StepKind[];
+  }
   | { readonly at: "revisit-declared"; readonly from: CycleRef | StepRef; readonly target: CycleRef | StepRef }
   | { readonly at: "cycle-closable" }
   | { readonly at: "between-cycles"; readonly revisited: string | null }
@@ -41,11 +46,8 @@ export function positionOf(journey: Journey): Position {
 
   if (step && !step.closed) return { at: "step-open", cycle: cycle.kind, step };
   if (turn || step?.kind !== "outcome") {
-    return {
-      at: "between-steps",
-      cycle: cycle.kind,
-      legal: stepsAfter(cycle.kind, turn ? "revisit" : predecessorOf(step)),
-    };
+    const after = turn ? "revisit" : predecessorOf(step);
+    return { at: "between-steps", cycle: cycle.kind, after, legal: stepsAfter(cycle.kind, after) };
   }
   const { report } = step.closed!;
   if (report[ACTION] !== "revisit") return { at: "cycle-closable" };

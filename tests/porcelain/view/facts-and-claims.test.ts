@@ -28,7 +28,7 @@ Deno.test("status and story say where things stand and what was earned", async (
   await lab.next(conclusion("failure", { lesson: "Tripling overshoots" }));
   await lab.transcript(`
     $ gil next
-    cycle:C2 failed. Go back to cycle:C1.
+    cycle:C2 failed. Take the files back to how cycle:C1 left them.
       gil revisit
     $ gil revisit
     Went back to cycle:C1. ...
