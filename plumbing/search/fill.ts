@@ -1,34 +1,38 @@
 import { join } from "node:path";
-import { sleep } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
+import { analyseFiles } from "./analyser.ts";
 import type { IndexFile } from "./index-file.ts";
-import { analyseFile } from "./read-file.ts";
 import { readKept } from "./read-source.ts";
 import { sectionsOf } from "./sections.ts";
 import { fillContent, pathOf, type Source, SOURCE_COLUMNS } from "./sources.ts";
 
-const BATCH = 2000;
+/** The most work that an interruption loses. */
+const COMMIT_EVERY_MS = 1000;
 
-/** Indexes every pending content, and returns how many. What was committed survives an interruption. */
+/** Indexes every pending content, and returns how many. A file that has changed since the scan stays pending. */
 export async function fillPending(store: Store, index: IndexFile): Promise<number> {
   const pending = index.all<Source & { content: number }>(
-    `SELECT content, ${SOURCE_COLUMNS} FROM contents JOIN sources ON content = contents.id
-     WHERE skipped = 'pending' GROUP BY content ORDER BY content`,
+    `SELECT content, ${SOURCE_COLUMNS} FROM contents CROSS JOIN sources ON content = contents.id
+     WHERE skipped = 'pending' GROUP BY contents.id`,
   );
-  let filled = 0;
-  for (let start = 0; start < pending.length; start += BATCH) {
-    index.write(() => {
-      for (const source of pending.slice(start, start + BATCH)) {
-        const analysis = source.kind === "file"
-          ? analyseFile(join(store.root, pathOf(source)), source.hash)
-          : sectionsOf(readKept(store, source));
-        if (analysis === "changed") continue;
-        fillContent(index, source.content, analysis);
-        filled++;
-      }
-    });
-    store.place.progress?.(`Indexing: ${filled} of ${pending.length}`);
-    await sleep(0);
+  if (pending.length === 0) return 0;
+  const files = pending.filter(({ kind }) => kind === "file");
+  const kept = pending.filter(({ kind }) => kind !== "file");
+
+  index.run("BEGIN");
+  for (const source of kept) fillContent(index, source.content, sectionsOf(readKept(store, source)));
+  let [read, changed, committedAt] = [0, 0, performance.now()];
+  const versions = files.map((file) => ({ path: join(store.root, pathOf(file)), id: file.hash }));
+  for await (const analysis of analyseFiles(versions)) {
+    if (analysis === "changed") changed++;
+    else fillContent(index, files[read].content, analysis);
+    read++;
+    store.place.progress?.(`Indexing files: ${read} of ${files.length}`);
+    if (performance.now() - committedAt < COMMIT_EVERY_MS) continue;
+    index.run("COMMIT");
+    index.run("BEGIN");
+    committedAt = performance.now();
   }
-  return filled;
+  index.run("COMMIT");
+  return pending.length - changed;
 }

@@ -64,7 +64,7 @@ function followReports(store: Store, index: IndexFile, editor: SourceEditor): vo
   for (const { ref, event, bytes } of reportsBetween(store, seen, last)) {
     const key = { kind: "report", folder: "", name: ref } as const;
     editor.remove(key);
-    editor.add({ ...key, hash: sha256(bytes), event });
+    if (bytes.length > 0) editor.add({ ...key, hash: sha256(bytes), event });
   }
   index.setMark("journal", `${last} ${hashAt(last)}`);
 }

@@ -4,8 +4,6 @@ import { removeAll } from "../store/files.ts";
 /** Raised whenever the tables or the making of tokens change, which discards the index. */
 const VERSION = 1;
 const POSTINGS = "fts5(tokens, content='', contentless_delete=1, detail=none, tokenize=ascii)";
-/** How many bytes of postings FTS5 gathers before it writes a segment. Fewer segments need less merging. */
-const GATHERED_BYTES = 32 << 20;
 
 /**
  * A source is a file, a document or a Report. Sources with the same bytes share one content. `folders` and `marks` say
@@ -30,7 +28,7 @@ const SCHEMA = `
   CREATE INDEX sections_by_content ON sections (content);
   CREATE VIRTUAL TABLE words USING ${POSTINGS};
   CREATE VIRTUAL TABLE names USING ${POSTINGS};
-  INSERT INTO words (words, rank) VALUES ('hashsize', ${GATHERED_BYTES}), ('automerge', 16), ('crisismerge', 64);
+  INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 64);
   PRAGMA user_version = ${VERSION}`;
 
 /** The index's SQLite file. Whoever opens it holds the search lock. */
@@ -47,7 +45,6 @@ export class IndexFile implements Disposable {
     using failed = new DisposableStack();
     const index = failed.use(new IndexFile(path));
     index.run("PRAGMA synchronous = NORMAL");
-    index.run("PRAGMA cache_size = -16000");
     const version = index.value<number>("PRAGMA user_version");
     if (version === 0) index.write(() => SCHEMA.split(";").forEach((sql) => index.run(sql)));
     if (version === 0 || version === VERSION) return failed.move() && index;

@@ -7,7 +7,7 @@ import { pathOf, type Source } from "./sources.ts";
 
 /** All of a document or a Report. */
 export function readKept(store: Store, { kind, hash, event }: Source): Uint8Array {
-  return kind === "document" ? store.objects.read(hash) : reportAt(store, event!)!.bytes;
+  return kind === "document" ? store.objects.read(hash) : reportAt(store, event!).bytes;
 }
 
 /** The index holds no text. Undefined if a file has changed since the scan. */

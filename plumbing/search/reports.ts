@@ -2,32 +2,35 @@ import { encode } from "../cli/text.ts";
 import { eventOf, type EventRow } from "../journal/read.ts";
 import type { Store } from "../store/store.ts";
 
-/** What makes an event searchable, whichever workflow wrote it. Lessons are fields of Reports. */
-interface Reported {
+/** A node's Report, in which lessons are fields, or a Memory. */
+interface Said {
   readonly ref: string;
-  readonly report: Readonly<Record<string, string>>;
+  readonly report?: Readonly<Record<string, string>>;
+  readonly text?: string;
+  readonly when?: string | null;
 }
 
-const REPORTED = "type LIKE '%.closed' AND class = 'claim' AND stream <> 'notes' AND data ->> 'report' IS NOT NULL";
+const SAYS_SOMETHING = "(stream = 'experiment' AND type LIKE '%.closed' OR stream = 'memory')";
 
 export interface ReportText {
   readonly ref: string;
   readonly event: number;
+  /** Empty for a Memory that this event retired. */
   readonly bytes: Uint8Array;
 }
 
 function textOf(row: EventRow): ReportText {
-  const { ref, report } = eventOf(row).data as Reported;
-  const lines = Object.entries(report).map(([field, value]) => `${field}: ${value}\n`);
+  const { ref, text, when, report = { text, when } } = eventOf(row).data as Said;
+  const lines = Object.entries(report).filter(([, value]) => value).map(([field, value]) => `${field}: ${value}\n`);
   return { ref, event: row.seq, bytes: encode(lines.join("")) };
 }
 
-/** The Reports among the events after `after`, up to and including `last`. */
+/** The Reports and Memories among the events after `after`, up to and including `last`. */
 export function reportsBetween(store: Store, after: number, last: number): ReportText[] {
-  const sql = `SELECT * FROM events WHERE seq > ? AND seq <= ? AND ${REPORTED} ORDER BY seq`;
+  const sql = `SELECT * FROM events WHERE seq > ? AND seq <= ? AND ${SAYS_SOMETHING} ORDER BY seq`;
   return store.db.all<EventRow>(sql, after, last).map(textOf);
 }
 
-export function reportAt(store: Store, event: number): ReportText | undefined {
-  return reportsBetween(store, event - 1, event).at(0);
+export function reportAt(store: Store, event: number): ReportText {
+  return reportsBetween(store, event - 1, event)[0];
 }

@@ -5,7 +5,7 @@ import { DEFAULT_LIMIT, type Hit, prepareSearch, type SearchResult } from "../..
 import { ensureStore, findStore, openStore } from "../../../plumbing/store/store.ts";
 
 const MODES = ["add", "remove", "list"];
-const SOURCE_NOTES = { file: "", document: "  (added document)", report: "  (Report, a claim)" };
+const SOURCE_NOTES = { file: "", document: "  (added document)", report: "  (a claim)" };
 const CHANGE_WORDS = { added: "Added", updated: "Updated", unchanged: "Unchanged:", removed: "Removed" };
 const SKIP_WORDS = { "too-large": "larger than 64 MiB", "changing": "changing while being read" };
 

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { analyseFile, readVerified } from "../../../plumbing/search/read-file.ts";
+import { sha256 } from "../../../plumbing/store/id.ts";
+import { search } from "../../../porcelain/mod.ts";
+import { project } from "../../support/project.ts";
+import { conclusion, DEFINE, next, startedProject, VERIFY } from "../../support/reports.ts";
+import { places } from "../../support/search.ts";
+
+Deno.test("only text that a snapshot would hold is searched", async () => {
+  using user = project({
+    "kept.txt": "needle\n",
+    ".env": "TOKEN=needle\n",
+    "server.txt": "-----BEGIN PRIVATE KEY-----\nneedle\n",
+    ".gitignore": "build/\n",
+    "build/out.txt": "needle\n",
+    "node_modules/x/index.js": "needle\n",
+    "image.bin": "\0needle\n",
+  });
+  await user.sh(`
+    mkdir ../away && echo needle > ../away/a.txt
+    ln -s ../away/a.txt link.txt && ln -s ../away folder && ln -s .env settings && ln -s needle dangling && mkfifo pipe`);
+  assert.deepEqual(await places(user, "needle"), ["kept.txt:1"]);
+
+  user.write({ ".gilignore": "kept.txt\n" });
+  assert.deepEqual(await places(user, "needle"), []);
+});
+
+Deno.test("a file that was replaced after the scan is not read", () => {
+  using user = project({ "a.txt": "as scanned\n" });
+  const id = sha256("as scanned\n");
+  assert.equal(analyseFile(user.path("a.txt"), id).length, 1);
+
+  Deno.writeTextFileSync(join(user.outside, "private"), "not public\n");
+  Deno.removeSync(user.path("a.txt"));
+  Deno.symlinkSync("../private", user.path("a.txt"));
+  assert.equal(analyseFile(user.path("a.txt"), id), "changed");
+  assert.equal(readVerified(user.path("a.txt"), 0, 11, id), undefined);
+  assert.equal(analyseFile(user.path("gone.txt"), id), "changed");
+});
+
+Deno.test("searching keeps none of a file's words, and leaves git nothing to commit", async () => {
+  using user = project({ "a.txt": "hunter2password\n" });
+  await user.sh("git init -q");
+  const [{ version }] = (await search(user.root, "hunter2password")).hits;
+  await user.transcript(`
+    $ grep -rl hunter2 .gil
+    [exit 1]
+    $ gil read-object ${version}
+    gil: ...
+    [exit 1]
+    $ git status --short
+    ?? a.txt
+  `);
+});
+
+Deno.test("text above the limit is named, never silently left out", async () => {
+  using user = project({ "huge.log": "needle\n".repeat(2000), "a.txt": "needle\n" });
+  Deno.truncateSync(user.path("huge.log"), (64 << 20) + 1);
+  await user.transcript(`
+    $ gil search needle
+    a.txt:1
+      1> needle
+    Not searched, larger than 64 MiB: huge.log
+  `);
+});
+
+Deno.test("Reports, lessons and Memories in force are found, with the event that holds each", async () => {
+  using user = await startedProject({ "a.txt": "a\n" });
+  assert.deepEqual(await places(user, "separators"), []);
+  for (const report of [DEFINE, VERIFY, conclusion("failure")]) await next(user, report);
+
+  const [hit] = (await search(user.root, "three separators")).hits;
+  const event = (await user.events()).find(({ seq }) => seq === hit.event);
+  assert.deepEqual([hit.source, hit.path, event.class], ["report", event.data.ref, "claim"]);
+  assert.equal(event.data.report.lesson, "Dates have three separators");
+
+  await user.gil(["remember", "Zebras are striped"]);
+  await user.sh(
+    `echo '{"type": "note.closed", "data": {"ref": "step:C9/S9", "report": {"a": "zebra"}}}' | gil append-event`,
+  );
+  assert.deepEqual(await places(user, "zebra"), ["memory:M1:1"]);
+  await user.gil(["remember", "--retire", "memory:M1"]);
+  assert.deepEqual(await places(user, "zebra"), []);
+});
