@@ -16,6 +16,13 @@ export interface RuleFiles {
   readonly gilignore?: string;
 }
 
+/** What the folders around a project impose on it. */
+export interface OuterRules {
+  readonly outerGit: string;
+  readonly outerGil: string;
+  readonly outerIndex: string;
+}
+
 export interface Verdict {
   /** Absent for a path that belongs in a snapshot. */
   readonly reason?: Reason;
@@ -26,6 +33,11 @@ export interface Verdict {
 }
 
 export type Judge = (path: string, kind: Status["kind"]) => Verdict;
+
+interface Patterns {
+  readonly git: readonly string[];
+  readonly gil: readonly string[];
+}
 
 interface Matchers {
   readonly all: Ignore;
@@ -56,12 +68,17 @@ function anchoredPatterns(folder: string, text: string | undefined): string[] {
   });
 }
 
-export function excludeFileOf(repository: Repository | undefined): string {
+function excludeFileOf(repository: Repository | undefined): string {
   return (repository && readGitFile(repository.commonFolder, "info/exclude")) ?? "";
 }
 
-export function indexStampOf(repository: Repository | undefined): string {
+function indexStampOf(repository: Repository | undefined): string {
   return (repository && folderReader().status(join(repository.gitFolder, "index"))?.stamp) ?? "";
+}
+
+/** What decides verdicts in a repository's work tree, and is not in that work tree. */
+export function repositoryInputs(repository: Repository | undefined): { exclude: string; indexStamp: string } {
+  return { exclude: excludeFileOf(repository), indexStamp: indexStampOf(repository) };
 }
 
 /**
@@ -70,18 +87,19 @@ export function indexStampOf(repository: Repository | undefined): string {
  */
 export class Rules {
   #judge?: Promise<Judge>;
+  #foundPatterns?: Patterns;
 
   private constructor(
     /** The project's path from the top of an enclosing repository, where patterns are anchored. */
     private readonly origin: string,
-    private readonly git: readonly string[],
-    private readonly gil: readonly string[],
+    /** Worked out on first use, which for an unchanged folder never comes. */
+    private readonly findPatterns: () => Patterns,
     private readonly trackers: readonly Tracker[],
   ) {}
 
   /** What an enclosing repository and an enclosing project impose on a folder: nothing, if they ignore it as a whole. */
   static async around(root: string): Promise<Rules> {
-    const none = new Rules("", [], [], []);
+    const none = new Rules("", () => ({ git: [], gil: [] }), []);
     const repository = repositoryAround(root);
     const project = ifPossible(() => findRoot(root)) ?? root;
     const above = [...upwards(root)].slice(1).reverse();
@@ -99,34 +117,32 @@ export class Rules {
     const excluded = trackers.flatMap(({ folder }) => anchoredPatterns(folder, excludeFileOf(repository)));
     const origin = pathFrom(folders[0], root);
     const git = [...excluded, ...patternsIn(folders, ".gitignore")];
-    const rules = new Rules(origin, git, patternsIn(inProject, ".gilignore"), trackers);
+    const gil = patternsIn(inProject, ".gilignore");
+    const rules = new Rules(origin, () => ({ git, gil }), trackers);
     return (await rules.#matchers()).all.ignores(asBytes(`${origin}/`)) ? none : rules;
   }
 
   /** Changes whenever these rules could give another verdict. */
-  get signature(): string {
-    return JSON.stringify([
-      this.origin,
-      this.git,
-      this.gil,
-      this.trackers.map(({ repository }) => indexStampOf(repository)),
-    ]);
+  get signature(): OuterRules {
+    const { git, gil } = this.#patterns;
+    return {
+      outerGit: JSON.stringify([this.origin, git]),
+      outerGil: JSON.stringify([this.origin, gil]),
+      outerIndex: this.trackers.map(({ repository }) => indexStampOf(repository)).join(),
+    };
   }
 
   /** The rules inside a folder with these ignore files, which may be the top of a repository. */
   within(folder: string, files: RuleFiles, repository?: Repository): Rules {
     if (!files.gitignore && !files.gilignore && !repository) return this;
     const anchor = this.#fromTop(folder);
-    return new Rules(
-      this.origin,
-      [
-        ...this.git,
-        ...anchoredPatterns(anchor, excludeFileOf(repository)),
-        ...anchoredPatterns(anchor, files.gitignore),
-      ],
-      [...this.gil, ...anchoredPatterns(anchor, files.gilignore)],
-      repository ? [...this.trackers, { folder: anchor, repository }] : this.trackers,
-    );
+    const excluded = excludeFileOf(repository);
+    const findPatterns = (): Patterns => ({
+      git: [...this.#patterns.git, ...anchoredPatterns(anchor, excluded), ...anchoredPatterns(anchor, files.gitignore)],
+      gil: [...this.#patterns.gil, ...anchoredPatterns(anchor, files.gilignore)],
+    });
+    const trackers = repository ? [...this.trackers, { folder: anchor, repository }] : this.trackers;
+    return new Rules(this.origin, findPatterns, trackers);
   }
 
   /** Asynchronous only because the pattern library is slow to load, and an unchanged tree never needs it. */
@@ -134,22 +150,27 @@ export class Rules {
     return this.#judge ??= this.#matchers().then((matchers) => (path, kind) => this.#verdict(matchers, path, kind));
   }
 
+  get #patterns(): Patterns {
+    return this.#foundPatterns ??= this.findPatterns();
+  }
+
   async #matchers(): Promise<Matchers> {
     const { default: ignore } = await import("ignore");
     const options = { ignorecase: false, allowRelativePaths: true };
-    return { all: ignore(options).add(this.git).add(this.gil), gil: ignore(options).add(this.gil) };
+    const { git, gil } = this.#patterns;
+    return { all: ignore(options).add(git).add(gil), gil: ignore(options).add(gil) };
   }
 
   #verdict({ all, gil }: Matchers, projectPath: string, kind: Status["kind"]): Verdict {
     const path = this.#fromTop(projectPath);
     const tested = asBytes(kind === "folder" ? `${path}/` : path);
-    const own = this.gil.length > 0 ? gil.test(tested) : undefined;
+    const own = this.#patterns.gil.length > 0 ? gil.test(tested) : undefined;
     if (own?.unignored) return { isRequested: true };
 
     const reason = defaultReason(nameOf(path), kind);
     if (reason === "secret") return { reason };
     if (own?.ignored) return { reason: "ignored" };
-    if (this.git.length === 0 || !all.ignores(tested)) return { reason };
+    if (this.#patterns.git.length === 0 || !all.ignores(tested)) return { reason };
     return { reason: this.#isTracked(path) ? reason : "ignored", restsOnIndex: true };
   }
 

@@ -7,6 +7,7 @@ const SYMBOLS = {
   close: { parameters: ["i32"], result: "i32" },
   getdents64: { parameters: ["i32", "buffer", "u32"], result: "i32" },
   statx: { parameters: ["i32", "usize", "i32", "u32", "usize"], result: "i32" },
+  fstatfs: { parameters: ["i32", "buffer"], result: "i32" },
   renameat2: { parameters: ["i32", "buffer", "i32", "buffer", "u32"], result: "i32" },
   lgetxattr: { parameters: ["buffer", "buffer", "buffer", "u32"], result: "i32" },
   fcntl: { parameters: ["i32", "i32", "i32"], result: "i32" },
@@ -16,6 +17,8 @@ const SYMBOLS = {
 export type Libc = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 
 export const AT_FDCWD = -100;
+export const O_CLOEXEC = 0o2000000;
+export const O_NONBLOCK = 0o4000;
 
 let library: { readonly symbols?: Libc } | undefined;
 

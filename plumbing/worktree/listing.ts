@@ -2,8 +2,9 @@ import { decodeExactly } from "../cli/text.ts";
 import { type Kind, LINK_MODE } from "../store/tree.ts";
 
 /**
- * A folder's entries, packed so that "nothing here changed" is one comparison with no decoding. Each entry is a stat
- * record, the length of its name in bytes, and the name padded to whole words. A folder's record is only its mode.
+ * A folder's entries, packed so that "nothing here changed" is one comparison with no decoding. It begins with the
+ * folder's own stat record, or with zeros if that cannot vouch for the names. Each entry is a stat record, the length of
+ * its name in bytes, and the name padded to whole words. A subfolder's record is only its mode.
  */
 export type Listing = Uint32Array;
 
@@ -36,19 +37,30 @@ let words = new Uint32Array(1 << 12);
 let bytes = new Uint8Array(words.buffer);
 let used = 0;
 
-export function beginListing(): void {
-  used = 0;
+export function beginListing(folderStat?: Uint32Array): void {
+  if (folderStat) words.set(folderStat);
+  else words.fill(0, 0, STAT_WORDS);
+  used = STAT_WORDS;
+}
+
+/** How many words an entry takes if its name has this many bytes. */
+export function entryWords(nameLength: number): number {
+  return STAT_WORDS + 1 + ((nameLength + 3) >> 2);
+}
+
+function isFolderStat(stat: Uint32Array): boolean {
+  return (stat[STAT.mode] & TYPE_MASK) === FILE_TYPES.folder;
 }
 
 export function addEntry(stat: Uint32Array, source: Uint8Array, start: number, length: number): void {
-  const end = used + STAT_WORDS + 1 + ((length + 3) >> 2);
+  const end = used + entryWords(length);
   if (end > words.length) {
     const larger = new Uint32Array(end * 2);
     larger.set(words);
     words = larger;
     bytes = new Uint8Array(words.buffer);
   }
-  const isFolder = (stat[STAT.mode] & TYPE_MASK) === FILE_TYPES.folder;
+  const isFolder = isFolderStat(stat);
   for (let word = 0; word < STAT_WORDS; word++) words[used + word] = isFolder && word !== STAT.mode ? 0 : stat[word];
   words[used + STAT_WORDS] = length;
   words[end - 1] = 0;
@@ -61,9 +73,20 @@ export function endListing(): Listing {
   return words.slice(0, used);
 }
 
-export function isSameListing(a: Listing, b: Listing): boolean {
+export function hasStatAt(listing: Listing, offset: number, stat: Uint32Array): boolean {
+  const count = offset > 0 && isFolderStat(stat) ? 1 : STAT_WORDS;
+  for (let word = 0; word < count; word++) if (listing[offset + word] !== stat[word]) return false;
+  return true;
+}
+
+export function hasSameFolderStat(a: Listing, b: Listing): boolean {
+  return a === b || hasStatAt(a, 0, b);
+}
+
+export function hasSameEntries(a: Listing, b: Listing): boolean {
+  if (a === b) return true;
   if (a.length !== b.length) return false;
-  for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
+  for (let index = STAT_WORDS; index < a.length; index++) if (a[index] !== b[index]) return false;
   return true;
 }
 
@@ -92,24 +115,24 @@ function escapeBytes(name: Uint8Array): string {
 
 export function entriesOf(listing: Listing): Found[] {
   const found: Found[] = [];
-  for (let offset = 0; offset < listing.length;) {
+  for (let offset = STAT_WORDS; offset < listing.length;) {
     const length = listing[offset + STAT_WORDS];
     const raw = new Uint8Array(listing.buffer, listing.byteOffset + (offset + STAT_WORDS + 1) * 4, length);
     const text = decodeExactly(raw);
     const { kind, mode, size, stamp } = statusAt(listing, offset);
     found.push({ name: text ?? escapeBytes(raw), isText: text !== undefined, offset, kind, mode, size, stamp });
-    offset += STAT_WORDS + 1 + ((length + 3) >> 2);
+    offset += entryWords(length);
   }
   return found;
 }
 
 /** The entry's ctime, in milliseconds. */
-export function changedAt(listing: Listing, { offset }: Found): number {
+export function changedAt(listing: Listing, { offset }: Pick<Found, "offset">): number {
   return listing[offset + STAT.ctime] * 1000 + listing[offset + STAT.ctimeNs] / 1e6;
 }
 
 /** Whether any change after `now` is sure to give the entry another stamp. ctime cannot be put back, as mtime can. */
-export function isSettled(listing: Listing, entry: Found, now: number): boolean {
+export function isSettled(listing: Listing, entry: Pick<Found, "offset">, now: number): boolean {
   const nanoseconds = listing[entry.offset + STAT.ctimeNs];
   return changedAt(listing, entry) + (nanoseconds === 0 ? WHOLE_SECOND_GRAIN_MS : FINE_GRAIN_MS) < now;
 }

@@ -9,8 +9,9 @@ import { type FolderReader, folderReader } from "./folder-reader.ts";
 import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { ReadPool } from "./read-pool.ts";
-import { withSecondLister } from "./second-lister.ts";
-import { type FolderRecord, loadStatCache, saveStatCache, type StatCache } from "./stat-cache.ts";
+import { hasSameFolderStat } from "./listing.ts";
+import { SecondLister } from "./second-lister.ts";
+import { type FolderRecord, loadStatCache, type StatCache } from "./stat-cache.ts";
 import { type Unreadable, type Visit, Walk } from "./walk.ts";
 
 export interface ScanOptions {
@@ -46,23 +47,34 @@ export const EVERYTHING: Judge = () => ({ isRequested: true });
 
 /** Names a folder's present content as a tree. */
 export async function scanFolder(root: string, options: ScanOptions = {}): Promise<Scan> {
-  const { cacheFile, into, progress } = options;
+  const { cacheFile } = options;
+  using lister = new SecondLister(cacheFile);
   const rules = options.judge ?? await Rules.around(root);
-  const context = rules instanceof Rules ? rules.signature : "";
-  const cache: StatCache = cacheFile ? loadStatCache(cacheFile, context) : new Map();
-  const writer = into && new ObjectWriter(into.db);
+  const saved = cacheFile ? loadStatCache(cacheFile) : undefined;
+  const reader = options.reader ?? folderReader();
 
+  const helped = saved ? lister.help(reader, root, saved.base) : reader;
+  const scan = await scanKnowing(root, rules, saved?.records ?? new Map(), helped, options);
+  if (!options.isCacheReadOnly && scan.unreadable.length === 0) saved?.update(scan.records);
+  return scan;
+}
+
+/** A scan from the records of an earlier one that found nothing unreadable. */
+export async function scanKnowing(
+  root: string,
+  rules: Rules | Judge,
+  cache: StatCache,
+  reader: FolderReader,
+  { into, progress }: Pick<ScanOptions, "into" | "progress"> = {},
+): Promise<Scan> {
+  const writer = into && new ObjectWriter(into.db);
   using pool = new ReadPool(writer ?? HASH_ONLY, into?.db.path, progress);
-  using reader = withSecondLister(options.reader ?? folderReader(), root, cache);
   const walk = new Walk({ root, cache, pool, reader, objects: into?.objects });
   const top = await walk.from(rules);
   await pool.finish();
 
-  const { tree, records, leftAlone, isNews } = assemble(top, writer);
+  const { tree, records, leftAlone } = assemble(top, writer);
   writer?.commit();
-  if (cacheFile && !options.isCacheReadOnly && isNews && walk.unreadable.length === 0) {
-    saveStatCache(cacheFile, context, records);
-  }
   const nodes = (): Map<TreeId, Uint8Array> => new Map(records.values().map(({ tree, node }) => [tree, node]));
   return { tree, records, nodes, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
 }
@@ -75,10 +87,9 @@ function byPath(a: { path: string }, b: { path: string }): number {
 function assemble(
   top: Visit,
   writer: ObjectWriter | undefined,
-): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[]; isNews: boolean } {
+): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[] } {
   const records = new Map<string, FolderRecord>();
   const leftAlone: LeftAlone[] = [];
-  let isNews = false;
 
   function build(visit: Visit): TreeId {
     for (const item of visit.leftAlone) leftAlone.push(item);
@@ -89,16 +100,20 @@ function assemble(
     });
 
     const old = visit.record;
-    const isSame = old?.inputs.indexStamp === visit.inputs.indexStamp &&
-      old?.subtrees.every((tree, index) => tree === subtrees[index]);
-    const record = old && isSame ? old : rebuild(visit, subtrees, writer);
-    isNews ||= record !== old;
+    const isSame = old?.subtrees.every((tree, index) => tree === subtrees[index]);
+    const record = old && isSame ? restamped(old, visit) : rebuild(visit, subtrees, writer);
     records.set(visit.path, record);
     return record.tree;
   }
 
   const tree = build(top);
-  return { tree, records, leftAlone, isNews };
+  return { tree, records, leftAlone };
+}
+
+/** The same content, with whatever stamps have moved without changing it. */
+function restamped(old: FolderRecord, { listing, inputs }: Visit): FolderRecord {
+  const hasSameIndex = old.inputs.indexStamp === inputs.indexStamp && old.inputs.outerIndex === inputs.outerIndex;
+  return hasSameIndex && hasSameFolderStat(old.listing, listing) ? old : { ...old, listing, inputs };
 }
 
 function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], writer: ObjectWriter | undefined): FolderRecord {

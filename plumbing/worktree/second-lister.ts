@@ -1,18 +1,20 @@
+import { ifPossible } from "../store/files.ts";
 import type { FolderReader } from "./folder-reader.ts";
+import type { Listing } from "./listing.ts";
 import { startWorker } from "./start-worker.ts";
 import type { StatCache } from "./stat-cache.ts";
 
-/** Below this, the walk would be over before a worker had started. */
-const WORDS_WORTH_A_WORKER = 200_000;
+/** With a smaller stat cache, the walk would be over before a worker had started. */
+const BYTES_WORTH_A_WORKER = 2_000_000;
 
 /** What each cached folder has come to. A folder is listed by whichever side claims it first. */
 export const CLAIM = { open: 0, taken: 1, unchanged: 2 } as const;
 
 export interface ListerJob {
   readonly paths: readonly string[];
-  /** The cached listings end to end, and where each begins, with one more for the end. */
-  readonly listings: Uint32Array;
-  readonly starts: Uint32Array;
+  /** Holds the cached listings. `spans` has each one's offset in bytes and length in words. */
+  readonly listings: ArrayBufferLike;
+  readonly spans: Uint32Array;
   readonly claims: Int32Array;
 }
 
@@ -20,33 +22,44 @@ export interface ListerJob {
  * Nearly all of a clean scan is the kernel's time for one `statx` a file, so a second thread halves it. The worker goes
  * through the cached folders from the far end, and marks each whose listing is as cached. The walk then need not list it.
  */
-export function withSecondLister(reader: FolderReader, root: string, cache: StatCache): FolderReader & Disposable {
-  const records = [...cache.values()];
-  const words = records.reduce((sum, { listing }) => sum + listing.length, 0);
-  if (words < WORDS_WORTH_A_WORKER || navigator.hardwareConcurrency < 2) {
-    return { ...reader, [Symbol.dispose]: () => {} };
+export class SecondLister implements Disposable {
+  readonly #worker?: Worker;
+
+  /** The worker starts while the cache is being loaded. */
+  constructor(cacheFile: string | undefined) {
+    const size = cacheFile ? ifPossible(() => Deno.statSync(cacheFile).size) ?? 0 : 0;
+    if (size < BYTES_WORTH_A_WORKER || navigator.hardwareConcurrency < 2) return;
+    this.#worker = startWorker("list-worker");
+    // It is only a help. If it fails, the walk lists what it would have.
+    this.#worker.onerror = (event) => event.preventDefault();
   }
 
-  const worker = startWorker("list-worker");
-  const paths = Array.from(cache.keys(), (path) => (path === "" ? root : `${root}/${path}`));
-  const [listings, starts] = [new Uint32Array(words), new Uint32Array(records.length + 1)];
-  records.forEach(({ listing }, index) => {
-    listings.set(listing, starts[index]);
-    starts[index + 1] = starts[index] + listing.length;
-  });
-  const claims = new Int32Array(new SharedArrayBuffer(records.length * 4));
-  // It is only a help. If it fails, the walk lists what it would have.
-  worker.onerror = (event) => event.preventDefault();
-  worker.postMessage({ paths, listings, starts, claims } satisfies ListerJob, [listings.buffer]);
+  /** `base` has all its listings in one shared buffer. */
+  help(reader: FolderReader, root: string, base: StatCache): FolderReader {
+    if (!this.#worker || base.size === 0) return reader;
+    const paths: string[] = [];
+    const spans = new Uint32Array(base.size * 2);
+    const indexes = new Map<Listing | undefined, number>();
+    base.forEach(({ listing }, path) => {
+      spans[paths.length * 2] = listing.byteOffset;
+      spans[paths.length * 2 + 1] = listing.length;
+      indexes.set(listing, paths.length);
+      paths.push(path === "" ? root : `${root}/${path}`);
+    });
+    const claims = new Int32Array(new SharedArrayBuffer(base.size * 4));
+    this.#worker.postMessage({ paths, listings: base.get("")!.listing.buffer, spans, claims } satisfies ListerJob);
 
-  const indexes = new Map(paths.map((path, index) => [path, index]));
-  return {
-    status: reader.status,
-    list(path: string): Uint32Array {
-      const index = indexes.get(path);
-      const claim = index === undefined ? CLAIM.taken : Atomics.exchange(claims, index, CLAIM.taken);
-      return claim === CLAIM.unchanged ? records[index!].listing.slice() : reader.list(path);
-    },
-    [Symbol.dispose]: () => worker.terminate(),
-  };
+    return {
+      status: reader.status,
+      list(path: string, known?: Listing): Listing {
+        const index = indexes.get(known);
+        const claim = index === undefined ? CLAIM.taken : Atomics.exchange(claims, index, CLAIM.taken);
+        return claim === CLAIM.unchanged ? known! : reader.list(path, known);
+      },
+    };
+  }
+
+  [Symbol.dispose](): void {
+    this.#worker?.terminate();
+  }
 }

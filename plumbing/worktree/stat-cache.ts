@@ -2,13 +2,17 @@ import { dirname } from "node:path";
 import { decode, encode } from "../cli/text.ts";
 import { ifPossible } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
-import type { RuleFiles } from "./ignore-rules.ts";
+import type { OuterRules, RuleFiles } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import type { Listing } from "./listing.ts";
 
 /** Raised whenever the layout changes, or the same listing could come to give another node. */
-const VERSION = 1;
+export const VERSION = 2;
 const PREAMBLE_WORDS = 3;
+/** The base is rewritten once this share of it is out of date. */
+const MOST_RECENT_SHARE = 1 / 8;
+/** A base of fewer words is rewritten for any change. */
+const WORDS_WORTH_KEEPING = 1 << 16;
 
 export interface Subfolder {
   readonly name: string;
@@ -17,7 +21,7 @@ export interface Subfolder {
 }
 
 /** What decides a folder's verdicts, besides the folders above it. */
-export interface RuleInputs extends RuleFiles {
+export interface RuleInputs extends RuleFiles, Partial<OuterRules> {
   readonly hasRepository?: boolean;
   readonly exclude?: string;
   readonly indexStamp?: string;
@@ -38,10 +42,30 @@ export interface FolderRecord {
 
 export type StatCache = ReadonlyMap<string, FolderRecord>;
 
+/** A stat cache on disk: a base file, and a small one with what has changed since that was written. */
+export interface SavedCache {
+  readonly records: StatCache;
+  /** Its listings are all in one buffer, which threads can share. */
+  readonly base: StatCache;
+  /** Best effort: without the files, the next scan is only slower. */
+  update(records: StatCache): void;
+}
+
+interface CacheFile {
+  readonly checksum: number;
+  readonly records: StatCache;
+  /** The folders of the base that are gone. */
+  readonly removed: readonly string[];
+}
+
 type Header = [path: string, listingWords: number, nodeBytes: number, rest: Omit<FolderRecord, "listing" | "node">];
 
 function wordsFor(byteCount: number): number {
   return (byteCount + 3) >> 2;
+}
+
+function wordsIn(records: StatCache): number {
+  return records.values().reduce((sum, { listing, node }) => sum + listing.length + wordsFor(node.length), 0);
 }
 
 /** The file is never synced, so after a power cut it can hold anything. */
@@ -53,36 +77,42 @@ function checksum(words: Uint32Array): number {
   return sum >>> 0;
 }
 
-/** Empty if the file is missing, damaged, or was made under another `context`. */
-export function loadStatCache(file: string, context: string): StatCache {
-  const records = new Map<string, FolderRecord>();
-  const bytes = ifPossible(() => Deno.readFileSync(file));
-  if (!bytes || bytes.length % 4 !== 0) return records;
-  const words = new Uint32Array(bytes.buffer, 0, bytes.length / 4);
-  if (words[1] !== VERSION || words[0] !== checksum(words)) return records;
+function readShared(path: string): Uint8Array {
+  using file = Deno.openSync(path);
+  const bytes = new Uint8Array(new SharedArrayBuffer(wordsFor(file.statSync().size) * 4));
+  for (let size = 0, count: number | null; (count = file.readSync(bytes.subarray(size)));) size += count;
+  return bytes;
+}
+
+/** Undefined if the file is missing, damaged, or goes with a base that has another checksum. */
+function readCacheFile(file: string, base: number | null): CacheFile | undefined {
+  const bytes = ifPossible(() => readShared(file));
+  if (!bytes) return undefined;
+  const words = new Uint32Array(bytes.buffer);
+  if (words[1] !== VERSION || words[0] !== checksum(words)) return undefined;
 
   const text = decode(bytes.subarray(PREAMBLE_WORDS * 4, PREAMBLE_WORDS * 4 + words[2]));
-  const [savedContext, headers]: [string, Header[]] = JSON.parse(text);
-  if (savedContext !== context) return records;
+  const [savedBase, headers, removed]: [number | null, Header[], string[]] = JSON.parse(text);
+  if (savedBase !== base) return undefined;
 
+  const records = new Map<string, FolderRecord>();
   let at = PREAMBLE_WORDS + wordsFor(words[2]);
   for (const [path, listingWords, nodeBytes, rest] of headers) {
     const listing = words.subarray(at, at += listingWords);
     records.set(path, Object.assign(rest, { listing, node: bytes.subarray(at * 4, at * 4 + nodeBytes) }));
     at += wordsFor(nodeBytes);
   }
-  return records;
+  return { checksum: words[0], records, removed };
 }
 
-/** Best effort: without the file, the next scan is only slower. */
-export function saveStatCache(file: string, context: string, records: StatCache): void {
+function writeCacheFile(file: string, base: number | null, records: StatCache, removed: readonly string[] = []): void {
   const headers = Array.from(records, ([path, { listing, node, ...rest }]): Header => {
     return [path, listing.length, node.length, rest];
   });
-  const header = encode(JSON.stringify([context, headers]));
+  const header = encode(JSON.stringify([base, headers, removed]));
   let at = PREAMBLE_WORDS + wordsFor(header.length);
 
-  const words = new Uint32Array(headers.reduce((size, [, listing, node]) => size + listing + wordsFor(node), at));
+  const words = new Uint32Array(at + wordsIn(records));
   const bytes = new Uint8Array(words.buffer);
   words.set([0, VERSION, header.length]);
   bytes.set(header, PREAMBLE_WORDS * 4);
@@ -98,4 +128,34 @@ export function saveStatCache(file: string, context: string, records: StatCache)
     Deno.mkdirSync(dirname(file), { recursive: true });
     Deno.writeFileSync(file, bytes, { mode: 0o600 });
   });
+}
+
+/** Empty if the files are missing or damaged. */
+export function loadStatCache(file: string): SavedCache {
+  const saved = readCacheFile(file, null);
+  const base: StatCache = saved?.records ?? new Map();
+  // A record holds only beneath the records that it was made with, so the recent ones name their base.
+  const recentFile = `${file}.recent`;
+  const recent = saved && readCacheFile(recentFile, saved.checksum);
+  const records = new Map(base);
+  recent?.records.forEach((record, path) => records.set(path, record));
+  recent?.removed.forEach((path) => records.delete(path));
+
+  function update(present: StatCache): void {
+    if (present.size === records.size && differing(present, records).size === 0) return;
+    const [changed, baseWords] = [differing(present, base), wordsIn(base)];
+    if (saved && baseWords >= WORDS_WORTH_KEEPING && wordsIn(changed) < baseWords * MOST_RECENT_SHARE) {
+      writeCacheFile(recentFile, saved.checksum, changed, [...base.keys()].filter((path) => !present.has(path)));
+    } else {
+      ifPossible(() => Deno.removeSync(recentFile));
+      writeCacheFile(file, null, present);
+    }
+  }
+  return { records, base, update };
+}
+
+function differing(records: StatCache, others: StatCache): StatCache {
+  const found = new Map<string, FolderRecord>();
+  records.forEach((record, path) => others.get(path) !== record && found.set(path, record));
+  return found;
 }

@@ -4,9 +4,9 @@ import type { ObjectReader } from "../store/object-reader.ts";
 import { childPath, decodeNode, type Entry, nameOf, parentPath } from "../store/tree.ts";
 import type { FolderReader } from "./folder-reader.ts";
 import { repositoryAt } from "./git-repository.ts";
-import { excludeFileOf, indexStampOf, type Judge, type Rules, type Verdict } from "./ignore-rules.ts";
+import { type Judge, repositoryInputs, type Rules, type Verdict } from "./ignore-rules.ts";
 import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type LeftAlone, type Reason } from "./left-alone.ts";
-import { distrust, entriesOf, type Found, isSameListing, isSettled, type Listing } from "./listing.ts";
+import { distrust, entriesOf, type Found, hasSameEntries, isSettled, type Listing } from "./listing.ts";
 import type { Reading } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
 import type { FolderRecord, RuleInputs, StatCache, Subfolder } from "./stat-cache.ts";
@@ -67,11 +67,15 @@ export class Walk {
   async from(rules: Rules | Judge): Promise<Visit> {
     const same = { hasSameRules: true, hasSameRequests: true, hasSameIndex: true };
     const inherited = { rules, ...same, hasUsableIds: !this.options.objects };
-    return await this.#visit("", this.options.reader.list(this.options.root), inherited, true) as Visit;
+    return await this.#visit("", this.#list(""), inherited, true) as Visit;
   }
 
   #absolute(path: string): string {
     return path === "" ? this.options.root : `${this.options.root}/${path}`;
+  }
+
+  #list(path: string): Listing {
+    return this.options.reader.list(this.#absolute(path), this.options.cache.get(path)?.listing);
   }
 
   #attempt<Result>(path: string, read: (absolute: string) => Result): Result | undefined {
@@ -84,7 +88,7 @@ export class Walk {
 
   async #visit(path: string, listing: Listing, above: Inherited, isRequested?: boolean): Promise<Visit | Reason> {
     const old = this.options.cache.get(path);
-    const isUnchanged = old !== undefined && above.hasSameRules && isSameListing(listing, old.listing);
+    const isUnchanged = old !== undefined && above.hasSameRules && hasSameEntries(listing, old.listing);
     const found = isUnchanged ? undefined : entriesOf(listing);
 
     const isProject = typeof above.rules !== "function";
@@ -95,7 +99,7 @@ export class Walk {
     // Without its rules there is no telling what must be kept out, so nothing in the folder is read.
     if (this.unreadable.slice(-1).some((last) => hiddenBy(last) === path)) found?.splice(0);
     const holds = isUnchanged && verdictsHold(old, here) && here.hasUsableIds;
-    const visit: Visit = holds ? reusedVisit(path, inputs, old) : {
+    const visit: Visit = holds ? reusedVisit(path, listing, inputs, old) : {
       ...await this.#examine(path, listing, found ?? entriesOf(listing), old, here),
       path,
       listing,
@@ -105,7 +109,7 @@ export class Walk {
 
     for (const folder of visit.folders) {
       const child = childPath(path, folder.name);
-      const childListing = this.#attempt(child, this.options.reader.list);
+      const childListing = this.#attempt(child, () => this.#list(child));
       visit.children.push(childListing && await this.#visit(child, childListing, here, folder.isRequested));
     }
     return visit;
@@ -123,15 +127,20 @@ export class Walk {
 
     const files = found ? this.#readRuleFiles(path, found) : old!.inputs;
     const repository = files.hasRepository ? repositoryAt(this.#absolute(path)) : undefined;
-    const inputs = files.hasRepository
-      ? { ...files, exclude: excludeFileOf(repository), indexStamp: indexStampOf(repository) }
-      : files;
+    const own = files.hasRepository ? { ...files, ...repositoryInputs(repository) } : files;
+    const inputs = path === "" ? { ...own, ...above.rules.signature } : own;
+    if (inputs === old?.inputs) {
+      return { inputs, here: { ...above, rules: above.rules.within(path, inputs), hasUsableIds } };
+    }
+
     const isSame = (key: keyof RuleInputs): boolean => inputs[key] === old?.inputs[key];
+    const hasSameRequests = isSame("gilignore") && isSame("outerGil");
+    const hasSameGitRules = isSame("gitignore") && isSame("exclude") && isSame("outerGit");
     const here = {
       rules: above.rules.within(path, inputs, repository),
-      hasSameRules: above.hasSameRules && isSame("gitignore") && isSame("gilignore") && isSame("exclude"),
-      hasSameRequests: above.hasSameRequests && isSame("gilignore"),
-      hasSameIndex: above.hasSameIndex && isSame("indexStamp"),
+      hasSameRules: above.hasSameRules && hasSameGitRules && hasSameRequests,
+      hasSameRequests: above.hasSameRequests && hasSameRequests,
+      hasSameIndex: above.hasSameIndex && isSame("indexStamp") && isSame("outerIndex"),
       hasUsableIds,
     };
     return { inputs, here };
@@ -213,8 +222,8 @@ export class Walk {
   }
 }
 
-function reusedVisit(path: string, inputs: RuleInputs, record: FolderRecord): Visit {
-  const { listing, folders, leftAlone, restsOnIndex } = record;
+function reusedVisit(path: string, listing: Listing, inputs: RuleInputs, record: FolderRecord): Visit {
+  const { folders, leftAlone, restsOnIndex } = record;
   return { path, listing, inputs, record, leaves: new Map(), folders, leftAlone, restsOnIndex, children: [] };
 }
 

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { folderReader } from "../../../plumbing/worktree/folder-reader.ts";
+import { entriesOf } from "../../../plumbing/worktree/listing.ts";
 import { scanFolder } from "../../../plumbing/worktree/scan.ts";
-import { withSecondLister } from "../../../plumbing/worktree/second-lister.ts";
+import { SecondLister } from "../../../plumbing/worktree/second-lister.ts";
+import { loadStatCache } from "../../../plumbing/worktree/stat-cache.ts";
 import { sleep } from "../../../plumbing/store/lock.ts";
 import { project } from "../../support/project.ts";
 
@@ -10,13 +12,16 @@ const FOLDERS = 40;
 Deno.test("the second lister spares the walk unchanged folders, and never a changed one", async () => {
   using here = project();
   // Long names make few files enough to be worth a worker.
-  await here.sh(`for d in $(seq ${FOLDERS}); do mkdir d$d; (cd d$d; seq -f '%0240g' 80 | xargs touch); done`);
+  await here.sh(`for d in $(seq ${FOLDERS}); do mkdir d$d; (cd d$d; seq -f '%0240g' 90 | xargs touch); done`);
   await sleep(50);
-  const { records } = await scanFolder(here.root);
+  const cacheFile = `${here.outside}/stat`;
+  await scanFolder(here.root, { cacheFile });
+  const { base: records } = loadStatCache(cacheFile);
   await here.sh(`echo changed > d7/$(printf %0240d 1); touch d8/new; rm d9/$(printf %0240d 2)`);
 
-  const paths = [...records.keys()].filter(Boolean).map((path) => here.path(path));
-  const fresh = paths.map((path) => folderReader().list(path));
+  const folders = [...records.keys()].filter(Boolean);
+  const paths = folders.map((path) => here.path(path));
+  const fresh = paths.map((path) => entriesOf(folderReader().list(path)));
   const changed = ["d7", "d8", "d9"].map((path) => here.path(path));
   const expected = navigator.hardwareConcurrency > 1 ? changed : paths;
 
@@ -25,9 +30,10 @@ Deno.test("the second lister spares the walk unchanged folders, and never a chan
   for (let pause = 1; listed.length !== expected.length && pause < 30_000; pause *= 3) {
     listed = [];
     const counting = { ...folderReader(), list: (path) => (listed.push(path), folderReader().list(path)) };
-    using reader = withSecondLister(counting, here.root, records);
+    using lister = new SecondLister(cacheFile);
+    const reader = lister.help(counting, here.root, records);
     await sleep(pause);
-    assert.deepEqual(paths.map((path) => reader.list(path)), fresh);
+    assert.deepEqual(folders.map((path) => entriesOf(reader.list(here.path(path), records.get(path).listing))), fresh);
   }
   assert.deepEqual(listed.toSorted(), expected.toSorted());
 });
