@@ -1,11 +1,57 @@
-const POLL_MS = 2000;
+import { startWorker } from "../worktree/start-worker.ts";
+import type { FromWatcher, Role, ToWatcher } from "./messages.ts";
+import { POLL_MS } from "./pace.ts";
+
+/** A worker in the middle of a scan hears nothing, and its host must not wait for it. */
+const STOP_WITHIN_MS = 1000;
 
 export interface HostOptions {
-  /** Called when files may have changed. */
+  /** Called when files may have changed. Where they cannot be watched, it is called every few seconds. */
   readonly onChange?: () => void;
+  readonly onRole?: (role: Role) => void;
+  /** By default, half of the user's inotify watches. */
+  readonly mostWatches?: number;
 }
 
-export function hostWatcher(_root: string, { onChange }: HostOptions = {}): AsyncDisposable {
-  const timer = onChange && setInterval(onChange, POLL_MS);
-  return { [Symbol.asyncDispose]: () => Promise.resolve(clearInterval(timer)) };
+/**
+ * Offers this process as the project's watcher until disposed. The watcher has a thread of its own, so that a busy host
+ * neither keeps clients waiting nor lets the event queue overflow.
+ */
+export function hostWatcher(root: string, { onChange, onRole, mostWatches }: HostOptions = {}): AsyncDisposable {
+  const worker = startWorker("watch-worker");
+  const stopped = Promise.withResolvers<void>();
+  let lastRole: Role["role"] | undefined;
+  let timer: ReturnType<typeof setInterval> | undefined;
+
+  function takeRole(role: Role): void {
+    if (role.role === lastRole) return;
+    lastRole = role.role;
+    clearInterval(timer);
+    if (role.role === "unable" && onChange) timer = setInterval(onChange, POLL_MS);
+    onRole?.(role);
+  }
+
+  worker.onmessage = ({ data }: MessageEvent<FromWatcher>) => {
+    if (data === "stopped") stopped.resolve();
+    else if (data === "change") onChange?.();
+    else takeRole(data);
+  };
+  worker.onerror = (event) => {
+    event.preventDefault();
+    takeRole({ role: "unable", cause: event.message });
+    stopped.resolve();
+  };
+  worker.postMessage({ root, wantsChanges: onChange !== undefined, mostWatches } satisfies ToWatcher);
+
+  return {
+    async [Symbol.asyncDispose](): Promise<void> {
+      worker.onmessage = ({ data }: MessageEvent<FromWatcher>) => data === "stopped" && stopped.resolve();
+      worker.postMessage("stop" satisfies ToWatcher);
+      const deadline = setTimeout(stopped.resolve, STOP_WITHIN_MS);
+      await stopped.promise;
+      clearTimeout(deadline);
+      clearInterval(timer);
+      worker.terminate();
+    },
+  };
 }

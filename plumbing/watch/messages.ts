@@ -1,0 +1,48 @@
+import type { TreeId } from "../store/id.ts";
+import type { Snapshot } from "../worktree/scan.ts";
+
+export interface Coverage {
+  /** The process that hosts the watcher. */
+  readonly process: number;
+  readonly folders: number;
+  /** The folders that are listed again for every answer, because a write there might raise no event. */
+  readonly recheckedFolders: number;
+  readonly watches: number;
+  /** How many times the watcher has lost track and started over. */
+  readonly restarts: number;
+}
+
+export interface SentNode {
+  readonly text: string;
+  readonly subfolders: readonly (readonly [path: string, tree: TreeId])[];
+}
+
+/** What a client can ask over the socket. `nodes` refers to the connection's last `tree`. */
+export interface Answers {
+  readonly tree: Omit<Snapshot, "nodes">;
+  readonly nodes: readonly SentNode[];
+  readonly coverage: Coverage;
+  readonly ping: true;
+  /** Sent at once, and again after each change. */
+  readonly changes: true;
+}
+
+export interface Question {
+  readonly ask: keyof Answers;
+  readonly root: string;
+  readonly paths?: readonly string[];
+}
+
+export interface WatchOrder {
+  readonly root: string;
+  readonly wantsChanges: boolean;
+  readonly mostWatches?: number;
+}
+
+/** A host's part. One that stands by takes over when the watching one ends. */
+export type Role =
+  | { readonly role: "watching" | "standing-by" }
+  | { readonly role: "unable"; readonly cause: string };
+
+export type ToWatcher = WatchOrder | "stop";
+export type FromWatcher = Role | "change" | "stopped";

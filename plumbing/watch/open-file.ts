@@ -1,0 +1,30 @@
+import { cString, libc, O_CLOEXEC, O_NONBLOCK } from "../worktree/libc.ts";
+
+const O_NOFOLLOW = Deno.build.arch === "aarch64" ? 0o100000 : 0o400000;
+const F_SETSIG = 10;
+const F_SETLEASE = 1024;
+const [F_RDLCK, F_UNLCK] = [0, 2];
+/** Ignored by default, whereas the SIGIO that a broken lease sends would end the process. */
+const SIGURG = 23;
+
+/** The result of `use` on a file or folder opened for reading. Undefined if it cannot be opened. */
+export function whileOpen<Result>(path: string, use: (descriptor: number) => Result): Result | undefined {
+  const descriptor = libc()!.open(cString(path), O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (descriptor < 0) return undefined;
+  try {
+    return use(descriptor);
+  } finally {
+    libc()!.close(descriptor);
+  }
+}
+
+/**
+ * The kernel grants a read lease only if nobody has the file open or mapped for writing, and only to the file's owner.
+ * The lease is given back at once.
+ */
+export function mayHaveWriter(descriptor: number): boolean {
+  const { fcntl } = libc()!;
+  if (fcntl(descriptor, F_SETSIG, SIGURG) !== 0 || fcntl(descriptor, F_SETLEASE, F_RDLCK) !== 0) return true;
+  fcntl(descriptor, F_SETLEASE, F_UNLCK);
+  return false;
+}

@@ -1,0 +1,281 @@
+import { dirname } from "node:path";
+import { ifPossible } from "../store/files.ts";
+import { sleep } from "../store/lock.ts";
+import { isLocal } from "../worktree/file-systems.ts";
+import { type FolderReader, folderReader } from "../worktree/folder-reader.ts";
+import { entriesOf, type Listing } from "../worktree/listing.ts";
+import { IN, Inotify } from "./inotify.ts";
+import { mayHaveWriter, whileOpen } from "./open-file.ts";
+
+const NAME_EVENTS = IN.create | IN.delete | IN.movedFrom | IN.movedTo;
+const END_EVENTS = IN.deleteSelf | IN.moveSelf | IN.unmount | IN.ignored;
+const CLOSE_EVENTS = IN.closeWrite | IN.closeNoWrite;
+/** inotify merges equal events that are adjacent. A folder's `open` comes between those of its file, so all are counted. */
+const FOLDER_EVENTS = NAME_EVENTS | IN.modify | IN.attrib | IN.deleteSelf | IN.moveSelf | IN.open | IN.onlyFolder;
+const FILE_EVENTS = IN.modify | IN.attrib | IN.open | CLOSE_EVENTS;
+
+/** Watching a file raises events of its own, which must not fill the queue. */
+const FILES_BETWEEN_DRAINS = 500;
+/** Lets events gather, so that a search through every file is not followed one wake-up at a time. */
+const GATHER_MS = 2;
+
+/** One watched inode, which hard links and bind mounts can put in several places. */
+interface Watch {
+  readonly descriptor: number;
+  /** For a folder's watch the folder itself, and for a file's each folder that it is in. */
+  readonly folders: Folder[];
+  readonly isFile: boolean;
+  /** Opens seen and not yet closed. */
+  opens: number;
+  /** Whether it may have had a writer before it was watched. */
+  readonly isHeld: boolean;
+}
+
+interface Folder {
+  readonly path: string;
+  readonly watch: Watch;
+  readonly files: Map<string, Watch>;
+  readonly subfolders: Set<Folder>;
+  /** Kept for as long as it is certain to hold. */
+  listing?: Listing;
+  /** The last pass that came here. */
+  pass: number;
+}
+
+/**
+ * Lists folders, and remembers each listing until an event puts it in doubt. A folder's watch hears neither of a write
+ * through a hard link elsewhere nor of one through a memory map. So each file is watched too, and one that is open is
+ * in doubt. Whatever cannot be watched is listed afresh every time.
+ */
+export class WatchedFolders implements FolderReader, AsyncDisposable {
+  readonly status = folderReader().status;
+  readonly #inotify = new Inotify();
+  readonly #watches = new Map<number, Watch>();
+  readonly #folders = new Map<string, Folder>();
+  readonly #openFiles = new Set<Watch>();
+  readonly #markerWatch: unknown;
+  #hasSeenMarker = false;
+  #pass = 0;
+  #isQuiet = false;
+  /** What the last pass came to. */
+  counts = { folders: 0, unwatched: 0 };
+  /** Set when events may have been missed. Nothing here can be trusted from then on. */
+  isLost = false;
+
+  /** `mostWatches` is lowered if the user runs out. `onDoubt` is called after events that matter. */
+  constructor(
+    private readonly root: string,
+    private readonly marker: string,
+    public mostWatches: number,
+    private readonly onDoubt: () => void,
+  ) {
+    this.#markerWatch = this.#inotify.add(marker, IN.attrib);
+    this.#listen();
+  }
+
+  get watchCount(): number {
+    return this.#watches.size;
+  }
+
+  /** How many folders the next pass will list again even if nothing happens. */
+  get recheckedCount(): number {
+    const withOpenFiles = new Set(this.#openFiles.values().flatMap(({ folders }) => folders));
+    return this.counts.unwatched + [...withOpenFiles].filter(({ listing }) => listing).length;
+  }
+
+  /** Whether the last pass still holds, as far as the events taken in so far go. */
+  get isQuiet(): boolean {
+    return this.#isQuiet && this.#openFiles.size === 0;
+  }
+
+  /** Takes in every event up to now. The queue is in order, so that is proved when a touch of the marker comes out. */
+  catchUp(): boolean {
+    this.#drain();
+    this.#hasSeenMarker = false;
+    ifPossible(() => Deno.chmodSync(this.marker, 0o600));
+    this.#drain();
+    return !(this.isLost ||= !this.#hasSeenMarker);
+  }
+
+  /** Runs a scan that reads through this, and then stops watching the folders that it did not come to. */
+  async pass<Result>(scan: () => Promise<Result>): Promise<Result> {
+    for (const { folders } of this.#openFiles) for (const folder of folders) folder.listing = undefined;
+    this.#pass++;
+    this.#isQuiet = true;
+    this.counts = { folders: 0, unwatched: 0 };
+    const result = await scan();
+    for (const folder of this.#folders.values()) if (folder.pass !== this.#pass) this.#forget(folder);
+    return result;
+  }
+
+  /** Makes the next pass list every folder afresh. */
+  doubtAll(): void {
+    this.#isQuiet = false;
+    for (const folder of this.#folders.values()) folder.listing = undefined;
+  }
+
+  list(path: string, known?: Listing): Listing {
+    this.counts.folders++;
+    const folder = this.#folders.get(path) ?? this.#watchFolder(path);
+    if (folder) folder.pass = this.#pass;
+    if (folder?.listing) return folder.listing;
+
+    const first = folderReader().list(path, known);
+    if (!folder) return this.#unwatched(first);
+    const names = this.#unwatchedFiles(folder, first);
+    if (names.length === 0) return folder.listing = first;
+    if (!this.#watchFiles(folder, names)) return this.#unwatched(first);
+
+    // A file may have been written, made or replaced before its watch began.
+    const second = folderReader().list(path, first);
+    const isWhole = this.#isWatched(folder) && this.#unwatchedFiles(folder, second).length === 0;
+    return isWhole ? folder.listing = second : this.#unwatched(second);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#inotify[Symbol.asyncDispose]();
+  }
+
+  #unwatched(listing: Listing): Listing {
+    this.counts.unwatched++;
+    this.#isQuiet = false;
+    return listing;
+  }
+
+  async #listen(): Promise<void> {
+    while (!this.isLost && await this.#inotify.wait()) {
+      this.#drain();
+      await sleep(GATHER_MS);
+    }
+  }
+
+  #drain(): void {
+    this.#inotify.drain((descriptor, mask, name) => this.#hear(descriptor, mask, name));
+  }
+
+  #hear(descriptor: number, mask: number, name: () => string | undefined): void {
+    const watch = this.#watches.get(descriptor);
+    if (watch?.isFile) this.#hearOfFile(watch, mask);
+    else if (watch) {
+      if (!(mask & IN.open)) { for (const folder of [...watch.folders]) this.#hearOfFolder(folder, mask, name()); }
+    } else if (descriptor === this.#markerWatch) {
+      if (this.#hasSeenMarker) this.onDoubt();
+      this.#hasSeenMarker = true;
+    } else if (mask & IN.overflow) this.#lose();
+  }
+
+  #hearOfFile(watch: Watch, mask: number): void {
+    if (mask & IN.open) watch.opens++;
+    if (mask & CLOSE_EVENTS && watch.opens > 0) watch.opens--;
+    if (watch.opens > 0 || watch.isHeld) this.#openFiles.add(watch);
+    else this.#openFiles.delete(watch);
+    if (mask & (IN.open | IN.closeNoWrite)) return;
+
+    // A writer from before the watch may have been the last one, which watching the file anew will show.
+    const isOver = mask & END_EVENTS || (watch.isHeld && mask & IN.closeWrite);
+    for (const folder of watch.folders) this.#doubt(folder);
+    if (isOver) this.#remove(watch);
+  }
+
+  #hearOfFolder(folder: Folder, mask: number, name: string | undefined): void {
+    this.#doubt(folder);
+    if (mask & END_EVENTS) return this.#forget(folder);
+    if (!(mask & NAME_EVENTS) || name === undefined) return;
+
+    const [file, subfolder] = [folder.files.get(name), this.#folders.get(`${folder.path}/${name}`)];
+    folder.files.delete(name);
+    if (file) this.#release(file, folder);
+    if (subfolder) this.#forget(subfolder);
+  }
+
+  #doubt(folder: Folder): void {
+    folder.listing = undefined;
+    this.#isQuiet = false;
+    this.onDoubt();
+  }
+
+  #lose(): void {
+    this.isLost = true;
+    this.onDoubt();
+  }
+
+  /** Only inside a watched folder, because nothing else would tell that its path has come to name another. */
+  #watchFolder(path: string): Folder | undefined {
+    const parent = this.#folders.get(dirname(path));
+    if ((!parent && path !== this.root) || !this.#hasRoom() || !whileOpen(path, isLocal)) return undefined;
+    const descriptor = this.#add(path, FOLDER_EVENTS);
+    if (descriptor === undefined) return undefined;
+
+    const watch = this.#watches.get(descriptor) ?? { descriptor, folders: [], isFile: false, opens: 0, isHeld: false };
+    const folder: Folder = { path, watch, files: new Map(), subfolders: new Set(), pass: this.#pass };
+    this.#watches.set(descriptor, watch);
+    this.#folders.set(path, folder);
+    watch.folders.push(folder);
+    parent?.subfolders.add(folder);
+    return folder;
+  }
+
+  /** Whether they could all be watched. */
+  #watchFiles(folder: Folder, names: readonly string[]): boolean {
+    return this.#hasRoom(names.length) && names.every((name, index) => {
+      if (index % FILES_BETWEEN_DRAINS === 0) this.#drain();
+      return this.#isWatched(folder) && this.#watchFile(folder, name);
+    });
+  }
+
+  #unwatchedFiles(folder: Folder, listing: Listing): string[] {
+    const names = entriesOf(listing).filter(({ kind, isText }) => kind === "file" && isText).map(({ name }) => name);
+    return names.filter((name) => !this.#watches.has(folder.files.get(name)?.descriptor ?? -1));
+  }
+
+  #isWatched(folder: Folder): boolean {
+    return this.#folders.get(folder.path) === folder;
+  }
+
+  #watchFile(folder: Folder, name: string): boolean {
+    const path = `${folder.path}/${name}`;
+    const watch = whileOpen(path, (file) => {
+      const descriptor = this.#add(path, FILE_EVENTS);
+      if (descriptor === undefined) return undefined;
+      // The one open is this function's own.
+      const fresh = (): Watch => ({ descriptor, folders: [], isFile: true, opens: 1, isHeld: mayHaveWriter(file) });
+      return this.#watches.get(descriptor) ?? fresh();
+    });
+    if (!watch) return false;
+    this.#watches.set(watch.descriptor, watch);
+    folder.files.set(name, watch);
+    watch.folders.push(folder);
+    return true;
+  }
+
+  #hasRoom(count: number = 1): boolean {
+    return !this.isLost && this.#watches.size + count <= this.mostWatches;
+  }
+
+  #add(path: string, mask: number): number | undefined {
+    const descriptor = this.#inotify.add(path, mask);
+    if (descriptor !== "full") return descriptor;
+    // The user's other programs need watches too, so this starts over with half as many.
+    this.mostWatches = this.#watches.size >> 1;
+    this.#lose();
+  }
+
+  #forget(folder: Folder): void {
+    if (!this.#isWatched(folder)) return;
+    folder.listing = undefined;
+    this.#folders.delete(folder.path);
+    this.#folders.get(dirname(folder.path))?.subfolders.delete(folder);
+    for (const subfolder of folder.subfolders) this.#forget(subfolder);
+    for (const watch of [folder.watch, ...folder.files.values()]) this.#release(watch, folder);
+  }
+
+  #release(watch: Watch, folder: Folder): void {
+    watch.folders.splice(watch.folders.indexOf(folder), 1);
+    if (watch.folders.length === 0) this.#remove(watch);
+  }
+
+  #remove(watch: Watch): void {
+    this.#openFiles.delete(watch);
+    if (this.#watches.delete(watch.descriptor)) this.#inotify.remove(watch.descriptor);
+  }
+}

@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import { repositoryAt } from "../worktree/git-repository.ts";
+import { repositoryInputs, Rules } from "../worktree/ignore-rules.ts";
+import { type Scan, scanKnowing } from "../worktree/scan.ts";
+import type { RuleInputs, StatCache } from "../worktree/stat-cache.ts";
+import type { Coverage } from "./messages.ts";
+import { WatchedFolders } from "./watched-folders.ts";
+
+/** Mounting raises no event, so the mounts in the project are compared instead. */
+function mountsIn(root: string): string {
+  const escaped = root.replace(/[ \t\n\\]/g, (each) => `\\${each.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  const points = Deno.readTextFileSync("/proc/self/mountinfo").split("\n").map((line) => line.split(" ", 5));
+  return points.filter((fields) => `${fields[4]}/`.startsWith(`${escaped}/`)).join("\n");
+}
+
+function halfOfAllWatches(): number {
+  return Number(Deno.readTextFileSync("/proc/sys/fs/inotify/max_user_watches")) >> 1;
+}
+
+export interface WatcherOptions {
+  readonly root: string;
+  readonly marker: string;
+  readonly mostWatches?: number;
+  /** Called after events that matter. */
+  readonly onDoubt: () => void;
+}
+
+/**
+ * A project's tree, kept in memory. Every answer comes from the ordinary scan, reading through `WatchedFolders`, so there
+ * is no second account of what a tree holds.
+ */
+export class Watcher implements AsyncDisposable {
+  #folders: WatchedFolders;
+  #mounts: string;
+  #last?: Scan;
+  #repositories: readonly string[] = [];
+  #turn: Promise<unknown> = Promise.resolve();
+  #restarts = 0;
+  #isEnded = false;
+
+  /** `cache` is from a scan that found nothing unreadable, or empty. */
+  constructor(private readonly options: WatcherOptions, private cache: StatCache) {
+    this.#mounts = mountsIn(options.root);
+    this.#folders = this.#newFolders(options.mostWatches ?? halfOfAllWatches());
+  }
+
+  get isLost(): boolean {
+    return this.#folders.isLost;
+  }
+
+  /** Whether some files can change with no event. */
+  get hasBlindSpots(): boolean {
+    return this.#folders.counts.unwatched > 0;
+  }
+
+  /** The tree at some moment after this call. */
+  scan(): Promise<Scan> {
+    const scan = this.#turn.then(() => this.#scan());
+    this.#turn = scan.catch(() => this.#folders.isLost = true);
+    return scan;
+  }
+
+  async coverage(): Promise<Coverage> {
+    await this.scan();
+    this.#folders.catchUp();
+    const { counts, recheckedCount: recheckedFolders, watchCount: watches } = this.#folders;
+    return { process: Deno.pid, folders: counts.folders, recheckedFolders, watches, restarts: this.#restarts };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#isEnded = true;
+    await this.#turn;
+    await this.#folders[Symbol.asyncDispose]();
+  }
+
+  #newFolders(mostWatches: number): WatchedFolders {
+    return new WatchedFolders(this.options.root, this.options.marker, mostWatches, this.options.onDoubt);
+  }
+
+  async #scan(): Promise<Scan> {
+    if (this.#isEnded) throw new Error("The watcher has ended.");
+    const { root } = this.options;
+    const mounts = mountsIn(root);
+    if (mounts !== this.#mounts || !this.#folders.catchUp()) await this.#startOver(mounts);
+
+    const rules = await Rules.around(root);
+    if (this.#last && this.#folders.isQuiet && this.#hasSameRules(rules)) return this.#last;
+
+    const scan = await this.#folders.pass(() => scanKnowing(root, rules, this.cache, this.#folders));
+    if (scan.unreadable.length === 0) this.cache = scan.records;
+    else this.#folders.doubtAll();
+    this.#repositories = [...scan.records.keys().filter((path) => scan.records.get(path)!.inputs.hasRepository)];
+    return this.#last = scan;
+  }
+
+  async #startOver(mounts: string): Promise<void> {
+    const old = this.#folders;
+    this.#folders = this.#newFolders(old.mostWatches);
+    this.#mounts = mounts;
+    this.#restarts++;
+    await old[Symbol.asyncDispose]();
+  }
+
+  /** What decides verdicts from outside the watched folders is read again: the rules around them, and git's own files. */
+  #hasSameRules(rules: Rules): boolean {
+    const isAsScanned = (path: string, inputs: RuleInputs): boolean =>
+      Object.entries(inputs).every(([key, value]) => this.cache.get(path)?.inputs[key as keyof RuleInputs] === value);
+    return isAsScanned("", rules.signature) &&
+      this.#repositories.every((path) =>
+        isAsScanned(path, repositoryInputs(repositoryAt(join(this.options.root, path))))
+      );
+  }
+}
