@@ -26,6 +26,9 @@ const SCHEMA = `
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
 
+/** The connections of this thread that shut others out. Waiting for one of them would be waiting for oneself. */
+const UNSHARED = new Map<string, Database>();
+
 /** One connection to a store's SQLite file. */
 export class Database implements Disposable {
   #connection!: DatabaseSync;
@@ -33,6 +36,9 @@ export class Database implements Disposable {
   readonly objectLock: ObjectLock;
 
   constructor(readonly path: string) {
+    if (UNSHARED.has(path)) {
+      throw refusal("disk", "The disk is full, or cannot be written.", "Free some space, then run the command again.");
+    }
     this.objectLock = new ObjectLock(dirname(path));
     try {
       this.#open("NORMAL");
@@ -40,6 +46,7 @@ export class Database implements Disposable {
       if ((error as { errcode?: number }).errcode !== SQLITE_IOERR_SHMSIZE) throw error;
       // A full disk has no room for the index that connections share. One that shares nothing can still get files out.
       this.#open("EXCLUSIVE");
+      UNSHARED.set(path, this);
     }
   }
 
@@ -79,6 +86,14 @@ export class Database implements Disposable {
     }
   }
 
+  /**
+   * A commit whose sync failed may be whole in the log, and then counts after all once the log is next recovered. Any later
+   * commit takes its place there.
+   */
+  ruleOutFailedCommit(): void {
+    this.write(() => this.#execute(`PRAGMA user_version = ${FORMAT_VERSION}`));
+  }
+
   /** From now on, this connection fills the space of what it deletes with zeros. */
   overwriteWhatIsDeleted(): void {
     this.#execute("PRAGMA secure_delete = ON");
@@ -96,6 +111,7 @@ export class Database implements Disposable {
 
   [Symbol.dispose](): void {
     using _lock = this.objectLock;
+    if (UNSHARED.get(this.path) === this) UNSHARED.delete(this.path);
     this.#connection.close();
   }
 

@@ -1,9 +1,9 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { isDiskFull, messageOf } from "../cli/failure.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
 import { decode, encode, quotePath } from "../cli/text.ts";
 import { append } from "../journal/append.ts";
-import { ifPossible, namesIn, removeAll, syncFolder, writeDurably } from "../store/files.ts";
+import { namesIn, removeAll, syncFolder, writeDurably } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import { HASH_ONLY, ObjectWriter, putBytes, writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
@@ -21,7 +21,7 @@ import {
   type SaveRef,
   WORKTREE,
 } from "./saves.ts";
-import { holdsOutgoingFiles, SLOTS, Stage } from "./stage.ts";
+import { SLOTS, Stage } from "./stage.ts";
 
 /*
  * Invariants, from which the order of writes follows:
@@ -33,7 +33,8 @@ import { holdsOutgoingFiles, SLOTS, Stage } from "./stage.ts";
 /** Given up when the disk is full, so that the journal can still say how the restore ended. */
 const RESERVE_BYTES = 512 << 10;
 
-const CROSS_DEVICE = "(os error 18)";
+/** What renaming a file gives when that file is itself a mount point. */
+const MOUNT_POINT = /\(os error (16|18)\)/;
 
 export interface RestoreOptions {
   /** Why the present tree is being saved, for the list of saves: "before undo to save:2". */
@@ -66,20 +67,31 @@ export async function executeRestore(
     return ref;
   });
 
+  let isApplied = false;
   try {
     store.requireStillOnDisk();
     stage.apply();
+    isApplied = true;
     journalEnd(store, stage, "restore.completed", intent, () => options.alongside?.(save));
   } catch (error) {
-    throw abandon(store, stage, intent, save, error);
+    throw abandon(store, stage, intent, { save, cause: error, isApplied });
   }
   return clearIfPossible(store, stage, intent) ?? save;
 }
 
+interface Failure {
+  readonly save: SaveRef;
+  readonly cause: unknown;
+  /** Whether it was the record of completion that failed. */
+  readonly isApplied: boolean;
+}
+
 /** Puts the files back after a failure, and returns the refusal that says where they stand. */
-function abandon(store: Store, stage: Stage, intent: RestoreIntent, save: SaveRef, cause: unknown): Refusal {
+function abandon(store: Store, stage: Stage, intent: RestoreIntent, { save, cause, isApplied }: Failure): Refusal {
   try {
     store.requireStillOnDisk();
+    // Until it is certain that the journal does not say "completed", the files have to stay as that would have them.
+    if (isApplied) store.db.ruleOutFailedCommit();
     stage.rollBack();
     journalEnd(store, stage, "restore.rolled-back", intent);
   } catch (error) {
@@ -95,8 +107,8 @@ function abandon(store: Store, stage: Stage, intent: RestoreIntent, save: SaveRe
   return refusal(
     "restore-failed",
     `The files could not be restored, and were put back as they were: ${messageOf(cause)}`,
-    messageOf(cause).includes(CROSS_DEVICE)
-      ? "That path is on another mount than .gil. Copy it from: gil checkout-tree save:N FOLDER"
+    MOUNT_POINT.test(messageOf(cause))
+      ? "That file is a mount of its own. List it in .gilignore, or copy it from: gil checkout-tree save:N FOLDER"
       : "Remove the cause, then run the command again.",
   );
 }
@@ -117,15 +129,9 @@ async function prepare(store: Store, stage: Stage): Promise<void> {
     await stage.fill(store.objects);
     for (const folder of [store.kept("stage"), store.kept()]) syncFolder(folder);
   } catch (error) {
-    removeStage(stage);
+    stage.remove();
     throw error;
   }
-}
-
-/** The folder above goes too if it is empty, because one that root made would shut out the project's own user. */
-function removeStage({ folder }: Stage): void {
-  removeAll(folder);
-  ifPossible(() => Deno.removeSync(dirname(folder)));
 }
 
 function journalEnd(
@@ -157,7 +163,7 @@ function clearStage(store: Store, stage: Stage, intent: RestoreIntent): SaveRef 
     store.place.notice?.(`A file was edited while gil was restoring it. That edit is kept in ${save}.`);
   }
   store.requireStillOnDisk();
-  removeStage(stage);
+  stage.remove();
   return save;
 }
 
@@ -208,8 +214,8 @@ export function recoverRestore(store: Store): TreeId | undefined {
   const stages = namesIn(store.kept("stage"));
   for (const name of stages) {
     // A stage that the journal does not know holds only copies, unless the database was lost or put back since.
-    const folder = store.kept("stage", name);
-    if (name !== last?.stage && !holdsOutgoingFiles(folder)) removeAll(folder);
+    const stage = new Stage(store.root, store.kept("stage", name));
+    if (name !== last?.stage && !stage.holdsOutgoingFiles) stage.remove();
   }
   if (!last || (last.isFinished && !stages.includes(last.stage))) return undefined;
 
@@ -217,7 +223,6 @@ export function recoverRestore(store: Store): TreeId | undefined {
   const steps = JSON.parse(decode(store.objects.read(last.plan)));
   const stage = new Stage(store.root, store.kept("stage", last.stage), steps);
   if (!last.isFinished) {
-    Deno.mkdirSync(stage.folder, { recursive: true });
     stage.rollBack();
     journalEnd(store, stage, "restore.rolled-back", last);
     store.place.notice?.("An interrupted restore was rolled back.");

@@ -1,24 +1,33 @@
-import { join } from "node:path";
-import { quotePath } from "../cli/text.ts";
+import { basename, dirname, join } from "node:path";
+import { encode, quotePath } from "../cli/text.ts";
 import { fs } from "../store/builtins.ts";
-import { ifPossible, lstat, namesIn, setMode, syncFolder } from "../store/files.ts";
+import {
+  ifPossible,
+  isWithin,
+  lstat,
+  namesIn,
+  pathFrom,
+  removeAll,
+  setMode,
+  syncFolder,
+  writeDurably,
+} from "../store/files.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { ancestorsOf, parentPath } from "../store/tree.ts";
 import { OWNER_ACCESS, writeLeaf } from "./checkout.ts";
 import { AT_FDCWD, cString, libc } from "./libc.ts";
+import { mountFinder } from "./mounts.ts";
 import type { Steps } from "./restore-plan.ts";
 
 const RENAME_NOREPLACE = 1;
 const SYNCS_AT_ONCE = 64;
+/** Lists the project's folders that are on other mounts than the stage. It is written before anything is put in them. */
+const MOUNTS_NOTE = "mounts";
+const NO_STEPS: Steps = { files: [], folders: [] };
 
 /** For each file step: the file on its way in, the one moved out, and one that turned up at its path in between. */
 export const SLOTS = ["new", "old", "late"] as const;
 export type Slot = (typeof SLOTS)[number];
-
-/** Whether any file has left the working tree for the stage in this folder. */
-export function holdsOutgoingFiles(folder: string): boolean {
-  return namesIn(folder).some((name) => name.startsWith("old-") || name.startsWith("late-"));
-}
 
 function renameWithoutReplacing(from: string, to: string): boolean {
   if (libc()?.renameat2(AT_FDCWD, cString(from), AT_FDCWD, cString(to), RENAME_NOREPLACE) === 0) return true;
@@ -38,17 +47,35 @@ function giveTo(owner: Deno.FileInfo | undefined, path: string, mode?: number): 
 
 /**
  * Moves files between the working tree and a folder in the store. It only ever renames, so nothing is destroyed here,
- * and which slots are filled shows how far a restore got.
+ * and which slots are filled shows how far a restore got. The slots for files on another mount are in an annex there.
  */
 export class Stage {
-  constructor(private readonly root: string, readonly folder: string, readonly steps: Steps) {}
+  #mounts: readonly string[];
+
+  constructor(private readonly root: string, readonly folder: string, readonly steps: Steps = NO_STEPS) {
+    this.#mounts = ifPossible(() => JSON.parse(Deno.readTextFileSync(join(folder, MOUNTS_NOTE)))) ?? [];
+  }
 
   slot(slot: Slot, index: number): string {
-    return join(this.folder, `${slot}-${index}`);
+    const above = [...ancestorsOf(this.steps.files[index].path), ""];
+    const mount = above.find((folder) => this.#mounts.includes(folder));
+    return join(mount === undefined ? this.folder : this.#annexOn(mount), `${slot}-${index}`);
+  }
+
+  /** Whether any file has left the working tree for this stage. */
+  get holdsOutgoingFiles(): boolean {
+    return this.#folders.flatMap(namesIn).some((name) => name.startsWith("old-") || name.startsWith("late-"));
+  }
+
+  /** The folder above goes too if it is empty, because one that root made would shut out the project's own user. */
+  remove(): void {
+    this.#folders.toReversed().forEach(removeAll);
+    ifPossible(() => Deno.removeSync(dirname(this.folder)));
   }
 
   /** Writes every incoming file, each checked against its id, and makes them durable. */
   async fill(objects: ObjectReader): Promise<void> {
+    this.#makeAnnexes();
     const incoming = this.steps.files.flatMap(({ path, after }, index) => (after ? { path, leaf: after, index } : []));
     const ordered = objects.inStoredOrder(incoming, ({ leaf }) => leaf.id);
 
@@ -61,7 +88,7 @@ export class Stage {
       });
       await Promise.all(files.map((file) => file?.sync()));
     }
-    syncFolder(this.folder);
+    this.#folders.forEach(syncFolder);
   }
 
   apply(): void {
@@ -80,6 +107,7 @@ export class Stage {
   /** Safe from any point in `apply`, and from any point in itself. */
   rollBack(): void {
     const { files, folders } = this.steps;
+    for (const folder of this.#folders) Deno.mkdirSync(folder, { recursive: true });
     const isFilled = (slot: Slot, index: number): boolean => lstat(this.slot(slot, index)) !== undefined;
     this.#openFolders();
     files.forEach(({ path, before, after }, index) => {
@@ -96,6 +124,34 @@ export class Stage {
       if (isFilled("old", index) && isFree) this.#moveIn(this.slot("old", index), path, index);
     });
     this.#finish("before");
+  }
+
+  get #folders(): string[] {
+    return [this.folder, ...this.#mounts.map((mount) => this.#annexOn(mount))];
+  }
+
+  #annexOn(mount: string): string {
+    return join(this.root, mount, `.gil-stage-${basename(this.folder)}`);
+  }
+
+  #makeAnnexes(): void {
+    const mountOf = mountFinder();
+    const parents = new Set(this.steps.files.map(({ path }) => parentPath(path)));
+    const tops = new Set(
+      parents.values().map((parent) => {
+        const { path, info } = this.#nearest(parent);
+        return mountOf(join(this.root, info?.isDirectory ? path : parentPath(path)));
+      }),
+    );
+    tops.delete(mountOf(Deno.realPathSync(this.folder)));
+    if (tops.size === 0) return;
+
+    this.#mounts = [...tops].map((top) => (isWithin(this.root, top) ? pathFrom(this.root, top) : ""));
+    writeDurably(join(this.folder, MOUNTS_NOTE), encode(JSON.stringify(this.#mounts)), 0o600);
+    for (const mount of this.#mounts) {
+      Deno.mkdirSync(this.#annexOn(mount), { mode: OWNER_ACCESS });
+      syncFolder(join(this.root, mount));
+    }
   }
 
   /** Goes down towards a path as far as real folders lead, and gives the last thing that it found. It follows no link. */
@@ -149,10 +205,14 @@ export class Stage {
     giveTo(owner, join(this.root, path));
   }
 
-  /** Only if it is empty: whatever was put there meanwhile stays. */
+  /** Only if it is empty, and nothing is mounted on it: whatever was put there meanwhile stays. */
   #removeFolder(path: string): void {
     const folder = join(this.root, path);
-    if (this.#holds(path) === "folder" && [...Deno.readDirSync(folder)].length === 0) Deno.removeSync(folder);
+    try {
+      if (this.#holds(path) === "folder" && [...Deno.readDirSync(folder)].length === 0) Deno.removeSync(folder);
+    } catch (error) {
+      if (!(error instanceof Deno.errors.Busy)) throw error;
+    }
   }
 
   #finish(side: "before" | "after"): void {
@@ -165,6 +225,6 @@ export class Stage {
       touched.push(step.path);
     }
     for (const folder of new Set(touched)) if (this.#holds(folder) === "folder") syncFolder(join(this.root, folder));
-    syncFolder(this.folder);
+    this.#folders.forEach(syncFolder);
   }
 }
