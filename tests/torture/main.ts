@@ -1,0 +1,34 @@
+/**
+ * The long form of the crash tests. Each line that it prints is a finished job, so it can be taken up again from any.
+ *
+ *   deno task torture                              everything
+ *   deno task torture sweep|recovery [COMMAND...]  every point of those commands, or of the recoveries from them
+ *   deno task torture sequences|kills|crowds [FIRST LAST]  those seeds of the model test
+ */
+import { torture } from "./launch.ts";
+import { SITUATIONS } from "./situations.ts";
+
+const SEEDS = { sequences: 10_000, kills: 300, crowds: 100 };
+const JOBS_A_RANGE = 20;
+
+function* jobs(kind, rest) {
+  if (kind === "sweep" || kind === "recovery") {
+    for (const name of rest.length > 0 ? rest : Object.keys(SITUATIONS)) yield [kind, name, 1];
+    return;
+  }
+  if (!(kind in SEEDS)) throw new Error(`There is no job "${kind}".`);
+  const [first = 1, last = SEEDS[kind]] = rest.map(Number);
+  const step = SEEDS[kind] / JOBS_A_RANGE;
+  for (let seed = first; seed <= last; seed += step) yield [kind, seed, Math.min(last, seed + step - 1)];
+}
+
+const [only, ...rest] = Deno.args;
+for (const kind of only ? [only] : ["sweep", "recovery", ...Object.keys(SEEDS)]) {
+  const total = {};
+  for (const job of jobs(kind, rest)) {
+    const counts = await torture(...job);
+    console.log(job.join(" "), JSON.stringify(counts));
+    for (const [name, count] of Object.entries(counts)) total[name] = (total[name] ?? 0) + count;
+  }
+  console.log(kind, "in all", JSON.stringify(total));
+}
