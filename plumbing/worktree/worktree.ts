@@ -6,9 +6,16 @@ import type { Store } from "../store/store.ts";
 import { shieldFromGit } from "./git-shield.ts";
 import { recoverRestore } from "./restore.ts";
 import { lastRestore, recordSave } from "./saves.ts";
-import { requireReadable, type Scan, scanFolder, scanProject } from "./scan.ts";
+import { requireReadable, type Scan, scanFolder, scanProject, type Snapshot } from "./scan.ts";
 
 const PATIENCE_MS = 15_000;
+
+/** A way to put the working tree in the store. */
+type Take<Taken extends Snapshot> = (store: Store) => Promise<Taken>;
+
+function scanInFull(store: Store): Promise<Scan> {
+  return scanProject(store, true);
+}
 
 function lockWorktree(store: Store): Promise<Disposable> {
   store.db.objectLock.share();
@@ -16,16 +23,20 @@ function lockWorktree(store: Store): Promise<Disposable> {
 }
 
 /** Once damage has been seen, no file is taken to be stored already. Storing each again heals what it can. */
-async function storeTree(store: Store): Promise<Scan> {
+async function storeTree<Taken extends Snapshot>(store: Store, take: Take<Taken>): Promise<Taken> {
   if (exists(store.damageNote)) {
     await scanFolder(store.root, { into: store, progress: store.place.progress });
     removeAll(store.damageNote);
   }
-  return requireReadable(await scanProject(store, true));
+  return requireReadable(await take(store));
 }
 
-async function storeTreeAfter(store: Store, rolledBackTo: TreeId | undefined): Promise<Scan> {
-  const scan = await storeTree(store);
+async function storeTreeAfter<Taken extends Snapshot>(
+  store: Store,
+  take: Take<Taken>,
+  rolledBackTo: TreeId | undefined,
+): Promise<Taken> {
+  const scan = await storeTree(store, take);
   if (rolledBackTo && rolledBackTo !== scan.tree) {
     recordSave(store, scan.tree, "recovery", "edited after a restore was interrupted");
   }
@@ -37,13 +48,19 @@ async function storeTreeAfter(store: Store, rolledBackTo: TreeId | undefined): P
  * been dealt with. Everything that changes the working tree happens inside this. If `body` meets damage before it has
  * begun a restore, it is run once more on a healed snapshot.
  */
-export async function withWorktree<Result>(
+export function withWorktree<Result>(store: Store, body: (scan: Scan) => Promise<Result> | Result): Promise<Result> {
+  return withStoredTree(store, scanInFull, body);
+}
+
+/** The same, with the tree taken in another way than by a full scan. */
+export async function withStoredTree<Taken extends Snapshot, Result>(
   store: Store,
-  body: (scan: Scan) => Promise<Result> | Result,
+  take: Take<Taken>,
+  body: (taken: Taken) => Promise<Result> | Result,
 ): Promise<Result> {
   using _lock = await lockWorktree(store);
   shieldFromGit(store);
-  const scan = await storeTreeAfter(store, recoverRestore(store));
+  const scan = await storeTreeAfter(store, take, recoverRestore(store));
   const stageBefore = lastRestore(store)?.stage;
   try {
     return await body(scan);
@@ -51,7 +68,7 @@ export async function withWorktree<Result>(
     const isDamage = error instanceof Refusal && error.code === "integrity";
     if (!isDamage || lastRestore(store)?.stage !== stageBefore) throw error;
     store.noteDamage();
-    return await body(await storeTree(store));
+    return await body(await storeTree(store, take));
   }
 }
 
@@ -63,5 +80,5 @@ export function captureTree(store: Store): Promise<Scan> {
 export async function settleWorktree(store: Store): Promise<void> {
   using _lock = await lockWorktree(store);
   const rolledBackTo = recoverRestore(store);
-  if (rolledBackTo) await storeTreeAfter(store, rolledBackTo);
+  if (rolledBackTo) await storeTreeAfter(store, scanInFull, rolledBackTo);
 }

@@ -6,8 +6,9 @@ import { resolveTree } from "../../../plumbing/store/refs.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { type Entry, storedTrees } from "../../../plumbing/store/tree.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
 import { type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
-import { requireReadable, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
+import { requireReadable, scannedTrees } from "../../../plumbing/worktree/scan.ts";
 
 /** Far enough below the longest string to be escaped as JSON. */
 const LARGEST_PATCH = 64 * MIB;
@@ -21,7 +22,7 @@ export interface Comparison {
 /** Compares a stored tree with another, or with the working tree. It writes nothing to the database. */
 export async function compare(store: Store, from: string, to?: string): Promise<Comparison> {
   const before = resolveTree(store, from);
-  const scan = to === undefined ? requireReadable(await scanProject(store)) : undefined;
+  const scan = to === undefined ? requireReadable(await presentTree(store)) : undefined;
   const trees = scan ? scannedTrees(scan, store) : storedTrees(store.objects);
   const differences = diffTrees(trees, before, scan?.tree ?? resolveTree(store, to!));
 

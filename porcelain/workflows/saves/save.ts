@@ -1,8 +1,8 @@
 import { append } from "../../../plumbing/journal/append.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { ensureStore, type Place } from "../../../plumbing/store/store.ts";
+import { withPresentTree } from "../../../plumbing/watch/capture.ts";
 import { findSave, recordSave, type SaveRef, WORKTREE } from "../../../plumbing/worktree/saves.ts";
-import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 
 export interface Saved {
   readonly save: SaveRef;
@@ -14,7 +14,7 @@ export interface Saved {
 /** Stores the working tree, outside any experiment. */
 export async function save(place: Place, message?: string): Promise<Saved> {
   using store = ensureStore(place);
-  return await withWorktree(store, ({ tree }) =>
+  return await withPresentTree(store, ({ tree }) =>
     store.db.write(() => {
       const { ref, isNew } = recordSave(store, tree, "manual", "saved on request");
       if (message || findSave(store)?.kind !== "manual") {
