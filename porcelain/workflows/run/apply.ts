@@ -163,6 +163,7 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
     const { save } = await returnTo(project, scan, present, {
       reason: `before applying run ${runId}`,
       alongside,
+      isAllOrNothing: true,
       tree,
     });
     if (!isOneStore) record(runs, save);

@@ -96,7 +96,7 @@ export function runEvidence(place: RunPlace, runId: string): Envelope {
   );
   for (const id of store.objects.inStoredOrder([...new Set(leaves)], (id) => id)) {
     const damage = store.objects.damageOf(id);
-    if (damage) throw damage;
+    if (damage && !store.objects.isForgotten(id)) throw damage;
   }
   return envelope;
 }
