@@ -37,7 +37,8 @@ export function failureLine({ step, hypothesis, lesson }: FailedApproach, most?:
 export function repeatWarnings({ similarFailures, alreadyTried: tried }: Repeats, most?: number): string[] {
   const similar = similarFailures.map((failure) => failureLine(failure, most));
   return [
-    similar.length > 0 && lines("This hypothesis is worded like what failed before:", indent(lines(similar))),
+    similar.length > 0 &&
+    lines("This hypothesis is worded like what failed before. Go on only if it differs:", indent(lines(similar))),
     tried && lines(
       `${FACT} These very files were already tried, in ${tried.step}.`,
       observedLines(tried.observed, most),

@@ -100,7 +100,9 @@ function renderCycle(cycle: CycleStory): string {
 
 function renderChain(chain: ChainStory): string {
   const heading = lines(
-    `${chain.ref} (${chain.status}${chain.verdict ? `, ${chain.verdict}` : ""})`,
+    `${chain.ref} (${chain.status}${
+      chain.verdict ? `, ${chain.status === "open" ? "to close as a " : ""}${chain.verdict}` : ""
+    })`,
     `Goal: ${goalLine(chain)}`,
     chain.handoff && `Handoff: ${CLAIM} ${oneLine(chain.handoff)}`,
   );

@@ -17,14 +17,15 @@ import { formsFrom } from "./route.ts";
 import { shortName } from "./validate.ts";
 import { placeholderOf } from "./values.ts";
 
-const HOW_TO_WRITE = "# Replace each <...>. Write for a reader who was not there, with no undefined abbreviations.";
+const HOW_TO_WRITE =
+  "# Replace each <...>; indent any further lines of a value. Write for a reader who was not there, with no undefined abbreviations.";
 
 function namesWhere(form: Form, ...needs: FieldRule["need"][]): string[] {
   return Object.keys(form.fields).filter((name) => needs.includes(form.fields[name].need));
 }
 
 function renderForm(form: Form): string {
-  const optional = namesWhere(form, "optional");
+  const optional = namesWhere(form, "suggested", "optional");
   const remarks = [form.guidance, optional.length > 0 && `Optional: ${optional.join(", ")}.`].filter(Boolean);
   return lines(
     ["#", `${form.title}.`, ...remarks].join(" "),
@@ -58,7 +59,8 @@ const OTHER_WAYS = {
   tryAgain: `To try again from these files, replace Outcome and Cycle Report with: ${
     requiredOf(formsFrom("experiment", "hypothesis", false))
   }.`,
-  goBack: `To fail but stay in this Cycle, replace handoff_summary with "${TARGET_NODE}: S1".`,
+  goBack:
+    `After a failure, gil revisit takes the files back. To stay in this Cycle then, replace handoff_summary with "${TARGET_NODE}: S1".`,
 };
 
 function nextForm(forms: readonly Form[], ...otherWays: string[]): string {

@@ -72,7 +72,8 @@ export const STEP_FORMS: Readonly<Record<CycleKind, Partial<Record<StepKind, Ste
   experiment: {
     define: {
       title: "Define",
-      guidance: "With no check here or in the approved goal, a success is only your word.",
+      guidance:
+        "The approved goal's checks run too. With none at all, a success is only your word. To track a number, give a command that prints it as measure, and a target such as <= 8.",
       after: ["entry"],
       fields: {
         problem: required("what is wrong or missing"),

@@ -43,7 +43,7 @@ Deno.test("status and story say where things stand and what was earned", async (
     Check     [fact] FAIL sh tests/all.sh: failed (exit 1) (on snapshot:A1)
     Files     dirty, 1 changed since snapshot:A1
       M double.sh
-    This hypothesis is worded like what failed before:
+    This hypothesis is worded like what failed before. Go on only if it differs:
       step:C2/S2 [claim] Tried: The parser splits on slashes only | Lesson: Tripling overshoots
 
     Next: Change the files, then report what you did and saw.

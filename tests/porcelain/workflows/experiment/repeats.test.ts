@@ -12,7 +12,7 @@ Deno.test("an agent that repeats a failed edit after a revisit is told where it 
   await gil.revisit(lab.root);
 
   const again = { ...DEFINE, check: CHECK, hypothesis: "Only slashes are split by the parser" };
-  const warning = /worded like what failed before:\n {2}step:C2\/S2 \[claim\] Tried: .* Three is the wrong factor/;
+  const warning = /worded like what failed before.*:\n {2}step:C2\/S2 \[claim\] Tried: .* Three is the wrong factor/;
   assert.match(await lab.sh("gil next", { stdin: text(again) }), warning);
   assert.match(await lab.sh("gil context"), warning);
 
