@@ -1,3 +1,5 @@
+import { isWithin } from "../store/files.ts";
+import { FILE_DESCRIPTORS } from "./gate.ts";
 import type { Mount } from "./mount.ts";
 import type { Scratch } from "./scratch.ts";
 import { HOST_NAME } from "./system.ts";
@@ -9,7 +11,7 @@ export const ISOLATION: readonly string[] = [
 ];
 
 export function overlayArguments(scratch: Scratch, lower: string, upper: string, path: string): string[] {
-  return ["--overlay-src", lower, "--overlay", upper, scratch.newFolder(), path];
+  return ["--overlay-src", lower, "--overlay", upper, scratch.newWorkFolder(), path];
 }
 
 function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): string[] {
@@ -43,15 +45,45 @@ export interface ProjectMount {
   readonly arguments: readonly string[];
 }
 
+/** Whether a file made at this path would be the sandbox's own, and in memory. */
+function isInMemory(path: string, mounts: readonly Mount[], project: ProjectMount): boolean {
+  const around = [...mounts, { ...project, kind: "project" }].filter((each) =>
+    each.path !== path && isWithin(each.path, path)
+  );
+  const innermost = around.sort((a, b) => a.path.length - b.path.length).at(-1);
+  const isCovering = mounts.filter((each) => each.path === path).length > 1;
+  return !isCovering && (innermost?.kind ?? "memory") === "memory";
+}
+
 /** Outer paths are mounted before inner ones, so the project may be in the home folder, in `/tmp` or in `/usr`. */
 export function bubblewrapArguments(
   mounts: readonly Mount[],
   project: ProjectMount,
   scratch: Scratch,
   hasOverlay: boolean,
-): string[] {
+): { options: string[]; files: string[] } {
+  const files: string[] = [];
+
+  /** bubblewrap rereads the mount table for each mount, so a text is copied in where it can be. */
+  function argumentsFor(mount: Mount): string[] {
+    const descriptor = FILE_DESCRIPTORS.at(files.length);
+    if (mount.kind !== "text" || !descriptor || !isInMemory(mount.path, mounts, project)) {
+      return mountArguments(mount, scratch, hasOverlay);
+    }
+    files.push(scratch.fileHolding(mount.text));
+    return ["--perms", "0444", "--file", String(descriptor), mount.path];
+  }
+
   const devices = [{ path: "/proc", arguments: ["--proc", "/proc"] }, { path: "/dev", arguments: ["--dev", "/dev"] }];
-  const others = mounts.map((mount) => ({ path: mount.path, arguments: mountArguments(mount, scratch, hasOverlay) }));
+  const others = mounts.map((mount) => ({ path: mount.path, arguments: argumentsFor(mount) }));
   const ordered = [...devices, ...others, project].sort((a, b) => a.path.length - b.path.length);
-  return [...ISOLATION, ...ordered.flatMap((mount) => mount.arguments), "--remount-ro", "/", "--chdir", project.path];
+  const options = [
+    ...ISOLATION,
+    ...ordered.flatMap((mount) => mount.arguments),
+    "--remount-ro",
+    "/",
+    "--chdir",
+    project.path,
+  ];
+  return { options, files };
 }

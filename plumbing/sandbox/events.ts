@@ -11,7 +11,7 @@ import type { Identity } from "./identity.ts";
 /** `auto` is an overlay, or a copy where overlays do not work. */
 export type WorkspaceChoice = "auto" | "copy";
 
-type SandboxEvent = EventOf<{
+export type SandboxEvent = EventOf<{
   "sandbox.chosen": { confined: boolean };
   "workspace.chosen": { workspace: WorkspaceChoice };
   "process.dispatched": { id: string; argv: readonly string[]; tree: TreeId; owner?: object };

@@ -1,25 +1,22 @@
-import { delimiter } from "node:path";
 import type { Arguments, Flag } from "../cli/arguments.ts";
 import { messageOf } from "../cli/failure.ts";
 import { shellWord } from "../cli/text.ts";
 import type { Receipt, SandboxKind } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
-import { digestOf } from "../store/digest.ts";
 import { ifPossible } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/tree.ts";
-import { ISOLATION } from "./bubblewrap.ts";
-import { type Attachment, digestibleVariables, type Environment } from "./environment.ts";
-import { chosenWorkspace, SANDBOX } from "./events.ts";
+import { environmentDigest } from "./environment-digest.ts";
+import type { Attachment, Environment } from "./environment.ts";
+import { chosenWorkspace, SANDBOX, type SandboxEvent } from "./events.ts";
 import { GateFailure, type Held } from "./gate.ts";
-import { findCommand } from "./installations.ts";
 import { sharedMirror } from "./mirror.ts";
 import { collectOutput, type ProcessOutput } from "./output-tree.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
 import type { Touched } from "./touched.ts";
 import { explainFailure, lacksOverlay } from "./unavailable.ts";
-import { type Workspace, type WorkspaceRequest, WORKSPACES } from "./workspace.ts";
+import { type Site, type Workspace, type WorkspaceRequest, WORKSPACES } from "./workspace.ts";
 
 export interface ProcessOptions extends Supervision {
   /** By default the project's choice. */
@@ -53,15 +50,16 @@ export async function execute(
   store: Store,
   environment: Environment,
   request: ProcessRequest,
-  borrowMirror: WorkspaceRequest["borrowMirror"] = (tree) => sharedMirror(store, tree),
+  site: Site = { borrowMirror: (tree) => sharedMirror(store, tree) },
 ): Promise<Executed> {
   const { tree, argv, writable, owner } = request;
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
   await using resources = new AsyncDisposableStack();
 
-  append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }]);
-  const { workspace, held } = await start({ store, environment, attachments, tree, borrowMirror, resources }, request)
+  // In a sandbox nothing runs until its identity is on the disk, and the dispatch gets there before it.
+  record(store, { type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }, !environment.bwrap);
+  const { workspace, held } = await start({ store, environment, attachments, tree, resources, ...site }, request)
     .catch((error) => {
       ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
       throw error;
@@ -97,9 +95,15 @@ export async function execute(
     ...observed,
     ...output,
   };
-  append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }]);
+  // An owner acts on a receipt only by recording what follows from it.
+  record(store, { type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }, !owner);
   if (failure) throw failure;
   return receipt;
+}
+
+function record(store: Store, event: SandboxEvent, needsOwnSync: boolean): void {
+  if (needsOwnSync) append(store, SANDBOX, [event]);
+  else store.db.withNextSync(() => append(store, SANDBOX, [event]));
 }
 
 /** An attachment never covers part of the tree, and is never reached through one of its links. */
@@ -164,26 +168,4 @@ function withoutMountPoints(
   const unattached = touched.filter(({ path }) => !attachments.some((each) => covers(each.path, path)));
   const own = unattached.filter(({ path }) => !holders.has(path));
   return unattached.filter(({ path }) => !holders.has(path) || own.some((each) => covers(path, each.path)));
-}
-
-function environmentDigest(
-  environment: Environment,
-  attachments: readonly Attachment[],
-  kind: SandboxKind,
-  program: string,
-): string {
-  const { bwrap, mounts, variables } = environment;
-  const executables = [
-    bwrap,
-    program.startsWith("/") ? program : findCommand(program, variables.PATH.split(delimiter)),
-  ];
-  return digestOf({
-    kernel: `${Deno.build.target} ${Deno.osRelease()}`,
-    sandbox: { kind, isolation: ISOLATION, mounts: [...mounts, ...attachments.map(({ mount }) => mount)] },
-    variables: digestibleVariables(environment),
-    executables: executables.map((path) => {
-      const info = path ? ifPossible(() => Deno.statSync(path)) : undefined;
-      return info ? [Deno.realPathSync(path!), info.size, info.mtime?.getTime() ?? 0] : null;
-    }),
-  });
 }

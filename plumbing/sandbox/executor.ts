@@ -1,8 +1,11 @@
+import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
+import { Clearing } from "./clearing.ts";
 import type { Environment } from "./environment.ts";
 import { execute, type Executed, type ProcessRequest } from "./execute.ts";
 import { KeptMirror } from "./kept-mirror.ts";
 import { withOneSettingsFolder } from "./settings-folder.ts";
+import type { Site } from "./workspace.ts";
 
 /** A run with fewer processes would spend more on the preparation than it saved. */
 const WORTH_PREPARING_AT = 5;
@@ -11,20 +14,23 @@ const WORTH_PREPARING_AT = 5;
 export type Executor = (request: ProcessRequest) => Promise<Executed>;
 
 /** Runs any number of processes on this machine, over one copy of the project that is validated once. */
-export function localExecutor(store: Store, given: Environment): { execute: Executor } & Disposable {
+export function localExecutor(store: Store, environment: Environment): { execute: Executor } & Disposable {
   const mirror = new KeptMirror(store);
+  const clearing = new Clearing();
+  let site: Site = { borrowMirror: (tree: TreeId) => mirror.borrow(tree), clearing };
   let workspace: ProcessRequest["workspace"];
-  let [environment, count] = [given, 0];
+  let count = 0;
   return {
     async execute(request: ProcessRequest): Promise<Executed> {
-      if (++count === WORTH_PREPARING_AT) {
-        environment = { ...given, mounts: withOneSettingsFolder(store, given.mounts) };
-      }
-      const receipt = await execute(store, environment, { workspace, ...request }, (tree) => mirror.borrow(tree));
+      if (++count === WORTH_PREPARING_AT) site = { ...site, mounts: withOneSettingsFolder(store, environment.mounts) };
+      const receipt = await execute(store, environment, { workspace, ...request }, site);
       // Having found that overlays do not work here, there is no point in trying one for each process.
       if (receipt.sandbox === "copy") workspace = "copy";
       return receipt;
     },
-    [Symbol.dispose]: () => mirror[Symbol.dispose](),
+    [Symbol.dispose](): void {
+      clearing[Symbol.dispose]();
+      mirror[Symbol.dispose]();
+    },
   };
 }

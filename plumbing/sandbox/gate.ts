@@ -102,9 +102,18 @@ async function dropUnready(child: Deno.ChildProcess): Promise<void> {
   await Promise.all([child.stdin.close(), child.stdout.cancel(), child.stderr.cancel(), child.status]);
 }
 
+/** The descriptors at which bubblewrap can be given files. A shell can name none above 9. */
+export const FILE_DESCRIPTORS: readonly number[] = [4, 5, 6, 7, 8, 9];
+
+export interface Bubblewrap {
+  readonly command: readonly string[];
+  /** Opened for it, in order, at `FILE_DESCRIPTORS`. */
+  readonly files: readonly string[];
+}
+
 /** Starts bubblewrap with the command held. Call it from the main thread: the sandbox dies with the calling thread. */
 export async function holdInSandbox(
-  bwrap: readonly string[],
+  { command, files }: Bubblewrap,
   argv: readonly string[],
   env: Record<string, string>,
   signal?: AbortSignal,
@@ -113,8 +122,10 @@ export async function holdInSandbox(
   // In a session of its own, Ctrl-C reaches gil alone, and cannot be mistaken for the command's failure. Deno's own way
   // to that, `detached`, copies this whole process first.
   const setsid = findCommand("setsid", ["/usr/bin", "/bin"]);
-  // The outer shell only gives bubblewrap a third descriptor for its report, which Deno.Command cannot.
-  const outer = ["/bin/sh", "-c", 'exec "$@" 3>&1', "gil", ...(setsid ? [setsid] : []), ...bwrap, "--info-fd", "3"];
+  // The outer shell only gives bubblewrap more descriptors, for its report and its files, which Deno.Command cannot.
+  const redirections = files.map((file, index) => `${FILE_DESCRIPTORS[index]}<${shellWord(file)}`);
+  const shell = ["/bin/sh", "-c", `exec "$@" 3>&1 ${redirections.join(" ")}`, "gil"];
+  const outer = [...shell, ...(setsid ? [setsid] : []), ...command, "--info-fd", "3"];
   const { carriers, unpack } = disguised(env);
   const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "sh", token];
   const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/", detached: !setsid });

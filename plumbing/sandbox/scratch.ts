@@ -7,6 +7,9 @@ import type { Store } from "../store/store.ts";
 const PREFIX = "run-";
 const OUTSIDE_NOTE = "outside";
 
+/** Once for each command is enough, however many processes it runs. */
+const SWEPT = new WeakSet<Store>();
+
 /**
  * Where copies of the project live. They are inside the project, where a test runner or a compiler that the user starts
  * would find them, and the one name that all such tools skip is `node_modules`.
@@ -24,11 +27,15 @@ export function sandboxFolder(store: Store): string {
 export class Scratch implements Disposable, AsyncDisposable {
   readonly #folder: string;
   readonly #lock: Disposable | undefined;
+  readonly #workFolders: string[] = [];
   #count = 0;
+  #hasOutside = false;
+  #isDisposed = false;
 
   constructor(store: Store) {
     const parent = sandboxFolder(store);
-    removeAbandoned(parent);
+    if (!SWEPT.has(store)) removeAbandoned(parent);
+    SWEPT.add(store);
     this.#folder = join(parent, PREFIX + crypto.randomUUID());
     // Only a folder that exists is swept, so the lock is never contested.
     this.#lock = tryLock(`${this.#folder}.lock`);
@@ -57,23 +64,38 @@ export class Scratch implements Disposable, AsyncDisposable {
     return path;
   }
 
+  /** For an overlay's own use. */
+  newWorkFolder(): string {
+    this.#workFolders.push(this.newFolder());
+    return this.#workFolders.at(-1)!;
+  }
+
   /** One folder outside the project, among the system's temporary files. */
   outsideFolder(): string {
     const path = Deno.realPathSync(Deno.makeTempDirSync({ prefix: outsidePrefix(this.#folder) }));
     Deno.writeTextFileSync(join(this.#folder, OUTSIDE_NOTE), path);
+    this.#hasOutside = true;
     return path;
   }
 
   [Symbol.dispose](): void {
-    remove(this.#folder);
-    this.#lock?.[Symbol.dispose]();
+    this.#finish(remove);
   }
 
   /** Freeing disk blocks can take milliseconds, during which other processes need their supervisor. */
   async [Symbol.asyncDispose](): Promise<void> {
-    const made = Array.from({ length: this.#count }, (_, index) => join(this.#folder, String(index)));
-    await Promise.allSettled(made.map((path) => Deno.remove(path, { recursive: true })));
-    this[Symbol.dispose]();
+    // An overlay leaves a folder in each work folder that not even its owner may read.
+    for (const folder of this.#workFolders) ifPossible(() => setMode(join(folder, "work"), 0o700));
+    const isRemoved = !this.#hasOutside &&
+      await Deno.remove(this.#folder, { recursive: true }).then(() => true, () => false);
+    this.#finish(isRemoved ? removeLock : remove);
+  }
+
+  #finish(clear: (folder: string) => void): void {
+    if (this.#isDisposed) return;
+    this.#isDisposed = true;
+    clear(this.#folder);
+    this.#lock?.[Symbol.dispose]();
   }
 }
 
@@ -85,7 +107,12 @@ function remove(folder: string): void {
   const outside = ifPossible(() => Deno.readTextFileSync(join(folder, OUTSIDE_NOTE)));
   // The note is in the cache, which is not trusted to name just any folder.
   if (outside && basename(outside).startsWith(outsidePrefix(folder))) ifPossible(() => removeAll(outside));
-  ifPossible(() => [folder, `${folder}.lock`].forEach(removeAll));
+  ifPossible(() => removeAll(folder));
+  removeLock(folder);
+}
+
+function removeLock(folder: string): void {
+  ifPossible(() => Deno.removeSync(`${folder}.lock`));
 }
 
 function removeAbandoned(parent: string): void {

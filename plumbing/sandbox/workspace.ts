@@ -6,6 +6,7 @@ import { covers, storedTrees } from "../store/tree.ts";
 import { checkoutTree } from "../worktree/checkout.ts";
 import { EVERYTHING, scanFolder } from "../worktree/scan.ts";
 import { bubblewrapArguments, overlayArguments } from "./bubblewrap.ts";
+import type { Clearing } from "./clearing.ts";
 import { borrowCopy, copyFolder } from "./copy-folder.ts";
 import type { Attachment, Environment } from "./environment.ts";
 import { GateFailure, type Held, holdInSandbox, holdUnconfined } from "./gate.ts";
@@ -24,13 +25,21 @@ export interface Workspace {
   touched(): Promise<Touched[]> | Touched[];
 }
 
-export interface WorkspaceRequest {
+/** What many processes can share. */
+export interface Site {
+  /** Gives the lower layer for an overlay. */
+  readonly borrowMirror: (tree: TreeId) => Promise<Mirror>;
+  /** Without it, each process is cleared up after before its receipt is returned. */
+  readonly clearing?: Clearing;
+  /** Shows the same as the environment's mounts, with fewer. */
+  readonly mounts?: readonly Mount[];
+}
+
+export interface WorkspaceRequest extends Site {
   readonly store: Store;
   readonly environment: Environment;
   readonly attachments: readonly Attachment[];
   readonly tree: TreeId;
-  /** Gives the lower layer for an overlay. */
-  readonly borrowMirror: (tree: TreeId) => Promise<Mirror>;
   /** Takes what has to be released when the workspace is done with. */
   readonly resources: AsyncDisposableStack;
 }
@@ -43,29 +52,37 @@ function sandboxed(
   hasOverlay: boolean,
 ): Workspace["hold"] {
   const { store, environment } = request;
-  const mounts = [...environment.mounts, ...attached];
+  const mounts = [...request.mounts ?? environment.mounts, ...attached];
   return (argv, signal) => {
-    const options = bubblewrapArguments(mounts, { path: store.root, arguments: project }, scratch, hasOverlay);
-    return holdInSandbox(
-      [...environment.launcher ?? [], environment.bwrap!, ...options],
-      argv,
-      environment.variables,
-      signal,
+    const { options, files } = bubblewrapArguments(
+      mounts,
+      { path: store.root, arguments: project },
+      scratch,
+      hasOverlay,
     );
+    const command = [...environment.launcher ?? [], environment.bwrap!, ...options];
+    return holdInSandbox({ command, files }, argv, environment.variables, signal);
   };
 }
 
 async function overlay(request: WorkspaceRequest): Promise<Workspace> {
   const { store, attachments, tree, resources } = request;
   const base = resources.use(await request.borrowMirror(tree));
-  const scratch = resources.use(new Scratch(store));
+  const scratch = new Scratch(store);
+  const leftovers = request.clearing?.take(scratch);
+  resources.use(leftovers ?? scratch);
   const upper = scratch.newFolder();
   if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");
   const project = overlayArguments(scratch, base.folder, upper, store.root);
+  const hold = sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true);
   return {
     kind: "overlay",
     folder: upper,
-    hold: sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true),
+    async hold(argv, signal): Promise<Held> {
+      const held = await hold(argv, signal);
+      leftovers?.started(held.identity!);
+      return held;
+    },
     touched: () => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
   };
 }
