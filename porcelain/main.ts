@@ -34,6 +34,7 @@ const GIL: Program = {
         saves: async () => (await import("./surfaces/cli/saves.ts")).saves,
         undo: async () => (await import("./surfaces/cli/undo.ts")).undo,
         diff: async () => (await import("./surfaces/cli/diff.ts")).diff,
+        watch: async () => (await import("./surfaces/cli/watch.ts")).watch,
         gc: async () => (await import("./surfaces/cli/gc.ts")).gc,
         forget: async () => (await import("./surfaces/cli/forget.ts")).forget,
       },

@@ -1,7 +1,7 @@
 import { describeCheck } from "../../../plumbing/checks/check.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { findStore, type Place } from "../../../plumbing/store/store.ts";
-import { scanProject } from "../../../plumbing/worktree/scan.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
 import { renderProposal } from "../../approval/proposal.ts";
 import { asideLine } from "../../view/aside.ts";
 import { fitSections, type FittedSection, renderSections, type Section } from "../../view/budget.ts";
@@ -168,7 +168,7 @@ export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): 
     throw refusal("usage", `The budget must be at least ${SMALLEST_BUDGET} characters.`, "See: gil context --help");
   }
   using store = findStore(place);
-  const scan = store && await scanProject(store);
+  const scan = store && await presentTree(store);
 
   return lookAt(store, (journey) => {
     const status = store && statusFrom(store, journey, scan!);

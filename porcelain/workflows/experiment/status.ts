@@ -2,9 +2,10 @@ import { isConfined } from "../../../plumbing/sandbox/events.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween } from "../../../plumbing/store/tree-diff.ts";
 import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import { findSave, lastRestore } from "../../../plumbing/worktree/saves.ts";
-import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
+import { scannedTrees, type Snapshot } from "../../../plumbing/worktree/scan.ts";
 import { hiddenBy } from "../../../plumbing/worktree/walk.ts";
 import type { ChainView, CycleView, Status, StepView, WorldView } from "../../view/status.ts";
 import { guidanceFor } from "./guidance.ts";
@@ -31,7 +32,7 @@ export function baselineOf(store: Store, journey: Journey): Landmark | undefined
   return journey.isStarted ? journey.footing.baseline : findSave(store);
 }
 
-function worldView(store: Store, scan: Scan, baseline: Landmark | undefined): WorldView {
+function worldView(store: Store, scan: Snapshot, baseline: Landmark | undefined): WorldView {
   const tree = baseline?.tree ?? EMPTY_TREE;
   const { unreadable } = scan;
   const changes = tree === scan.tree ? [] : changesBetween(scannedTrees(scan, store), tree, scan.tree);
@@ -48,7 +49,7 @@ function worldView(store: Store, scan: Scan, baseline: Landmark | undefined): Wo
 }
 
 /** Call it inside the read that gave the journey. */
-export function statusFrom(store: Store, journey: Journey, scan: Scan): Status {
+export function statusFrom(store: Store, journey: Journey, scan: Snapshot): Status {
   const position = positionOf(journey);
   const world = worldView(store, scan, baselineOf(store, journey));
   const { advice, next } = guidanceFor(journey);
@@ -77,6 +78,6 @@ export function statusFrom(store: Store, journey: Journey, scan: Scan): Status {
 
 /** Never writes to the database, and never waits for a lock. */
 export async function statusOf(store: Store): Promise<Status> {
-  const scan = await scanProject(store);
+  const scan = await presentTree(store);
   return lookAt(store, (journey) => statusFrom(store, journey, scan));
 }
