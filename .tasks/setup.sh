@@ -7,7 +7,7 @@ set -eu
 demo="bwrap:bubblewrap bash:bash"
 case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
-  test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3" ;;
+  test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3 cc:gcc" ;;
   bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
 esac
@@ -25,6 +25,7 @@ fi
 
 package_for() {
   case $1:$2 in
+    apt-get:gcc) echo gcc libc6-dev ;;
     apt-get:*) echo "$2" ;;
     dnf:bsdutils) echo /usr/bin/script ;;
     *:bsdutils) echo util-linux ;;
