@@ -2,6 +2,8 @@
 # Installs the system packages that a task needs and this machine lacks. Usage: setup.sh demo|test|bench
 # The gil program itself never installs anything.
 set -eu
+# Debian puts nats-server there, and leaves it off an ordinary user's PATH.
+PATH=$PATH:/usr/sbin
 
 # COMMAND:PACKAGE, by Debian's names. package_for knows where other distributions differ.
 demo="bwrap:bubblewrap bash:bash"
@@ -9,6 +11,8 @@ case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
   test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3 cc:gcc" ;;
   bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep socat:socat" ;;
+  test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3 nats-server:nats-server socat:socat ip:iproute2" ;;
+  bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep nats-server:nats-server socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
 esac
 
@@ -30,6 +34,7 @@ package_for() {
     dnf:bsdutils) echo /usr/bin/script ;;
     *:bsdutils) echo util-linux ;;
     *:xz-utils) echo xz ;;
+    dnf:iproute2) echo iproute ;;
     pacman:python3) echo python ;;
     *) echo "$2" ;;
   esac

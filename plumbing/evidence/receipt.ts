@@ -20,6 +20,19 @@ export interface ReceiptMount {
   readonly fingerprint?: string;
 }
 
+export interface ReceiptWorker {
+  /** What the holder of the key calls itself. */
+  readonly name: string;
+  /** SHA-256 of its public key. */
+  readonly key: string;
+  /** This worker's turn at the job. */
+  readonly lease: string;
+  /** A digest of the job: its run, generation, task, attempt, input and command. */
+  readonly job: string;
+  /** The worker's signature over the rest of the receipt. */
+  readonly signature?: string;
+}
+
 /** What gil saw of one process. */
 export interface Receipt {
   readonly id: string;
@@ -39,6 +52,8 @@ export interface Receipt {
   readonly durationMs: number;
   readonly stdout: CapturedOutput;
   readonly stderr: CapturedOutput;
+  /** Present when a worker on another machine ran it. */
+  readonly worker?: ReceiptWorker;
 }
 
 export function succeeded(receipt: Receipt): boolean {

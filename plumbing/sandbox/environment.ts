@@ -21,7 +21,7 @@ import { isSystemPath, systemMounts, userName } from "./system.ts";
 import { credentialCovers, discoverToolchains, LOCATING_VARIABLES } from "./toolchains.ts";
 import { notInstalled } from "./unavailable.ts";
 
-const LOCALE_VARIABLE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+export const LOCALE_VARIABLE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
 /** Windows programs do not start without these. */
 const WINDOWS_VARIABLE = /^(SystemRoot|ComSpec|PATHEXT|TEMP|TMP|USERPROFILE|(LOCAL)?APPDATA)$/i;
 
