@@ -17,8 +17,8 @@ export interface VersionCounts {
 }
 
 export interface Indexed extends VersionCounts {
-  /** Named and not stored: searching keeps no copy of the project's files. */
-  readonly tree: TreeId;
+  /** The `fingerprintOf` the files. Searching keeps no copy of them. */
+  readonly files: string;
   /** Lists the versions, as `LETTER ID<tab>PATH<nul>`. */
   readonly versions: ObjectId;
 }
@@ -40,14 +40,19 @@ export const KNOWLEDGE: Stream<KnowledgeEvent> = {
     "document.removed": "fact",
   },
   reduce(state: State, { type, data }: KnowledgeEvent): void {
-    if (type === "files.indexed") return state.set("tree", data.tree);
+    if (type === "files.indexed") return state.set("files", data.files);
     const others = (state.get<Document[]>("documents") ?? []).filter(({ path }) => path !== data.path);
     state.set("documents", type === "document.removed" ? others : [...others, data]);
   },
 };
 
-export function journaledTree(store: Store): TreeId | undefined {
-  return inspect(store, KNOWLEDGE, (state) => state.get<TreeId>("tree"));
+/** Half of the tree's id. An event that had all of it would keep `gc` from ever dropping a save of that tree. */
+export function fingerprintOf(tree: TreeId): string {
+  return tree.slice(0, tree.length / 2);
+}
+
+export function journaledFingerprint(store: Store): string | undefined {
+  return inspect(store, KNOWLEDGE, (state) => state.get<string>("files"));
 }
 
 export function documentsIn(store: Store | undefined): Document[] {

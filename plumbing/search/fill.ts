@@ -9,12 +9,13 @@ import { fillContent, pathOf, type Source, SOURCE_COLUMNS } from "./sources.ts";
 /** The most work that an interruption loses. */
 const COMMIT_EVERY_MS = 1000;
 
-/** Indexes every pending content, and returns how many. A file that has changed since the scan stays pending. */
+/** Indexes every pending content, and returns how many. What has changed since the scan, or is forgotten, stays pending. */
 export async function fillPending(store: Store, index: IndexFile): Promise<number> {
-  const pending = index.all<Source & { content: number }>(
+  const all = index.all<Source & { content: number }>(
     `SELECT content, ${SOURCE_COLUMNS} FROM contents CROSS JOIN sources ON content = contents.id
      WHERE skipped = 'pending' GROUP BY contents.id`,
   );
+  const pending = store.db.read(() => all.filter(({ hash }) => !store.objects.isForgotten(hash)));
   if (pending.length === 0) return 0;
   const files = pending.filter(({ kind }) => kind === "file");
   const kept = pending.filter(({ kind }) => kind !== "file");

@@ -1,7 +1,7 @@
 import { type ObjectId, sha256, type TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, type Entry, type TreeSource } from "../store/tree.ts";
-import { documentsIn, journaledTree, type VersionCounts } from "./events.ts";
+import { documentsIn, fingerprintOf, journaledFingerprint, type VersionCounts } from "./events.ts";
 import type { IndexFile } from "./index-file.ts";
 import type { PresentFiles } from "./present-files.ts";
 import { reportsBetween } from "./reports.ts";
@@ -32,12 +32,12 @@ function followFiles(
   editor: SourceEditor,
   { tree, trees }: PresentFiles,
 ): VersionCounts {
-  const [indexed, journaled] = [index.mark("tree"), journaledTree(store)];
-  if (indexed !== tree) {
+  const [present, indexed, journaled] = [fingerprintOf(tree), index.mark("files"), journaledFingerprint(store)];
+  if (indexed !== present) {
     followFolder(index, editor, trees, "", tree);
-    index.setMark("tree", tree);
+    index.setMark("files", present);
   }
-  if (journaled === tree) return NO_VERSIONS;
+  if (journaled === present) return NO_VERSIONS;
   return journalVersions(
     store,
     tree,
@@ -45,9 +45,9 @@ function followFiles(
   );
 }
 
-/** A document whose bytes were erased from the store is no longer found. */
+/** A document that `forget` erased is no longer found. */
 function followDocuments(store: Store, editor: SourceEditor): void {
-  const kept = documentsIn(store).filter(({ object }) => store.objects.sizeOf(object) !== undefined);
+  const kept = documentsIn(store).filter(({ object }) => !store.objects.isForgotten(object));
   editor.setAll("document", "", new Map(kept.map(({ path, object }) => [path, object])));
 }
 

@@ -11,7 +11,7 @@ import { presentFiles } from "./present-files.ts";
 import { parseQuery } from "./query.ts";
 import { type Hit, rankPassages } from "./rank.ts";
 import { refuse } from "./refusals.ts";
-import { pathOf, type SourceKey } from "./sources.ts";
+import { pathOf, type Source, SOURCE_COLUMNS } from "./sources.ts";
 
 export type { Hit };
 
@@ -22,7 +22,7 @@ const PATIENCE_MS = 600_000;
 
 export interface Skipped {
   readonly path: string;
-  readonly reason: "too-large" | "changing";
+  readonly reason: "too-large" | "changing" | "forgotten";
 }
 
 export interface IndexUpdate extends VersionCounts {
@@ -40,12 +40,15 @@ export interface SearchOptions {
   readonly limit?: number;
 }
 
-function skippedIn(index: IndexFile): Skipped[] {
-  const rows = index.all<SourceKey & { skipped: string }>(
-    `SELECT kind, folder, name, skipped FROM contents CROSS JOIN sources ON content = contents.id
+function skippedIn(store: Store, index: IndexFile): Skipped[] {
+  const rows = index.all<Source & { skipped: string }>(
+    `SELECT ${SOURCE_COLUMNS}, skipped FROM contents CROSS JOIN sources ON content = contents.id
      WHERE skipped IS NOT NULL ORDER BY +folder, name`,
   );
-  return rows.map((row) => ({ path: pathOf(row), reason: row.skipped === "pending" ? "changing" : "too-large" }));
+  return rows.map((row) => {
+    if (row.skipped === "too-large") return { path: pathOf(row), reason: row.skipped };
+    return { path: pathOf(row), reason: store.objects.isForgotten(row.hash) ? "forgotten" : "changing" };
+  });
 }
 
 async function withCurrentIndex<Result>(
@@ -62,7 +65,7 @@ async function withCurrentIndex<Result>(
     using index = IndexFile.open(path);
     const counts = followSources(store, index, files);
     const indexed = await fillPending(store, index);
-    return use(index, { ...counts, indexed, skipped: skippedIn(index) });
+    return use(index, { ...counts, indexed, skipped: skippedIn(store, index) });
   }
 
   try {

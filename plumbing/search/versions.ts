@@ -5,7 +5,7 @@ import type { ObjectId, TreeId } from "../store/id.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { type TreeSource, walkTree } from "../store/tree.ts";
-import { type Indexed, KNOWLEDGE, type VersionCounts } from "./events.ts";
+import { fingerprintOf, type Indexed, KNOWLEDGE, type VersionCounts } from "./events.ts";
 import type { Version } from "./sources.ts";
 
 export const NO_VERSIONS: VersionCounts = { added: 0, updated: 0, removed: 0 };
@@ -23,7 +23,8 @@ export function journalVersions(store: Store, tree: TreeId, changes: readonly Ve
     .map((change) => `${letterOf(change)} ${change.after ?? change.before}\t${change.path}\0`);
   store.db.write(() => {
     const versions = writeObjects(store.db, (writer) => putBytes(writer, encode(records.join(""))));
-    append(store, KNOWLEDGE, [{ type: "files.indexed", data: { tree, ...counts, versions }, objects: [versions] }]);
+    const data = { files: fingerprintOf(tree), ...counts, versions };
+    append(store, KNOWLEDGE, [{ type: "files.indexed", data, objects: [versions] }]);
   });
   return counts;
 }

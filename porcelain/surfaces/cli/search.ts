@@ -7,7 +7,11 @@ import { ensureStore, findStore, openStore } from "../../../plumbing/store/store
 const MODES = ["add", "remove", "list"];
 const SOURCE_NOTES = { file: "", document: "  (added document)", report: "  (a claim)" };
 const CHANGE_WORDS = { added: "Added", updated: "Updated", unchanged: "Unchanged:", removed: "Removed" };
-const SKIP_WORDS = { "too-large": "larger than 64 MiB", "changing": "changing while being read" };
+const SKIP_WORDS = {
+  "too-large": "larger than 64 MiB",
+  "changing": "changing while being read",
+  "forgotten": "erased by gil forget",
+};
 
 function renderHit({ path, line, start, end, text, source }: Hit): string {
   const numbered = text.split("\n").map((shown, index) => {

@@ -5,7 +5,8 @@ import { sha256 } from "../../../plumbing/store/id.ts";
 import { search } from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { conclusion, DEFINE, next, startedProject, VERIFY } from "../../support/reports.ts";
-import { places } from "../../support/search.ts";
+import { places, update } from "../../support/search.ts";
+import { isStored } from "../../support/store.ts";
 
 Deno.test("only text that a snapshot would hold is searched", async () => {
   using user = project({
@@ -82,4 +83,28 @@ Deno.test("Reports, lessons and Memories in force are found, with the event that
   assert.deepEqual(await places(user, "zebra"), ["memory:M1:1"]);
   await user.gil(["remember", "--retire", "memory:M1"]);
   assert.deepEqual(await places(user, "zebra"), []);
+});
+
+Deno.test("forgotten bytes are not found again, as a file or as a document", async () => {
+  using user = project({ "settings.yml": "password: hunter2\n" });
+  await user.transcript(`
+    $ cp settings.yml .. && gil save && gil search --add ../settings.yml && gil search hunter2 | grep -c password
+    ...
+    2
+    $ gil forget settings.yml --execute > /dev/null && gil search hunter2
+    Nothing matches.
+    Not searched, erased by gil forget: settings.yml
+    $ echo 'password: none' > settings.yml && gil search password hunter2
+    settings.yml:1
+      1> password: none
+  `);
+});
+
+Deno.test("a search does not keep gc from dropping a save, and the journal of versions outlives gc", async () => {
+  using user = project({ "a.txt": "first\n" });
+  await user.sh(
+    "gil save && echo second > a.txt && gil search second && gil undo && gil gc --older-than 1ms --execute",
+  );
+  assert.ok(!isStored(user, "second\n"));
+  assert.deepEqual(await update(user), { added: 0, updated: 1, removed: 0, indexed: 1, skipped: [] });
 });
