@@ -1,51 +1,15 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
-import { ifPossible, removeAll } from "../../../plumbing/store/files.ts";
+import { join } from "node:path";
+import { ifPossible } from "../../../plumbing/store/files.ts";
 import { ensureStore } from "../../../plumbing/store/store.ts";
 import { folderReader, PORTABLE_READER } from "../../../plumbing/worktree/folder-reader.ts";
 import { scanFolder } from "../../../plumbing/worktree/scan.ts";
 import * as gil from "../../../porcelain/mod.ts";
+import { edit, EDITS, projectToEdit } from "../../support/edits.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, settle, traced } from "../../support/store.ts";
 import { forAll } from "../../support/trees.ts";
-
-const KEY = "-----BEGIN PRIVATE KEY-----\n";
-const FILES = ["a", "x.log", "d/a", "d/x.log", "d/e/a", "d/e/x.log", "f/a", "f/e/a", "d/.env", "d/k.pem"];
-const path = fc.constantFrom(...FILES, "d", "d/e", "f", "f/pyvenv.cfg");
-const rules = fc.subarray(["*.log", "e/", "a", "/d", "!x.log", "!e", "!.env", "!k.pem", "!f"]);
-const ruleFile = fc.constantFrom(".gitignore", "d/.gitignore", ".gilignore", "d/.gilignore", ".git/info/exclude");
-
-const edit = fc.oneof(
-  fc.tuple(fc.constant("write"), path, fc.constantFrom("aaaa", "bbbb", KEY)),
-  fc.tuple(fc.constant("write"), ruleFile, rules.map((lines) => lines.join("\n"))),
-  fc.tuple(fc.constant("remove"), fc.oneof(path, ruleFile)),
-  fc.tuple(fc.constant("swap"), path, path),
-  fc.tuple(fc.constant("chmod"), path, fc.constantFrom(0o700, 0o755)),
-  fc.tuple(fc.constant("link"), path, fc.constantFrom("a", "d")),
-  fc.tuple(fc.constant("git"), fc.constantFrom("add -f", "rm -rf --cached"), path),
-  fc.tuple(fc.constant("git"), fc.constantFrom("init", "-C d add -f"), fc.constantFrom("d", "x.log")),
-);
-
-const EDITS = {
-  write(p, path, content) {
-    Deno.mkdirSync(dirname(p.path(path)), { recursive: true });
-    Deno.writeTextFileSync(p.path(path), content);
-    Deno.utimeSync(p.path(path), 1000, 1000);
-  },
-  remove: (p, path) => removeAll(p.path(path)),
-  swap(p, one, other) {
-    const aside = join(p.outside, crypto.randomUUID());
-    const moves = [[p.path(one), aside], [p.path(other), p.path(one)], [aside, p.path(other)]];
-    for (const [from, to] of moves) ifPossible(() => Deno.renameSync(from, to));
-  },
-  chmod: (p, path, mode) => Deno.chmodSync(p.path(path), mode),
-  link(p, path, target) {
-    removeAll(p.path(path));
-    Deno.symlinkSync(target, p.path(path));
-  },
-  git: (p, words, path) => p.run(["git", ...words.split(" "), path]),
-};
 
 const round = fc.record({
   edits: fc.array(edit, { minLength: 1, maxLength: 3 }),
@@ -58,8 +22,7 @@ for (const folder of ["", "d"]) {
   const where = folder === "" ? "at the top of a repository" : "in a subfolder of a repository";
   Deno.test(`a scan with the cache equals one without, ${where}`, () =>
     forAll(12, fc.array(round, { minLength: 6, maxLength: 10 }), async (rounds) => {
-      using p = project(Object.fromEntries(FILES.map((path) => [path, path.endsWith(".pem") ? KEY : "aaaa"])));
-      await p.sh("git init -q; echo '*.log' > .gitignore");
+      using p = await projectToEdit();
       using store = ensureStore({ folder: p.outside, source: "library" });
       const root = join(p.root, folder);
 
@@ -142,4 +105,36 @@ Deno.test("a cache that outlived its database does not stand in for stored files
   await settle();
   await p.sh("gil save; rm -r .gil/store; gil save; rm -r a d; gil undo");
   assert.deepEqual([p.read("a"), p.read("d/b")], ["one", "two"]);
+});
+
+Deno.test("a change to an enclosing repository's index reads no settled file again", async () => {
+  using p = project({ "app/a.c": "one", "other": "two" });
+  await settle();
+  await p.sh("git init -q; gil -C app save; git add other");
+  const { calls } = await traced(p, ["-e", "trace=%file"], ["-C", "app", "status"]);
+  assert.ok(calls.some((call) => call.includes("cache/stat")));
+  assert.deepEqual(calls.filter((call) => /\bopen.*a\.c"/.test(call)), []);
+});
+
+Deno.test("a small change to a large cache is written beside it, and either file may be lost", async () => {
+  using p = project({ "d1/.gitignore": "*1\n", "d1/e/1": "ignored" });
+  await p.sh(`for d in {1..30}; do mkdir -p d$d; (cd d$d; seq -f '%0200g' 20 | xargs touch); done`);
+  const cacheFile = join(p.outside, "stat");
+  async function assertRight(script) {
+    await p.sh(script);
+    await settle();
+    const [cached, fresh] = [await scanFolder(p.root, { cacheFile }), await scanFolder(p.root)];
+    assert.deepEqual([cached.tree, cached.leftAlone], [fresh.tree, fresh.leftAlone], script);
+  }
+
+  await assertRight("true");
+  const base = Deno.readFileSync(cacheFile);
+  for (const script of ["echo 1 > d2/new", "mv d1/e ..", "rm d1/.gitignore", "mv ../e d1", "rm ../stat.recent"]) {
+    await assertRight(script);
+    assert.deepEqual(Deno.readFileSync(cacheFile), base);
+    assert.ok(Deno.statSync(`${cacheFile}.recent`).size < base.length / 4);
+  }
+  await assertRight("cp ../stat.recent ../old; echo '*2' > .gitignore");
+  assert.notDeepEqual(Deno.readFileSync(cacheFile), base);
+  await assertRight("mv ../old ../stat.recent");
 });

@@ -1,0 +1,81 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { ifPossible } from "../../../plumbing/store/files.ts";
+import { withPresentTree } from "../../../plumbing/watch/capture.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
+import { scanFolder } from "../../../plumbing/worktree/scan.ts";
+import { edit, EDITS, path, projectToEdit } from "../../support/edits.ts";
+import { assertSound, settle, storeAt } from "../../support/store.ts";
+import { forAll } from "../../support/trees.ts";
+import { assertCurrent, coverageOf, flood, startWatch } from "../../support/watch.ts";
+
+const slot = fc.constantFrom("one", "two");
+const unseenEdit = fc.oneof(
+  fc.tuple(fc.constant("hardLink"), path, slot),
+  fc.tuple(fc.constant("linkBack"), slot, path),
+  fc.tuple(fc.constant("writeOutside"), slot),
+  fc.tuple(fc.constant("moveOut"), path, slot),
+  fc.tuple(fc.constant("moveIn"), slot, path),
+  fc.tuple(fc.constant("rename"), path, path),
+  fc.tuple(fc.constant("read"), path),
+);
+
+const ALL_EDITS = {
+  ...EDITS,
+  hardLink: (p, path, slot) => Deno.linkSync(p.path(path), join(p.outside, slot)),
+  linkBack: (p, slot, path) => Deno.linkSync(join(p.outside, slot), p.path(path)),
+  writeOutside(p, slot) {
+    for (const file of [slot, `${slot}/a`]) {
+      ifPossible(() => Deno.writeTextFileSync(join(p.outside, file), "+", { append: true, create: false }));
+    }
+  },
+  moveOut: (p, path, slot) => Deno.renameSync(p.path(path), join(p.outside, slot)),
+  moveIn: (p, slot, path) => Deno.renameSync(join(p.outside, slot), p.path(path)),
+  rename: (p, from, to) => Deno.renameSync(p.path(from), p.path(to)),
+  read: (p, path) => Deno.readFileSync(p.path(path)),
+};
+
+const round = fc.record({
+  edits: fc.array(fc.oneof(edit, unseenEdit), { minLength: 1, maxLength: 4 }),
+  fault: fc.oneof({ arbitrary: fc.constant("none"), weight: 12 }, {
+    arbitrary: fc.constantFrom("suspend", "suspend", "overflow", "kill"),
+    weight: 2,
+  }),
+  isSettled: fc.constantFrom(false, false, true),
+  isSaved: fc.constantFrom(false, false, true),
+});
+
+Deno.test("whatever happens to the files or the watcher, its answer equals a full scan's", async () => {
+  const faults = new Set();
+  const limits = fc.constantFrom([], [], ["--max-watches", "9"]);
+
+  await forAll(5, limits, fc.array(round, { minLength: 25, maxLength: 30 }), async (flags, rounds) => {
+    using p = await projectToEdit();
+    await p.sh("gil init");
+    using store = storeAt(p.root);
+    await using watchers = new AsyncDisposableStack();
+    let watcher = watchers.use(await startWatch(p, flags));
+
+    for (const { edits, fault, isSettled, isSaved } of rounds) {
+      const { restarts } = await coverageOf(p.root);
+      faults.add(fault);
+      if (fault === "kill") await watcher.end("SIGKILL");
+      else if (fault !== "none") await watcher.suspend();
+      if (fault === "overflow") flood(p.root);
+
+      for (const [kind, ...values] of edits) await ifPossible(() => ALL_EDITS[kind](p, ...values));
+      if (isSettled) await settle();
+      const { tree } = await scanFolder(p.root);
+      if (fault !== "none") assert.equal((await presentTree(store)).tree, tree);
+
+      if (fault === "kill") watcher = watchers.use(await startWatch(p, flags));
+      else watcher.resume();
+      await assertCurrent(p.root);
+      if (fault !== "kill") assert.equal((await coverageOf(p.root)).restarts, restarts + Number(fault === "overflow"));
+      if (isSaved) assert.equal(await withPresentTree(store, ({ tree }) => store.objects.hasTree(tree) && tree), tree);
+    }
+    assertSound(p.root);
+  });
+  assert.deepEqual(faults, new Set(["none", "suspend", "overflow", "kill"]));
+});
