@@ -1,11 +1,57 @@
+import { join } from "node:path";
+import { ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
-import type { Snapshot } from "../worktree/scan.ts";
-import { withWorktree } from "../worktree/worktree.ts";
+import { decodeNode, type Leaf, leafOf } from "../store/tree.ts";
+import { folderReader } from "../worktree/folder-reader.ts";
+import { ReadPool } from "../worktree/read-pool.ts";
+import { scanProject, type Snapshot } from "../worktree/scan.ts";
+import { withStoredTree } from "../worktree/worktree.ts";
+import { withWatcher } from "./client.ts";
+import { askForTree, type UnstoredFolder } from "./present.ts";
 
-/** Like `withWorktree`, for a `body` that only records the stored tree and changes no file. */
+function unstoredLeaves(store: Store, folders: readonly UnstoredFolder[]): { path: string; leaf: Leaf }[] {
+  const found: { path: string; leaf: Leaf }[] = [];
+  for (const { path, node } of folders) {
+    for (const [name, entry] of decodeNode(node)) {
+      const leaf = leafOf(entry);
+      if (leaf && store.objects.sizeOf(leaf.id) === undefined) found.push({ path: join(store.root, path, name), leaf });
+    }
+  }
+  return found;
+}
+
+/** Reads and stores what these folders add. False if a file is no longer as they say; they are then not stored. */
+async function storeFolders(store: Store, folders: readonly UnstoredFolder[]): Promise<boolean> {
+  const writer = new ObjectWriter(store.db);
+  using pool = new ReadPool(writer, store.db.path, store.place.progress);
+  let isAsSaid = true;
+
+  for (const { path, leaf } of store.db.read(() => unstoredLeaves(store, folders))) {
+    const status = folderReader().status(path);
+    if (!status) return false;
+    // Screened again, because a secret may have taken the file's place since the watcher read it.
+    pool.add({ path, status, isScreened: true }, (reading) => {
+      isAsSaid &&= reading.outcome === "read" && reading.leaf.id === leaf.id;
+    });
+  }
+  await pool.finish();
+  if (!isAsSaid) return false;
+
+  for (const { node } of folders.toReversed()) writer.putTree(node);
+  writer.commit();
+  return true;
+}
+
+async function storePresentTree(store: Store): Promise<Snapshot> {
+  const watched = await withWatcher(store.root, (watcher) => askForTree(store, watcher));
+  const isStored = watched?.unreadable.length === 0 && await storeFolders(store, watched.unstored);
+  return isStored ? watched : await scanProject(store, true);
+}
+
+/** Like `withWorktree` but with the watcher's help, for a `body` that only records the tree and changes no file. */
 export function withPresentTree<Result>(
   store: Store,
   body: (snapshot: Snapshot) => Promise<Result> | Result,
 ): Promise<Result> {
-  return withWorktree(store, body);
+  return withStoredTree(store, storePresentTree, body);
 }
