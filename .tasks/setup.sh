@@ -9,9 +9,10 @@ PATH=$PATH:/usr/sbin
 demo="bwrap:bubblewrap bash:bash"
 case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
-  test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3 cc:gcc" ;;
-  bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep socat:socat" ;;
-  test) needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3 nats-server:nats-server socat:socat ip:iproute2" ;;
+  test)
+    needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3"
+    needs="$needs cc:gcc nats-server:nats-server socat:socat ip:iproute2"
+    ;;
   bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep nats-server:nats-server socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
 esac
