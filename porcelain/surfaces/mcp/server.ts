@@ -28,7 +28,7 @@ function capabilitiesOf({ server }: McpServer, { mcpReq }: ServerContext): Clien
 }
 
 /** Serves the project in `folder` for one connection. */
-export function createServer(folder: string): McpServer {
+export function createServer(folder: string, afterCall: () => void): McpServer {
   const server = new McpServer({ name: "gil", version: manifest.version }, { instructions: INSTRUCTIONS });
   const elicitation = new Elicitation();
 
@@ -52,6 +52,8 @@ export function createServer(folder: string): McpServer {
       return canAsk ? elicitation.ask(call, lines(notices, beforeAsking)) : { content: content(text) };
     } catch (error) {
       return { content: content(renderRefusal(asRefusal(error))), isError: true };
+    } finally {
+      afterCall();
     }
   }
 
