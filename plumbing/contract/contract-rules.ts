@@ -174,5 +174,6 @@ export function* problemsIn(
 
   if (isCommand(writer)) return yield* command("$.writer", writer);
   if (writer.kind === "command-dag") return yield* graph(writer, writablePaths);
+  if (writer.kind === "model-agent") return;
   for (const [index, argv] of writer.steps.entries()) yield* command(`$.writer.steps[${index}]`, argv);
 }

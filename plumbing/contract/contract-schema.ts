@@ -10,6 +10,7 @@ const GIB = 1024 * MIB;
 export const PROFILES = {
   "command": "linux-command-v1",
   "scripted-agent": "linux-scripted-agent-v1",
+  "model-agent": "linux-model-agent-v1",
   "command-dag": "linux-command-dag-v1",
 } as const;
 
@@ -33,6 +34,12 @@ export interface ContractTask {
 export interface ScriptedAgent {
   readonly kind: "scripted-agent";
   readonly steps: readonly Argv[];
+  readonly maxRequests: number;
+}
+
+export interface ModelAgent {
+  readonly kind: "model-agent";
+  readonly model: string;
   readonly maxRequests: number;
 }
 
@@ -62,7 +69,7 @@ export interface WrittenContract {
   readonly goal: string;
   readonly workspace: { readonly root?: string; readonly baseDigest?: string };
   readonly writablePaths: readonly string[];
-  readonly writer: Argv | ScriptedAgent | CommandGraph;
+  readonly writer: Argv | ScriptedAgent | ModelAgent | CommandGraph;
   readonly checks: readonly ContractCheck[];
   readonly budget: Budget;
   readonly apply: "on-approval" | "artifact-only";
@@ -135,21 +142,32 @@ const Task = only({
   checks: v.optional(about("These must pass before the tasks that depend on this one start.", list(Check, 0, 100)), []),
 });
 
-const Writer = v.union([
-  Command,
-  v.variant("kind", [
-    only({
-      kind: v.literal("scripted-agent"),
-      steps: about("The commands that the agent runs, in order.", list(Command, 1, 1000)),
-      maxRequests: about("Model requests over all generations. n steps take n+1.", upTo(10_000)),
-    }),
-    only({
-      kind: v.literal("command-dag"),
-      maxConcurrentTasks: v.optional(upTo(64), 1),
-      tasks: list(Task, 1, MOST_TASKS),
-    }),
-  ]),
-], 'must be a command such as ["make", "fix"], or an object whose kind is "scripted-agent" or "command-dag"');
+const Writer = v.union(
+  [
+    Command,
+    v.variant("kind", [
+      only({
+        kind: v.literal("scripted-agent"),
+        steps: about("The commands that the agent runs, in order.", list(Command, 1, 1000)),
+        maxRequests: about("Model requests over all generations. n steps take n+1.", upTo(10_000)),
+      }),
+      only({
+        kind: v.literal("model-agent"),
+        model: about(
+          "The name of an Ollama model.",
+          v.pipe(v.string(), v.regex(/^[^\s\0]{1,256}$/, "must be the name of a model, as ollama list shows it")),
+        ),
+        maxRequests: about("Model requests over all generations. Each tool call takes one.", upTo(10_000)),
+      }),
+      only({
+        kind: v.literal("command-dag"),
+        maxConcurrentTasks: v.optional(upTo(64), 1),
+        tasks: list(Task, 1, MOST_TASKS),
+      }),
+    ]),
+  ],
+  'must be a command such as ["make", "fix"], or an object whose kind is "scripted-agent", "model-agent" or "command-dag"',
+);
 
 const BudgetSchema = only({
   workMs: v.optional(about("Time for all writing, from the start of the run.", upTo(LONGEST_MS)), 2 * 3_600_000),

@@ -30,6 +30,8 @@ export interface RunPlan {
   readonly maxConcurrentTasks: number;
   /** Null unless the writer is an agent. */
   readonly maxRequests: number | null;
+  /** Null unless the writer is a model, which chooses its own commands. */
+  readonly model: string | null;
   readonly checks: readonly ContractCheck[];
   readonly mounts: readonly { readonly path: string; readonly source: string }[];
   readonly dependencies: readonly string[];
@@ -105,7 +107,15 @@ export function renderPlan(plan: RunPlan): string {
   ];
   return paragraphs(
     lines(`Run ${plan.runId} (${plan.profile})`, indent(columns(rows.filter(([, value]) => value !== "")))),
-    lines("Writer", indent(lines(plan.tasks.map((task) => taskLines(task, plan.maxRequests !== null))))),
+    lines(
+      "Writer",
+      indent(lines(plan.tasks.map((task) => taskLines(task, plan.maxRequests !== null)))),
+      plan.model &&
+        indent(
+          `The model ${quotePath(plan.model)} reads the files, and runs any command it likes in the sandbox.`,
+          "    ",
+        ),
+    ),
     lines("Checks", indent(lines(plan.checks.map(checkLine)))),
     `Contract digest: ${plan.contractDigest}`,
   );

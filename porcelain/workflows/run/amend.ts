@@ -8,6 +8,7 @@ import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./
 import { glance, type History, readHistory, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
+import type { Means } from "./means.ts";
 import { own } from "./owner.ts";
 import { type Base, planOn, rootOf } from "./plan.ts";
 import { survivorOf } from "./readiness.ts";
@@ -15,7 +16,7 @@ import { refuse } from "./refusals.ts";
 import { captureBase, launch, requireApproved, requireNewRun } from "./start.ts";
 import { inWorkspace, storedBase } from "./surroundings.ts";
 
-export interface AmendOptions extends Guards, Attendance {
+export interface AmendOptions extends Guards, Attendance, Means {
   /** The new contract's digest, on the folder as it is now or on the earlier run's stored base. */
   readonly approve: string;
   /** By default the earlier run's own. */

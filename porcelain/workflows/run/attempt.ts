@@ -3,14 +3,16 @@ import { commandOf } from "../../../plumbing/checks/check.ts";
 import { judge } from "../../../plumbing/checks/result.ts";
 import { runChecks } from "../../../plumbing/checks/run-checks.ts";
 import { isCommand, scopeOf } from "../../../plumbing/contract/contract-rules.ts";
-import type { Argv, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
-import { runAgent, type Tool, type ToolResult } from "../../../plumbing/model/agent-loop.ts";
+import type { Argv, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
+import { type Receipt, succeeded } from "../../../plumbing/evidence/receipt.ts";
+import { type Model, runAgent, type Tool, type ToolResult } from "../../../plumbing/model/agent-loop.ts";
 import { scriptedModel, STEP_TOOL } from "../../../plumbing/model/scripted-model.ts";
+import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { outputOf, pinRemarks, reportOf } from "../../view/check-report.ts";
 import { lines, oneLine } from "../../view/prose.ts";
-import type { Generation } from "./generation.ts";
+import { type Generation, TIME_UP } from "./generation.ts";
 import { excessIn, violationIn } from "./scope.ts";
 import type { Attempt, Task } from "./work.ts";
 
@@ -21,44 +23,60 @@ export interface Failure {
   readonly output: string;
 }
 
+/** One process. `problem` ends a sentence about it. */
+interface Tried {
+  readonly receipt: Receipt;
+  readonly problem?: string;
+  readonly failure?: Failure;
+}
+
 /** One attempt at one task: the tree as its commands change it, and the first thing that went wrong. */
 export class Workbench {
   readonly withheld: string[] = [];
   failure?: Failure;
   readonly #execute: Executor;
   readonly #input: TreeId;
+  readonly #scopes: readonly string[];
 
   constructor(private readonly generation: Generation, private readonly task: Task, public tree: TreeId) {
     this.#execute = generation.executorFor(task.id, generation.setup.workDeadline);
     this.#input = tree;
+    this.#scopes = task.writablePaths.map(scopeOf);
   }
 
   async perform(attempt: Attempt): Promise<void> {
-    await (isCommand(attempt) ? this.#run(attempt) : this.#converse(attempt));
+    if (isCommand(attempt)) await this.#run(attempt);
+    else if (attempt.kind === "scripted-agent") await this.#followScript(attempt);
+    else await this.#followModel(attempt);
     const excess = !this.failure &&
       excessIn(this.generation.store, this.#input, this.tree, this.generation.contract.budget);
     if (excess) this.failure = { reason: `It ${excess}.`, output: "" };
     if (!this.failure && this.task.checks.length > 0) await this.#check();
   }
 
-  async #run(argv: Argv): Promise<void> {
+  /** The tree moves on only if the process succeeded and kept to its scope. */
+  async #try(argv: Argv): Promise<Tried> {
     const { store, setup, contract, environment } = this.generation;
-    const writable = this.task.writablePaths.map(scopeOf);
-    const receipt = await this.#execute({ tree: this.tree, argv, writable });
+    const receipt = await this.#execute({ tree: this.tree, argv, writable: this.#scopes });
     const result = judge({ argv }, receipt, contract.budget.workMs);
-    const problem = result.failure ?? await violationIn(store, setup.base, writable, receipt.dropped!);
+    const problem = result.failure ?? await violationIn(store, setup.base, this.#scopes, receipt.dropped!);
     if (problem) {
       const output = result.failure ? lines(outputOf(result), adviceFor(receipt, environment)) : "";
-      this.failure ??= { reason: `${oneLine(commandOf({ argv }), COMMAND_SHOWN)} ${problem}.`, output };
-      return;
+      const failure = { reason: `${oneLine(commandOf({ argv }), COMMAND_SHOWN)} ${problem}.`, output };
+      return { receipt, problem, failure };
     }
     this.tree = receipt.outputTree!;
     this.withheld.push(...receipt.dropped!.filter(({ reason }) => reason === "secret").map(({ path }) => path));
+    return { receipt };
   }
 
-  /** What the agent says at the end is not looked at: a failed step stays failed, and a skipped one is a failure. */
-  async #converse({ steps, maxRequests }: ScriptedAgent): Promise<void> {
-    const { generation, task: { id } } = this;
+  async #run(argv: Argv): Promise<void> {
+    const { failure } = await this.#try(argv);
+    this.failure ??= failure;
+  }
+
+  /** A failed step stays failed, and a skipped one is a failure. */
+  async #followScript({ steps, maxRequests }: ScriptedAgent): Promise<void> {
     let done = 0;
     const runStep = async (input: unknown): Promise<ToolResult> => {
       const isNext = (input as { step?: unknown } | null)?.step === done && done < steps.length && !this.failure;
@@ -75,13 +93,47 @@ export class Workbench {
       call: runStep,
     };
 
+    await this.#converse(scriptedModel(steps.length), [tool], maxRequests);
+    if (done < steps.length) {
+      this.failure ??= { reason: `The agent stopped after ${done} of ${steps.length} steps.`, output: "" };
+    }
+  }
+
+  /** A model may see a test fail and go on. It may not end on a failure, nor break its scope at any point. */
+  async #followModel({ maxRequests }: ModelAgent): Promise<void> {
+    const { writerTools } = await import("../../../plumbing/model/writer-tools.ts");
+    const { store, model, setup } = this.generation;
+    let last: Tried | undefined;
+    const run = async (argv: Argv): Promise<Tried> => {
+      last = await this.#try(argv);
+      if (succeeded(last.receipt)) this.failure ??= last.failure;
+      return last;
+    };
+    const reply: Model["reply"] = async (conversation, signal) => {
+      const timeUp = AbortSignal.timeout(Math.max(0, setup.workDeadline - sinceBoot()));
+      try {
+        timeUp.throwIfAborted();
+        return await model!.reply(conversation, AbortSignal.any([signal!, timeUp]));
+      } catch (error) {
+        throw timeUp.aborted ? TIME_UP : error;
+      }
+    };
+
+    const tools = writerTools({ store, writable: this.#scopes, tree: () => this.tree, run });
+    await this.#converse({ reply }, tools, maxRequests, () => this.failure !== undefined);
+    this.failure ??= last?.failure;
+  }
+
+  /** What the agent says at the end is not looked at. */
+  async #converse(model: Model, tools: readonly Tool[], maxRequests: number, isLost?: () => boolean): Promise<void> {
+    const { generation, task: { id } } = this;
     const { ended } = await runAgent({
       goal: generation.contract.goal,
-      model: scriptedModel(steps.length),
-      tools: [tool],
+      model,
+      tools,
       signal: generation.signal,
       spendRequest() {
-        if (generation.look(({ progress }) => progress.modelRequests) >= maxRequests) return false;
+        if (isLost?.() || generation.look(({ progress }) => progress.modelRequests) >= maxRequests) return false;
         generation.record({ type: "model.requested", data: { id } });
         return true;
       },
@@ -89,9 +141,6 @@ export class Workbench {
     });
     if (ended === "out-of-requests") {
       this.failure ??= { reason: `The agent used all ${maxRequests} of its model requests.`, output: "" };
-    }
-    if (done < steps.length) {
-      this.failure ??= { reason: `The agent stopped after ${done} of ${steps.length} steps.`, output: "" };
     }
   }
 

@@ -17,6 +17,7 @@ import {
 interface EventData {
   "run.started": Setup & { command: CommandRecord | null };
   "generation.opened": { generation: number; retried: readonly string[]; command: CommandRecord | null };
+  "means.chosen": { flags: readonly string[] };
   "task.started": { id: string; attempt: number; input: TreeId };
   "task.succeeded": TaskResult & { id: string };
   "task.failed": { id: string; reason: string; output: string };
@@ -65,6 +66,7 @@ const REDUCERS: { [Type in keyof EventData]: (run: Editor, data: EventData[Type]
     for (const id of retried) run.setTask(id, { status: "pending", failure: null });
     run.set({ generation, execution: "running", failure: null, isCancelRequested: false });
   },
+  "means.chosen": (run, { flags }) => run.state.set("flags", flags),
   "task.started": (run, { id, attempt }) => run.setTask(id, { status: "running", attempts: attempt + 1 }),
   "task.succeeded": (run, { id, ...result }) => run.setTask(id, { status: "succeeded", result }),
   "task.failed": (run, { id, ...failure }) =>
@@ -104,6 +106,7 @@ export const RUNS: Stream<RunEvent> = {
   classes: {
     "run.started": "fact",
     "generation.opened": "fact",
+    "means.chosen": "fact",
     "task.started": "fact",
     "task.succeeded": "fact",
     "task.failed": "fact",

@@ -1,5 +1,6 @@
 import type { Pins } from "../../../plumbing/checks/pins.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
+import type { Model } from "../../../plumbing/model/agent-loop.ts";
 import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
 import type { Executor } from "../../../plumbing/sandbox/executor.ts";
@@ -19,6 +20,7 @@ export class Stop {
 }
 
 export const CANCELLED = new Stop("paused", "It was cancelled.");
+export const TIME_UP = new Stop("paused", "The time for writing ran out.");
 
 /** One owner's turn at a run: what its tasks and its checks share. */
 export class Generation {
@@ -32,6 +34,8 @@ export class Generation {
     readonly number: number,
     readonly environment: Environment,
     private readonly executor: Executor,
+    /** Present when the writer is a model that has yet to do its work. */
+    readonly model?: Model,
   ) {
     this.pins = {
       tree: setup.base,

@@ -97,6 +97,11 @@ export class RunRows {
     return this.state.get("progress")!;
   }
 
+  /** Those that the last generation was given for reaching its model or its workers. */
+  get flags(): readonly string[] {
+    return this.state.get("flags") ?? [];
+  }
+
   task(id: string): TaskRecord {
     return this.state.get(`task/${id}`) ?? UNTOUCHED;
   }

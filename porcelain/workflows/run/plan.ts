@@ -15,7 +15,7 @@ import { isRepositoryName, type LeftAlone } from "../../../plumbing/worktree/lef
 import { requireReadable, scanFolder, scannedTrees } from "../../../plumbing/worktree/scan.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import { type RunPlace, stateFolderFor, workspaceRoot } from "./location.ts";
-import { commandsOf, concurrencyOf, graphOf } from "./work.ts";
+import { commandsOf, concurrencyOf, graphOf, modelOf } from "./work.ts";
 
 /** A workspace as it stood at one moment. */
 export interface Base {
@@ -100,6 +100,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
     tasks: tasks.map(({ attempts, ...task }) => ({ ...task, commands: attempts.flatMap(commandsOf) })),
     maxConcurrentTasks: concurrencyOf(contract),
     maxRequests: "maxRequests" in writer ? writer.maxRequests : null,
+    model: modelOf(contract) ?? null,
     ...{ checks, mounts, dependencies, env, protect, unprotect, unprotected, budget, apply },
   };
 }

@@ -69,8 +69,10 @@ function spentBudget({ run, contract: { writer } }: History): Obstacle | undefin
     return { reason: "generations-used", explanation: `The run has had all ${MOST_GENERATIONS} of its generations.` };
   }
 
-  if (isCommand(writer) || writer.kind !== "scripted-agent" || run.task(WRITER).result) return undefined;
-  const [left, needed] = [writer.maxRequests - progress.modelRequests, writer.steps.length + 1];
+  if (isCommand(writer) || writer.kind === "command-dag" || run.task(WRITER).result) return undefined;
+  // A model needs at least one request to act, and one to finish.
+  const needed = (writer.kind === "scripted-agent" ? writer.steps.length : 1) + 1;
+  const left = writer.maxRequests - progress.modelRequests;
   if (left < needed) {
     return {
       reason: "requests-used",
@@ -112,7 +114,7 @@ export async function obstacleTo(store: Store, history: History): Promise<Obstac
 /** The way past an obstacle. Amending as it is runs the same contract on the same base, with a new budget. */
 export function pastObstacle(
   store: Store,
-  { run: { setup, progress }, contract }: History,
+  { run: { setup, progress, flags }, contract }: History,
   { reason, explanation, fault }: Obstacle,
 ): Recovery {
   const { runId } = setup;
@@ -151,20 +153,20 @@ export function pastObstacle(
   }
   // The digest covers the dependency folders and mounts, so it is another one if they have gone or moved.
   const digest = ifPossible(() => planOn(contract, storedBase(store, setup)).contractDigest) ?? setup.contractDigest;
-  const corrected = commandLine(store, "amend", runId, "--contract", "FILE", "--approve", "DIGEST");
+  const corrected = commandLine(store, "amend", runId, "--contract", "FILE", "--approve", "DIGEST", ...flags);
   return {
     readiness: "blocked",
     reason,
     explanation: `${explanation}\nTo change the contract: gil run plan --contract FILE, then ${corrected}\n` +
       "To repeat it unchanged, with its budget starting afresh:",
-    command: commandLine(store, "amend", runId, "--approve", digest),
+    command: commandLine(store, "amend", runId, "--approve", digest, ...flags),
   };
 }
 
 export function recoveryCommand(store: Store, history: History): string {
   const kind = recoveryKind(history);
   const tasks = kind === "retry-tasks" ? ["--tasks", stoppedTasks(history).join(",") || "-"] : [];
-  return commandLine(store, kind, history.run.setup.runId, "--execute", ...tasks);
+  return commandLine(store, kind, history.run.setup.runId, "--execute", ...tasks, ...history.run.flags);
 }
 
 export function noAttemptsLeft(ids: readonly string[]): Obstacle {

@@ -7,6 +7,7 @@ import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./
 import { glance, type History, readHistory, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
+import type { Means } from "./means.ts";
 import { own } from "./owner.ts";
 import {
   exhaustedTasks,
@@ -24,7 +25,7 @@ import { environmentOf, inWorkspace } from "./surroundings.ts";
 import { takeTurn } from "./take-turn.ts";
 import { graphOf } from "./work.ts";
 
-export interface RecoveryOptions extends Guards, Attendance {
+export interface RecoveryOptions extends Guards, Attendance, Means {
   /** For `retry-tasks`: the failed or interrupted tasks to run again. With none, only pending tasks go on. */
   readonly tasks?: readonly string[];
 }

@@ -20,6 +20,7 @@ import { commandRecord, isRepeat } from "./guards.ts";
 import { glance } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, ensureRunStore, type RunPlace, stateFolderFor } from "./location.ts";
+import type { Means } from "./means.ts";
 import type { CommandRecord, Setup } from "./model.ts";
 import { own } from "./owner.ts";
 import { attachedPaths, type Base, planOn, planRun, rootOf } from "./plan.ts";
@@ -27,7 +28,7 @@ import { refuse } from "./refusals.ts";
 import { digestOfEnvironment } from "./surroundings.ts";
 import { takeTurn } from "./take-turn.ts";
 
-export interface StartOptions extends Attendance {
+export interface StartOptions extends Attendance, Means {
   /** The `contractDigest` of the plan. */
   readonly approve: string;
   readonly commandId?: string;
@@ -66,7 +67,7 @@ function exactPatterns({ unprotected, unprotect }: RunPlan): string[] {
   });
 }
 
-export interface Launch extends Attendance {
+export interface Launch extends Attendance, Means {
   readonly runId: string;
   readonly contract: Contract;
   readonly plan: RunPlan;
@@ -108,7 +109,7 @@ export async function launch(workspace: Store, launch: Launch): Promise<Inspecte
     predecessor?.alongside();
   }
 
-  return await takeTurn(workspace, { ...launch, environment, begin: () => workspace.db.write(begin) });
+  return await takeTurn(workspace, { ...launch, environment, begin });
 }
 
 export function requireNewRun(store: Store, runId: string): void {

@@ -1,12 +1,12 @@
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
-import type { Argv, ContractTask, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
+import type { Argv, ContractTask, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { TaskGraph } from "../../../plumbing/contract/task-graph.ts";
 
 /** The id of the one task that a command or an agent makes. */
 export const WRITER = "writer";
 
-export type Attempt = Argv | ScriptedAgent;
+export type Attempt = Argv | ScriptedAgent | ModelAgent;
 
 export interface Task extends Omit<ContractTask, "attempts"> {
   readonly attempts: readonly Attempt[];
@@ -26,6 +26,11 @@ export function concurrencyOf({ writer }: Contract): number {
   return "maxConcurrentTasks" in writer ? writer.maxConcurrentTasks : 1;
 }
 
+/** The commands that are known in advance. A model chooses its own. */
 export function commandsOf(attempt: Attempt): readonly Argv[] {
-  return isCommand(attempt) ? [attempt] : attempt.steps;
+  return isCommand(attempt) ? [attempt] : attempt.kind === "scripted-agent" ? attempt.steps : [];
+}
+
+export function modelOf({ writer }: Contract): string | undefined {
+  return "model" in writer ? writer.model : undefined;
 }

@@ -4,16 +4,19 @@ import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { Workbench } from "./attempt.ts";
-import { type Generation, Stop } from "./generation.ts";
+import { type Generation, Stop, TIME_UP } from "./generation.ts";
 import { replayRun } from "./history.ts";
 import { Merger } from "./merge.ts";
 import type { RunRows, TaskResult } from "./model.ts";
 import { excessIn } from "./scope.ts";
-import { type Attempt, commandsOf, concurrencyOf, graphOf, isGraph, type Task } from "./work.ts";
+import { type Attempt, commandsOf, concurrencyOf, graphOf, isGraph, modelOf, type Task } from "./work.ts";
 
-function keyOf({ setup, pins }: Generation, { writablePaths, checks }: Task, attempt: Attempt, input: TreeId): string {
+function keyOf(generation: Generation, { writablePaths, checks }: Task, attempt: Attempt, input: TreeId): string {
+  const { setup: { environment }, pins, contract } = generation;
   const judgedBy = checks.length > 0 ? { checks, pins } : null;
-  return digestOf({ commands: commandsOf(attempt), writablePaths, judgedBy, input, environment: setup.environment });
+  const model = modelOf(contract);
+  const asked = model && { model, goal: contract.goal };
+  return digestOf({ commands: commandsOf(attempt), asked, writablePaths, judgedBy, input, environment });
 }
 
 /** The runs that this one amends, the nearest first. */
@@ -33,6 +36,8 @@ function adoptable(
   input: TreeId,
 ): TaskResult | undefined {
   for (const run of earlier) {
+    // A command would only do the same again, but a model whose work failed the checks may do better.
+    if (modelOf(generation.contract) && run.progress.verification === "violated") return undefined;
     const { result } = run.task(task.id);
     const isSame = result && task.attempts.some((attempt) => keyOf(generation, task, attempt, input) === result.key);
     if (isSame) return { ...result, adoptedFrom: result.adoptedFrom ?? run.setup.runId };
@@ -61,7 +66,7 @@ async function runTask(
     recordSuccess(generation, task, adopted);
     return true;
   }
-  if (sinceBoot() >= generation.setup.workDeadline) throw new Stop("paused", "The time for writing ran out.");
+  if (sinceBoot() >= generation.setup.workDeadline) throw TIME_UP;
 
   // The dispatch that follows is synced before anything runs.
   generation.store.db.withNextSync(() =>

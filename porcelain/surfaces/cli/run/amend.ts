@@ -2,7 +2,7 @@ import type { Command } from "../../../../plumbing/cli/command.ts";
 import { readContract } from "../../../../plumbing/contract/read-contract.ts";
 import { amendRun } from "../../../workflows/run/amend.ts";
 import { approvalFor, attend } from "./attended.ts";
-import { CONTRACT_FLAG, GUARD_FLAGS, guardsFrom } from "./flags.ts";
+import { CONTRACT_FLAG, GUARD_FLAGS, guardsFrom, MEANS_FLAGS } from "./flags.ts";
 
 export const amend: Command = {
   summary: "Start a successor under a new approval and budget, keeping unchanged tasks",
@@ -17,6 +17,7 @@ export const amend: Command = {
       help: "The digest from gil run plan, or the run's own to repeat it from its stored base",
     },
     execute: { help: "Accepted as on the other recovery commands; --approve is what counts" },
+    ...MEANS_FLAGS,
   },
   async run(context) {
     const { args, place } = context;

@@ -5,9 +5,10 @@ import { renderPlan } from "../../../view/run-plan.ts";
 import { type InspectedRun, renderRun, renderTasks } from "../../../view/run.ts";
 import type { Attendance } from "../../../workflows/run/conduct.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
+import type { Means } from "../../../workflows/run/means.ts";
 import { planRun } from "../../../workflows/run/plan.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
-import { runPlace } from "./flags.ts";
+import { meansFrom, runPlace } from "./flags.ts";
 
 const STOP_SIGNALS: readonly Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM"];
 const MOST_TASK_ROWS = 15;
@@ -27,7 +28,7 @@ export async function approvalFor(context: Context, contract: Contract): Promise
 /** Runs a generation with live progress, pauses it on Ctrl-C, and prints where it ended. Only `verified` exits 0. */
 export async function attend(
   context: Context,
-  work: (place: RunPlace, attendance: Attendance) => Promise<InspectedRun>,
+  work: (place: RunPlace, attendance: Attendance & Means) => Promise<InspectedRun>,
 ): Promise<Outcome> {
   const controller = new AbortController();
   const cancel = (): void => controller.abort();
@@ -42,6 +43,7 @@ export async function attend(
   const place = { ...runPlace(context), progress: (activity: string) => isShowingTasks ? undefined : show(activity) };
 
   const run = await work(place, {
+    ...meansFrom(context),
     signal: controller.signal,
     onProgress: Deno.stderr.isTerminal() ? onProgress : undefined,
   });

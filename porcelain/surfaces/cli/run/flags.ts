@@ -1,8 +1,10 @@
 import type { Flag } from "../../../../plumbing/cli/arguments.ts";
 import type { Context } from "../../../../plumbing/cli/command.ts";
 import { shellWord } from "../../../../plumbing/cli/text.ts";
+import { MODEL_FLAGS, modelOptionsFrom } from "../../../../plumbing/model/options.ts";
 import type { Guards } from "../../../workflows/run/guards.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
+import { type Means, MODEL_SETTINGS } from "../../../workflows/run/means.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
 
 type Flags = Readonly<Record<string, Flag>>;
@@ -27,6 +29,14 @@ export const GUARD_FLAGS: Flags = {
   ...COMMAND_ID_FLAG,
   ...STATE_FLAG,
 };
+
+export const MEANS_FLAGS: Flags = Object.fromEntries(
+  Object.values(MODEL_SETTINGS).map((flag) => [flag, MODEL_FLAGS[flag]]),
+);
+
+export function meansFrom({ args }: Context): Means {
+  return modelOptionsFrom(args);
+}
 
 export function runPlace({ args, place }: Context): RunPlace {
   return { ...place, stateDir: args.optional("state-dir") };

@@ -2,7 +2,7 @@ import type { Command } from "../../../../plumbing/cli/command.ts";
 import type { RecoveryKind } from "../../../workflows/run/readiness.ts";
 import { recoverRun } from "../../../workflows/run/recover.ts";
 import { attend } from "./attended.ts";
-import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, requireExecute } from "./flags.ts";
+import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, MEANS_FLAGS, requireExecute } from "./flags.ts";
 
 function recovery(kind: RecoveryKind, summary: string): Command {
   const takesTasks = kind === "retry-tasks";
@@ -14,7 +14,7 @@ function recovery(kind: RecoveryKind, summary: string): Command {
     usage: `ID --execute${takesTasks ? " --tasks A,B" : ""}`,
     example: `gil run ${kind} greeting --execute${takesTasks ? " --tasks left" : ""}`,
     operands: [1, 1],
-    flags: { ...EXECUTE_FLAG, ...(takesTasks && tasksFlag), ...GUARD_FLAGS },
+    flags: { ...EXECUTE_FLAG, ...(takesTasks && tasksFlag), ...GUARD_FLAGS, ...MEANS_FLAGS },
     run(context) {
       const { args } = context;
       const guards = guardsFrom(context);
