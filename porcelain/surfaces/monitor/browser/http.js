@@ -1,0 +1,51 @@
+// Reaches gil's own server. It follows live.js in one script.
+
+const OUTDATED = ["stale-proposal", "no-proposal"];
+const project = new URLSearchParams(location.search).get("project");
+
+function send(name, query, options) {
+  const headers = { "gil-right": sessionStorage.getItem("right") ?? "" };
+  return fetch(`${name}?${new URLSearchParams({ ...query, ...(project && { project }) })}`, { ...options, headers });
+}
+
+function post(name, body) {
+  return send(name, {}, { method: "POST", body: JSON.stringify(body) });
+}
+
+/** The key is taken out of the address first, so that it is in no bookmark and no copied link. */
+async function exchangeKey() {
+  const key = location.hash.slice(1);
+  if (!key) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  const response = await post("right", { key }).catch(() => null);
+  if (response?.ok) sessionStorage.setItem("right", (await response.json()).right);
+  refresh();
+}
+
+async function askServer(query, signal) {
+  const frame = await (await send("frame", query, { signal })).json();
+  if (!frame.goTo) return frame;
+  location.search = new URLSearchParams({ project: frame.goTo });
+  focus();
+  return new Promise(() => {});
+}
+
+async function answer(approved) {
+  const comment = document.getElementById("comment");
+  const digest = shownDigest();
+  holdButtons(true);
+  const sent = post("answer", { approved, digest, comment: comment.value });
+  const { error } = await sent.then((response) => response.json()).catch(() => ({ error: { message: "" } }));
+  if (!error) comment.value = "";
+  if (!error) tell(words.notices[approved ? "approved" : "rejected"]);
+  else tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${error.message}`);
+  if (shownDigest() === digest) holdButtons(false);
+  refresh();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-answer]");
+  if (button) answer(button.dataset.answer === "yes");
+});
+addEventListener("hashchange", exchangeKey);
+exchangeKey().then(() => follow(askServer));

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { fs } from "../../../plumbing/store/builtins.ts";
+import { Database } from "../../../plumbing/store/database.ts";
+import { ifPossible } from "../../../plumbing/store/files.ts";
+
+function headOf(path: string): number | null {
+  using db = new Database(path);
+  return db.get<{ head: number | null }>("SELECT max(seq) AS head FROM events")!.head;
+}
+
+/**
+ * Text that changes whenever a project's journal does. At rest it costs two `stat` calls. While a writer has the store
+ * open, its commits are in the log, whose bytes arrive before they count, so only the database itself can tell.
+ */
+export function journalStamp(root: string): string {
+  const path = join(root, ".gil", "store", "gil.db");
+  return ifPossible(() => {
+    const log = fs().statSync(`${path}-wal`, { throwIfNoEntry: false });
+    const { ino, size, mtime, mode } = Deno.statSync(path);
+    return [ino, size, mtime?.getTime(), mode, log?.size ? headOf(path) : ""].join(" ");
+  }) ?? "unreadable";
+}

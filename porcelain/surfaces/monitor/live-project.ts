@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { quotePath } from "../../../plumbing/cli/text.ts";
+import { findRoot, hasStore, type Place } from "../../../plumbing/store/store.ts";
+import { hostWatcher } from "../../../plumbing/watch/host.ts";
+import type { MonitorView, Unfolded } from "../../view/monitor.ts";
+import type { Changes } from "./changes.ts";
+import { journalStamp } from "./journal-stamp.ts";
+import { Lingering } from "./lingering.ts";
+import { emptyMonitor, readMonitor } from "./read.ts";
+
+const JOURNAL_POLL_MS = 125;
+
+/** A project that is on someone's screen. It may have no store yet. No connection to one is ever kept open. */
+export class LiveProject implements AsyncDisposable {
+  readonly place: Place;
+  readonly #watching = new Lingering((running) => this.#watch(running));
+  #hadStore = false;
+
+  constructor(readonly root: string, private readonly changes: Changes) {
+    this.place = { folder: root, source: "monitor", command: "gil monitor" };
+  }
+
+  keepWatching(): void {
+    this.#watching.keep();
+  }
+
+  async read(isUnfolded: Unfolded): Promise<MonitorView> {
+    if (findRoot(this.root) === this.root && this.#hasStore()) return await readMonitor(this.place, isUnfolded);
+    if (!this.#hadStore) return emptyMonitor(this.root);
+    // A store that has gone must not look like a project that has yet to begin.
+    throw refusal("no-store", `The store in ${quotePath(this.root)} is gone.`, "Put its .gil folder back.");
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#watching[Symbol.asyncDispose]();
+  }
+
+  #hasStore(): boolean {
+    const isThere = hasStore(join(this.root, ".gil"));
+    this.#hadStore ||= isThere;
+    return isThere;
+  }
+
+  #watch(running: AsyncDisposableStack): void {
+    const onChange = (): void => this.changes.announce();
+    let watcher: AsyncDisposable | undefined;
+    let stamp: string | undefined;
+    const look = (): void => {
+      const present = journalStamp(this.root);
+      if (present === stamp) return;
+      stamp = present;
+      if (!watcher && this.#hasStore()) watcher = running.use(hostWatcher(this.root, { onChange }));
+      onChange();
+    };
+    running.adopt(setInterval(look, JOURNAL_POLL_MS), clearInterval);
+    look();
+  }
+}

@@ -1,0 +1,78 @@
+import type { VNode } from "preact";
+import type { CheckState } from "../../../view/check-state.ts";
+import { failingFirst, gist, measurement } from "../telling.ts";
+import { Scroller } from "./fold.tsx";
+import { useWords } from "./language.ts";
+import { Mark, type MarkName } from "./marks.tsx";
+import { excerpt } from "./said.tsx";
+
+const MOST_UNFOLDED = 4;
+const LONGEST_PART = 140;
+
+const MARKS: Record<CheckState["state"], MarkName> = {
+  passed: "guarded",
+  fixed: "proven",
+  failed: "failed",
+  tampered: "failed",
+  broken: "failed",
+  unrun: "upcoming",
+};
+
+export function Output({ text }: { text: string }): VNode {
+  return (
+    <Scroller kind="output" label={useWords().printed}>
+      <pre>{text}</pre>
+    </Scroller>
+  );
+}
+
+function CheckRow({ check }: { check: CheckState }): VNode {
+  const words = useWords();
+  const measured = measurement(check, words);
+  const complaint = gist(check);
+  const row = (
+    <span class="check-row">
+      <Mark name={MARKS[check.state]} />
+      <span class="check-words">
+        <strong class={MARKS[check.state]}>{words.checkStates[check.state]}</strong>
+        {(measured || complaint) && <span>{measured || excerpt(complaint!, LONGEST_PART)}</span>}
+        <code>{excerpt(check.command, LONGEST_PART)}</code>
+        {check.isOfChain && <small class="quiet">{words.ofGoal}</small>}
+      </span>
+      {check.failure && <span class="reveal">{words.printed}</span>}
+    </span>
+  );
+  if (!check.failure) return <li>{row}</li>;
+  return (
+    <li>
+      <details>
+        <summary>{row}</summary>
+        <Output text={`${check.output}\n\ngil: ${check.failure}`.trimStart()} />
+      </details>
+    </li>
+  );
+}
+
+function CheckRows({ checks }: { checks: readonly CheckState[] }): VNode {
+  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} />)}</ul>;
+}
+
+/** What gil saw for itself. Only such things are put in this box. */
+export function Checks({ checks, remark }: { checks: readonly CheckState[]; remark?: string }): VNode | null {
+  const words = useWords();
+  if (checks.length === 0) return null;
+  const sorted = failingFirst(checks);
+  const rest = sorted.slice(MOST_UNFOLDED);
+  return (
+    <div class="fact checks">
+      <p class="fact-label">{words.fact}{remark && <span class="quiet">{` · ${remark}`}</span>}</p>
+      <CheckRows checks={sorted.slice(0, MOST_UNFOLDED)} />
+      {rest.length > 0 && (
+        <details>
+          <summary class="reveal">{words.more(rest.length)}</summary>
+          <CheckRows checks={rest} />
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { Save } from "../../../../plumbing/worktree/saves.ts";
+import type { MonitorView, Shelf, Unfolded } from "../../../view/monitor.ts";
+import { timeWords } from "../telling.ts";
+import type { Words } from "../words/english.ts";
+import { Cycles } from "./cycles.tsx";
+import { FileChanges } from "./diff.tsx";
+import { Fold } from "./fold.tsx";
+import { useWords } from "./language.ts";
+import { Plot } from "./measures.tsx";
+import { Run } from "./runs.tsx";
+
+interface TopicProps {
+  readonly name: keyof Words["folds"];
+  readonly count: number;
+  readonly badge?: string | false;
+  readonly children: ComponentChildren;
+}
+
+function Topic({ name, count, badge, children }: TopicProps): VNode | null {
+  const words = useWords();
+  if (count === 0) return null;
+  const summary = (
+    <span class="row">
+      <strong>{words.folds[name]}</strong>
+      <span class="quiet">{count}</span>
+      {badge && <span class="pill busy">{badge}</span>}
+    </span>
+  );
+  return <Fold name={name} summary={summary}>{children}</Fold>;
+}
+
+function Older({ shelf: { count, items }, command }: { shelf: Shelf<unknown>; command: string }): VNode | null {
+  const words = useWords();
+  const older = count - items!.length;
+  return older > 0
+    ? (
+      <p class="quiet">
+        {words.older(older)} <code class="command">{command}</code>
+      </p>
+    )
+    : null;
+}
+
+function SaveRow({ save: { ref, at, kind, message } }: { save: Save }): VNode {
+  const words = useWords();
+  return (
+    <li class="row">
+      <code>{ref}</code>
+      <span class="quiet">{timeWords(at, words)}</span>
+      {message ? <span class="claim">{message}</span> : words.saveKinds[kind === "manual" ? "manual" : "other"]}
+    </li>
+  );
+}
+
+export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: Unfolded }): VNode | null {
+  const words = useWords();
+  const { files, cycles, measures, runs, saves } = view;
+  if (cycles.length + runs.count + saves.count === 0) return null;
+  return (
+    <section id="details" class="card" aria-labelledby="details-title">
+      <h2 id="details-title">{words.details}</h2>
+      <Topic name="files" count={files.changes.length}>{files.diff && <FileChanges diff={files.diff} />}</Topic>
+      <Topic name="cycles" count={cycles.length}>{isUnfolded("cycles") && <Cycles cycles={cycles} />}</Topic>
+      <Topic name="measures" count={measures.count}>
+        {measures.items?.map((measure) => <Plot key={measure.command} measure={measure} />)}
+      </Topic>
+      <Topic name="runs" count={runs.count} badge={runs.running > 0 && words.running(runs.running)}>
+        {runs.items && (
+          <>
+            <ul class="items">{runs.items.map((run) => <Run key={run.runId} run={run} />)}</ul>
+            <Older shelf={runs} command="gil run list" />
+          </>
+        )}
+      </Topic>
+      <Topic name="saves" count={saves.count}>
+        {saves.items && (
+          <>
+            <ul class="saves">{saves.items.map((save) => <SaveRow key={save.ref} save={save} />)}</ul>
+            <Older shelf={saves} command="gil saves" />
+            <p class="quiet">
+              {words.toUndo} <code class="command">gil undo {saves.items.at(0)?.ref}</code>
+            </p>
+          </>
+        )}
+      </Topic>
+    </section>
+  );
+}

@@ -1,0 +1,72 @@
+import type { VNode } from "preact";
+import type { Request } from "../../../view/monitor.ts";
+import { termsOf } from "../telling.ts";
+import { FileChanges } from "./diff.tsx";
+import { Scroller } from "./fold.tsx";
+import { useWords } from "./language.ts";
+import { Caution } from "./marks.tsx";
+
+/** How the reader can answer: on this page, in a window that it can ask for, or only somewhere else. */
+export type Answering = "here" | "window" | "elsewhere";
+
+function Answer({ answering, digest }: { answering: Answering; digest: string }): VNode {
+  const words = useWords();
+  if (answering === "elsewhere") {
+    return (
+      <p class="answer quiet">
+        {words.readOnly} <code class="command">gil approve</code>
+      </p>
+    );
+  }
+  if (answering === "window") {
+    return (
+      <div class="answer">
+        <button type="button" class="primary" data-window>{words.openWindow}</button>
+      </div>
+    );
+  }
+  return (
+    <fieldset id="answer" class="answer" data-digest={digest} aria-labelledby="needs-you-title">
+      <label for="comment">{words.comment}</label>
+      <textarea id="comment" rows={2} maxlength={4000} />
+      <div class="buttons">
+        <button type="button" class="primary" data-answer="yes">{words.approve}</button>
+        <button type="button" data-answer="no">{words.reject}</button>
+      </div>
+    </fieldset>
+  );
+}
+
+/** Nothing here is shortened without saying so, because it is what the person agrees to. */
+export function NeedsYou({ request, answering }: { request: Request; answering: Answering }): VNode {
+  const words = useWords();
+  return (
+    <section id="needs-you" class="card" aria-labelledby="needs-you-title">
+      <div class="proposal">
+        <div class="heading">
+          <h2 id="needs-you-title" class="pill doubt">{words.needsYou}</h2>
+          <p class="question">{words.requests[request.kind]}</p>
+        </div>
+        <p class="claim statement">{request.statement}</p>
+        {termsOf(request, words).map(({ label, items }) => (
+          <p key={label} class="terms">
+            <span>{label}</span>
+            {items.map((item, index) => <code key={index} class="command">{item}</code>)}
+          </p>
+        ))}
+        {request.pinnedDiff && (
+          <div>
+            <p class="terms">{words.pinnedDiff}</p>
+            <Scroller kind="pinned" label={words.pinnedDiff}>
+              <FileChanges diff={request.pinnedDiff} />
+            </Scroller>
+          </div>
+        )}
+      </div>
+      <div class="stack">
+        <Answer answering={answering} digest={request.digest} />
+        {!["goal", "success", "failure"].includes(request.kind) && <Caution>{words.loosening}</Caution>}
+      </div>
+    </section>
+  );
+}

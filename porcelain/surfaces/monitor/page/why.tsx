@@ -1,0 +1,32 @@
+import type { VNode } from "preact";
+import { isPassing } from "../../../view/check-state.ts";
+import type { Setback } from "../../../view/monitor.ts";
+import { turnWords } from "../telling.ts";
+import { Checks } from "./checks.tsx";
+import { useWords } from "./language.ts";
+import { excerpt } from "./said.tsx";
+
+export function Why({ setback }: { setback: Setback }): VNode {
+  const words = useWords();
+  return (
+    <section id="why" class="card" aria-labelledby="why-title">
+      <h2 id="why-title">{words.why}</h2>
+      <div class="thirds">
+        <div class="stack">
+          <h3 class="label">{words.whatFailed(setback.cycle)}</h3>
+          <p class="claim">{excerpt(setback.hypothesis)}</p>
+          <Checks checks={setback.checks.filter((check) => !isPassing(check))} />
+        </div>
+        <div class="stack">
+          <h3 class="label">{words.lesson}</h3>
+          <p class="claim">{excerpt(setback.lesson)}</p>
+        </div>
+        <div class="stack">
+          <h3 class="label">{words.turnTaken}</h3>
+          <p>{turnWords(setback, words)}</p>
+          {setback.reason && <p class="claim">{excerpt(setback.reason)}</p>}
+        </div>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+import { basename } from "node:path";
+import { inspect } from "../../../plumbing/journal/projection.ts";
+import { lastEvent } from "../../../plumbing/journal/read.ts";
+import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { savesLeft, savesNewestFirst, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
+import type { MonitorView, Unfolded } from "../../view/monitor.ts";
+import { NOTHING_YET, overviewOf } from "../../workflows/experiment/overview.ts";
+import { runsOverview } from "../../workflows/run/overview.ts";
+
+const MOST_RUNS = 20;
+const MOST_SAVES = 50;
+const EMPTY = { count: 0, items: null };
+
+export const ALL_FOLDED: Unfolded = () => false;
+export const ALL_UNFOLDED: Unfolded = () => true;
+
+function savesOverview(store: Store, isUnfolded: boolean): MonitorView["saves"] {
+  return inspect(store, WORKTREE, (state) => ({
+    count: savesLeft(state),
+    items: isUnfolded ? savesNewestFirst(state).take(MOST_SAVES).toArray() : null,
+  }));
+}
+
+/** Everything from the journal is of one moment. It takes no lock, and writes nothing to the database. */
+export async function readMonitor(place: Place, isUnfolded: Unfolded): Promise<MonitorView> {
+  using store = openStore(place);
+  const scan = await presentTree(store);
+  return store.db.read(() => ({
+    project: basename(store.root),
+    lastEventAt: lastEvent(store)?.at ?? null,
+    ...overviewOf(store, scan, isUnfolded),
+    runs: runsOverview(store, isUnfolded("runs") ? MOST_RUNS : 0),
+    saves: savesOverview(store, isUnfolded("saves")),
+  }));
+}
+
+/** For a folder in which gil has yet to be used. */
+export function emptyMonitor(root: string): MonitorView {
+  return { project: basename(root), lastEventAt: null, ...NOTHING_YET, runs: { ...EMPTY, running: 0 }, saves: EMPTY };
+}

@@ -1,0 +1,123 @@
+/** What the page and the text both say of a view. */
+import { type Check, describeCheck, type Target } from "../../../plumbing/checks/check.ts";
+import { formatDuration } from "../../../plumbing/cli/duration.ts";
+import { type CheckState, isPassing } from "../../view/check-state.ts";
+import type { CycleNode, MonitorView, Now, Request, Setback, Standing } from "../../view/monitor.ts";
+import type { Words } from "./words/english.ts";
+
+export type Tone = "plain" | "busy" | "good" | "bad" | "doubt";
+
+export interface Line {
+  readonly label: string;
+  readonly text: string;
+}
+
+/** A line that may be someone's words, or gil's own. */
+export interface Statement extends Line {
+  readonly isClaim: boolean;
+}
+
+const COMPLAINT = /^(\w*(Error|Exception)\b.*:|FAIL(ED)?\b|not ok\b|[✖✗×] )/i;
+const STANDINGS: readonly Standing[] = ["proven", "guarded", "claimed", "failed", "agreed", "open"];
+
+export function stateOfPlay({ now, next, request }: MonitorView, words: Words): { text: string; tone: Tone } {
+  const { phase, chain, assurance } = now;
+  if (request) return { text: words.paused, tone: "plain" };
+  if (chain?.verdict) return { text: words.endings[chain.verdict], tone: chain.verdict === "success" ? "good" : "bad" };
+  if (next.action === "rethink") return { text: words.checksFailed, tone: "bad" };
+  if (assurance) return { text: words.assurances[assurance], tone: assurance === "claimed" ? "doubt" : "good" };
+  return { text: words.phases[phase], tone: phase === "failed" ? "bad" : phase === "unstarted" ? "plain" : "busy" };
+}
+
+export function headline({ phase, problem, chain }: Now, words: Words): Statement {
+  if (phase === "unstarted" || phase === "interview" || phase === "review") {
+    return { label: "", text: words.headlines[phase], isClaim: false };
+  }
+  if (problem) return { label: words.problem, text: problem, isClaim: true };
+  return { label: `${words.goal} · ${words.approvals[chain!.approval!]}`, text: chain!.goal!, isClaim: true };
+}
+
+export function criterion({ phase, criterion, checks }: Now, words: Words): Statement {
+  const label = words.successMeans;
+  if (criterion) return { label, text: criterion, isClaim: true };
+  if (phase === "unstarted" || phase === "interview" || phase === "review") {
+    return { label, text: words.criteria[phase], isClaim: false };
+  }
+  return { label, text: words.criteria[checks.length > 0 ? "checked" : "unchecked"], isClaim: false };
+}
+
+/** The Chain's goal, where the headline is something else. */
+export function widerGoal({ phase, problem, chain }: Now, words: Words): Line | undefined {
+  if (!chain?.goal || !(problem || phase === "review")) return undefined;
+  const relayed = chain.approval === "relayed" ? ` (${words.approvals.relayed})` : "";
+  return { label: words.overallGoal + relayed, text: chain.goal };
+}
+
+/** What has been said that bears on the present moment. */
+export function remarks({ phase, idea, reported, exchange, closing }: Now, words: Words): Line[] {
+  const isGivenUp = phase === "failed" || phase === "returned";
+  const said: [string, string | null | undefined][] = [
+    [isGivenUp ? words.givenUp : words.idea(idea?.number ?? 1), idea?.text],
+    [words.reported, reported],
+    [words.asked, exchange?.question],
+    [words.answered, exchange?.response],
+    [words.unresolved, exchange?.unresolved],
+    [words.result, closing],
+  ];
+  return said.flatMap(([label, text]) => (text ? [{ label, text }] : []));
+}
+
+/** The line of a failing check's output that is likeliest to say what went wrong. */
+export function gist({ output }: CheckState): string | undefined {
+  const printed = output.split("\n").map((line) => line.trim()).filter((line) => /\p{L}/u.test(line));
+  return printed.find((line) => COMPLAINT.test(line)) ?? printed.at(-1);
+}
+
+export function figure(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(7)));
+}
+
+export function targetWords({ comparison, limit }: Target, words: Words): string {
+  return words.target(words.comparisons[comparison](String(limit)));
+}
+
+export function measurement({ value, target }: CheckState, words: Words): string {
+  return [value !== null && words.measured(figure(value)), target && targetWords(target, words)].filter(Boolean).join(
+    ", ",
+  );
+}
+
+export function failingFirst(checks: readonly CheckState[]): CheckState[] {
+  return checks.toSorted((a, b) => Number(isPassing(a)) - Number(isPassing(b)));
+}
+
+/** The lists in a request that have anything in them. */
+export function termsOf(request: Request, words: Words): { label: string; items: readonly string[] }[] {
+  const line = (check: Check): string =>
+    describeCheck(check) + (check.timeoutMs ? ` (${words.within(formatDuration(check.timeoutMs))})` : "");
+  const { mounts, env, protect, unprotect } = request;
+  const checks = { checks: request.checks?.map(line) ?? [], replacedChecks: request.replacedChecks.map(line) };
+  return Object.entries({ ...checks, mounts, env, protect, unprotect })
+    .filter(([, items]) => items.length > 0)
+    .map(([name, items]) => ({ label: words.terms[name as keyof Words["terms"]], items }));
+}
+
+export function turnWords({ turn }: Setback, words: Words): string {
+  return "cycle" in turn ? words.turns[turn.kind](turn.cycle, turn.isMade) : words.turns[turn.kind];
+}
+
+export function subjectOf({ subject, kind }: CycleNode, words: Words): string {
+  return subject ?? (kind === "interview" ? words.conversation : words.newProblem);
+}
+
+export function tally(cycles: readonly CycleNode[]): { standing: Standing; count: number }[] {
+  const groups = Object.groupBy(cycles, ({ standing }) => standing);
+  return STANDINGS.flatMap((standing) => (groups[standing] ? [{ standing, count: groups[standing].length }] : []));
+}
+
+const CLOCKS = new Map<string, Intl.DateTimeFormat>();
+
+export function timeWords(at: string, { code }: Words): string {
+  if (!CLOCKS.has(code)) CLOCKS.set(code, new Intl.DateTimeFormat(code, { dateStyle: "medium", timeStyle: "short" }));
+  return CLOCKS.get(code)!.format(new Date(at));
+}

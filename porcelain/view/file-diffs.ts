@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import { MIB } from "../../plumbing/cli/input.ts";
+import { encode } from "../../plumbing/cli/text.ts";
+import { ifPossible } from "../../plumbing/store/files.ts";
+import type { TreeId } from "../../plumbing/store/id.ts";
+import type { Store } from "../../plumbing/store/store.ts";
+import { type Change, changesOf, type Difference, diffTrees } from "../../plumbing/store/tree-diff.ts";
+import { type Leaf, leafOf, storedTrees } from "../../plumbing/store/tree.ts";
+import { patchesFor } from "../../plumbing/worktree/patch.ts";
+import { scannedTrees, type Snapshot } from "../../plumbing/worktree/scan.ts";
+
+const LARGEST_FILE = MIB;
+const LONGEST_LINE = 2000;
+
+export interface DiffLimits {
+  readonly files: number;
+  readonly lines: number;
+}
+
+const GLANCE: DiffLimits = { files: 50, lines: 1000 };
+
+export interface FileDiff extends Change {
+  /** `unshown` is a file that is too large, or whose bytes are no longer there. */
+  readonly content: "text" | "binary" | "unshown";
+  readonly added: number;
+  readonly removed: number;
+  /** Its hunks, as in a unified diff. */
+  readonly lines: readonly string[];
+  readonly omittedLines: number;
+}
+
+/** A comparison that is cut to a size that a page can hold, and says how much was cut. */
+export interface Diff {
+  readonly files: readonly FileDiff[];
+  readonly omittedFiles: number;
+}
+
+type Reader = (path: string, leaf: Leaf) => Uint8Array | undefined;
+
+function storedBytes({ objects }: Store, { id }: Leaf): Uint8Array | undefined {
+  const isShowable = !objects.isForgotten(id) && (objects.sizeOf(id) ?? Infinity) <= LARGEST_FILE;
+  return isShowable ? objects.read(id) : undefined;
+}
+
+function liveBytes(file: string, { kind }: Leaf): Uint8Array | undefined {
+  if (kind === "link") return encode(Deno.readLinkSync(file));
+  const { isFile, size } = Deno.lstatSync(file);
+  return isFile && size <= LARGEST_FILE ? Deno.readFileSync(file) : undefined;
+}
+
+function hunksOf(patch: string): string[] {
+  const all = patch.split("\n").slice(0, -1);
+  const first = all.findIndex((line) => line.startsWith("@@"));
+  return first < 0 ? [] : all.slice(first);
+}
+
+function shortened(line: string): string {
+  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE).toWellFormed()}…` : line.replace(/\r$/, "");
+}
+
+function fileDiff(change: Change, difference: Difference, read: Reader, mostLines: number): FileDiff {
+  const empty = { ...change, added: 0, removed: 0, lines: [], omittedLines: 0 };
+  const leaves = [leafOf(difference.before), leafOf(difference.after)].filter((leaf) => leaf !== undefined);
+  const contents = new Map(leaves.map((leaf) => [leaf.id, read(change.path, leaf)]));
+  if (contents.values().some((bytes) => !bytes)) return { ...empty, content: "unshown" };
+
+  const patches = [...patchesFor([difference], (_path, { id }) => contents.get(id)!)];
+  if (patches.some(({ isBinary }) => isBinary)) return { ...empty, content: "binary" };
+  const lines = patches.flatMap((patch) => hunksOf(patch.text()));
+  return {
+    ...change,
+    content: "text",
+    added: patches.reduce((sum, { added }) => sum + added, 0),
+    removed: patches.reduce((sum, { removed }) => sum + removed, 0),
+    lines: lines.slice(0, mostLines).map(shortened),
+    omittedLines: Math.max(0, lines.length - mostLines),
+  };
+}
+
+function diffOf(differences: readonly Difference[], read: Reader, limits: DiffLimits): Diff {
+  const changes = changesOf(differences);
+  const byPath = new Map(differences.map((difference) => [difference.path, difference]));
+  let linesLeft = limits.lines;
+  const files = changes.slice(0, limits.files).map((change) => {
+    const file = fileDiff(change, byPath.get(change.path)!, read, linesLeft);
+    linesLeft -= file.lines.length;
+    return file;
+  });
+  return { files, omittedFiles: changes.length - files.length };
+}
+
+export function storedDiff(store: Store, from: TreeId, to: TreeId, limits: DiffLimits = GLANCE): Diff {
+  return diffOf(diffTrees(storedTrees(store.objects), from, to), (_path, leaf) => storedBytes(store, leaf), limits);
+}
+
+/** From a stored tree to the files as they are. */
+export function liveDiff(store: Store, from: TreeId, scan: Snapshot): Diff {
+  const differences = diffTrees(scannedTrees(scan, store), from, scan.tree);
+  const live = new Set(differences.map(({ after }) => after));
+  const read: Reader = (path, leaf) =>
+    live.has(leaf) ? ifPossible(() => liveBytes(join(store.root, path), leaf)) : storedBytes(store, leaf);
+  return diffOf(differences, read, GLANCE);
+}

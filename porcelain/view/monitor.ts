@@ -1,0 +1,181 @@
+import type { Target } from "../../plumbing/checks/check.ts";
+import type { Change } from "../../plumbing/store/tree-diff.ts";
+import type { Save } from "../../plumbing/worktree/saves.ts";
+import type { Proposal } from "../approval/proposal.ts";
+import type { Aside } from "./aside.ts";
+import type { CheckState } from "./check-state.ts";
+import type { Diff } from "./file-diffs.ts";
+import type { RunView, TaskView } from "./run.ts";
+import type { Assurance, ChainView, WillView } from "./status.ts";
+import type { StepStory } from "./story.ts";
+
+/** Whether the reader has opened a fold. What lies in a closed one is not read, and is null in the view. */
+export type Unfolded = (fold: string) => boolean;
+
+export function cycleFold(number: number): string {
+  return `cycle-${number}`;
+}
+
+export interface Request extends Omit<Proposal, "heading"> {
+  readonly kind: "goal" | "success" | "failure" | "amendment" | "adoption" | "dependencies";
+  readonly digest: string;
+  readonly pinnedDiff: Diff | null;
+}
+
+/** `review` is an Interview in a Chain that has a goal already. `returned` is the moment after a revisit. */
+export type Phase =
+  | "unstarted"
+  | "interview"
+  | "review"
+  | "agreed"
+  | "defining"
+  | "thinking"
+  | "trying"
+  | "judging"
+  | "solved"
+  | "failed"
+  | "returned"
+  | "finished";
+
+export interface Exchange {
+  readonly question: string;
+  readonly response: string;
+  readonly unresolved: string | null;
+}
+
+export interface Now {
+  readonly phase: Phase;
+  readonly chain: ChainView | null;
+  readonly problem: string | null;
+  readonly criterion: string | null;
+  /** The newest hypothesis, and how many the Cycle has had. */
+  readonly idea: { readonly text: string; readonly number: number } | null;
+  /** What the agent reported of the Verify that is being judged. */
+  readonly reported: string | null;
+  /** An open Interview's newest question. */
+  readonly exchange: Exchange | null;
+  /** The approved statement that ended the Chain. */
+  readonly closing: string | null;
+  /** As gil last saw them on the baseline. */
+  readonly checks: readonly CheckState[];
+  readonly assurance: Assurance | null;
+}
+
+export type Action =
+  | "begin"
+  | "answer"
+  | "ask"
+  | "propose"
+  | "record"
+  | "define"
+  | "suggest"
+  | "edit"
+  | "judge"
+  | "rethink"
+  | "goBack"
+  | "retry"
+  | "proceed"
+  | "rest";
+
+export interface Next {
+  readonly who: "person" | "agent" | "nobody";
+  readonly action: Action;
+  readonly will: WillView | null;
+  /** A proposal that was just turned down. */
+  readonly rejection: { readonly comment: string | null } | null;
+}
+
+export type Standing = "open" | "agreed" | Assurance | "failed";
+
+export interface CycleNode {
+  readonly number: number;
+  readonly chain: number;
+  readonly kind: "interview" | "experiment";
+  readonly parent: number | null;
+  readonly revisitFrom: number | null;
+  readonly standing: Standing;
+  readonly subject: string | null;
+  readonly detail: CycleDetail | null;
+}
+
+export interface StepDetail extends Omit<StepStory, "checks"> {
+  readonly checks: readonly CheckState[];
+  readonly diff: Diff | null;
+}
+
+export interface CycleDetail {
+  readonly steps: readonly StepDetail[];
+  readonly asides: readonly Aside[];
+  readonly handoff: string | null;
+}
+
+/** The Cycle that will follow a failed one, before it has opened. */
+export interface Upcoming {
+  readonly parent: number;
+  readonly revisitFrom: number;
+}
+
+/** The present Chain's last failure. */
+export interface Setback {
+  readonly cycle: number;
+  readonly hypothesis: string;
+  readonly checks: readonly CheckState[];
+  readonly lesson: string;
+  readonly reason: string | null;
+  /** `onward` is another hypothesis on the same files. A `step` turn stays within the Cycle. */
+  readonly turn:
+    | { readonly kind: "onward" | "undecided" }
+    | { readonly kind: "step" | "cycle"; readonly cycle: number; readonly isMade: boolean };
+}
+
+export interface Measure {
+  readonly command: string;
+  /** The newest one. */
+  readonly target: Target | null;
+  readonly points: readonly { readonly step: string; readonly value: number; readonly passed: boolean }[];
+}
+
+export type Warning = "stray" | "unreadable" | "unfinishedRestore" | "unconfined" | "unattended";
+
+export interface Files {
+  /** Since the baseline, or since the last save before any experiment. */
+  readonly changes: readonly Change[];
+  readonly unreadable: readonly string[];
+  readonly diff: Diff | null;
+}
+
+/** A fold's size, and the newest of its items once it is open. */
+export interface Shelf<Item> {
+  readonly count: number;
+  readonly items: readonly Item[] | null;
+}
+
+export interface GraphTask extends TaskView {
+  readonly dependsOn: readonly string[];
+}
+
+export interface RunCard extends Omit<RunView, "tasks" | "checks"> {
+  /** Each after those that it depends on. */
+  readonly tasks: readonly GraphTask[];
+  readonly checks: readonly CheckState[];
+}
+
+export interface ExperimentOverview {
+  readonly request: Request | null;
+  readonly now: Now;
+  readonly next: Next;
+  readonly cycles: readonly CycleNode[];
+  readonly upcoming: Upcoming | null;
+  readonly setback: Setback | null;
+  readonly measures: Shelf<Measure>;
+  readonly files: Files;
+  readonly warnings: readonly Warning[];
+}
+
+/** All that the Monitor shows, in every form. */
+export interface MonitorView extends ExperimentOverview {
+  readonly project: string;
+  readonly lastEventAt: string | null;
+  readonly runs: Shelf<RunCard> & { readonly running: number };
+  readonly saves: Shelf<Save>;
+}

@@ -1,0 +1,124 @@
+import type { Store } from "../../../plumbing/store/store.ts";
+import { checkStates } from "../../view/check-state.ts";
+import { type Diff, storedDiff } from "../../view/file-diffs.ts";
+import {
+  type CycleDetail,
+  cycleFold,
+  type CycleNode,
+  type Measure,
+  type Setback,
+  type Shelf,
+  type Standing,
+  type Unfolded,
+  type Upcoming,
+} from "../../view/monitor.ts";
+import { ACTION, REASON, TARGET_CYCLE } from "./grammar.ts";
+import { type Cycle, type Journey, numbersOf, type Step, stepRef } from "./model.ts";
+import { stepStory } from "./story.ts";
+
+function numberOf(ref: string): number {
+  return numbersOf(ref)[0];
+}
+
+export function allCycles(journey: Journey): Cycle[] {
+  return Array.from({ length: journey.project.counts.cycles }, (_, index) => journey.cycleAt(`cycle:C${index + 1}`)!);
+}
+
+export function stepsOf(journey: Journey, cycle: Cycle): Step[] {
+  return Array.from({ length: cycle.steps }, (_, index) => journey.stepAt(stepRef(cycle, index + 1))!);
+}
+
+function standingOf({ kind, approval, verdict, assurance }: Cycle): Standing {
+  if (kind === "interview") return approval ? "agreed" : "open";
+  return verdict === "failure" ? "failed" : assurance ?? "open";
+}
+
+/** What a Verify did to the files. */
+function diffOf(store: Store, journey: Journey, { kind, closed, parent }: Step): Diff | null {
+  if (kind !== "verify" || !closed) return null;
+  return storedDiff(store, journey.stepAt(parent)!.closed!.footing.baseline.tree, closed.footing.baseline.tree);
+}
+
+function detailOf(store: Store, journey: Journey, cycle: Cycle): CycleDetail {
+  const steps = stepsOf(journey, cycle).map((step) => {
+    return { ...stepStory(cycle, step), checks: checkStates(step.checks), diff: diffOf(store, journey, step) };
+  });
+  return { steps, asides: cycle.asides, handoff: cycle.closed?.report.handoff_summary ?? null };
+}
+
+export function cycleNode(store: Store, journey: Journey, cycle: Cycle, isUnfolded: Unfolded): CycleNode {
+  const number = numberOf(cycle.ref);
+  return {
+    number,
+    chain: numberOf(cycle.chain),
+    kind: cycle.kind,
+    parent: cycle.parent && numberOf(cycle.parent),
+    revisitFrom: cycle.revisitFrom && numberOf(cycle.revisitFrom),
+    standing: standingOf(cycle),
+    subject: cycle.subject,
+    detail: isUnfolded(cycleFold(number)) ? detailOf(store, journey, cycle) : null,
+  };
+}
+
+export function upcomingAfter({ ref, closed }: Cycle): Upcoming | null {
+  const target = closed?.report[TARGET_CYCLE];
+  return target ? { parent: numberOf(target), revisitFrom: numberOf(ref) } : null;
+}
+
+function turnAfter(journey: Journey, cycle: Cycle, outcome: Step | undefined): Setback["turn"] {
+  if (!outcome) return { kind: "onward" };
+  const isMade = journey.project.turn !== null || journey.step?.ref !== outcome.ref;
+  if (outcome.closed!.report[ACTION] === "revisit") return { kind: "step", cycle: numberOf(cycle.ref), isMade };
+  const upcoming = upcomingAfter(cycle);
+  return upcoming ? { kind: "cycle", cycle: upcoming.parent, isMade } : { kind: "undecided" };
+}
+
+export function setbackOf(journey: Journey): Setback | null {
+  const { failures } = journey.project.counts;
+  if (failures === 0) return null;
+  const { step, hypothesis, lesson } = journey.failureAt(failures);
+  const [number, first] = numbersOf(step);
+  if (number < journey.chain.firstCycle) return null;
+
+  const cycle = journey.cycleAt(`cycle:C${number}`)!;
+  const [verify, _analysis, last] = [1, 2, 3].map((offset) => journey.stepAt(stepRef(cycle, first + offset))!);
+  const outcome = last.kind === "outcome" ? last : undefined;
+  return {
+    cycle: number,
+    hypothesis,
+    checks: checkStates(verify.checks),
+    lesson,
+    reason: outcome?.closed?.report[REASON] ?? null,
+    turn: turnAfter(journey, cycle, outcome),
+  };
+}
+
+/** Spares reading the Steps of a Cycle that took no measure. */
+function measuredIn(journey: Journey, cycle: Cycle): boolean {
+  const agreed = [...cycle.checks, ...journey.chainAt(cycle.chain)!.checks];
+  const seen = [cycle.entryRun, cycle.lastRun].flatMap((run) => run?.report.checks ?? []);
+  return seen.some(({ value }) => value !== null) || (seen.length > 0 && agreed.some(({ measure }) => measure));
+}
+
+export function measuresIn(journey: Journey, cycles: readonly Cycle[], isUnfolded: boolean): Shelf<Measure> {
+  const measuring = cycles.filter((cycle) => measuredIn(journey, cycle));
+  if (!isUnfolded) {
+    const seen = measuring.flatMap(({ entryRun, lastRun }) =>
+      [entryRun, lastRun].flatMap((run) => checkStates(run?.report))
+    );
+    return {
+      count: new Set(seen.filter(({ value }) => value !== null).map(({ command }) => command)).size,
+      items: null,
+    };
+  }
+
+  const readings = measuring.flatMap((cycle) => stepsOf(journey, cycle)).flatMap(({ ref, checks }) =>
+    checkStates(checks).filter(({ value }) => value !== null).map((check) => ({ ...check, step: ref }))
+  );
+  const items = Array.from(Map.groupBy(readings, ({ command }) => command), ([command, series]) => ({
+    command,
+    target: series.at(-1)!.target,
+    points: series.map(({ step, value, state }) => ({ step, value: value!, passed: state === "passed" })),
+  }));
+  return { count: items.length, items };
+}
