@@ -1,0 +1,23 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { standardInput } from "../../../plumbing/cli/input.ts";
+import { didYouMean } from "../../../plumbing/cli/nearest.ts";
+import { HOOK_EVENTS, type HookEvent } from "../hooks/events.ts";
+import { readPayload } from "../hooks/payload.ts";
+import { respond } from "../hooks/respond.ts";
+
+const EVENTS = Object.keys(HOOK_EVENTS) as HookEvent[];
+
+export const hook: Command = {
+  summary: "Answer an agent host's hook: give the context, or save the files",
+  usage: EVENTS.join("|"),
+  example: "echo '{}' | gil hook PreToolUse",
+  operands: [1, 1],
+  async run({ args, place, out }) {
+    const [typed] = args.operands;
+    const event = EVENTS.find((each) => each === typed);
+    if (!event) throw args.misuse(`gil has no hook for "${typed}".${didYouMean(typed, EVENTS)}`);
+
+    const reply = await respond(HOOK_EVENTS[event], readPayload(standardInput("the host's JSON")), place);
+    if (args.has("json") || Object.keys(reply).length > 0) out.json(reply);
+  },
+};

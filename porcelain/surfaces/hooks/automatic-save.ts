@@ -1,0 +1,34 @@
+import { ensureStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
+import { withPresentTree } from "../../../plumbing/watch/capture.ts";
+import { findSave, lastRestore, recordSave, type SaveRef } from "../../../plumbing/worktree/saves.ts";
+
+export interface Loss {
+  /** The last save that holds them. */
+  readonly save: SaveRef;
+  readonly paths: readonly string[];
+}
+
+/** Files that are gone, and have not just moved. */
+function removedFiles(store: Store, from: TreeId, to: TreeId): string[] {
+  const differences = diffTrees(storedTrees(store.objects), from, to);
+  const arrived = new Set(differences.map(({ after }) => after?.id));
+  return differences
+    .filter(({ before, after }) => before && before.kind !== "folder" && !after && !arrived.has(before.id))
+    .map(({ path }) => path);
+}
+
+/** Saves the files if they have changed, and says which have been removed by anything but gil. */
+export async function saveAutomatically(place: Place, reason: string): Promise<Loss | undefined> {
+  using store = ensureStore(place);
+  return await withPresentTree(store, ({ tree }) => {
+    const last = findSave(store);
+    if (last?.tree === tree) return undefined;
+    recordSave(store, tree, "hook", reason);
+    if (!last || lastRestore(store)?.from === last.tree) return undefined;
+    const paths = removedFiles(store, last.tree, tree);
+    return paths.length > 0 ? { save: last.ref, paths } : undefined;
+  });
+}

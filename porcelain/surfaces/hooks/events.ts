@@ -1,0 +1,22 @@
+export type Moment = "start" | "tool" | "stop";
+
+/** Each host's name for the moments that gil acts on. Claude Code and Codex share theirs. */
+export const HOOK_EVENTS = {
+  SessionStart: "start",
+  PreToolUse: "tool",
+  BeforeTool: "tool",
+  Stop: "stop",
+  AfterAgent: "stop",
+} as const satisfies Record<string, Moment>;
+
+export type HookEvent = keyof typeof HOOK_EVENTS;
+
+/** Where each host keeps a project's hooks. */
+export const HOOK_FILES = {
+  claude: ".claude/settings.json",
+  codex: ".codex/hooks.json",
+  gemini: ".gemini/settings.json",
+} as const;
+
+/** Also when the person has given gil's whole path, or named the project. */
+export const RUNS_HOOK = /\bgil(?:\.exe)?\\?["']? (?:-C \S+ )?hook\b/;

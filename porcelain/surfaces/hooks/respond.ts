@@ -1,0 +1,73 @@
+import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { escapeControls, listPaths, shellWord } from "../../../plumbing/cli/text.ts";
+import type { Place } from "../../../plumbing/store/store.ts";
+import type { Loss } from "./automatic-save.ts";
+import type { Moment } from "./events.ts";
+import type { Payload } from "./payload.ts";
+import { projectsOf } from "./projects.ts";
+
+/** The part of a hook's output that all three hosts read alike. A decision before a tool could skip the person's prompt. */
+export interface Reply {
+  /** Shown to the person. */
+  readonly systemMessage?: string;
+  readonly hookSpecificOutput?: { readonly hookEventName: "SessionStart"; readonly additionalContext: string };
+  readonly decision?: "block";
+  readonly reason?: string;
+}
+
+const MOST_PATHS_IN_A_COMMAND = 3;
+
+const NO_PROJECT = "gil is not saving the files here, because there is no store. To make one, run: gil save";
+
+const REMINDER = "A Verify step is still open in gil. If the edit is finished, or has failed, report it: " +
+  "gil next prints the form. If you are stopping to ask the person something, say so and stop.";
+
+function describeLoss({ save, paths }: Loss): string {
+  const words = paths.length > MOST_PATHS_IN_A_COMMAND ? "PATH..." : paths.map(shellWord).join(" ");
+  return `gil: removed since ${save}: ${listPaths(paths)}. To get back, run in the project's folder: ` +
+    `gil undo ${save} -- ${words}`;
+}
+
+async function save(project: Place, reason: string): Promise<void> {
+  const { saveAutomatically } = await import("./automatic-save.ts");
+  const loss = await saveAutomatically(project, reason);
+  if (loss) project.notice?.(describeLoss(loss));
+}
+
+async function context(project: Place): Promise<Reply> {
+  const { contextOf } = await import("../../workflows/experiment/context.ts");
+  const { text } = await contextOf(project);
+  return { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: escapeControls(text) } };
+}
+
+async function reminder(project: Place): Promise<Reply> {
+  const { lookFrom } = await import("../../workflows/experiment/look.ts");
+  const { isVerifying, positionOf } = await import("../../workflows/experiment/position.ts");
+  const isUnreported = lookFrom(project, (journey) => isVerifying(positionOf(journey)));
+  return isUnreported ? { decision: "block", reason: REMINDER } : {};
+}
+
+async function act(moment: Moment, payload: Payload, place: Place): Promise<Reply> {
+  const projects = projectsOf(place, payload.cwd);
+  if (projects.length === 0) {
+    if (moment === "start") place.notice?.(NO_PROJECT);
+    return {};
+  }
+  if (moment === "start") return await context(projects[0]);
+
+  const reason = moment === "tool" ? "before an agent's tool call" : "when an agent stopped";
+  for (const project of projects) await save(project, reason);
+  return moment === "stop" && !payload.isReminded ? await reminder(projects[0]) : {};
+}
+
+/** A failure is told in the reply, since some hosts show nothing else of a hook's and others take it for a veto. */
+export async function respond(moment: Moment, payload: Payload, place: Place): Promise<Reply> {
+  const notices = payload.problem ? [payload.problem] : [];
+  const notice = (text: string): void => void notices.push(text);
+  const reply = await act(moment, payload, { ...place, source: "hook", notice }).catch((error): Reply => {
+    const { message, hint } = asRefusal(error);
+    notice(`gil could not ${moment === "start" ? "give its context" : "save the files"}. ${message} ${hint}`);
+    return {};
+  });
+  return notices.length > 0 ? { ...reply, systemMessage: escapeControls(notices.join("\n")) } : reply;
+}
