@@ -1,0 +1,35 @@
+import type { Command } from "../../../plumbing/cli/command.ts";
+import { didYouMean } from "../../../plumbing/cli/nearest.ts";
+import { confirmOnTerminal, hasPerson } from "../../approval/terminal.ts";
+import { HOST_NAMES } from "../hooks/setup/hosts.ts";
+import { carryOut, planRemoval, planSetup } from "../hooks/setup/plan.ts";
+import { renderChanges, renderOutcome, reportOn } from "../hooks/setup/report.ts";
+
+export const setup: Command = {
+  summary: "Put gil into an agent host's settings for this project: MCP server, hooks and instructions",
+  usage: `${HOST_NAMES.join("|")} [--remove] [--execute]`,
+  example: "gil setup claude --execute",
+  operands: [1, 1],
+  flags: {
+    remove: { help: "Take out what gil setup put in" },
+    execute: { help: "Change the files without asking" },
+  },
+  async run({ args, place, out }) {
+    const [typed] = args.operands;
+    const host = HOST_NAMES.find((name) => name === typed.toLowerCase());
+    if (!host) {
+      throw args.misuse(`gil sets up ${HOST_NAMES.join(", ")}, not "${typed}".${didYouMean(typed, HOST_NAMES)}`);
+    }
+
+    const plan = (args.has("remove") ? planRemoval : planSetup)(place, host);
+    const hasChanges = plan.draft.changes.length > 0;
+    const isAsked = hasChanges && !args.has("execute") && hasPerson();
+    const isWanted = isAsked ? confirmOnTerminal(renderChanges(reportOn(place, plan, false))) : args.has("execute");
+    if (isWanted) await carryOut(place, plan);
+
+    out.result(reportOn(place, plan, isWanted), (report) => {
+      return hasChanges && !isAsked ? `${renderChanges(report)}\n\n${renderOutcome(report)}` : renderOutcome(report);
+    });
+    return isAsked && !isWanted ? 1 : 0;
+  },
+};

@@ -1,0 +1,82 @@
+/** Run by `deno task hosts`, which supplies the programs and takes away the network. */
+import assert from "node:assert/strict";
+import { BROKEN, startedLab } from "../support/experiments.ts";
+import { scriptedModel } from "./scripted-model.ts";
+
+const OWN_FILES = { "notes.txt": "precious\n", "AGENTS.md": "# Our rules" };
+
+/** `consent` is what the host writes in the home folder when a person says yes to its questions. */
+const HOSTS = {
+  claude: {
+    settings: { ".claude/settings.json": '{\r\n\t"permissions": {}\r\n}' },
+    consent: (root) => ({
+      ".claude.json": JSON.stringify({ projects: { [root]: { hasTrustDialogAccepted: true } } }),
+      ".claude/settings.json": JSON.stringify({ enabledMcpjsonServers: ["gil"] }),
+    }),
+    listed: /gil: gil mcp - . Connected/,
+    talk: (url) => `ANTHROPIC_BASE_URL=${url} ANTHROPIC_API_KEY=none claude -p Tidy --allowedTools Bash`,
+  },
+  codex: {
+    settings: { ".codex/config.toml": '# Ours\nmodel_verbosity = "low"' },
+    consent: (root) => ({ ".codex/config.toml": `[projects."${root}"]\ntrust_level = "trusted"\n` }),
+    listed: /gil +gil +mcp .* enabled/,
+    // Hooks are trusted in a dialogue, for which the last flag stands in.
+    talk: (url) =>
+      `codex exec Tidy --skip-git-repo-check --sandbox danger-full-access --model m -c model_provider=scripted ` +
+      `-c 'model_providers.scripted={name="scripted",base_url="${url}"}' --dangerously-bypass-hook-trust`,
+  },
+  gemini: {
+    settings: { ".gemini/settings.json": '{\n  // Ours\n  "context": { "fileName": "RULES.md" }\n}\n' },
+    consent: (root) => ({
+      ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }),
+      ".gemini/settings.json": JSON.stringify({ security: { auth: { selectedType: "gemini-api-key" } } }),
+    }),
+    listed: /gil: gil mcp \(stdio\) - Connected/,
+    talk: (url) => `GOOGLE_GEMINI_BASE_URL=${url} GEMINI_API_KEY=none gemini -p Tidy --yolo --model gemini-2.5-pro`,
+  },
+};
+
+async function verifyingUnder(name, files) {
+  const lab = await startedLab({ ...BROKEN, ...files });
+  await lab.define();
+  await lab.gil(["setup", name, "--execute"]);
+  const consent = Object.entries(HOSTS[name].consent(lab.root));
+  lab.write(Object.fromEntries(consent.map(([file, text]) => [`../home/${file}`, text])));
+  return lab;
+}
+
+for (const [name, host] of Object.entries(HOSTS)) {
+  Deno.test(`${name} lists gil, is told of it, saves through its hooks, and forgets it`, async () => {
+    const files = { ...OWN_FILES, ...host.settings };
+    using lab = await verifyingUnder(name, files);
+    assert.match(await lab.sh(`timeout 120 ${name} mcp list 2>&1`), host.listed);
+
+    lab.write({ "notes.txt": "written after the set-up\n" });
+    await using model = scriptedModel("rm notes.txt");
+    await lab.sh(`timeout 120 env ${host.talk(model.url)}`);
+    const [first, afterTool, afterStop, ...more] = model.requests;
+    assert.ok(first.includes("Work through gil"), "the instructions");
+    assert.ok(first.includes("# Goal"), "the context");
+    assert.match(model.requests.join(), /mcp_+gil/);
+    assert.ok(!afterTool.includes("still open") && afterStop.includes("A Verify step is still open"), "the reminder");
+    assert.deepEqual(more, []);
+
+    assert.equal(lab.has("notes.txt"), false);
+    assert.equal((await lab.gil(["saves"])).saves[0].reason, "when an agent stopped");
+    await lab.gil(["undo"]);
+    assert.equal(lab.read("notes.txt"), "written after the set-up\n");
+
+    await lab.gil(["setup", name, "--remove", "--execute"]);
+    for (const file of ["AGENTS.md", ...Object.keys(host.settings)]) assert.equal(lab.read(file), files[file]);
+    assert.doesNotMatch(await lab.sh(`timeout 120 ${name} mcp list 2>&1`), /gil:? +gil/);
+  });
+}
+
+for (const file of ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "../CLAUDE.md"]) {
+  Deno.test(`claude reads the instructions although there is a ${file}`, async () => {
+    using lab = await verifyingUnder("claude", { [file]: "Be brief." });
+    await using model = scriptedModel();
+    await lab.sh(`timeout 120 env ${HOSTS.claude.talk(model.url)}`);
+    assert.ok(model.requests[0].includes("Be brief.") && model.requests[0].includes("Work through gil"));
+  });
+}
