@@ -3,7 +3,7 @@ import type { ObjectId } from "../store/id.ts";
 import { sleep } from "../store/lock.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 
-const FILES_IN_BATCH = 16;
+const FILES_IN_BATCH = 8;
 /** Below this, starting a worker costs more than it saves. */
 const FILES_WORTH_WORKER = 200;
 /** Enough to keep the worker busy while FTS5 merges segments, and few enough to bound the memory. */

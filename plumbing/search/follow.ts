@@ -3,7 +3,7 @@ import type { Store } from "../store/store.ts";
 import { childPath, type Entry, type TreeSource } from "../store/tree.ts";
 import { documentsIn, fingerprintOf, journaledFingerprint, type VersionCounts } from "./events.ts";
 import type { IndexFile } from "./index-file.ts";
-import type { PresentFiles } from "./present-files.ts";
+import { type PresentFiles, presentFiles } from "./present-files.ts";
 import { reportsBetween } from "./reports.ts";
 import { SourceEditor } from "./sources.ts";
 import { journalVersions, NO_VERSIONS, versionsSinceJournal } from "./versions.ts";
@@ -70,7 +70,8 @@ function followReports(store: Store, index: IndexFile, editor: SourceEditor): vo
 }
 
 /** Makes the index's sources the present ones, and journals the versions of files that the journal does not have. */
-export function followSources(store: Store, index: IndexFile, files: PresentFiles): VersionCounts {
+export async function followSources(store: Store, index: IndexFile): Promise<VersionCounts> {
+  const files = await presentFiles(store);
   return index.write(() => {
     const editor = new SourceEditor(index);
     const counts = followFiles(store, index, editor, files);

@@ -1,8 +1,8 @@
 import { ifPossible } from "../store/files.ts";
-import { type ObjectId, sha256 } from "../store/id.ts";
-import { type IndexedSection, isText, LARGEST_TEXT, sectionsOf } from "./sections.ts";
+import { hasher, type ObjectId, sha256 } from "../store/id.ts";
+import { type IndexedSection, isText, LARGEST_TEXT, SectionCutter, sectionsOf } from "./sections.ts";
 
-const FIRST_READ = 1 << 20;
+const WINDOW_BYTES = 1 << 20;
 
 function readRange(file: Deno.FsFile, bytes: Uint8Array): Uint8Array {
   let size = 0;
@@ -31,23 +31,32 @@ export type Analysis = readonly IndexedSection[] | "too-large" | "changed";
 
 let buffer: Uint8Array | undefined;
 
-/** Valid until the next call. Undefined for a long file that is not text. */
-function readText(path: string): Uint8Array | "too-large" | undefined {
-  using file = Deno.openSync(path);
-  const first = readRange(file, (buffer ??= new Uint8Array(FIRST_READ)).subarray(0, FIRST_READ));
-  if (first.length < FIRST_READ) return first;
-  if (!isText(first)) return undefined;
+function analyseLong(file: Deno.FsFile, window: Uint8Array, id: ObjectId): Analysis {
+  if (file.statSync().size > LARGEST_TEXT) return "too-large";
+  const [cutter, whole] = [new SectionCutter(), hasher()];
+  whole.update(window);
+  for (let filled = window.length, size = filled; size <= LARGEST_TEXT;) {
+    const isLast = filled < window.length;
+    const taken = cutter.take(window.subarray(0, filled), isLast);
+    if (isLast) return whole.digest("hex") === id ? cutter.sections : "changed";
+    window.copyWithin(0, taken);
+    const more = readRange(file, window.subarray(filled - taken));
+    whole.update(more);
+    filled += more.length - taken;
+    size += more.length;
+  }
+  return "changed";
+}
 
-  const { size } = file.statSync();
-  if (size > LARGEST_TEXT) return "too-large";
-  if (size > buffer.length) buffer = new Uint8Array(size);
-  file.seekSync(0, Deno.SeekMode.Start);
-  return readRange(file, buffer.subarray(0, size));
+function analyse(path: string, id: ObjectId): Analysis {
+  using file = Deno.openSync(path);
+  const first = readRange(file, buffer ??= new Uint8Array(WINDOW_BYTES));
+  if (first.length === WINDOW_BYTES) return isText(first) ? analyseLong(file, first, id) : [];
+  if (sha256(first) !== id) return "changed";
+  return isText(first) ? sectionsOf(first) : [];
 }
 
 /** The sections of a working file that a scan found to have this id. */
 export function analyseFile(path: string, id: ObjectId): Analysis {
-  const bytes = ifPossible(() => readText(path) ?? "binary") ?? "changed";
-  if (typeof bytes === "string") return bytes === "binary" ? [] : bytes;
-  return sha256(bytes) === id ? sectionsOf(bytes) : "changed";
+  return ifPossible(() => analyse(path, id)) ?? "changed";
 }

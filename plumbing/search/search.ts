@@ -7,7 +7,6 @@ import type { VersionCounts } from "./events.ts";
 import { fillPending } from "./fill.ts";
 import { followSources } from "./follow.ts";
 import { IndexFile } from "./index-file.ts";
-import { presentFiles } from "./present-files.ts";
 import { parseQuery } from "./query.ts";
 import { type Hit, rankPassages } from "./rank.ts";
 import { refuse } from "./refusals.ts";
@@ -57,13 +56,12 @@ async function withCurrentIndex<Result>(
 ): Promise<Result> {
   using _lock = await acquireLock(store.kept("search-lock"), store.place, PATIENCE_MS);
   if (store.isAtHome) shieldFromGit(store);
-  const files = await presentFiles(store);
   const path = store.cached("search.db");
 
   async function attempt(): Promise<Result> {
     Deno.mkdirSync(dirname(path), { recursive: true });
     using index = IndexFile.open(path);
-    const counts = followSources(store, index, files);
+    const counts = await followSources(store, index);
     const indexed = await fillPending(store, index);
     return use(index, { ...counts, indexed, skipped: skippedIn(store, index) });
   }

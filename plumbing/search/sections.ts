@@ -41,15 +41,33 @@ function newlinesIn(bytes: Uint8Array): number {
   return count;
 }
 
-export function sectionsOf(bytes: Uint8Array): IndexedSection[] {
-  const sections: IndexedSection[] = [];
-  if (!isText(bytes)) return sections;
-  for (let start = 0, line = 1; start < bytes.length;) {
-    const size = firstCut(bytes.subarray(start));
-    const part = bytes.subarray(start, start + size);
-    sections.push({ start, size, line, digest: size === bytes.length ? null : sha256(part), tokens: tokensOf(part) });
-    start += size;
-    if (start < bytes.length) line += newlinesIn(part);
+/** Takes a text piece by piece, so that a long one is never all in memory. */
+export class SectionCutter {
+  readonly #sections: IndexedSection[] = [];
+  #start = 0;
+  #line = 1;
+
+  /** Cuts sections from the start of the bytes, and returns how many bytes it took. The rest must be given again. */
+  take(bytes: Uint8Array, isLast: boolean): number {
+    let rest = bytes;
+    while (rest.length > (isLast ? 0 : SECTION_BYTES)) {
+      const part = rest.subarray(0, firstCut(rest));
+      rest = rest.subarray(part.length);
+      const digest = this.#start === 0 && rest.length === 0 ? null : sha256(part);
+      this.#sections.push({ start: this.#start, size: part.length, line: this.#line, digest, tokens: tokensOf(part) });
+      this.#start += part.length;
+      if (rest.length > 0) this.#line += newlinesIn(part);
+    }
+    return bytes.length - rest.length;
   }
-  return sections;
+
+  get sections(): readonly IndexedSection[] {
+    return this.#sections;
+  }
+}
+
+export function sectionsOf(bytes: Uint8Array): readonly IndexedSection[] {
+  const cutter = new SectionCutter();
+  cutter.take(bytes, true);
+  return cutter.sections;
 }

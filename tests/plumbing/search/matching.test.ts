@@ -77,12 +77,15 @@ Deno.test("a byte-order mark and CRLF change no passage", async () => {
 });
 
 Deno.test("line numbers hold deep in a long file, and a long line is shown in part", async () => {
-  const lines = Array.from({ length: 9000 }, (_, index) => (index === 7776 ? "the needle" : `줄 number ${index}`));
+  const lines = Array.from(
+    { length: 160_000 },
+    (_, index) => (index === 157_776 ? "the needle" : `줄 number ${index}`),
+  );
   const filler = "var x=1;".repeat(9000);
   using user = project({ "long.txt": lines.join("\n"), "min.js": `\n${filler}thimble();${filler}` });
 
   const [needle] = (await search(user.root, "needle")).hits;
-  assert.deepEqual([needle.line, needle.text], [7777, lines.slice(7774, 7779).join("\n")]);
+  assert.deepEqual([needle.line, needle.text], [157_777, lines.slice(157_774, 157_779).join("\n")]);
   const [thimble] = (await search(user.root, "thimble")).hits;
   assert.equal(thimble.line, 2);
   assert.ok(
