@@ -1,0 +1,48 @@
+import { shellWord } from "../../../plumbing/cli/text.ts";
+import { type Menu, type Offer, unfinishedLines } from "./menu.ts";
+
+function offered(offer: Offer): string {
+  if (typeof offer === "string") return offer === "files" ? "_files" : "_files -/";
+  return `compadd -- ${offer.map(shellWord).join(" ")}`.trimEnd();
+}
+
+function described(flags: string, items: readonly (readonly [string, string])[]): string {
+  return `items=(${items.map((item) => shellWord(item.join(":"))).join(" ")}); _describe ${flags} items`;
+}
+
+function branch({ line, commands, options, operands }: Menu): string {
+  const values = options.flatMap(({ spellings, value }) => {
+    return value ? `${spellings.map((spelling) => `${spelling}\\ *`).join("|")}) ${offered(value)} ;;` : [];
+  });
+  const words = commands.length > 0
+    ? described("command", commands.map(({ word, summary }) => [word, summary]))
+    : offered(operands);
+  const flags = described("flag", options.map(({ spellings, help }) => [spellings[0], help]));
+  const cases = [...values, `*\\ -) ${flags} ;;`, `*) ${words} ;;`];
+  return `    ${shellWord(line)})\n      case $place in\n        ${cases.join("\n        ")}\n      esac ;;`;
+}
+
+/** It works both when it is sourced and as the file `_gil` on `fpath`. */
+export function zshScript(menus: readonly Menu[]): string {
+  return `#compdef gil
+_gil() {
+  local line=gil previous=$words[CURRENT-1] at
+  local -a items
+  compset -P 1 '--*=' && previous=\${IPREFIX%=}
+  for ((at = 2; at < CURRENT; at++)); do
+    case $words[at] in
+      --) line=-- ;;
+      -C) at=$((at + 1)) ;;
+      -*) ;;
+      *) case $line in ${unfinishedLines(menus).map(shellWord).join("|")}) line+=" $words[at]" ;; esac ;;
+    esac
+  done
+
+  local place="$previous $PREFIX[1]"
+  case $line in
+    --) _files ;;
+${menus.map(branch).join("\n")}
+  esac
+}
+if [[ $funcstack[1] == _gil ]]; then _gil "$@"; else compdef _gil gil; fi`;
+}
