@@ -1,7 +1,6 @@
 /** Makes `dist/`: the program as plain JavaScript, the Manual, and a launcher. */
 import { cpSync, globSync, rmSync } from "node:fs";
 import { basename } from "node:path";
-import { shellWord } from "../plumbing/cli/text.ts";
 
 /** Two levels down, as `porcelain/view/` is, so that the Manual is found by the same relative path. */
 export const SCRIPTS = "dist/lib/gil";
@@ -14,18 +13,22 @@ export async function deno(...args: string[]): Promise<void> {
   if (!success) Deno.exit(code);
 }
 
-/** A shell script, because starting Node first would take longer than most commands do. */
+/**
+ * A shell script, because starting Node first would take longer than most commands do. It takes the Deno that npm put
+ * inside the package or beside it, or else the one that made this build, which a packed tarball does not name.
+ */
 function launcher(): string {
   return `#!/bin/sh
 self=$0
 [ -L "$self" ] && self=$(readlink -f "$self")
 case $self in */*) dist=\${self%/*}/.. ;; *) dist=.. ;; esac
 
-for deno in "$dist"/../node_modules/@deno/*/deno "$dist"/../../@deno/*/deno ${shellWord(Deno.execPath())}; do
+for deno in "$dist"/../node_modules/@deno/*/deno "$dist"/../../@deno/*/deno; do
   [ -x "$deno" ] && break
 done
+[ -x "$deno" ] || { [ -r "$dist/built-with" ] && IFS= read -r deno < "$dist/built-with"; }
 [ -x "$deno" ] || deno=$(command -v deno) || {
-  echo "gil: Deno was not found. Build gil again with: npx -y deno@${Deno.version.deno} task build" >&2
+  echo "gil: Deno was not found. Install or build gil again, or put Deno ${Deno.version.deno} on PATH." >&2
   exit 3
 }
 
@@ -50,6 +53,7 @@ export async function build(): Promise<void> {
     await deno("bundle", "--quiet", "--output", `${SCRIPTS}/${basename(worker, ".ts")}.js`, worker);
   }
   cpSync("manual", "dist/manual", { recursive: true });
+  Deno.writeTextFileSync("dist/built-with", `${Deno.execPath()}\n`);
   Deno.mkdirSync("dist/bin");
   Deno.writeTextFileSync("dist/bin/gil", launcher(), { mode: 0o755 });
 }
