@@ -11,7 +11,7 @@ case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
   test)
     needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3"
-    needs="$needs cc:gcc nats-server:nats-server socat:socat ip:iproute2"
+    needs="$needs cc:gcc zsh:zsh fish:fish nats-server:nats-server socat:socat ip:iproute2"
     ;;
   bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep nats-server:nats-server socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;

@@ -87,6 +87,7 @@ const GIL: Program = {
       isPorcelain: true,
       commands: {
         help: async () => (await import("./surfaces/cli/help.ts")).help,
+        completions: async () => (await import("./surfaces/cli/completions.ts")).completionsOf(GIL),
       },
     },
     {

@@ -31,6 +31,10 @@ const JSON_FLAG: Record<string, Flag> = { json: { help: "Print the result as one
 /** What a shell reports for a program that a closed pipe ended. */
 const CLOSED_PIPE_STATUS = 141;
 
+export function flagsOf(group: CommandGroup, command: Command): Record<string, Flag> {
+  return { ...command.flags, ...(group.isPorcelain && JSON_FLAG), ...HELP_FLAG };
+}
+
 async function overview({ introduction, groups }: Program): Promise<string> {
   const sections = await Promise.all(groups.map(async ({ title, commands }) => {
     const rows = Object.entries(commands).map(async (
@@ -93,7 +97,7 @@ async function run(
     );
   }
   const command = await group.commands[name]();
-  const flags = { ...command.flags, ...(group.isPorcelain && JSON_FLAG), ...HELP_FLAG };
+  const flags = flagsOf(group, command);
   const args = new Arguments(name, { ...command, flags }, commandWords);
   const out = output(Deno.stdout, { json: args.has("json"), nul: args.has("null") });
   const err = output(Deno.stderr);

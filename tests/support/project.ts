@@ -4,11 +4,15 @@ import { dirname, join } from "node:path";
 import { removeAll } from "../../plumbing/store/files.ts";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
+const BUILT = join(REPOSITORY, "dist", "bin");
+/** The folder of an installed `gil`, to test instead of the built one. */
+const INSTALLED = Deno.env.get("GIL_BIN");
 const NOBODY = 65534;
 const INHERITED = ["PYENV_ROOT", "RUSTUP_HOME"];
 
 /** Where the built program and Deno can be reached by a user who cannot read the checkout. */
 function installFor(folder) {
+  Deno.chmodSync(folder, 0o755);
   cpSync(join(REPOSITORY, "dist"), join(folder, "dist"), {
     recursive: true,
     filter: (path) => !path.endsWith("dist/gil"),
@@ -36,7 +40,7 @@ export class Project {
   constructor({ ordinary = false } = {}) {
     for (const folder of [this.root, this.home]) Deno.mkdirSync(folder);
     const isDemoted = ordinary && Deno.uid() === 0;
-    const bin = isDemoted ? installFor(Deno.makeTempDirSync({ dir: this.outside })) : join(REPOSITORY, "dist", "bin");
+    const bin = INSTALLED ?? (isDemoted ? installFor(Deno.makeTempDirSync({ dir: this.outside })) : BUILT);
     this.env = {
       ...Object.fromEntries(
         INHERITED.flatMap((name) => (Deno.env.has(name) && !isDemoted ? [[name, Deno.env.get(name)]] : [])),
@@ -51,7 +55,6 @@ export class Project {
     if (!isDemoted) return;
     this.#prefix = ["/usr/bin/setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
     for (const folder of [this.root, this.home, this.outside]) Deno.chownSync(folder, NOBODY, NOBODY);
-    Deno.chmodSync(dirname(dirname(bin)), 0o755);
   }
 
   path(name) {
