@@ -14,6 +14,7 @@ const GIL: Program = {
         status: async () => (await import("./surfaces/cli/status.ts")).status,
         context: async () => (await import("./surfaces/cli/context.ts")).context,
         story: async () => (await import("./surfaces/cli/story.ts")).story,
+        monitor: async () => (await import("./surfaces/cli/monitor.ts")).monitor,
         approve: async () => (await import("./surfaces/cli/approve.ts")).approve,
         revisit: async () => (await import("./surfaces/cli/revisit.ts")).revisit,
         restore: async () => (await import("./surfaces/cli/restore.ts")).restore,

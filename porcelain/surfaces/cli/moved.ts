@@ -4,6 +4,7 @@ import { LARGEST_REPORT } from "../../../plumbing/contract/report.ts";
 import { renderMoved } from "../../view/moved.ts";
 import { makeMove, type MoveOptions } from "../../workflows/experiment/driver.ts";
 import type { Move } from "../../workflows/experiment/model.ts";
+import { rememberProject } from "../monitor/known-projects.ts";
 
 export function readReport(expected: string = "the Report"): string {
   return readText(standardInput(expected), LARGEST_REPORT);
@@ -12,4 +13,5 @@ export function readReport(expected: string = "the Report"): string {
 /** Makes a move, and prints what it did and what comes next. */
 export async function runMove({ place, out }: Context, move: Move, options?: MoveOptions): Promise<void> {
   out.result(await makeMove(place, move, options), renderMoved);
+  rememberProject(place.folder);
 }

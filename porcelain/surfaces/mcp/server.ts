@@ -13,6 +13,7 @@ import { renderRefusal } from "../../../plumbing/cli/refusal.ts";
 import { escapeControls } from "../../../plumbing/cli/text.ts";
 import { lines } from "../../view/prose.ts";
 import { Elicitation, showsForms } from "./elicitation.ts";
+import { offerMonitorApp } from "./monitor.ts";
 import { progressFor } from "./progress.ts";
 import type { Call, Tool } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
@@ -42,13 +43,13 @@ export function createServer(folder: string, afterCall: () => void): McpServer {
     const notices: string[] = [];
     const notice = (text: string): void => void notices.push(text);
     const place = { folder, source: "mcp", command: `gil mcp (${name})`, progress: progress.show, notice };
-    const call: Call = { place, signal: request.mcpReq.signal };
+    const call: Call = { place, signal: request.mcpReq.signal, capabilities: capabilitiesOf(server, request) };
     const content = (
       text: string,
     ): CallToolResult["content"] => [{ type: "text", text: escapeControls(lines(notices, text)) }];
     try {
       const { text, beforeAsking } = await (elicitation.resume(call, request) ?? tool.run(input as never, call));
-      const canAsk = beforeAsking !== undefined && showsForms(capabilitiesOf(server, request));
+      const canAsk = beforeAsking !== undefined && showsForms(call.capabilities);
       return canAsk ? elicitation.ask(call, lines(notices, beforeAsking)) : { content: content(text) };
     } catch (error) {
       return { content: content(renderRefusal(asRefusal(error))), isError: true };
@@ -66,5 +67,6 @@ export function createServer(folder: string, afterCall: () => void): McpServer {
       (input: unknown, request: ServerContext) => serve(name, tool, input, request),
     );
   }
+  offerMonitorApp(server, folder);
   return server;
 }

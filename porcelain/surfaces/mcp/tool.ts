@@ -1,4 +1,4 @@
-import type { ToolAnnotations } from "@modelcontextprotocol/server";
+import type { ClientCapabilities, ToolAnnotations } from "@modelcontextprotocol/server";
 import * as v from "valibot";
 import type { Place } from "../../../plumbing/store/store.ts";
 
@@ -6,6 +6,7 @@ export interface Call {
   readonly place: Place;
   /** Aborted when the client cancels the call or goes away. */
   readonly signal: AbortSignal;
+  readonly capabilities?: ClientCapabilities;
 }
 
 /** What the command would print. */

@@ -17,6 +17,8 @@ import { remember } from "../../workflows/experiment/remember.ts";
 import { restore } from "../../workflows/experiment/restore.ts";
 import { tryChecks } from "../../workflows/experiment/try-checks.ts";
 import { undo } from "../../workflows/saves/undo.ts";
+import { rememberProject } from "../monitor/known-projects.ts";
+import { MONITOR } from "./monitor.ts";
 import { argument, type Call, READS, type Reply, type Tool, tool, WRITES } from "./tool.ts";
 
 /** A form is printed as a shell command, and a model may send it back as one. */
@@ -24,6 +26,7 @@ const SHELL_WRAPPING = /^\s*gil next <<'END'[ \t\r]*$([^]*)^END\s*$/m;
 
 async function move({ place, signal }: Call, asked: Move): Promise<Reply> {
   const moved = await makeMove(place, asked, { signal });
+  rememberProject(place.folder);
   return { text: renderMoved(moved), beforeAsking: moved.waitingFor ? renderHappened(moved) : undefined };
 }
 
@@ -117,4 +120,6 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     annotations: READS,
     run: async (request, { place }) => ({ text: renderHelp(await helpFor(place, request)) }),
   }),
+
+  monitor: MONITOR,
 };

@@ -63,7 +63,7 @@ export function recordAnswer(
       "Ask the person to run this in their own terminal: gil approve",
     );
   }
-  if (approved && channel !== "relayed" && seen !== digest) {
+  if (channel !== "relayed" && seen !== digest) {
     throw refuse(
       "stale-proposal",
       "The proposal changed after it was shown, so the answer was not taken.",
