@@ -1,6 +1,5 @@
-import { cString, libc, O_CLOEXEC, O_NONBLOCK } from "../worktree/libc.ts";
+import { cString, libc, O_CLOEXEC, O_NOFOLLOW, O_NONBLOCK } from "../worktree/libc.ts";
 
-const O_NOFOLLOW = Deno.build.arch === "aarch64" ? 0o100000 : 0o400000;
 const F_SETSIG = 10;
 const F_SETLEASE = 1024;
 const [F_RDLCK, F_UNLCK] = [0, 2];

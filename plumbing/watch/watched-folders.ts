@@ -2,8 +2,10 @@ import { dirname } from "node:path";
 import { ifPossible } from "../store/files.ts";
 import { sleep } from "../store/lock.ts";
 import { isLocal } from "../worktree/file-systems.ts";
-import { type FolderReader, folderReader } from "../worktree/folder-reader.ts";
+import { folderReader } from "../worktree/folder-reader.ts";
 import { entriesOf, type Listing } from "../worktree/listing.ts";
+import type { Scan } from "../worktree/scan.ts";
+import type { Lister } from "../worktree/walk.ts";
 import { IN, Inotify } from "./inotify.ts";
 import { mayHaveWriter, whileOpen } from "./open-file.ts";
 
@@ -33,6 +35,7 @@ interface Watch {
 
 interface Folder {
   readonly path: string;
+  readonly fromRoot: string;
   readonly watch: Watch;
   readonly files: Map<string, Watch>;
   readonly subfolders: Set<Folder>;
@@ -42,13 +45,16 @@ interface Folder {
   pass: number;
 }
 
+function listAgain(path: string, known: Listing | undefined): Listing {
+  return known && folderReader().holds(path, known) ? known : folderReader().list(path);
+}
+
 /**
  * Lists folders, and remembers each listing until an event puts it in doubt. A folder's watch hears neither of a write
  * through a hard link elsewhere nor of one through a memory map. So each file is watched too, and one that is open is
  * in doubt. Whatever cannot be watched is listed afresh every time.
  */
-export class WatchedFolders implements FolderReader, AsyncDisposable {
-  readonly status = folderReader().status;
+export class WatchedFolders implements Lister, AsyncDisposable {
   readonly #inotify = new Inotify();
   readonly #watches = new Map<number, Watch>();
   readonly #folders = new Map<string, Folder>();
@@ -57,8 +63,8 @@ export class WatchedFolders implements FolderReader, AsyncDisposable {
   #hasSeenMarker = false;
   #pass = 0;
   #isQuiet = false;
-  /** What the last pass came to. */
-  counts = { folders: 0, unwatched: 0 };
+  /** How many of the last pass's folders could not be watched whole. */
+  unwatchedCount = 0;
   /** Set when events may have been missed. Nothing here can be trusted from then on. */
   isLost = false;
 
@@ -80,7 +86,7 @@ export class WatchedFolders implements FolderReader, AsyncDisposable {
   /** How many folders the next pass will list again even if nothing happens. */
   get recheckedCount(): number {
     const withOpenFiles = new Set(this.#openFiles.values().flatMap(({ folders }) => folders));
-    return this.counts.unwatched + [...withOpenFiles].filter(({ listing }) => listing).length;
+    return this.unwatchedCount + [...withOpenFiles].filter(({ listing }) => listing).length;
   }
 
   /** Whether the last pass still holds, as far as the events taken in so far go. */
@@ -97,14 +103,16 @@ export class WatchedFolders implements FolderReader, AsyncDisposable {
     return !(this.isLost ||= !this.#hasSeenMarker);
   }
 
-  /** Runs a scan that reads through this, and then stops watching the folders that it did not come to. */
-  async pass<Result>(scan: () => Promise<Result>): Promise<Result> {
+  /** Runs a scan that reads through this, and then stops watching the folders that no longer matter. */
+  async pass(scan: () => Promise<Scan>): Promise<Scan> {
     for (const { folders } of this.#openFiles) for (const folder of folders) folder.listing = undefined;
     this.#pass++;
     this.#isQuiet = true;
-    this.counts = { folders: 0, unwatched: 0 };
+    this.unwatchedCount = 0;
     const result = await scan();
-    for (const folder of this.#folders.values()) if (folder.pass !== this.#pass) this.#forget(folder);
+    for (const folder of this.#folders.values()) {
+      if (folder.pass !== this.#pass && !result.records.has(folder.fromRoot)) this.#forget(folder);
+    }
     return result;
   }
 
@@ -114,20 +122,23 @@ export class WatchedFolders implements FolderReader, AsyncDisposable {
     for (const folder of this.#folders.values()) folder.listing = undefined;
   }
 
-  list(path: string, known?: Listing): Listing {
-    this.counts.folders++;
+  isUnchanged(path: string): boolean {
+    return this.#folders.get(path === "" ? this.root : `${this.root}/${path}`)?.listing !== undefined;
+  }
+
+  list(path: string, cached?: Listing): Listing {
     const folder = this.#folders.get(path) ?? this.#watchFolder(path);
     if (folder) folder.pass = this.#pass;
     if (folder?.listing) return folder.listing;
 
-    const first = folderReader().list(path, known);
+    const first = listAgain(path, cached);
     if (!folder) return this.#unwatched(first);
     const names = this.#unwatchedFiles(folder, first);
     if (names.length === 0) return folder.listing = first;
     if (!this.#watchFiles(folder, names)) return this.#unwatched(first);
 
     // A file may have been written, made or replaced before its watch began.
-    const second = folderReader().list(path, first);
+    const second = listAgain(path, first);
     const isWhole = this.#isWatched(folder) && this.#unwatchedFiles(folder, second).length === 0;
     return isWhole ? folder.listing = second : this.#unwatched(second);
   }
@@ -137,7 +148,7 @@ export class WatchedFolders implements FolderReader, AsyncDisposable {
   }
 
   #unwatched(listing: Listing): Listing {
-    this.counts.unwatched++;
+    this.unwatchedCount++;
     this.#isQuiet = false;
     return listing;
   }
@@ -207,7 +218,14 @@ export class WatchedFolders implements FolderReader, AsyncDisposable {
     if (descriptor === undefined) return undefined;
 
     const watch = this.#watches.get(descriptor) ?? { descriptor, folders: [], isFile: false, opens: 0, isHeld: false };
-    const folder: Folder = { path, watch, files: new Map(), subfolders: new Set(), pass: this.#pass };
+    const folder: Folder = {
+      path,
+      fromRoot: path.slice(this.root.length + 1),
+      watch,
+      files: new Map(),
+      subfolders: new Set(),
+      pass: this.#pass,
+    };
     this.#watches.set(descriptor, watch);
     this.#folders.set(path, folder);
     watch.folders.push(folder);

@@ -50,7 +50,7 @@ export class Watcher implements AsyncDisposable {
 
   /** Whether some files can change with no event. */
   get hasBlindSpots(): boolean {
-    return this.#folders.counts.unwatched > 0;
+    return this.#folders.unwatchedCount > 0;
   }
 
   /** The tree at some moment after this call. */
@@ -61,10 +61,10 @@ export class Watcher implements AsyncDisposable {
   }
 
   async coverage(): Promise<Coverage> {
-    await this.scan();
+    const { records } = await this.scan();
     this.#folders.catchUp();
-    const { counts, recheckedCount: recheckedFolders, watchCount: watches } = this.#folders;
-    return { process: Deno.pid, folders: counts.folders, recheckedFolders, watches, restarts: this.#restarts };
+    const { recheckedCount: recheckedFolders, watchCount: watches } = this.#folders;
+    return { process: Deno.pid, folders: records.size, recheckedFolders, watches, restarts: this.#restarts };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

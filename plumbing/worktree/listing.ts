@@ -83,6 +83,10 @@ export function hasSameFolderStat(a: Listing, b: Listing): boolean {
   return a === b || hasStatAt(a, 0, b);
 }
 
+export function isSameListing(a: Listing, b: Listing): boolean {
+  return hasSameFolderStat(a, b) && hasSameEntries(a, b);
+}
+
 export function hasSameEntries(a: Listing, b: Listing): boolean {
   if (a === b) return true;
   if (a.length !== b.length) return false;

@@ -10,9 +10,9 @@ import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { ReadPool } from "./read-pool.ts";
 import { hasSameFolderStat } from "./listing.ts";
-import { SecondLister } from "./second-lister.ts";
+import { Rechecker } from "./rechecker.ts";
 import { type FolderRecord, loadStatCache, type StatCache } from "./stat-cache.ts";
-import { type Unreadable, type Visit, Walk } from "./walk.ts";
+import { AS_CACHED, type Lister, type Unreadable, type Visit, Walk } from "./walk.ts";
 
 export interface ScanOptions {
   /** Where to keep the stat cache. Without it every file is read. */
@@ -48,13 +48,13 @@ export const EVERYTHING: Judge = () => ({ isRequested: true });
 /** Names a folder's present content as a tree. */
 export async function scanFolder(root: string, options: ScanOptions = {}): Promise<Scan> {
   const { cacheFile } = options;
-  using lister = new SecondLister(cacheFile);
+  using rechecker = new Rechecker(cacheFile);
   const rules = options.judge ?? await Rules.around(root);
   const saved = cacheFile ? loadStatCache(cacheFile) : undefined;
-  const reader = options.reader ?? folderReader();
+  const cache = saved?.records ?? new Map();
 
-  const helped = saved ? lister.help(reader, root, saved.base) : reader;
-  const scan = await scanKnowing(root, rules, saved?.records ?? new Map(), helped, options);
+  const lister = rechecker.recheck(root, cache, options.reader ?? folderReader());
+  const scan = await scanKnowing(root, rules, cache, lister, options);
   if (!options.isCacheReadOnly && scan.unreadable.length === 0) saved?.update(scan.records);
   return scan;
 }
@@ -64,16 +64,16 @@ export async function scanKnowing(
   root: string,
   rules: Rules | Judge,
   cache: StatCache,
-  reader: FolderReader,
+  lister: Lister,
   { into, progress }: Pick<ScanOptions, "into" | "progress"> = {},
 ): Promise<Scan> {
   const writer = into && new ObjectWriter(into.db);
   using pool = new ReadPool(writer ?? HASH_ONLY, into?.db.path, progress);
-  const walk = new Walk({ root, cache, pool, reader, objects: into?.objects });
+  const walk = new Walk({ root, cache, pool, lister, objects: into?.objects });
   const top = await walk.from(rules);
   await pool.finish();
 
-  const { tree, records, leftAlone } = assemble(top, writer);
+  const { tree, records, leftAlone } = assemble(top, cache, writer);
   writer?.commit();
   const nodes = (): Map<TreeId, Uint8Array> => new Map(records.values().map(({ tree, node }) => [tree, node]));
   return { tree, records, nodes, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
@@ -86,16 +86,27 @@ function byPath(a: { path: string }, b: { path: string }): number {
 /** Builds each folder's node from the bottom up, reusing the cached one where nothing at or below it changed. */
 function assemble(
   top: Visit,
+  cache: StatCache,
   writer: ObjectWriter | undefined,
 ): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[] } {
   const records = new Map<string, FolderRecord>();
   const leftAlone: LeftAlone[] = [];
 
+  function keep(path: string): TreeId {
+    const record = cache.get(path)!;
+    for (const item of record.leftAlone) leftAlone.push(item);
+    for (const { name } of record.folders) keep(childPath(path, name));
+    records.set(path, record);
+    return record.tree;
+  }
+
   function build(visit: Visit): TreeId {
     for (const item of visit.leftAlone) leftAlone.push(item);
     const subtrees = visit.children.map((child, index) => {
+      const path = childPath(visit.path, visit.folders[index].name);
+      if (child === AS_CACHED) return keep(path);
       if (typeof child !== "string") return child ? build(child) : null;
-      leftAlone.push({ path: childPath(visit.path, visit.folders[index].name), kind: "folder", reason: child });
+      leftAlone.push({ path, kind: "folder", reason: child });
       return null;
     });
 

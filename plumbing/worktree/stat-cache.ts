@@ -7,7 +7,7 @@ import type { LeftAlone } from "./left-alone.ts";
 import type { Listing } from "./listing.ts";
 
 /** Raised whenever the layout changes, or the same listing could come to give another node. */
-export const VERSION = 2;
+export const VERSION = 3;
 const PREAMBLE_WORDS = 3;
 /** The base is rewritten once this share of it is out of date. */
 const MOST_RECENT_SHARE = 1 / 8;
@@ -44,9 +44,8 @@ export type StatCache = ReadonlyMap<string, FolderRecord>;
 
 /** A stat cache on disk: a base file, and a small one with what has changed since that was written. */
 export interface SavedCache {
+  /** Their listings are in buffers that threads can share. */
   readonly records: StatCache;
-  /** Its listings are all in one buffer, which threads can share. */
-  readonly base: StatCache;
   /** Best effort: without the files, the next scan is only slower. */
   update(records: StatCache): void;
 }
@@ -58,7 +57,18 @@ interface CacheFile {
   readonly removed: readonly string[];
 }
 
-type Header = [path: string, listingWords: number, nodeBytes: number, rest: Omit<FolderRecord, "listing" | "node">];
+type Header = [path: string, listingWords: number, nodeBytes: number, tree: TreeId, rest: Partial<FolderRecord>];
+
+const NONE: readonly never[] = [];
+const NO_INPUTS: RuleInputs = {};
+
+/** Most folders have no subfolders or rules, and leaving those out halves the time to parse. */
+function headerOf([path, { listing, node, tree, ...rest }]: [string, FolderRecord]): Header {
+  const said = Object.entries(rest).filter(([, value]) =>
+    value === true || Object.values(value).some((each) => each !== undefined)
+  );
+  return [path, listing.length, node.length, tree, Object.fromEntries(said)];
+}
 
 function wordsFor(byteCount: number): number {
   return (byteCount + 3) >> 2;
@@ -97,18 +107,20 @@ function readCacheFile(file: string, base: number | null): CacheFile | undefined
 
   const records = new Map<string, FolderRecord>();
   let at = PREAMBLE_WORDS + wordsFor(words[2]);
-  for (const [path, listingWords, nodeBytes, rest] of headers) {
-    const listing = words.subarray(at, at += listingWords);
-    records.set(path, Object.assign(rest, { listing, node: bytes.subarray(at * 4, at * 4 + nodeBytes) }));
+  // Indexes, because destructuring arrays is slow in code that runs once.
+  for (let index = 0; index < headers.length; index++) {
+    const { 0: path, 1: listingWords, 2: nodeBytes, 3: tree, 4: rest } = headers[index];
+    const listing = new Uint32Array(bytes.buffer, at * 4, listingWords);
+    const node = new Uint8Array(bytes.buffer, (at += listingWords) * 4, nodeBytes);
+    const { folders = NONE, subtrees = NONE, leftAlone = NONE, inputs = NO_INPUTS, restsOnIndex = false } = rest;
+    records.set(path, { listing, node, tree, folders, subtrees, leftAlone, inputs, restsOnIndex });
     at += wordsFor(nodeBytes);
   }
   return { checksum: words[0], records, removed };
 }
 
 function writeCacheFile(file: string, base: number | null, records: StatCache, removed: readonly string[] = []): void {
-  const headers = Array.from(records, ([path, { listing, node, ...rest }]): Header => {
-    return [path, listing.length, node.length, rest];
-  });
+  const headers = Array.from(records, headerOf);
   const header = encode(JSON.stringify([base, headers, removed]));
   let at = PREAMBLE_WORDS + wordsFor(header.length);
 
@@ -151,7 +163,7 @@ export function loadStatCache(file: string): SavedCache {
       writeCacheFile(file, null, present);
     }
   }
-  return { records, base, update };
+  return { records, update };
 }
 
 function differing(records: StatCache, others: StatCache): StatCache {

@@ -2,7 +2,6 @@ import { causeOf } from "../cli/failure.ts";
 import { isMissing } from "../store/files.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { childPath, decodeNode, type Entry, nameOf, parentPath } from "../store/tree.ts";
-import type { FolderReader } from "./folder-reader.ts";
 import { repositoryAt } from "./git-repository.ts";
 import { type Judge, repositoryInputs, type Rules, type Verdict } from "./ignore-rules.ts";
 import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type LeftAlone, type Reason } from "./left-alone.ts";
@@ -21,6 +20,9 @@ export function hiddenBy({ path }: Unreadable): string {
   return [".gitignore", ".gilignore"].includes(nameOf(path)) ? parentPath(path) : path;
 }
 
+/** A folder whose cached record holds, as do all those below it. */
+export const AS_CACHED = Symbol();
+
 /** One folder as the walk found it. Its leaves are complete once the pool has finished. */
 export interface Visit {
   readonly path: string;
@@ -32,8 +34,11 @@ export interface Visit {
   readonly folders: readonly Subfolder[];
   readonly leftAlone: readonly LeftAlone[];
   readonly restsOnIndex: boolean;
-  /** Beside `folders`: each visit, or why the subfolder is left alone after all, or nothing if it could not be listed. */
-  readonly children: (Visit | Reason | undefined)[];
+  /**
+   * Beside `folders`: each visit, or `AS_CACHED`, or why the subfolder is left alone after all, or nothing if it could
+   * not be listed.
+   */
+  readonly children: (Visit | typeof AS_CACHED | Reason | undefined)[];
 }
 
 /** What a folder inherits from those above it. */
@@ -48,9 +53,16 @@ interface Inherited {
   readonly hasUsableIds: boolean;
 }
 
+/** Where a walk gets its listings. */
+export interface Lister {
+  /** Whether the folder is known to have its cached listing still. */
+  isUnchanged(path: string, cached: Listing): boolean;
+  list(absolutePath: string, cached?: Listing): Listing;
+}
+
 export interface WalkOptions {
   readonly root: string;
-  readonly reader: FolderReader;
+  readonly lister: Lister;
   readonly cache: StatCache;
   readonly pool: ReadPool;
   /** Given when content has to end up in this store, and not only be named. */
@@ -61,8 +73,11 @@ export interface WalkOptions {
 export class Walk {
   readonly unreadable: Unreadable[] = [];
   readonly #startedAt = Date.now();
+  readonly #toVisit: ReadonlySet<string>;
 
-  constructor(private readonly options: WalkOptions) {}
+  constructor(private readonly options: WalkOptions) {
+    this.#toVisit = foldersToVisit(options);
+  }
 
   async from(rules: Rules | Judge): Promise<Visit> {
     const same = { hasSameRules: true, hasSameRequests: true, hasSameIndex: true };
@@ -75,7 +90,7 @@ export class Walk {
   }
 
   #list(path: string): Listing {
-    return this.options.reader.list(this.#absolute(path), this.options.cache.get(path)?.listing);
+    return this.options.lister.list(this.#absolute(path), this.options.cache.get(path)?.listing);
   }
 
   #attempt<Result>(path: string, read: (absolute: string) => Result): Result | undefined {
@@ -109,10 +124,19 @@ export class Walk {
 
     for (const folder of visit.folders) {
       const child = childPath(path, folder.name);
+      if (this.#isAsCached(child, here)) {
+        visit.children.push(AS_CACHED);
+        continue;
+      }
       const childListing = this.#attempt(child, () => this.#list(child));
       visit.children.push(childListing && await this.#visit(child, childListing, here, folder.isRequested));
     }
     return visit;
+  }
+
+  #isAsCached(path: string, { hasSameRules, hasSameIndex, hasUsableIds }: Inherited): boolean {
+    const old = hasSameRules && hasSameIndex && !this.#toVisit.has(path) ? this.options.cache.get(path) : undefined;
+    return old !== undefined && (hasUsableIds || this.options.objects!.hasTree(old.tree));
   }
 
   /** `found` is undefined when the listing is the cached one, so the ignore files need not be read. */
@@ -220,6 +244,16 @@ export class Walk {
     }
     return leaves;
   }
+}
+
+/** The cached folders that may have changed or that rest on something outside the cache, and all those above them. */
+function foldersToVisit({ cache, lister }: WalkOptions): Set<string> {
+  const paths = new Set([""]);
+  cache.forEach(({ listing, inputs, subtrees }, path) => {
+    if (lister.isUnchanged(path, listing) && !inputs.hasRepository && !subtrees.includes(null)) return;
+    for (let above = path; !paths.has(above); above = parentPath(above)) paths.add(above);
+  });
+  return paths;
 }
 
 function reusedVisit(path: string, listing: Listing, inputs: RuleInputs, record: FolderRecord): Visit {

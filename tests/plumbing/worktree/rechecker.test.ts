@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { folderReader } from "../../../plumbing/worktree/folder-reader.ts";
+import { Rechecker } from "../../../plumbing/worktree/rechecker.ts";
+import { scanFolder } from "../../../plumbing/worktree/scan.ts";
+import { loadStatCache } from "../../../plumbing/worktree/stat-cache.ts";
+import { project } from "../../support/project.ts";
+import { settle } from "../../support/store.ts";
+
+Deno.test("two threads confirm the unchanged folders, and never a changed one", async () => {
+  using here = project();
+  // Long names make few files enough to be worth a worker.
+  await here.sh(`for d in $(seq 40); do mkdir d$d; (cd d$d; seq -f '%0240g' 130 | xargs touch); done`);
+  await settle();
+  const cacheFile = `${here.outside}/stat`;
+  await scanFolder(here.root, { cacheFile });
+  await here.sh(`echo changed > d7/$(printf %0240d 1); touch d8/new; rm d9/$(printf %0240d 2)`);
+  const { records } = loadStatCache(cacheFile);
+  const hasWorker = navigator.hardwareConcurrency > 1;
+
+  // This thread dawdles until the worker has had time for all the rest, however long that is.
+  let [unconfirmed, taken] = [[], Infinity];
+  for (let pause = 50; pause < 30_000 && (unconfirmed.length !== 3 || (hasWorker && taken > 1)); pause *= 3) {
+    taken = 0;
+    function holds(path, known) {
+      if (taken++ === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+      return folderReader().holds(path, known);
+    }
+    using rechecker = new Rechecker(cacheFile);
+    const lister = rechecker.recheck(here.root, records, { ...folderReader(), holds });
+    unconfirmed = [...records].filter(([path, { listing }]) => !lister.isUnchanged(path, listing)).map(([path]) =>
+      path
+    );
+    assert.ok(["d7", "d8", "d9"].every((path) => unconfirmed.includes(path)));
+  }
+  assert.deepEqual([unconfirmed.toSorted(), taken <= 1], [["d7", "d8", "d9"], hasWorker]);
+});
