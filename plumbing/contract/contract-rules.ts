@@ -2,6 +2,8 @@ import { Buffer } from "node:buffer";
 import { posix } from "node:path";
 import { MIB } from "../cli/input.ts";
 import { listSome } from "../cli/text.ts";
+import { parsePublicKey, toPem } from "../evidence/signing-key.ts";
+import { ifPossible } from "../store/files.ts";
 import { ancestorsOf } from "../store/tree.ts";
 import { isRepositoryName } from "../worktree/left-alone.ts";
 import {
@@ -90,6 +92,20 @@ function* checks(at: string, list: readonly ContractCheck[]): Problems {
   for (const [index, { argv }] of list.entries()) yield* command(`${at}[${index}].argv`, argv);
 }
 
+/** One spelling for each key, or undefined if the text is not just that of an Ed25519 public key. */
+export function normalKey(pem: string): string | undefined {
+  const body = /^-----BEGIN PUBLIC KEY-----([^-]+)-----END PUBLIC KEY-----$/.exec(pem.trim())?.[1].replace(/\s/g, "");
+  const rewritten = `-----BEGIN PUBLIC KEY-----\n${body}\n-----END PUBLIC KEY-----\n`;
+  return body && ifPossible(() => toPem(parsePublicKey(rewritten, "")));
+}
+
+function* keys(list: readonly string[]): Problems {
+  for (const [index, pem] of list.entries()) {
+    if (normalKey(pem)) continue;
+    yield { path: `$.workerKeys[${index}]`, message: "must be the text that gil key prints: an Ed25519 public key" };
+  }
+}
+
 function taskAt(index: number): string {
   return `$.writer.tasks[${index}]`;
 }
@@ -163,10 +179,11 @@ function* graph({ tasks }: CommandGraph, writablePaths: readonly string[]): Prob
 
 /** What is wrong with a contract that has the right shape, or with those of its fields that have. */
 export function* problemsIn(
-  { writer, profile, writablePaths = ["."], checks: list = [] }: Partial<WrittenContract>,
+  { writer, profile, writablePaths = ["."], checks: list = [], workerKeys = [] }: Partial<WrittenContract>,
 ): Problems {
   yield* paths("$.writablePaths", writablePaths);
   yield* checks("$.checks", list);
+  yield* keys(workerKeys);
   if (!writer) return;
   if (profile && profile !== profileOf(writer)) {
     yield { path: "$.profile", message: `must be ${profileOf(writer)} for this writer` };

@@ -77,6 +77,8 @@ export interface WrittenContract {
   readonly unprotect: readonly string[];
   readonly mounts: readonly string[];
   readonly env: readonly string[];
+  /** Has no default, so that a contract without it keeps its digest. */
+  readonly workerKeys?: readonly string[];
 }
 
 type Schema<Value> = v.GenericSchema<unknown, Value>;
@@ -219,4 +221,5 @@ export const ContractSchema: Schema<WrittenContract> = only({
     about("NAME passes a variable through, and NAME=value sets it.", list(Variable, 0, 1000)),
     [],
   ),
+  workerKeys: v.optional(about("The public keys, as PEM text, of the workers that may run it.", Lines)),
 });

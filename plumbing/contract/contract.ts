@@ -3,7 +3,8 @@ import { messageOf } from "../cli/failure.ts";
 import { MIB } from "../cli/input.ts";
 import { didYouMean } from "../cli/nearest.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
-import { type ContractProblem, isCommand, normalPath, problemsIn, profileOf } from "./contract-rules.ts";
+import { keyIdOf, parsePublicKey } from "../evidence/signing-key.ts";
+import { type ContractProblem, isCommand, normalKey, normalPath, problemsIn, profileOf } from "./contract-rules.ts";
 import { ContractSchema, type Profile, type WrittenContract } from "./contract-schema.ts";
 import { jsonPath, surveyJson } from "./json-text.ts";
 
@@ -17,6 +18,10 @@ const NOT_AN_ARRAY = "must be an object, not an array";
 export interface Contract extends Omit<WrittenContract, "$schema"> {
   readonly schemaVersion: "gil.run.v1";
   readonly profile: Profile;
+}
+
+export function workerKeyIds({ workerKeys = [] }: Contract): string[] {
+  return workerKeys.map((pem) => keyIdOf(parsePublicKey(pem, "workerKeys")));
 }
 
 export function badContract(problems: readonly ContractProblem[]): Refusal {
@@ -98,13 +103,14 @@ function normalWriter(writer: WrittenContract["writer"]): WrittenContract["write
   return { ...writer, tasks };
 }
 
-function normalise({ $schema: _forEditors, ...written }: WrittenContract): Contract {
+function normalise({ $schema: _forEditors, workerKeys = [], ...written }: WrittenContract): Contract {
   return {
     ...written,
     schemaVersion: "gil.run.v1",
     profile: profileOf(written.writer),
     writablePaths: normalPaths(written.writablePaths),
     writer: normalWriter(written.writer),
+    ...(workerKeys.length > 0 && { workerKeys: [...new Set(workerKeys.map((pem) => normalKey(pem)!))].sort() }),
   };
 }
 

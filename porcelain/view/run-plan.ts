@@ -2,6 +2,7 @@ import { commandOf } from "../../plumbing/checks/check.ts";
 import { formatDuration } from "../../plumbing/cli/duration.ts";
 import { columns, counted, indent, quotePath } from "../../plumbing/cli/text.ts";
 import type { Argv, Budget, ContractCheck } from "../../plumbing/contract/contract-schema.ts";
+import { shortKeyId } from "../../plumbing/remote/names.ts";
 import { lines, oneLine, paragraphs } from "./prose.ts";
 
 const SIZE_UNITS = Object.entries({ GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10 });
@@ -40,6 +41,8 @@ export interface RunPlan {
   readonly unprotect: readonly string[];
   /** Protected files that `writablePaths` names exactly, and that are therefore not pinned. */
   readonly unprotected: readonly string[];
+  /** The SHA-256 of each public key whose worker may run it. */
+  readonly workerKeys: readonly string[];
   readonly budget: Budget;
   readonly apply: string;
 }
@@ -100,6 +103,7 @@ export function renderPlan(plan: RunPlan): string {
     ["Variables", every(plan.env)],
     ["Also pinned", every(plan.protect)],
     ["Not pinned", every([...plan.unprotect, ...plan.unprotected.map((path) => `${path} (named in writablePaths)`)])],
+    ["Workers", plan.workerKeys.map(shortKeyId).join(", ")],
     ["Time", `${formatDuration(budget.workMs)} to write, ${formatDuration(budget.verifyMs)} to check`],
     ["Limits", limits(plan)],
     ["Requests", requests(plan)],

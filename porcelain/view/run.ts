@@ -14,6 +14,8 @@ export interface TaskView {
   readonly id: string;
   readonly status: TaskStatus;
   readonly attempts: number;
+  /** The worker that is running it, or that ran it. Null on this machine, and while it waits in the queue. */
+  readonly worker: string | null;
   readonly failure: string | null;
   /** The end of what the failing process printed. */
   readonly output: string | null;
@@ -21,6 +23,16 @@ export interface TaskView {
   readonly adoptedFrom: string | null;
   /** Secrets that it wrote, which are never stored. */
   readonly withheld: readonly string[];
+}
+
+export interface WorkersView {
+  readonly server: string;
+  /** Why no worker is taking its processes, while that lasts. */
+  readonly waiting: string | null;
+  /** The worker that was last given one of the run's own checks. */
+  readonly checking: string | null;
+  /** Why messages and results were refused, each reason once. */
+  readonly refused: readonly string[];
 }
 
 /** Whether a run can go on, and how. */
@@ -54,20 +66,24 @@ export interface RunView {
   readonly successor: string | null;
   readonly applied: boolean;
   readonly published: string | null;
+  /** Null unless its last generation was given workers. */
+  readonly workers: WorkersView | null;
 }
 
 export type InspectedRun = RunView & Recovery;
 
 const STATUS_ORDER: readonly TaskStatus[] = ["running", "failed", "interrupted", "blocked", "pending", "succeeded"];
 const MOST_TASKS_SHOWN = 20;
+const MOST_REFUSALS_SHOWN = 5;
 
 function tally(tasks: readonly Pick<TaskView, "status">[]): string {
   const groups = Object.groupBy(tasks, ({ status }) => status);
   return STATUS_ORDER.flatMap((status) => (groups[status] ? `${groups[status].length} ${status}` : [])).join(", ");
 }
 
-function taskRow({ id, status, attempts, adoptedFrom }: TaskView): [string, string] {
-  return [id, status + (adoptedFrom ? ` (taken from ${adoptedFrom})` : attempts > 1 ? ` (attempt ${attempts})` : "")];
+function taskRow({ id, status, attempts, adoptedFrom, worker }: TaskView): [string, string] {
+  const remark = adoptedFrom ? ` (taken from ${adoptedFrom})` : attempts > 1 ? ` (attempt ${attempts})` : "";
+  return [id, status + (worker ? ` on ${worker}` : "") + remark];
 }
 
 /** Every task when they fit, and otherwise the ones that matter most. */
@@ -90,13 +106,20 @@ export function renderRun(run: InspectedRun): string {
   const failed = run.tasks.filter(({ failure }) => failure).slice(0, MOST_TASKS_SHOWN);
   // A lone writer's failure is the run's too, and has just been shown with its output.
   const explanation = run.explanation.replace(failed.at(0)?.failure ?? "", "");
+  const running = run.tasks.filter(({ status }) => status === "running").length;
   const withheld = run.tasks.flatMap((task) => task.withheld);
-  const facts: ([string, string] | null | false | "")[] = [
+  const facts: ([string, string] | null | undefined | false | "")[] = [
     ["Goal", oneLine(run.goal, 200)],
     ["Base", run.baseDigest],
     run.candidateDigest && ["Candidate", run.candidateDigest],
     ["Generation", `${run.generation} (revision ${run.revision})`],
     run.modelRequests > 0 && ["Requests", String(run.modelRequests)],
+    run.workers && ["Workers", run.workers.server],
+    run.workers?.checking && ["Checks on", run.workers.checking],
+    run.workers?.waiting && ["Waiting", oneLine(run.workers.waiting)],
+    ...(run.workers?.refused ?? []).slice(-MOST_REFUSALS_SHOWN).map((
+      reason,
+    ): [string, string] => ["Refused", oneLine(reason)]),
     run.predecessor && ["Amends", run.predecessor],
     run.published && ["Published", run.published],
   ];
@@ -105,7 +128,7 @@ export function renderRun(run: InspectedRun): string {
       `Run ${run.runId}: ${headline(run)}${run.unconfined ? " (unconfined)" : ""}`,
       indent(columns(facts.filter((row) => Array.isArray(row)))),
     ),
-    lines("Tasks", renderTasks(run.tasks)),
+    lines("Tasks", renderTasks(run.tasks, Math.max(MOST_TASKS_SHOWN, running + 1))),
     lines(failed.flatMap(({ id, failure, output }) => [`${id}: ${failure}`, output && quoted(output)])),
     withheld.length > 0 &&
       `Secrets are never stored, so these are not in the candidate: ${oneLine(withheld.join(", "), 400)}`,
@@ -131,6 +154,10 @@ export function renderLogs(logs: readonly RunLog[]): string {
       ? receipt.ending
       : receipt.signal ?? `exit ${receipt.exitCode}`;
     const output = [receipt?.stdout.text, receipt?.stderr.text].map((text) => text && quoted(text));
-    return lines(`[${task ?? "checks"}, generation ${generation}] ${oneLine(commandOf({ argv }))} (${ending})`, output);
+    const where = receipt?.worker ? `, on ${receipt.worker.name}` : "";
+    return lines(
+      `[${task ?? "checks"}, generation ${generation}${where}] ${oneLine(commandOf({ argv }))} (${ending})`,
+      output,
+    );
   })) || "No process has been started.";
 }

@@ -14,7 +14,7 @@ import { outputOf, pinRemarks, reportOf } from "../../view/check-report.ts";
 import { lines, oneLine } from "../../view/prose.ts";
 import { type Generation, TIME_UP } from "./generation.ts";
 import { excessIn, violationIn } from "./scope.ts";
-import type { Attempt, Task } from "./work.ts";
+import type { Task } from "./work.ts";
 
 const COMMAND_SHOWN = 200;
 
@@ -38,13 +38,19 @@ export class Workbench {
   readonly #input: TreeId;
   readonly #scopes: readonly string[];
 
-  constructor(private readonly generation: Generation, private readonly task: Task, public tree: TreeId) {
-    this.#execute = generation.executorFor(task.id, generation.setup.workDeadline);
+  constructor(
+    private readonly generation: Generation,
+    private readonly task: Task,
+    private readonly index: number,
+    public tree: TreeId,
+  ) {
+    this.#execute = generation.executorFor({ task: task.id, attempt: index + 1 }, generation.setup.workDeadline);
     this.#input = tree;
     this.#scopes = task.writablePaths.map(scopeOf);
   }
 
-  async perform(attempt: Attempt): Promise<void> {
+  async perform(): Promise<void> {
+    const attempt = this.task.attempts[this.index];
     if (isCommand(attempt)) await this.#run(attempt);
     else if (attempt.kind === "scripted-agent") await this.#followScript(attempt);
     else await this.#followModel(attempt);

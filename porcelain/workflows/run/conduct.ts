@@ -26,7 +26,7 @@ export interface Attendance {
 async function verifyCandidate(generation: Generation): Promise<void> {
   const { store, setup, contract, environment, pins } = generation;
   const { tree, verifyDeadline } = generation.look(({ progress }) => progress.candidate!);
-  const executor = generation.executorFor(null, verifyDeadline);
+  const executor = generation.executorFor({ task: null }, verifyDeadline);
   const run = await runChecks(store, environment, {
     tree,
     checks: contract.checks,

@@ -2,8 +2,10 @@ import { damaged } from "../../../plumbing/cli/failure.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";
+import type { WorkerId } from "../../../plumbing/remote/placement.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
 import type { CheckReport } from "../../view/check-report.ts";
+import type { WorkersView } from "../../view/run.ts";
 import {
   type Application,
   type CommandRecord,
@@ -17,7 +19,10 @@ import {
 interface EventData {
   "run.started": Setup & { command: CommandRecord | null };
   "generation.opened": { generation: number; retried: readonly string[]; command: CommandRecord | null };
-  "means.chosen": { flags: readonly string[] };
+  "means.chosen": { flags: readonly string[]; server?: string };
+  "worker.assigned": { task: string | null; worker: WorkerId };
+  "worker.refused": { reason: string; worker: WorkerId | null };
+  "workers.awaited": { cause: string | null };
   "task.started": { id: string; attempt: number; input: TreeId };
   "task.succeeded": TaskResult & { id: string };
   "task.failed": { id: string; reason: string; output: string };
@@ -44,6 +49,10 @@ class Editor extends RunRows {
     this.state.set(`task/${id}`, { ...this.task(id), ...changes });
   }
 
+  setWorkers(changes: Partial<WorkersView>): void {
+    this.state.set("workers", { ...this.workers, ...changes });
+  }
+
   interruptTasks(): void {
     for (const id of this.setup.taskIds) {
       if (this.task(id).status === "running") this.setTask(id, { status: "interrupted" });
@@ -66,8 +75,21 @@ const REDUCERS: { [Type in keyof EventData]: (run: Editor, data: EventData[Type]
     for (const id of retried) run.setTask(id, { status: "pending", failure: null });
     run.set({ generation, execution: "running", failure: null, isCancelRequested: false });
   },
-  "means.chosen": (run, { flags }) => run.state.set("flags", flags),
-  "task.started": (run, { id, attempt }) => run.setTask(id, { status: "running", attempts: attempt + 1 }),
+  "means.chosen"(run, { flags, server }) {
+    run.state.set("flags", flags);
+    run.state.set("workers", server && { server, waiting: null, checking: null, refused: run.workers?.refused ?? [] });
+  },
+  "worker.assigned"(run, { task, worker }) {
+    if (task === null) return run.setWorkers({ checking: worker.name });
+    const keys = [...new Set([...run.task(task).workerKeys ?? [], worker.key])];
+    run.setTask(task, { worker: worker.name, workerKeys: keys });
+  },
+  "worker.refused": (run, { reason }) => run.setWorkers({ refused: [...new Set([...run.workers!.refused, reason])] }),
+  "workers.awaited": (run, { cause }) => run.setWorkers({ waiting: cause }),
+  "task.started"(run, { id, attempt }) {
+    const { worker: _last, workerKeys: _earlier, ...task } = run.task(id);
+    run.state.set(`task/${id}`, { ...task, status: "running", attempts: attempt + 1 });
+  },
   "task.succeeded": (run, { id, ...result }) => run.setTask(id, { status: "succeeded", result }),
   "task.failed": (run, { id, ...failure }) =>
     run.setTask(id, { status: "failed", failure, failures: run.task(id).failures + 1 }),
@@ -107,6 +129,10 @@ export const RUNS: Stream<RunEvent> = {
     "run.started": "fact",
     "generation.opened": "fact",
     "means.chosen": "fact",
+    "worker.assigned": "fact",
+    // These two repeat what workers say of themselves.
+    "worker.refused": "claim",
+    "workers.awaited": "claim",
     "task.started": "fact",
     "task.succeeded": "fact",
     "task.failed": "fact",

@@ -49,7 +49,7 @@ export class Generation {
   }
 
   /** Ends every process. The first cause is the one that is kept. */
-  stop(cause: Stop): void {
+  stop(cause: unknown): void {
     this.#controller.abort(cause);
   }
 
@@ -62,8 +62,8 @@ export class Generation {
   }
 
   /** Runs processes for a task, or for the run's own checks, within the budget. It throws if one was stopped from outside. */
-  executorFor(task: string | null, deadline: number): Executor {
-    const owner: ProcessOwner = { run: this.setup.runId, generation: this.number, task };
+  executorFor(purpose: Pick<ProcessOwner, "task" | "attempt">, deadline: number): Executor {
+    const owner: ProcessOwner = { run: this.setup.runId, generation: this.number, ...purpose };
     const { maxOutputBytes: outputLimit, cleanupMs } = this.contract.budget;
     return async (request) => {
       this.signal.throwIfAborted();

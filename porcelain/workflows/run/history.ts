@@ -20,6 +20,8 @@ export interface ProcessOwner {
   readonly run: string;
   readonly generation: number;
   readonly task: string | null;
+  /** Of the task, counted from 1. */
+  readonly attempt?: number;
 }
 
 /** A run as its events tell it, each checked against its hash and its place in the chain. */

@@ -2,6 +2,7 @@ import { refusal } from "../../../plumbing/cli/refusal.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import type { Model } from "../../../plumbing/model/agent-loop.ts";
 import type { ModelOptions } from "../../../plumbing/model/options.ts";
+import { type Server, serverWords } from "../../../plumbing/remote/server.ts";
 import { modelOf } from "./work.ts";
 
 /** The contract names the model. An external provider is never used, since no approval would cover it. */
@@ -14,15 +15,23 @@ export const MODEL_SETTINGS = {
 } as const;
 
 /** What one generation works with. Unlike the contract, it is not approved, and the next may be given something else. */
-export type Means = Pick<ModelOptions, keyof typeof MODEL_SETTINGS>;
+export interface Means extends Pick<ModelOptions, keyof typeof MODEL_SETTINGS> {
+  /** The NATS server through which to send every process to a worker. Without it they run on this machine. */
+  readonly workers?: Server;
+}
 
-/** The flags that would give the same settings for the model again. They hold no password. */
-export function modelFlags(means: Means): string[] {
+/** They hold no password. */
+function modelFlags(means: Means): string[] {
   const settings = { ...means, baseUrl: means.baseUrl?.replace(/[^/]*@/, "") };
   return Object.entries(MODEL_SETTINGS).flatMap(([field, flag]) => {
     const value = settings[field as keyof typeof MODEL_SETTINGS];
     return value === undefined ? [] : [`--${flag}`, String(value)];
   });
+}
+
+/** The flags that would give the same means again. */
+export function flagsOf(means: Means): string[] {
+  return [...modelFlags(means), ...(means.workers ? ["--workers", ...serverWords(means.workers)] : [])];
 }
 
 /** The contract's model, if it has one and there is still writing to do, once its server has shown that it has it. */

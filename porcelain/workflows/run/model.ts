@@ -3,7 +3,7 @@ import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
 import type { LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
 import type { SaveRef } from "../../../plumbing/worktree/saves.ts";
 import type { CheckReport } from "../../view/check-report.ts";
-import type { Execution, TaskStatus, Verification } from "../../view/run.ts";
+import type { Execution, TaskStatus, Verification, WorkersView } from "../../view/run.ts";
 
 export const MOST_GENERATIONS = 3;
 
@@ -71,6 +71,9 @@ export interface TaskRecord {
   readonly failures: number;
   readonly failure: { readonly reason: string; readonly output: string } | null;
   readonly result: TaskResult | null;
+  /** The last worker that was given a process of this attempt, and the keys of all that were. */
+  readonly worker?: string;
+  readonly workerKeys?: readonly string[];
 }
 
 /** A caller's name for one command, and a digest of what it asked. */
@@ -100,6 +103,11 @@ export class RunRows {
   /** Those that the last generation was given for reaching its model or its workers. */
   get flags(): readonly string[] {
     return this.state.get("flags") ?? [];
+  }
+
+  /** Present if the last generation used workers. */
+  get workers(): WorkersView | undefined {
+    return this.state.get("workers");
   }
 
   task(id: string): TaskRecord {

@@ -3,7 +3,7 @@ import { isProtected } from "../../../plumbing/checks/pins.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { quotePath } from "../../../plumbing/cli/text.ts";
 import { scopeOf } from "../../../plumbing/contract/contract-rules.ts";
-import { badContract, type Contract } from "../../../plumbing/contract/contract.ts";
+import { badContract, type Contract, workerKeyIds } from "../../../plumbing/contract/contract.ts";
 import { dependencyFolders } from "../../../plumbing/sandbox/dependencies.ts";
 import { type GrantedPath, resolveMount } from "../../../plumbing/sandbox/grants.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
@@ -101,6 +101,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
     maxConcurrentTasks: concurrencyOf(contract),
     maxRequests: "maxRequests" in writer ? writer.maxRequests : null,
     model: modelOf(contract) ?? null,
+    workerKeys: workerKeyIds(contract),
     ...{ checks, mounts, dependencies, env, protect, unprotect, unprotected, budget, apply },
   };
 }

@@ -128,7 +128,7 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
   // A start that is refused must not leave a new store behind.
   if (!hasStore(stateFolderFor(place, root))) {
     requireApproved(await planRun(place, contract), options.approve);
-    createControlGroup(contract.budget)?.[Symbol.dispose]();
+    if (!options.workers) createControlGroup(contract.budget)?.[Symbol.dispose]();
     requireNamedKey();
   }
 

@@ -1,8 +1,6 @@
-import { refusal } from "../../../plumbing/cli/refusal.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
-import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
+import { publicUrl, resolveServer } from "../../../plumbing/remote/server.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
-import { localExecutor } from "../../../plumbing/sandbox/executor.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import { type Attendance, conduct } from "./conduct.ts";
@@ -10,8 +8,9 @@ import { Generation } from "./generation.ts";
 import { appendIn } from "./guards.ts";
 import { glance, readHistory } from "./history.ts";
 import { describe } from "./inspect.ts";
-import { type Means, modelFlags, reachModel } from "./means.ts";
+import { flagsOf, type Means, reachModel } from "./means.ts";
 import { keepAlive } from "./owner.ts";
+import { onThisMachine } from "./venue.ts";
 import { WRITER } from "./work.ts";
 
 export interface Turn extends Attendance, Means {
@@ -23,34 +22,32 @@ export interface Turn extends Attendance, Means {
 }
 
 /** So that the command which gil prints for going on reaches the same servers. */
-function recordFlags(store: Store, runId: string, generation: number, flags: readonly string[]): void {
-  if (flags.length + glance(store, runId, (run) => run.flags.length) === 0) return;
-  appendIn(store, runId, generation, [{ type: "means.chosen", data: { flags } }]);
+function recordMeans(store: Store, runId: string, generation: number, means: Means): void {
+  const data = { flags: flagsOf(means), server: means.workers && publicUrl(means.workers) };
+  if (data.flags.length + glance(store, runId, (run) => run.flags.length) === 0) return;
+  appendIn(store, runId, generation, [{ type: "means.chosen", data }]);
 }
 
 /** For the run's owner: runs one generation in `workspace`, and returns where it left the run. */
 export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedRun> {
-  const { runId, contract } = turn;
-  using group = createControlGroup(contract.budget);
-  if (group && !turn.environment.bwrap) {
-    throw refusal(
-      "no-limits",
-      "Limits on memory and processes need the sandbox, and this project runs without one.",
-      "Remove them from the contract, or run: gil init --sandbox",
-    );
-  }
-  const environment = { ...turn.environment, launcher: group?.launcher };
-  using executor = localExecutor(workspace, environment);
+  const { runId, contract, environment } = turn;
+  const workers = turn.workers && resolveServer(turn.workers, workspace.place.folder);
   const isWriting = glance(workspace, runId, (run) => !run.exists || !run.task(WRITER).result);
   const model = await reachModel(contract, turn, isWriting, turn.signal);
+  await using venue = workers
+    ? await (await import("./on-workers.ts")).onWorkers(workspace, contract, environment, workers)
+    : onThisMachine(workspace, contract, environment);
 
   const number = glance(workspace, runId, (run) => (run.exists ? run.progress.generation + 1 : 1));
   using _alive = await keepAlive(workspace, runId, number);
   workspace.db.write(() => {
     turn.begin();
-    recordFlags(workspace, runId, number, modelFlags(turn));
+    recordMeans(workspace, runId, number, { ...turn, workers });
   });
   const setup = glance(workspace, runId, (run) => run.setup);
-  await conduct(new Generation(workspace, setup, contract, number, environment, executor.execute, model), turn);
+  await conduct(
+    new Generation(workspace, setup, contract, number, environment, venue.open(setup, number), model),
+    turn,
+  );
   return await describe(workspace, readHistory(workspace, runId), false);
 }

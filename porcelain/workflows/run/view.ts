@@ -11,7 +11,7 @@ export function taskViews(run: RunRows, contract: Contract, isOwned: boolean): T
   }
 
   return graph.tasks.map(({ id }) => {
-    const { status, attempts, failure, result } = run.task(id);
+    const { status, attempts, failure, result, worker } = run.task(id);
     return {
       id,
       status: status === "pending" && held.has(id)
@@ -20,6 +20,7 @@ export function taskViews(run: RunRows, contract: Contract, isOwned: boolean): T
         ? "interrupted"
         : status,
       attempts,
+      worker: worker ?? null,
       failure: failure?.reason ?? null,
       output: failure?.output ?? null,
       adoptedFrom: result?.adoptedFrom ?? null,
@@ -32,6 +33,7 @@ export function taskViews(run: RunRows, contract: Contract, isOwned: boolean): T
 export function runView(run: RunRows, contract: Contract, isOwned: boolean): RunView {
   const { setup, progress } = run;
   const isOrphaned = progress.execution === "running" && !isOwned;
+  const isRunning = progress.execution === "running" && isOwned;
   const { verification, revision, generation, modelRequests, checks, startedAt, successor, published } = progress;
   return {
     runId: setup.runId,
@@ -47,5 +49,6 @@ export function runView(run: RunRows, contract: Contract, isOwned: boolean): Run
     tasks: taskViews(run, contract, isOwned),
     ...{ checks, unconfined: setup.unconfined, startedAt, predecessor: setup.predecessor, successor, published },
     applied: progress.application !== null,
+    workers: run.workers ? { ...run.workers, ...(!isRunning && { waiting: null }) } : null,
   };
 }

@@ -1,4 +1,5 @@
 import { listSome } from "../../../plumbing/cli/text.ts";
+import { workerKeyIds } from "../../../plumbing/contract/contract.ts";
 import { schedule } from "../../../plumbing/contract/schedule.ts";
 import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
@@ -38,9 +39,12 @@ function adoptable(
   for (const run of earlier) {
     // A command would only do the same again, but a model whose work failed the checks may do better.
     if (modelOf(generation.contract) && run.progress.verification === "violated") return undefined;
-    const { result } = run.task(task.id);
+    const { result, workerKeys } = run.task(task.id);
+    // A result is taken from the run that made it, and only while the contract still accepts the workers that did.
+    const isDistrusted = workerKeys?.some((key) => !workerKeyIds(generation.contract).includes(key));
+    if (result?.adoptedFrom || isDistrusted) continue;
     const isSame = result && task.attempts.some((attempt) => keyOf(generation, task, attempt, input) === result.key);
-    if (isSame) return { ...result, adoptedFrom: result.adoptedFrom ?? run.setup.runId };
+    if (isSame) return { ...result, adoptedFrom: run.setup.runId };
   }
 }
 
@@ -72,8 +76,8 @@ async function runTask(
   generation.store.db.withNextSync(() =>
     generation.record({ type: "task.started", data: { id, attempt, input }, objects: [input] })
   );
-  const bench = new Workbench(generation, task, input);
-  await bench.perform(task.attempts[attempt]);
+  const bench = new Workbench(generation, task, attempt, input);
+  await bench.perform();
   if (bench.failure) {
     generation.record({ type: "task.failed", data: { id, ...bench.failure } });
     return false;

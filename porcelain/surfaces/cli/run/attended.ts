@@ -9,8 +9,8 @@ import type { Means } from "../../../workflows/run/means.ts";
 import { planRun } from "../../../workflows/run/plan.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
 import { meansFrom, runPlace } from "./flags.ts";
+import { stopSignal } from "./stop-signal.ts";
 
-const STOP_SIGNALS: readonly Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM"];
 const MOST_TASK_ROWS = 15;
 
 /** The digest given with `--approve`, or else the one that a person has just read the plan of and agreed to. */
@@ -30,21 +30,26 @@ export async function attend(
   context: Context,
   work: (place: RunPlace, attendance: Attendance & Means) => Promise<InspectedRun>,
 ): Promise<Outcome> {
-  const controller = new AbortController();
-  const cancel = (): void => controller.abort();
-  for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, cancel);
-
   const show = context.place.progress!;
   let isShowingTasks = false;
   const onProgress: Attendance["onProgress"] = (tasks, isVerifying) => {
     isShowingTasks = true;
     show(`${isVerifying ? "Checking the candidate" : "Writing"}\n${renderTasks(tasks, MOST_TASK_ROWS)}`);
   };
-  const place = { ...runPlace(context), progress: (activity: string) => isShowingTasks ? undefined : show(activity) };
+  const place: RunPlace = {
+    ...runPlace(context),
+    progress: (activity) => isShowingTasks ? undefined : show(activity),
+    // A run can wait for hours, and why is of no use once it has ended.
+    notice(text) {
+      context.quiet();
+      context.err.text(text);
+      context.err.flush();
+    },
+  };
 
   const run = await work(place, {
     ...meansFrom(context),
-    signal: controller.signal,
+    signal: stopSignal(),
     onProgress: Deno.stderr.isTerminal() ? onProgress : undefined,
   });
   context.quiet();

@@ -2,6 +2,7 @@ import type { Flag } from "../../../../plumbing/cli/arguments.ts";
 import type { Context } from "../../../../plumbing/cli/command.ts";
 import { shellWord } from "../../../../plumbing/cli/text.ts";
 import { MODEL_FLAGS, modelOptionsFrom } from "../../../../plumbing/model/options.ts";
+import { SERVER_FLAGS, serverFrom } from "../../../../plumbing/remote/server.ts";
 import type { Guards } from "../../../workflows/run/guards.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
 import { type Means, MODEL_SETTINGS } from "../../../workflows/run/means.ts";
@@ -30,12 +31,17 @@ export const GUARD_FLAGS: Flags = {
   ...STATE_FLAG,
 };
 
-export const MEANS_FLAGS: Flags = Object.fromEntries(
-  Object.values(MODEL_SETTINGS).map((flag) => [flag, MODEL_FLAGS[flag]]),
-);
+export const MEANS_FLAGS: Flags = {
+  workers: { value: "URL", help: "Run every process on workers, through this NATS server" },
+  ...SERVER_FLAGS,
+  ...Object.fromEntries(Object.values(MODEL_SETTINGS).map((flag) => [flag, MODEL_FLAGS[flag]])),
+};
 
 export function meansFrom({ args }: Context): Means {
-  return modelOptionsFrom(args);
+  const url = args.optional("workers");
+  const idle = url === undefined && Object.keys(SERVER_FLAGS).find((flag) => args.has(flag));
+  if (idle) throw args.misuse(`--${idle} is for a NATS server, and --workers names none.`);
+  return { ...modelOptionsFrom(args), workers: url === undefined ? undefined : serverFrom(args, url) };
 }
 
 export function runPlace({ args, place }: Context): RunPlace {

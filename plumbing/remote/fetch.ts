@@ -1,0 +1,130 @@
+import { Buffer } from "node:buffer";
+import { concat, decode, encode } from "../cli/text.ts";
+import { ifPossible } from "../store/files.ts";
+import { type Hasher, hasher, type ObjectId, sha256, type TreeId } from "../store/id.ts";
+import { ObjectWriter } from "../store/object-writer.ts";
+import { decodeNode, EMPTY_TREE, encodeNode, type TreeNode } from "../store/tree.ts";
+import { isRepositoryName } from "../worktree/left-alone.ts";
+import { unlessAborted } from "./link.ts";
+import { type Channel, MOST_WANTED, UNAVAILABLE, type Want } from "./offer.ts";
+import { type Piece, piecesIn } from "./pack.ts";
+
+/** No path that Linux can open is deeper. */
+const DEEPEST_TREE = 2048;
+
+function altered(id: ObjectId): Error {
+  return new Error(`object ${id} does not match its id`);
+}
+
+/** Asks the other side for objects, and gives their pieces as they come. */
+class Source {
+  #serial = 0;
+
+  constructor(private readonly channel: Channel, private readonly signal: AbortSignal) {}
+
+  /** Each object comes whole, once, and only if it was asked for. `isLast` marks the end of one. */
+  async read(ids: readonly ObjectId[], take: (piece: Piece, isLast: boolean) => void): Promise<void> {
+    for (let start = 0; start < ids.length; start += MOST_WANTED) {
+      const batch = ids.slice(start, start + MOST_WANTED);
+      const awaited = new Set(batch);
+      let [current, received]: [ObjectId | undefined, number] = [undefined, 0];
+      for (let isFirst = true; awaited.size > 0; isFirst = false) {
+        for (const piece of piecesIn(await this.#block(isFirst ? batch : undefined))) {
+          if (!awaited.has(piece.id) || (current ??= piece.id) !== piece.id) throw altered(piece.id);
+          const isLast = (received += piece.bytes.length) >= piece.size;
+          take(piece, isLast);
+          if (!isLast) continue;
+          awaited.delete(piece.id);
+          [current, received] = [undefined, 0];
+        }
+      }
+    }
+  }
+
+  async #block(ids: Want["ids"]): Promise<Uint8Array> {
+    const { link, parcels, subject } = this.channel;
+    const want: Want = { serial: this.#serial++, ids };
+    const { data } = await link.insist(subject, encode(JSON.stringify(want)), this.signal);
+    if (data[0] === UNAVAILABLE) throw new Error(decode(data.subarray(1)));
+    return await unlessAborted(parcels.unwrap(data), this.signal);
+  }
+}
+
+/** Only a node that gil itself could have written is taken for one. */
+function parseNode(id: TreeId, bytes: Uint8Array): TreeNode {
+  if (sha256(bytes) !== id) throw altered(id);
+  const node = ifPossible(() => decodeNode(bytes));
+  const isSound = node && Buffer.compare(encodeNode(node), bytes) === 0 && !node.keys().some(isRepositoryName);
+  if (!isSound) throw new Error(`object ${id} is not a folder that a tree can hold`);
+  return node;
+}
+
+/** The nodes that the store lacks, a level at a time. What lies below a node that it has is never looked at. */
+async function fetchNodes(
+  { store }: Channel,
+  source: Source,
+  roots: readonly TreeId[],
+): Promise<Map<TreeId, TreeNode>> {
+  const nodes = new Map<TreeId, TreeNode>();
+  let level = roots;
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > DEEPEST_TREE) throw new Error(`a tree is more than ${DEEPEST_TREE} folders deep`);
+    const lacking = store.db.read(() =>
+      [...new Set(level)].filter((id) => !nodes.has(id) && !store.objects.hasTree(id))
+    );
+    if (lacking.some((id) => id === EMPTY_TREE)) nodes.set(EMPTY_TREE, new Map());
+
+    let parts: Uint8Array[] = [];
+    await source.read(lacking.filter((id) => id !== EMPTY_TREE), ({ id, bytes }, isLast) => {
+      parts.push(bytes);
+      if (!isLast) return;
+      nodes.set(id as TreeId, parseNode(id as TreeId, concat(parts)));
+      parts = [];
+    });
+    level = lacking.flatMap((id) =>
+      [...nodes.get(id)!.values()].flatMap((entry) => entry.kind === "folder" ? entry.id : [])
+    );
+  }
+  return nodes;
+}
+
+/** A piece is stored under the id of its own bytes, so a wrong one can never pass for the object. */
+function fetchLeaves(source: Source, writer: ObjectWriter, ids: readonly ObjectId[]): Promise<void> {
+  let large: { whole: Hasher; chunks: ObjectId[]; size: number } | undefined;
+  return source.read(ids, ({ id, bytes }, isLast) => {
+    if (isLast && !large) {
+      if (writer.putSmall(bytes) !== id) throw altered(id);
+      return;
+    }
+    large ??= { whole: hasher(), chunks: [], size: 0 };
+    large.whole.update(bytes);
+    large.chunks.push(writer.putSmall(bytes));
+    large.size += bytes.length;
+    if (!isLast) return;
+    if (large.whole.digest("hex") !== id) throw altered(id);
+    writer.putChunked({ id, size: large.size, chunks: large.chunks });
+    large = undefined;
+  });
+}
+
+/** Brings into the store whatever it lacks of these trees. It throws if anything that arrives is not what was asked for. */
+export async function fetchTrees(channel: Channel, roots: readonly TreeId[], signal: AbortSignal): Promise<void> {
+  const { db, objects } = channel.store;
+  const source = new Source(channel, signal);
+  const nodes = await fetchNodes(channel, source, roots);
+  const entries = nodes.values().flatMap((node) => node.values());
+  const leaves = new Set(entries.filter(({ kind }) => kind !== "folder").map(({ id }) => id));
+
+  const writer = new ObjectWriter(db);
+  await fetchLeaves(source, writer, db.read(() => [...leaves].filter((id) => objects.sizeOf(id) === undefined)));
+
+  // A recorded tree vouches for everything below it, so each goes in after its contents.
+  function putNode(id: TreeId): void {
+    const node = nodes.get(id);
+    if (!node || !nodes.delete(id)) return;
+    for (const entry of node.values()) if (entry.kind === "folder") putNode(entry.id);
+    writer.putTree(encodeNode(node));
+  }
+  roots.forEach(putNode);
+  db.withNextSync(() => writer.commit());
+}

@@ -1,0 +1,157 @@
+import * as v from "valibot";
+import type { ResourceLimits } from "../sandbox/control-group.ts";
+import type { Executed } from "../sandbox/execute.ts";
+import type { TreeId } from "../store/id.ts";
+import { WORKER_NAME } from "./names.ts";
+
+type Schema<Value> = v.GenericSchema<unknown, Value>;
+
+export function Digest<Id extends string = string>(): Schema<Id> {
+  return v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)) as Schema<string> as Schema<Id>;
+}
+
+/** Ids become parts of subjects, where a dot or a star would mean something. */
+const Id = v.pipe(v.string(), v.uuid());
+const Name = v.pipe(v.string(), v.regex(WORKER_NAME));
+const Words = v.array(v.string());
+const Count = v.pipe(v.number(), v.safeInteger());
+
+/** All that waits in the queue. The job itself is told only to a worker that claims it, so an old ticket runs nothing. */
+export interface Ticket {
+  readonly kind: "ticket";
+  readonly session: string;
+  readonly job: string;
+}
+
+export const TicketSchema: Schema<Ticket> = v.object({ kind: v.literal("ticket"), session: Digest(), job: Id });
+
+/** What all the jobs of one generation share. */
+export interface Setting {
+  /** Tells one generation's from another's, so that a worker looks at its toolchains and its cache again. */
+  readonly id: string;
+  /** Where the sandbox shows the project. */
+  readonly root: string;
+  readonly umask: number;
+  /** `NAME=value`, or `NAME` for a value that the worker may have. */
+  readonly env: readonly string[];
+  /** Mounts outside the project, which the worker must have. */
+  readonly mounts: readonly string[];
+  /** Mounts inside the project. `tree` holds each under its index in `paths`. */
+  readonly sent: {
+    readonly tree: TreeId;
+    readonly paths: readonly { readonly path: string; readonly kind: "dependencies" | "granted" }[];
+  };
+  readonly virtualEnvironment?: string;
+  readonly limits: ResourceLimits;
+  readonly workspace?: "copy";
+}
+
+const SettingSchema: Schema<Setting> = v.object({
+  id: Id,
+  root: v.pipe(v.string(), v.startsWith("/")),
+  umask: Count,
+  env: Words,
+  mounts: Words,
+  sent: v.object({
+    tree: Digest<TreeId>(),
+    paths: v.array(v.object({ path: v.string(), kind: v.picklist(["dependencies", "granted"]) })),
+  }),
+  virtualEnvironment: v.optional(v.string()),
+  limits: v.object({ maxMemoryBytes: v.optional(Count), maxProcesses: v.optional(Count) }),
+  workspace: v.optional(v.literal("copy")),
+});
+
+/** One process. Its digest is in the worker's signed receipt, which binds that to all of this. */
+export interface Job {
+  readonly id: string;
+  /** The run, generation, task and attempt. */
+  readonly owner: Readonly<Record<string, unknown>>;
+  readonly tree: TreeId;
+  readonly argv: readonly string[];
+  readonly writable?: readonly string[];
+  readonly outputLimit?: number;
+  readonly cleanupMs?: number;
+  readonly setting: Setting;
+}
+
+const JobSchema: Schema<Job> = v.object({
+  id: Id,
+  owner: v.record(v.string(), v.unknown()),
+  tree: Digest<TreeId>(),
+  argv: v.pipe(Words, v.minLength(1)),
+  writable: v.optional(Words),
+  outputLimit: v.optional(Count),
+  cleanupMs: v.optional(Count),
+  setting: SettingSchema,
+});
+
+/** A lease is one worker's turn at one job. The worker names it, so an answer to one cannot be replayed to another. */
+export type Answer =
+  & { readonly lease: string }
+  & (
+    | { readonly kind: "granted"; readonly job: Job; readonly timeoutMs: number }
+    /** `taken`: a live worker has it. `unlisted`: the contract does not accept this key. `stop`: nothing more is wanted. */
+    | { readonly kind: "continue" | "taken" | "unlisted" | "stop" }
+  );
+
+export const AnswerSchema: Schema<Answer> = v.variant("kind", [
+  v.object({ kind: v.literal("granted"), lease: Id, job: JobSchema, timeoutMs: Count }),
+  v.object({ kind: v.picklist(["continue", "taken", "unlisted", "stop"]), lease: Id }),
+]);
+
+export type ReportBody =
+  | { readonly kind: "claim"; readonly name: string }
+  | { readonly kind: "beat" }
+  | { readonly kind: "result"; readonly receipt: Executed }
+  /** The worker gives the job back. Without a `fault` it is only shutting down. */
+  | { readonly kind: "release"; readonly fault?: string };
+
+/** What a worker says to a supervisor. */
+export type Report = { readonly job: string; readonly lease: string } & ReportBody;
+
+const Output = v.strictObject({ digest: Digest(), bytes: Count, text: v.string() });
+
+const ReceiptSchema: Schema<Executed> = v.strictObject({
+  id: Id,
+  argv: Words,
+  tree: Digest<TreeId>(),
+  sandbox: v.picklist(["overlay", "copy"]),
+  environment: Digest(),
+  mounts: v.array(v.strictObject({
+    path: v.string(),
+    kind: v.picklist(["toolchain", "cache", "dependencies", "granted"]),
+    fingerprint: v.optional(v.string()),
+  })),
+  variables: Words,
+  ending: v.picklist(["exited", "timeout", "output-limit", "cancelled", "quarantined"]),
+  exitCode: v.nullable(Count),
+  signal: v.nullable(v.string()),
+  startedAt: v.string(),
+  endedAt: v.string(),
+  durationMs: Count,
+  stdout: Output,
+  stderr: Output,
+  outputTree: v.optional(Digest<TreeId>()),
+  dropped: v.optional(v.array(v.strictObject({
+    path: v.string(),
+    isFolder: v.boolean(),
+    reason: v.picklist(["not-writable", "repository", "secret", "special", "set-id", "size"]),
+  }))),
+  worker: v.strictObject({ name: Name, key: Digest(), lease: Id, job: Digest() }),
+});
+
+export const ReportSchema: Schema<Report> = v.variant("kind", [
+  v.object({ kind: v.literal("claim"), job: Id, lease: Id, name: Name }),
+  v.object({ kind: v.literal("beat"), job: Id, lease: Id }),
+  v.object({ kind: v.literal("result"), job: Id, lease: Id, receipt: ReceiptSchema }),
+  v.object({ kind: v.literal("release"), job: Id, lease: Id, fault: v.optional(v.string()) }),
+]);
+
+/** A worker's answer to a roll call. It is not signed, and serves only to explain a wait. */
+export interface Presence {
+  readonly name: string;
+  readonly key: string;
+  readonly trusts: readonly string[];
+}
+
+export const PresenceSchema: Schema<Presence> = v.object({ name: Name, key: Digest(), trusts: v.array(Digest()) });

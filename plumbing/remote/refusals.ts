@@ -1,0 +1,14 @@
+import { type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
+
+export const REMOTE_REFUSALS = {
+  "bad-server": { topic: "run/workers/faults", status: 2 },
+  "no-server": { topic: "run/workers/faults", status: 3 },
+  "bad-credentials": { topic: "run/workers/faults", status: 3 },
+  "bad-tls": { topic: "run/workers/faults", status: 3 },
+  "no-jetstream": { topic: "run/workers/faults", status: 3 },
+  "no-worker-keys": { topic: "run/workers/faults", status: 2 },
+  "no-worker": { topic: "run/workers/faults", status: 3 },
+  "worker-failed": { topic: "run/workers/faults", status: 3 },
+} as const satisfies Record<string, RefusalKind>;
+
+export const refuse: Refuser<keyof typeof REMOTE_REFUSALS> = refuser(REMOTE_REFUSALS);

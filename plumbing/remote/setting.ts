@@ -1,0 +1,103 @@
+import { basename, join } from "node:path";
+import { listPaths, listSome } from "../cli/text.ts";
+import type { ResourceLimits } from "../sandbox/control-group.ts";
+import { type Attachment, type Environment, LOCALE_VARIABLE } from "../sandbox/environment.ts";
+import { chosenWorkspace } from "../sandbox/events.ts";
+import { type Grants, resolveMount } from "../sandbox/grants.ts";
+import { isWithin } from "../store/files.ts";
+import { sha256 } from "../store/id.ts";
+import { writeObjects } from "../store/object-writer.ts";
+import type { Store } from "../store/store.ts";
+import { editTree } from "../store/tree-edit.ts";
+import { EMPTY_TREE, type Entry, nameOf } from "../store/tree.ts";
+import { folderReader } from "../worktree/folder-reader.ts";
+import type { Judge } from "../worktree/ignore-rules.ts";
+import { isRepositoryName, isSecretName, LARGEST_FILE } from "../worktree/left-alone.ts";
+import { readLeaf } from "../worktree/read-leaf.ts";
+import { requireReadable, scanFolder } from "../worktree/scan.ts";
+import type { Setting } from "./messages.ts";
+
+/** Files that are not requested have their contents screened as well. */
+const sendable: Judge = (path, kind) => {
+  if (isRepositoryName(nameOf(path))) return { reason: "repository" };
+  return kind !== "folder" && isSecretName(nameOf(path)) ? { reason: "secret" } : {};
+};
+
+/** Stores what a mount holds. Paths that must not or cannot be sent go into `withheld`. */
+async function capture(
+  store: Store,
+  { path, mount: { source } }: Attachment,
+  withheld: string[],
+): Promise<Entry | undefined> {
+  const status = folderReader().status(source);
+  if (status?.kind === "folder" && !isRepositoryName(nameOf(path))) {
+    const options = { cacheFile: store.cached("sent", sha256(source)), judge: sendable, into: store };
+    const { tree, leftAlone } = requireReadable(
+      await scanFolder(source, { ...options, progress: store.place.progress }),
+    );
+    for (const each of leftAlone) withheld.push(`${path}/${each.path}`);
+    return { kind: "folder", mode: status.mode, id: tree };
+  }
+  const isSendable = status?.kind === "file" && status.size <= LARGEST_FILE &&
+    [path, basename(source)].every((name) => !sendable(name, "file").reason);
+  const reading = isSendable &&
+    writeObjects(store.db, (writer) => readLeaf(writer, { path: source, status, isScreened: true }));
+  if (reading && reading.outcome === "read") return reading.leaf;
+  withheld.push(path);
+}
+
+export interface Terms extends Grants {
+  readonly budget: ResourceLimits;
+}
+
+/** What workers need in order to run a process as it would run here, and remarks on whatever they will not get. */
+export async function settingFor(
+  store: Store,
+  environment: Environment,
+  { mounts, env, budget: { maxMemoryBytes, maxProcesses } }: Terms,
+): Promise<{ setting: Setting; remarks: string[] }> {
+  const { root } = store;
+  const granted = mounts.map((typed) => ({ typed, ...resolveMount(root, typed) }));
+  const isListed = ({ path }: Attachment): boolean => granted.some((grant) => isWithin(grant.path, join(root, path)));
+
+  const withheld: string[] = [];
+  const sent: { attachment: Attachment; entry: Entry }[] = [];
+  for (const attachment of environment.attachments.filter(isListed)) {
+    const entry = await capture(store, attachment, withheld);
+    if (entry) sent.push({ attachment, entry });
+  }
+
+  const { variables, grantedVariables } = environment;
+  const locale = Object.keys(variables).filter((name) =>
+    LOCALE_VARIABLE.test(name) && !grantedVariables.includes(name)
+  );
+  const python = sent.find(({ attachment }) => join(root, attachment.path) === variables.VIRTUAL_ENV);
+  const setting: Setting = {
+    id: crypto.randomUUID(),
+    root,
+    umask: Deno.umask(),
+    env: [...locale.map((name) => `${name}=${variables[name]}`), ...env],
+    mounts: granted.filter(({ path }) => !isWithin(root, path)).map(({ typed }) => typed),
+    sent: {
+      tree: editTree(store, EMPTY_TREE, new Map(sent.map(({ entry }, index) => [String(index), entry]))),
+      paths: sent.map(({ attachment: { path, listed } }) => ({
+        path,
+        kind: listed.kind === "dependencies" ? "dependencies" : "granted",
+      })),
+    },
+    virtualEnvironment: python && variables.VIRTUAL_ENV,
+    limits: { maxMemoryBytes, maxProcesses },
+    workspace: chosenWorkspace(store) === "copy" ? "copy" : undefined,
+  };
+
+  const unlisted = environment.attachments.filter((each) => !isListed(each)).map(({ path }) => path);
+  const passed = env.filter((grant) => !grant.includes("="));
+  const remarks = [
+    unlisted.length > 0 && `Workers do not get ${listPaths(unlisted)}. To send a folder, list it under mounts.`,
+    withheld.length > 0 &&
+    `Workers do not get ${listPaths(withheld)}: secrets, version control data and files over 1 GiB are never sent.`,
+    passed.length > 0 &&
+    `Workers do not get the value of ${listSome(passed)}. One that was started with --env NAME uses its own.`,
+  ];
+  return { setting, remarks: remarks.filter((remark) => remark !== false) };
+}

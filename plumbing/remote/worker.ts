@@ -1,0 +1,212 @@
+import type { JsMsg } from "@nats-io/jetstream";
+import type { KeyObject } from "node:crypto";
+import { asRefusal, messageOf } from "../cli/failure.ts";
+import { Refusal } from "../cli/refusal.ts";
+import { encode } from "../cli/text.ts";
+import type { Receipt } from "../evidence/receipt.ts";
+import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
+import { ifPossible } from "../store/files.ts";
+import { sleep } from "../store/lock.ts";
+import { writeObjects } from "../store/object-writer.ts";
+import { EMPTY_TREE } from "../store/tree.ts";
+import { isNobodyThere, Link, SUBJECTS } from "./link.ts";
+import { type Job, type Presence, type Ticket, TicketSchema } from "./messages.ts";
+import { shortKeyId } from "./names.ts";
+import { Parcels } from "./parcel.ts";
+import { publicUrl, type Server } from "./server.ts";
+import { type Crew, Shift } from "./shift.ts";
+import { type Keyring, keyringOf, openSigned, Signer } from "./signed.ts";
+import { type Premises, Workshop, Workshops } from "./workshop.ts";
+
+const RETRY_MS = 250;
+const MOST_REFUSALS_REMEMBERED = 1000;
+/** These say that the machine is unfit for any job, and not only for this one. */
+const FATAL_CODES = ["no-sandbox", "disk", "integrity", "store-version"];
+
+type About = Pick<Job, "owner" | "argv">;
+
+export type WorkerEvent =
+  | { readonly event: "ready"; readonly name: string; readonly key: string; readonly server: string }
+  | { readonly event: "disconnected" | "reconnected" }
+  | { readonly event: "refused"; readonly reason: string }
+  | { readonly event: "started" | "stopped" } & About
+  | { readonly event: "ended" } & About & Pick<Receipt, "ending" | "exitCode" | "durationMs">
+  | { readonly event: "failed"; readonly reason: string } & About;
+
+export interface WorkerOptions extends Premises {
+  readonly server: Server;
+  readonly name: string;
+  /** The supervisors whose jobs it runs. */
+  readonly trusted: readonly KeyObject[];
+  /** How many jobs it runs at once. */
+  readonly slots: number;
+  /** It stops once it has had no job for this long. */
+  readonly idleMs?: number;
+  /** Aborting it gives back the jobs in hand, and stops. */
+  readonly signal: AbortSignal;
+  onEvent(event: WorkerEvent): void;
+}
+
+/** A worker that could not run a process must never take one from those that can. */
+async function requireSandbox(premises: Premises): Promise<void> {
+  const sent = { tree: EMPTY_TREE, paths: [] };
+  const setting = { id: "", root: "/project", umask: Deno.umask(), env: [], mounts: [], sent, limits: {} };
+  using workshop = new Workshop(premises, setting);
+  writeObjects(workshop.store.db, (writer) => writer.putTree(new Uint8Array()));
+  await workshop.execute({ tree: EMPTY_TREE, argv: ["true"] });
+}
+
+class Worker {
+  readonly #crew: Crew;
+  readonly #trusted: Keyring;
+  readonly #stopping = new AbortController();
+  readonly #refused = new Set<string>();
+  #transfers: Promise<unknown> = Promise.resolve();
+  #busy = 0;
+  #idleTimer?: ReturnType<typeof setTimeout>;
+  #failure?: unknown;
+
+  constructor(private readonly options: WorkerOptions, link: Link, signer: Signer, workshops: Workshops) {
+    this.#trusted = keyringOf(options.trusted);
+    const signal = AbortSignal.any([options.signal, link.closed, this.#stopping.signal]);
+    const inTurn: Crew["inTurn"] = (work) => {
+      const done = this.#transfers.then(work);
+      this.#transfers = done.catch(() => {});
+      return done;
+    };
+    this.#crew = { name: options.name, link, parcels: new Parcels(link), signer, workshops, signal, inTurn };
+  }
+
+  async serve(): Promise<void> {
+    const { name, link, signer: { keyId: key } } = this.#crew;
+    const presence: Presence = { name, key, trusts: [...this.#trusted.keys()] };
+    using _present = link.listen(
+      SUBJECTS.rollCall,
+      ({ reply }) => reply && link.tell(reply, encode(JSON.stringify(presence))),
+    );
+    link.onChange = () => {
+      this.#crew.parcels.forget();
+      this.#announce({ event: link.isConnected ? "reconnected" : "disconnected" });
+    };
+    this.#announce({ event: "ready", name, key, server: publicUrl(link.server) });
+    this.#countBusy(0);
+
+    await Promise.all(Array.from({ length: this.options.slots }, () => this.#fillSlot()));
+    clearTimeout(this.#idleTimer);
+    link.closed.throwIfAborted();
+    if (this.#failure) throw this.#failure;
+  }
+
+  async #fillSlot(): Promise<void> {
+    while (!this.#crew.signal.aborted) {
+      const delivery = await this.#next();
+      if (!delivery) continue;
+      const isSettled = await this.#consider(delivery);
+      ifPossible(() => (isSettled ? delivery.ack() : delivery.nak(this.#crew.link.beatMs)));
+    }
+  }
+
+  async #next(): Promise<JsMsg | undefined> {
+    const { link, signal } = this.#crew;
+    using resources = new DisposableStack();
+    try {
+      if (!link.isConnected) return void await sleep(RETRY_MS);
+      const pull = await link.consumer.fetch({ max_messages: 1, expires: Math.max(1000, link.ackWaitMs / 2) });
+      const stop = (): void => pull.stop();
+      signal.addEventListener("abort", stop);
+      resources.defer(() => signal.removeEventListener("abort", stop));
+      if (signal.aborted) stop();
+      for await (const delivery of pull) return delivery;
+    } catch {
+      await sleep(RETRY_MS);
+      // The server may have come back without its queue.
+      if (!signal.aborted && link.isConnected) await link.prepare().catch(() => {});
+    }
+  }
+
+  /** Resolves to whether the ticket is used up. If not, it goes back for another worker. */
+  async #consider(delivery: JsMsg): Promise<boolean> {
+    const opened = openSigned(delivery.data, this.#trusted, TicketSchema);
+    if (opened.is === "unknown") return await this.#decline(opened.message, opened.keyId);
+    if (opened.is !== "genuine") {
+      this.#refuse(opened.is === "forged" ? "its signature is not genuine" : "it is malformed");
+      return true;
+    }
+
+    const { keyId, message: ticket } = opened;
+    const shift = new Shift(this.#crew, ticket, new Map([[keyId, this.#trusted.get(keyId)!]]));
+    const answer = await shift.claim();
+    if (answer?.kind === "unlisted") this.#refuse("its contract does not list this worker's key in workerKeys", ticket);
+    if (answer?.kind !== "granted") return answer?.kind === "stop";
+    await this.#work(shift, answer.job, answer.timeoutMs, delivery);
+    return true;
+  }
+
+  /** Another worker may trust this supervisor, so its ticket is kept for as long as it is there. */
+  async #decline(ticket: Ticket, keyId: string): Promise<boolean> {
+    this.#refuse(`its supervisor's key ${shortKeyId(keyId)} was not given with --trust`, ticket);
+    return await this.#crew.link.ask(SUBJECTS.supervisor(ticket.session), new Uint8Array()).then(
+      () => false,
+      isNobodyThere,
+    );
+  }
+
+  async #work(shift: Shift, job: Job, timeoutMs: number, delivery: JsMsg): Promise<void> {
+    const about = { owner: job.owner, argv: job.argv };
+    this.#countBusy(1);
+    this.#announce({ event: "started", ...about });
+    const outcome = await shift.perform(job, timeoutMs, delivery);
+    this.#countBusy(-1);
+
+    if (outcome.is === "stopped") return this.#announce({ event: "stopped", ...about });
+    if (outcome.is === "ended") {
+      const { ending, exitCode, durationMs } = outcome.receipt;
+      return this.#announce({ event: "ended", ...about, ending, exitCode, durationMs });
+    }
+    const { error } = outcome;
+    const reason = error instanceof Refusal ? `${error.message} ${error.hint}` : messageOf(error);
+    this.#announce({ event: "failed", ...about, reason });
+    if (FATAL_CODES.includes(asRefusal(error).code)) this.#fail(error);
+    this.#crew.workshops.closeIdle();
+    // Workers that can do the job get the first chance at it.
+    await sleep(RETRY_MS);
+  }
+
+  #countBusy(change: number): void {
+    const { idleMs } = this.options;
+    clearTimeout(this.#idleTimer);
+    if ((this.#busy += change) > 0 || idleMs === undefined) return;
+    this.#idleTimer = setTimeout(() => this.#stopping.abort(), Math.min(idleMs, 2 ** 31 - 1));
+  }
+
+  /** A ticket comes round again and again, and is spoken of once for its run. */
+  #refuse(reason: string, ticket?: Ticket): void {
+    if (ticket && this.#refused.has(ticket.session)) return;
+    if (this.#refused.size >= MOST_REFUSALS_REMEMBERED) this.#refused.clear();
+    if (ticket) this.#refused.add(ticket.session);
+    this.#announce({ event: "refused", reason });
+  }
+
+  #announce(event: WorkerEvent): void {
+    try {
+      this.options.onEvent(event);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= error;
+    this.#stopping.abort();
+  }
+}
+
+/** Runs the jobs of trusted supervisors until it is told to stop. It throws if this machine cannot go on doing so. */
+export async function serveJobs(options: WorkerOptions): Promise<void> {
+  requireNamedKey();
+  const signer = new Signer(signingKey());
+  await requireSandbox(options);
+  await using link = await Link.open(options.server);
+  using workshops = new Workshops(options);
+  await new Worker(options, link, signer, workshops).serve();
+}

@@ -1,0 +1,159 @@
+import { delimiter, join } from "node:path";
+import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
+import { createControlGroup } from "../sandbox/control-group.ts";
+import { type Attachment, type Environment, LOCALE_VARIABLE, prepareEnvironment } from "../sandbox/environment.ts";
+import type { Executed, ProcessRequest } from "../sandbox/execute.ts";
+import { type Executor, localExecutor } from "../sandbox/executor.ts";
+import { type Grants, resolveMount, resolveVariables } from "../sandbox/grants.ts";
+import { privateMirror } from "../sandbox/mirror.ts";
+import { isWithin } from "../store/files.ts";
+import { type Place, Store } from "../store/store.ts";
+import { storedTrees } from "../store/tree.ts";
+import type { Setting } from "./messages.ts";
+
+/** A worker's own side of things. */
+export interface Premises {
+  readonly place: Place;
+  /** Where it keeps its objects. */
+  readonly stateFolder: string;
+  /** What of this machine a contract may ask for. */
+  readonly grants: Grants;
+}
+
+/** A contract can ask for this machine's files and variables, and gets only those that the worker was started with. */
+function allowedGrants({ root, mounts, env }: Setting, { grants, stateFolder }: Premises): Grants & { own: string[] } {
+  const offered = grants.mounts.map((typed) => resolveMount(root, typed).source);
+  for (const typed of mounts) {
+    const { path, source } = resolveMount(root, typed);
+    const showsStore = isWithin(source, stateFolder) || isWithin(stateFolder, source);
+    if (!showsStore && offered.some((folder) => isWithin(folder, source))) continue;
+    throw refusal(
+      "bad-grant",
+      `The contract mounts ${quotePath(path)}, which is outside the project, and this worker does not offer it.`,
+      "Start the worker with --mount PATH, for a path that does not hold its state folder.",
+    );
+  }
+  const { values } = resolveVariables(grants.env);
+  const own = env.filter((name) => Object.hasOwn(values, name));
+  const given = env.flatMap((grant) =>
+    grant.includes("=") ? grant : own.includes(grant) ? `${grant}=${values[grant]}` : []
+  );
+  return { mounts, env: given, own: own.map((name) => values[name]) };
+}
+
+function variablesFor(
+  { variables, grantedVariables }: Environment,
+  { virtualEnvironment }: Setting,
+): Environment["variables"] {
+  const isOwnLocale = (name: string): boolean => LOCALE_VARIABLE.test(name) && !grantedVariables.includes(name);
+  const kept = Object.fromEntries(Object.entries(variables).filter(([name]) => !isOwnLocale(name)));
+  if (!virtualEnvironment) return kept;
+  return { ...kept, VIRTUAL_ENV: virtualEnvironment, PATH: join(virtualEnvironment, "bin") + delimiter + kept.PATH };
+}
+
+/** A worker's store and sandbox, set up for the jobs of one generation. */
+export class Workshop implements Disposable {
+  readonly store: Store;
+  readonly #resources = new DisposableStack();
+  #executor?: Promise<Executor>;
+
+  constructor(private readonly premises: Premises, readonly setting: Setting) {
+    this.store = this.#open(setting.root);
+  }
+
+  /** The request's tree, and the setting's, must be in the store. */
+  async execute(request: ProcessRequest): Promise<Executed> {
+    const startedAt = performance.now();
+    const execute = await (this.#executor ??= this.#setUp());
+    const timeoutMs = request.timeoutMs && request.timeoutMs - (performance.now() - startedAt);
+    const { workspace } = this.setting;
+    return await execute({ ...request, timeoutMs, ...(workspace && { workspace }) });
+  }
+
+  [Symbol.dispose](): void {
+    this.#resources.dispose();
+  }
+
+  #open(root: string): Store {
+    const { place, stateFolder } = this.premises;
+    for (const name of ["store", "cache"]) Deno.mkdirSync(join(stateFolder, name), { recursive: true, mode: 0o700 });
+    return this.#resources.use(Store.create(root, place, stateFolder));
+  }
+
+  async #setUp(): Promise<Executor> {
+    const { setting, store } = this;
+    const { own, ...grants } = allowedGrants(setting, this.premises);
+    const prepared = await prepareEnvironment(store, [], grants);
+    const group = this.#resources.use(createControlGroup(setting.limits));
+    // The modes of new files are part of the candidate.
+    const umask = setting.umask === Deno.umask()
+      ? []
+      : ["/bin/sh", "-c", 'umask "$0" && exec "$@"', setting.umask.toString(8)];
+    const environment: Environment = {
+      ...prepared,
+      launcher: [...group?.launcher ?? [], ...umask],
+      attachments: await this.#attachments(),
+      variables: variablesFor(prepared, setting),
+      secrets: [...prepared.secrets, ...own],
+    };
+    return this.#resources.use(localExecutor(store, environment)).execute;
+  }
+
+  async #attachments(): Promise<Attachment[]> {
+    const { root, sent: { tree, paths } } = this.setting;
+    if (paths.length === 0) return [];
+    // A root of its own gives these a cache of their own, so they and the project are not written over each other.
+    const { folder } = this.#resources.use(await privateMirror(this.#open(join(root, ".gil", "sent")), tree));
+    const entries = storedTrees(this.store.objects)(tree);
+    return paths.map(({ path, kind }, index) => {
+      const entry = entries.get(String(index))!;
+      const where = { path: join(root, path), source: join(folder, String(index)) };
+      const withoutOverlay = kind === "dependencies" ? "copy" : "read-only";
+      return {
+        path,
+        mount: entry.kind === "folder"
+          ? { kind: "throwaway", ...where, withoutOverlay }
+          : { kind: "read-only", ...where },
+        listed: { path, kind, fingerprint: entry.id },
+      };
+    });
+  }
+}
+
+const IDLE_MS = 60_000;
+
+/** Keeps the workshops that are in use, and for a while the last one that was. */
+export class Workshops implements Disposable {
+  readonly #open = new Map<string, { readonly workshop: Workshop; users: number }>();
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly premises: Premises) {}
+
+  borrow(setting: Setting): { readonly workshop: Workshop } & Disposable {
+    // An idle workshop holds a copy of the project, which the next could move forward instead of writing another.
+    if (!this.#open.has(setting.id)) this.closeIdle();
+    const entry = this.#open.get(setting.id) ?? { workshop: new Workshop(this.premises, setting), users: 0 };
+    this.#open.set(setting.id, entry);
+    entry.users++;
+    return {
+      workshop: entry.workshop,
+      [Symbol.dispose]: () => {
+        entry.users--;
+        clearTimeout(this.#timer);
+        this.#timer = setTimeout(() => this.closeIdle(), IDLE_MS);
+      },
+    };
+  }
+
+  closeIdle(): void {
+    for (const [id, { workshop, users }] of this.#open) {
+      if (users === 0 && this.#open.delete(id)) workshop[Symbol.dispose]();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+    this.closeIdle();
+  }
+}

@@ -1,0 +1,72 @@
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { parsePublicKey, signingKey } from "../../../plumbing/evidence/signing-key.ts";
+import { Link } from "../../../plumbing/remote/link.ts";
+import { refuse } from "../../../plumbing/remote/refusals.ts";
+import type { Server } from "../../../plumbing/remote/server.ts";
+import { settingFor } from "../../../plumbing/remote/setting.ts";
+import { keyringOf, Signer } from "../../../plumbing/remote/signed.ts";
+import { type Observer, Supervisor } from "../../../plumbing/remote/supervisor.ts";
+import type { Environment } from "../../../plumbing/sandbox/environment.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import type { RunEvent } from "./events.ts";
+import { appendIn } from "./guards.ts";
+import type { ProcessOwner } from "./history.ts";
+import type { Venue } from "./venue.ts";
+
+/** Anyone who can reach the server can send rubbish, and must not be able to fill the journal with it. */
+const MOST_RECORDS_OF_ONE_REASON = 10;
+const MOST_REASONS = 50;
+
+function journaling(store: Store, runId: string, generation: number): Observer {
+  const counts = new Map<string, number>();
+  // None of these is acted on, so none needs a sync of its own.
+  const record = (event: RunEvent): void => store.db.withNextSync(() => appendIn(store, runId, generation, [event]));
+  return {
+    assigned(owner, worker): void {
+      record({ type: "worker.assigned", data: { task: owner.task as ProcessOwner["task"], worker } });
+    },
+    refused(reason, worker): void {
+      const count = counts.get(reason) ?? 0;
+      if (count >= MOST_RECORDS_OF_ONE_REASON || (count === 0 && counts.size >= MOST_REASONS)) return;
+      counts.set(reason, count + 1);
+      record({ type: "worker.refused", data: { reason, worker: worker ?? null } });
+      if (count === 0) store.place.notice?.(reason);
+    },
+    waiting(cause): void {
+      record({ type: "workers.awaited", data: { cause } });
+      if (cause) store.place.notice?.(cause);
+    },
+  };
+}
+
+/** Connects, and stores what is to be sent. If the server cannot be used, this throws before anything is journaled. */
+export async function onWorkers(
+  store: Store,
+  contract: Contract,
+  environment: Environment,
+  server: Server,
+): Promise<Venue> {
+  if (!contract.workerKeys) {
+    throw refuse(
+      "no-worker-keys",
+      "The contract has no workerKeys, so no worker's result could be accepted.",
+      "Add what gil key prints on each worker to workerKeys, then run: gil run plan --contract FILE",
+    );
+  }
+  const accepted = keyringOf(contract.workerKeys.map((pem) => parsePublicKey(pem, "workerKeys")));
+  await using onFailure = new AsyncDisposableStack();
+  const link = onFailure.use(await Link.open(server));
+  const { setting, remarks } = await settingFor(store, environment, contract);
+  for (const remark of remarks) store.place.notice?.(remark);
+
+  const resources = onFailure.move();
+  return {
+    open(setup, generation) {
+      const [session, observer] = [digestOf(setup), journaling(store, setup.runId, generation)];
+      const signer = new Signer(signingKey());
+      return resources.use(new Supervisor({ store, link, signer, accepted, session, setting, observer })).execute;
+    },
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
+  };
+}

@@ -1,0 +1,30 @@
+import { refusal } from "../../../plumbing/cli/refusal.ts";
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
+import type { Environment } from "../../../plumbing/sandbox/environment.ts";
+import { type Executor, localExecutor } from "../../../plumbing/sandbox/executor.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import type { Setup } from "./model.ts";
+
+/** Where a generation's processes run. It is made before the generation is journaled, and opened after. */
+export interface Venue extends AsyncDisposable {
+  open(setup: Setup, generation: number): Executor;
+}
+
+export function onThisMachine(store: Store, contract: Contract, environment: Environment): Venue {
+  using onFailure = new DisposableStack();
+  const group = onFailure.use(createControlGroup(contract.budget));
+  if (group && !environment.bwrap) {
+    throw refusal(
+      "no-limits",
+      "Limits on memory and processes need the sandbox, and this project runs without one.",
+      "Remove them from the contract, or run: gil init --sandbox",
+    );
+  }
+  const resources = new AsyncDisposableStack();
+  resources.use(onFailure.move());
+  return {
+    open: () => resources.use(localExecutor(store, { ...environment, launcher: group?.launcher })).execute,
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
+  };
+}

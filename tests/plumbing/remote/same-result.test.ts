@@ -1,0 +1,152 @@
+import assert from "node:assert/strict";
+import { createPublicKey, randomBytes, verify } from "node:crypto";
+import { join } from "node:path";
+import { canonicalJson } from "../../../plumbing/store/digest.ts";
+import { planRun } from "../../../porcelain/mod.ts";
+import {
+  approved,
+  checkOf,
+  contract,
+  gilRun,
+  graph,
+  saveContract,
+  sh,
+  started,
+  task,
+  verified,
+} from "../../support/runs.ts";
+import { Cable, Machine, NatsServer, supervisor } from "../../support/workers.ts";
+
+const FILES = { "in.txt": "input\n", "한글/a b.txt": "b", "old/gone.txt": "x", ".gitignore": "data/\n" };
+
+const SHAPES = graph([
+  task("big", [], "head -c 5000000 /dev/zero | openssl enc -aes-128-ctr -K 00 -iv 00 > big 2>/dev/null"),
+  task("old", [], "rm -r old"),
+  task(
+    "odd",
+    ["big"],
+    "mkdir -p odd/empty; ln -s ../in.txt odd/link; : > odd/none; cksum big > odd/sum; chmod 751 odd/sum",
+  ),
+  task("zone", ["odd", "old"], 'echo "$TZ $PWD $MODE" > zone', { checks: [checkOf("test ! -e old")] }),
+], 2);
+
+Deno.test("a worker", async (test) => {
+  await using server = await NatsServer.start();
+  await using cable = await Cable.lay(server);
+  using user = await supervisor(FILES);
+  await using machine = await Machine.called("far", { ordinary: true });
+  const offered = join(machine.user.outside, "offered");
+  await machine.user.sh(`mkdir ${offered}; echo shared > ${offered}/file`);
+  const words = machine.words(server.url, [user.key], ["--jobs", "2", "--mount", offered, "--env", "OWN"]);
+  await machine.start(["sh", "-c", 'umask 077; exec "$@"', "sh", ...words], {
+    env: { OWN: "the-workers-own", TZ: "Asia/Seoul", OTHER: "unoffered" },
+  });
+  const workerKeys = [machine.key];
+  const flags = ["--workers", cable.url];
+
+  await test.step("gives the candidate that this machine does, whatever its umask and time zone", async () => {
+    const fields = { ...SHAPES, workerKeys, env: ["MODE=set"] };
+    const remote = await verified(user, { ...fields, runId: "remote" }, { flags });
+    const local = await verified(user, { ...fields, runId: "local" });
+    assert.equal(remote.candidateDigest, local.candidateDigest);
+    assert.deepEqual([remote, local].map(({ tasks }) => [...new Set(tasks.map(({ worker }) => worker))]), [["far"], [
+      null,
+    ]]);
+    assert.match(await user.sh("gil run inspect remote"), /zone +succeeded on far/);
+    await user.sh("gil fsck");
+  });
+
+  await test.step("signs each receipt in the evidence", async () => {
+    const { payload } = await gilRun(user, ["evidence", "remote"]);
+    const [{ worker: { signature, ...worker }, ...receipt }] = JSON.parse(atob(payload)).predicate.receipts;
+    const report = { kind: "result", job: receipt.id, lease: worker.lease, receipt: { ...receipt, worker } };
+    const signed = new TextEncoder().encode(`gil.remote.v1\n${canonicalJson(report)}`);
+    assert.equal(worker.name, "far");
+    assert.ok(verify(null, signed, createPublicKey(machine.key), Uint8Array.fromBase64(signature)));
+  });
+
+  await test.step("is sent only what it lacks", async () => {
+    user.write({ "deep/noise": randomBytes(2_000_000) });
+    const before = cable.toServer;
+    await verified(user, { runId: "first", workerKeys }, { flags });
+    const between = cable.toServer;
+    user.write({ "deep/edited": "one small file" });
+    await verified(user, { runId: "second", workerKeys, checks: [checkOf("test -s deep/noise -a -s deep/edited")] }, {
+      flags,
+    });
+    assert.ok(between - before > 2_000_000);
+    assert.ok(cable.toServer - between < 20_000, String(cable.toServer - between));
+  });
+
+  await test.step("gets listed folders, and never a secret or a passed variable", async () => {
+    const secret = "-----BEGIN PRIVATE KEY-----\nsecret\n";
+    user.write({
+      "node_modules/a.js": "a",
+      "lib/node_modules/b.js": "b",
+      "data/rows": "1",
+      "data/.env": "A=secret",
+      "data/k": secret,
+      ".env": "A=secret",
+    });
+    const script =
+      `cat node_modules/a.js data/* ${offered}/file; ls -A data lib; test ! -e .env; echo "$TOKEN,$OTHER,\${#OWN}"; echo "$OWN" >&2`;
+    const checks = [{ claimId: "sees", argv: ["sh", "-ec", script], stdout: "a1shared\ndata:\nrows\n\nlib:\n,,15\n" }];
+    const fields = {
+      runId: "grants",
+      workerKeys,
+      checks,
+      mounts: ["node_modules", "data", ".env", offered],
+      env: ["TOKEN", "OTHER", "OWN"],
+    };
+    const { code, stdout, stderr } = await user.run(["gil", "run", ...await approved(user, fields), ...flags], {
+      env: { TOKEN: "secret" },
+    });
+
+    assert.equal(code, 0, stdout + stderr);
+    assert.match(stderr, /do not get lib\/node_modules\.[^]*data\/\.env, data\/k[^]*value of TOKEN/);
+    assert.doesNotMatch(await user.sh("gil run logs grants"), /the-workers-own/);
+  });
+
+  await test.step("refuses a mount that it does not offer, and the run can go on here", async () => {
+    const fields = { runId: "outside", workerKeys, mounts: ["/usr/share"] };
+    const { code, stderr } = await user.run(["gil", "run", ...await approved(user, fields), ...flags, "--json"]);
+    assert.equal(code, 3);
+    assert.match(stderr, /"worker-failed".*Worker far could not do a job: The contract mounts .* does not offer it/);
+    assert.equal(
+      (await gilRun(user, ["inspect", "outside"])).command,
+      `gil run restart-writer outside --execute ${flags.join(" ")}`,
+    );
+    const state = await gilRun(user, ["restart-writer", "outside", "--execute"]);
+    assert.deepEqual([state.verification, state.workers, state.tasks[0].worker], ["verified", null, null]);
+  });
+
+  await test.step("takes a command, and returns a receipt, too large for one message", async () => {
+    const script = "touch stray";
+    const state = await started(user, {
+      runId: "wide",
+      workerKeys,
+      writer: [...sh(script), ...Array(2).fill("\x01".repeat(100_000))],
+    }, { flags });
+    assert.deepEqual([state.execution, state.workers.refused], ["failed", []]);
+    assert.match(state.failure, /outside its writablePaths: stray/);
+  });
+
+  await test.step("has its work adopted only while the contract lists its key", async () => {
+    async function amended(runId, keys) {
+      const fields = { ...SHAPES, runId: "kept", workerKeys: keys };
+      const { contractDigest } = await planRun(user.root, contract(fields));
+      const { tasks } = await gilRun(user, [
+        "amend",
+        runId,
+        "--contract",
+        saveContract(user, fields),
+        "--approve",
+        contractDigest,
+      ]);
+      return tasks[0].adoptedFrom;
+    }
+    await verified(user, { ...SHAPES, runId: "kept", workerKeys }, { flags });
+    assert.equal(await amended("kept", [user.key, machine.key]), "kept");
+    assert.equal(await amended("kept.2", [user.key]), null);
+  });
+});
