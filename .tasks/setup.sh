@@ -6,18 +6,20 @@ set -eu
 PATH=$PATH:/usr/sbin
 
 # COMMAND:PACKAGE, by Debian's names. package_for knows where other distributions differ.
+missing=
 demo="bwrap:bubblewrap bash:bash"
 case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
   test)
     needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3"
     needs="$needs cc:gcc zsh:zsh fish:fish nats-server:nats-server socat:socat ip:iproute2"
+    needs="$needs chromium:chromium"
+    fc-list :lang=ko 2>/dev/null | grep -q . || missing=" fonts-noto-cjk"
     ;;
-  bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep nats-server:nats-server socat:socat" ;;
+  bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep chromium:chromium nats-server:nats-server socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
 esac
 
-missing=
 for need in $needs; do
   command -v "${need%%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
@@ -34,6 +36,8 @@ package_for() {
     apt-get:*) echo "$2" ;;
     dnf:bsdutils) echo /usr/bin/script ;;
     *:bsdutils) echo util-linux ;;
+    dnf:fonts-noto-cjk | zypper:fonts-noto-cjk) echo google-noto-sans-cjk-fonts ;;
+    pacman:fonts-noto-cjk) echo noto-fonts-cjk ;;
     *:xz-utils) echo xz ;;
     dnf:iproute2) echo iproute ;;
     pacman:python3) echo python ;;
