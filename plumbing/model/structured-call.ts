@@ -6,6 +6,7 @@ import { Refusal } from "../cli/refusal.ts";
 import { encode } from "../cli/text.ts";
 import { type Completion, type Prompt, promptTooLong, type Provider } from "./provider.ts";
 import { refuse } from "./refusals.ts";
+import { shapeOf } from "./shape.ts";
 
 export const MOST_ATTEMPTS = 3;
 
@@ -28,8 +29,8 @@ export interface StructuredCall<Reply> {
   readonly schema: v.GenericSchema<unknown, Reply>;
   /** The part of the context that is kept for the reply. */
   readonly replyShare: number;
-  /** The prompt, within `room` bytes if it can be. */
-  compose(room: number): Prompt;
+  /** The prompt, within `room` bytes if it can be. It must hold `format`: some models ignore the server's schema. */
+  compose(room: number, format: string): Prompt;
   readonly signal?: AbortSignal;
   /** Told of every reply, whether or not it was accepted. */
   onAttempt?(attempt: Attempt): void;
@@ -51,16 +52,15 @@ async function completeWithin<Reply>(
   correction: string,
 ): Promise<Attempt> {
   const { $schema: _draft, ...schema } = toJsonSchema(valibotSchema, { ignoreActions: ["check", "raw_check"] });
-  // Some models ignore the schema that the server is given.
-  const format = `\n\nReply with JSON alone, in this schema: ${JSON.stringify(schema)}`;
+  const format = `Reply with JSON alone, in this shape: ${shapeOf(schema)}`;
   const context = await provider.contextTokens(signal);
   const replyTokens = Math.floor(context * replyShare);
 
-  for (let room = roomFor(context, replyShare) - sizeOf(format), shrinkings = 0;; shrinkings++) {
-    const { system, user } = compose(room);
+  for (let room = roomFor(context, replyShare), shrinkings = 0;; shrinkings++) {
+    const { system, user } = compose(room, format);
     const size = sizeOf(system + user);
     if (size > room) throw promptTooLong(`what cannot be left out is too much for ${context} tokens`);
-    const prompt = { system, user: user + format + correction };
+    const prompt = { system, user: user + correction };
     try {
       return { ...await provider.complete({ prompt, schema, replyTokens, signal }), prompt };
     } catch (error) {

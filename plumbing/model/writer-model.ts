@@ -25,9 +25,9 @@ function describe({ call, result }: Exchange, index: number): string {
 }
 
 /** The oldest calls give way first, and the model is told so. */
-function compose({ goal, tools, exchanges }: Conversation, room: number): Prompt {
+function compose({ goal, tools, exchanges }: Conversation, room: number, format: string): Prompt {
   const offered = tools.map(({ name, description }) => `- ${name}: ${description}`);
-  const system = [RULES, "Tools:", ...offered, "- finish: Ends the work, with a short message."].join("\n");
+  const system = [RULES, "Tools:", ...offered, "- finish: Ends the work, with a short message.", format].join("\n");
   const described = exchanges.map(describe);
   const closing = exchanges.length === 0 ? "Make the first call." : "If the goal is reached, finish. If not, go on.";
   const frame = (leftOut: number, calls: string): string =>
@@ -52,7 +52,7 @@ export function writerModel(provider: Provider): Model {
       const { action } = await callStructured(provider, {
         schema: Step,
         replyShare: REPLY_SHARE,
-        compose: (room) => compose(conversation, room),
+        compose: (room, format) => compose(conversation, room, format),
         signal,
       });
       if (action.tool === "finish") return { kind: "finish", message: action.message };

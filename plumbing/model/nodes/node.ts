@@ -1,0 +1,41 @@
+import type * as v from "valibot";
+import type { Provider } from "../provider.ts";
+import { type Attempt, callStructured } from "../structured-call.ts";
+import { type Briefing, composePrompt, type Scene } from "./scene.ts";
+
+export const REPLY_SHARE = 1 / 8;
+
+/** One role for a model: what it is given, what it is told, and what it must return. */
+export interface Node<Input extends Scene, Reply> {
+  readonly name: string;
+  readonly input: v.GenericSchema<unknown, Input>;
+  brief(input: Input): Briefing;
+  reply(input: Input, replyTokens: number): v.GenericSchema<unknown, Reply>;
+}
+
+export interface NodeOptions {
+  readonly signal?: AbortSignal;
+  /** Told of every reply, and of the records that its prompt had no room for. */
+  onAttempt?(attempt: Attempt, leftOut: readonly number[]): void;
+}
+
+export async function callNode<Input extends Scene, Reply>(
+  provider: Provider,
+  node: Node<Input, Reply>,
+  input: Input,
+  { signal, onAttempt }: NodeOptions = {},
+): Promise<Reply> {
+  let leftOut: readonly number[] = [];
+  const replyTokens = await provider.contextTokens(signal) * REPLY_SHARE;
+  return await callStructured(provider, {
+    schema: node.reply(input, replyTokens),
+    replyShare: REPLY_SHARE,
+    compose(room, format) {
+      const composed = composePrompt(input, node.brief(input), room, format);
+      leftOut = composed.leftOut;
+      return composed;
+    },
+    signal,
+    onAttempt: (attempt) => onAttempt?.(attempt, leftOut),
+  });
+}

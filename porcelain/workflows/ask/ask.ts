@@ -1,0 +1,93 @@
+import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { chooseProvider, noticeOf } from "../../../plumbing/model/choose-provider.ts";
+import type { ModelOptions } from "../../../plumbing/model/options.ts";
+import { presentFiles } from "../../../plumbing/search/present-files.ts";
+import { updateIndex } from "../../../plumbing/search/search.ts";
+import { ifPossible } from "../../../plumbing/store/files.ts";
+import type { Place } from "../../../plumbing/store/store.ts";
+import { type Answer, wordAnswer } from "../../view/answer.ts";
+import { Evidence } from "./evidence.ts";
+import { type CheckedDraft, Gates } from "./gates.ts";
+import { openJournal } from "./journal-place.ts";
+import { ProjectFiles } from "./project-files.ts";
+import { refuse } from "./refusals.ts";
+import { Turn } from "./turn.ts";
+
+const LONGEST_QUESTION = 16_000;
+
+export interface AskOptions extends ModelOptions {
+  /** The model plays every node, even where code could. */
+  readonly thorough?: boolean;
+  /** A folder for a journal apart from the project's. */
+  readonly stateDir?: string;
+  readonly signal?: AbortSignal;
+}
+
+function requireQuestion(text: string): string {
+  const question = text.trim().toWellFormed();
+  const hint = 'Ask in a few sentences, and name files rather than paste them: gil ask "What does add.sh print?"';
+  if (question === "") throw refuse("bad-question", "The question is empty.", hint);
+  if (question.length <= LONGEST_QUESTION) return question;
+  throw refuse("bad-question", `The question is longer than ${LONGEST_QUESTION} characters.`, hint);
+}
+
+function answerOf(turn: Turn, evidence: Evidence, gates: Gates, { draft, citations }: CheckedDraft): Answer {
+  const all = citations.flat();
+  const statements = draft.statements.map(({ text }, index) => ({
+    text,
+    citations: citations[index].map((citation) => all.indexOf(citation)),
+  }));
+  return {
+    turn: turn.name,
+    question: turn.request.question,
+    answer: wordAnswer(statements, all),
+    reviewed: gates.objections.length === 0,
+    objections: gates.objections,
+    statements,
+    citations: all,
+    tools: evidence.summaries,
+    rejections: { evidence: gates.rejections["review-evidence"], answer: gates.rejections["review-answer"] },
+    model: turn.request.provider.model,
+    modelCalls: turn.modelCalls,
+    tokens: turn.tokens,
+    leftOut: [...turn.leftOut].sort((a, b) => a - b),
+  };
+}
+
+async function takeTurn(turn: Turn): Promise<Answer> {
+  const { store } = turn;
+  await turn.anchor();
+  // An external provider's index would be made from nothing and thrown away, so that waits until it is searched.
+  if (turn.hasPast) await updateIndex(store);
+  const evidence = new Evidence(turn, new ProjectFiles(store.root, await presentFiles(store)));
+  const gates = new Gates(turn, evidence);
+  const checked = await gates.pass();
+
+  const answer = answerOf(turn, evidence, gates, checked);
+  const { reviewed, modelCalls, tokens } = answer;
+  turn.record("answer.worded", turn.attach(JSON.stringify(answer)));
+  turn.record("answer.delivered", { draft: checked.seq, reviewed, modelCalls, tokens });
+  return answer;
+}
+
+/** Answers one question. If the model fails, what the turn had recorded stays in the journal. */
+export async function ask(place: Place, text: string, options: AskOptions = {}): Promise<Answer> {
+  const { thorough = false, stateDir, signal } = options;
+  const question = requireQuestion(text);
+  const provider = await chooseProvider(options);
+  using resources = new DisposableStack();
+  const store = openJournal({ ...place, stateDir }, provider.kind !== "ollama", resources);
+  const notice = noticeOf(provider);
+  if (notice) place.notice?.(notice);
+
+  const turn = new Turn(store, { question, provider, thorough, signal });
+  try {
+    return await takeTurn(turn);
+  } catch (error) {
+    const failure = signal?.aborted
+      ? refuse("cancelled", "The question was cancelled.", "Ask it again.")
+      : asRefusal(error);
+    ifPossible(() => turn.record("turn.failed", { code: failure.code }));
+    throw failure;
+  }
+}

@@ -1,0 +1,72 @@
+import { posix } from "node:path";
+import type { Citation } from "../../../plumbing/model/nodes/answer.ts";
+import type { CheckedCitation } from "../../view/answer.ts";
+import { isClaim, type Line, type Passage } from "./passages.ts";
+
+const LONGEST_QUOTE = 4000;
+const MARGINS = /^\s*\d+\| ?/gm;
+
+/** A passage that this turn retained, and the record that holds it. */
+export interface Retained extends Passage {
+  readonly record: number;
+}
+
+/** The text's own spelling of a quote. A model may change the spacing, or copy the margins that it was shown. */
+function findQuote(text: string, quote: string): string | undefined {
+  if (quote.length > LONGEST_QUOTE) return undefined;
+  for (const words of [quote, quote.replace(MARGINS, "")].map((each) => each.match(/\S+/g))) {
+    const match = words && new RegExp(words.map(RegExp.escape).join("\\s+")).exec(text);
+    if (match) return match[0];
+  }
+}
+
+function joined(lines: readonly Line[]): string {
+  return lines.map(({ text }) => text).join("\n");
+}
+
+/** Both a search and a read may have retained a line, and a search keeps only part of a long one. */
+function linesByNumber(passages: readonly Passage[]): Map<number, Line> {
+  const lines = passages.flatMap((passage) => passage.lines).sort((a, b) => a.text.length - b.text.length);
+  return new Map(lines.map((line) => [line.number, line]));
+}
+
+/** The passages that a citation points into. */
+export function sourcesOf(retained: readonly Retained[], citation: Citation): Retained[] {
+  return retained.filter(({ source, record }) => {
+    if ("path" in citation) return source.kind === "file" && source.path === posix.normalize(citation.path);
+    return citation.event === (source.kind === "event" ? source.seq : record);
+  });
+}
+
+type Finding = { readonly quote: string; readonly problem: null } | { readonly problem: string };
+
+function findInFile(passages: readonly Passage[], { start, end, quote }: Extract<Citation, { path: string }>): Finding {
+  if (passages.length === 0) return { problem: "no text of that file was retained in this turn" };
+  const known = [...linesByNumber(passages).values()].sort((a, b) => a.number - b.number);
+  const lines = known.filter(({ number }) => number >= start && number <= end);
+  const isRetained = end >= start && lines.length === end - start + 1;
+  const exact = isRetained ? findQuote(joined(lines), quote) : undefined;
+  if (exact) return { quote: exact, problem: null };
+
+  const elsewhere = known.find(({ text }) => findQuote(text, quote));
+  const problem = isRetained ? "the quote is not in those lines" : "those lines were not retained in this turn";
+  return { problem: elsewhere ? `${problem}; the quote is at line ${elsewhere.number}` : problem };
+}
+
+function findInEvent(passages: readonly Passage[], { quote }: Citation): Finding {
+  if (passages.length === 0) return { problem: "that event was not retained in this turn" };
+  const exact = passages.map(({ lines }) => findQuote(joined(lines), quote)).find(Boolean);
+  return exact ? { quote: exact, problem: null } : { problem: "the quote is not in that event" };
+}
+
+/** A valid citation's quote is copied from the retained text. What it is said to mean is not looked at. */
+export function checkCitation(retained: readonly Retained[], citation: Citation): CheckedCitation {
+  const passages = sourcesOf(retained, citation);
+  const finding = "path" in citation ? findInFile(passages, citation) : findInEvent(passages, citation);
+  const valid = finding.problem === null;
+  const place = "path" in citation
+    ? { path: posix.normalize(citation.path), start: citation.start, end: citation.end, event: null }
+    : { path: null, start: null, end: null, event: citation.event };
+  const kind = valid && !passages.some(isClaim) ? "fact" : "claim";
+  return { ...place, quote: citation.quote, ...finding, valid, class: kind };
+}

@@ -1,0 +1,72 @@
+import { decode } from "../../../plumbing/cli/text.ts";
+import { streamsIn } from "../../../plumbing/journal/projection.ts";
+import { readEvents } from "../../../plumbing/journal/read.ts";
+import type { JournalEvent, NewEvent } from "../../../plumbing/journal/stream.ts";
+import { renderRecord, type ViewRecord } from "../../../plumbing/model/nodes/scene.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { oneLine } from "../../view/prose.ts";
+import { type Attached, type TurnEvent, TURNS } from "./events.ts";
+
+export function turnCount(store: Store): number {
+  return streamsIn(store, TURNS).length;
+}
+
+export function eventsOfTurn(store: Store, number: number): (JournalEvent & TurnEvent)[] {
+  return [...readEvents(store, { stream: TURNS.name + number })] as (JournalEvent & TurnEvent)[];
+}
+
+/** Undefined once `forget` has erased it. */
+export function attachedText(store: Store, { text }: Attached): string | undefined {
+  return store.objects.isForgotten(text) ? undefined : decode(store.objects.read(text));
+}
+
+/** Undefined for the events that no model is shown. */
+function visibleText(store: Store, { type, data }: TurnEvent): string | undefined {
+  switch (type) {
+    case "question.asked":
+      return oneLine(data.question);
+    case "tool.called":
+      return data.summary;
+    case "gather.replied":
+    case "text.retained":
+    case "claims.retained":
+    case "evidence.reviewed":
+    case "answer.drafted":
+    case "answer.reviewed":
+      return attachedText(store, data);
+    case "citations.checked":
+      return `${data.valid.filter(Boolean).length} of ${data.valid.length} in #${data.draft} match`;
+    case "answer.delivered":
+      return `#${data.draft}, ${data.reviewed ? "permitted" : "not permitted"}`;
+  }
+}
+
+export function recordOf(store: Store, event: JournalEvent): ViewRecord | undefined {
+  const text = visibleText(store, event as NewEvent as TurnEvent);
+  return text === undefined ? undefined : { seq: event.seq, type: event.type, class: event.class, text };
+}
+
+export interface Earlier {
+  readonly records: readonly ViewRecord[];
+  /** The files that those records may quote. */
+  readonly quotes: readonly string[];
+}
+
+/** The newest whole records of the turns before this one that fit in `room` characters. */
+export function earlierRecords(store: Store, turn: number, room: number): Earlier {
+  const earlier = { records: [] as ViewRecord[], quotes: [] as string[] };
+  for (let number = turn - 1, free = room; number > 0; number--) {
+    for (const event of eventsOfTurn(store, number).reverse()) {
+      const record = recordOf(store, event);
+      if (!record) continue;
+      if ((free -= renderRecord(record).length) < 0) return earlier;
+      earlier.records.unshift(record);
+      earlier.quotes.push(...(event.data as Partial<Attached>).quotes ?? []);
+    }
+  }
+  return earlier;
+}
+
+export function questionOf(events: readonly TurnEvent[]): string | undefined {
+  return events.find((event) => event.type === "question.asked")?.data.question;
+}

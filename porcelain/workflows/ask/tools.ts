@@ -1,0 +1,67 @@
+import { Refusal } from "../../../plumbing/cli/refusal.ts";
+import { counted } from "../../../plumbing/cli/text.ts";
+import type { ReadCall } from "../../../plumbing/model/nodes/gather.ts";
+import { type Hit, searchKnowledge } from "../../../plumbing/search/search.ts";
+import type { Store } from "../../../plumbing/store/store.ts";
+import { listFiles, readLines, searchText } from "./file-tools.ts";
+import { readHistory } from "./history.ts";
+import { numbered, type Passage, type Result, takePassages, ToolFailure } from "./passages.ts";
+import type { ProjectFiles } from "./project-files.ts";
+
+const HITS_SHOWN = 6;
+
+export interface Reach {
+  readonly store: Store;
+  readonly files: ProjectFiles;
+  /** The most bytes in one result. */
+  readonly room: number;
+  /** Whether Reports, which are earlier records, may be found. */
+  readonly hasPast: boolean;
+}
+
+function passageOf({ source, path, start, text, event }: Hit): Passage {
+  const lines = numbered(text.replace(/\n$/, "").split("\n"), start);
+  if (source !== "report") return { source: { kind: "file", path }, lines };
+  return { source: { kind: "event", seq: event!, title: `the Report of ${path}`, class: "claim" }, lines };
+}
+
+async function searchIndex({ store, room, hasPast }: Reach, words: string): Promise<Result> {
+  const { hits } = await searchKnowledge(store, words, { limit: HITS_SHOWN }).catch((error) => {
+    throw error instanceof Refusal && error.code === "bad-query" ? new ToolFailure("it takes words") : error;
+  });
+  const { taken } = takePassages(hits.filter(({ source }) => hasPast || source === "file").map(passageOf), room);
+  return { ok: true, summary: `the ${counted(taken.length, "passage")} that matched best`, passages: taken };
+}
+
+function perform(reach: Reach, call: ReadCall): Promise<Result> | Result {
+  const { store, files, room } = reach;
+  switch (call.tool) {
+    case "read":
+      return readLines(files, files.find(call.path), room, call.start, call.end);
+    case "list":
+      return listFiles(files, files.find(call.path ?? "."), room);
+    case "search":
+      return searchText(files, files.find(call.path ?? "."), room, call.text.trim());
+    case "search-knowledge":
+      return searchIndex(reach, call.words);
+    case "history":
+      return readHistory(store, room, call.about, call.before);
+  }
+}
+
+/** No tool changes anything, and a failure is a result. */
+export async function runTool(reach: Reach, call: ReadCall): Promise<Result> {
+  try {
+    const result = await perform(reach, call);
+    return { ...result, summary: `${call.tool}: ${result.summary}` };
+  } catch (error) {
+    if (!(error instanceof ToolFailure)) throw error;
+    return { ok: false, summary: `${call.tool} failed: ${error.message}`, passages: [] };
+  }
+}
+
+/** Equal for two calls that ask for the same thing, however they are spelled. */
+export function keyOf({ files }: Reach, call: ReadCall): string {
+  const { path = ".", start = 1, ...rest } = call as { path?: string; start?: number };
+  return JSON.stringify([files.lookUp(path)?.path ?? path, start, JSON.stringify(rest).toLowerCase()]);
+}
