@@ -7,29 +7,33 @@ const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
 const EXTENDED_FLAG = 0x4000;
 
+type Positions = Pick<ReadonlySet<number>, "has">;
+
 interface Index {
   /** In byte order, as git keeps them. */
   readonly paths: readonly Uint8Array[];
   /** For a split index, the id of the file that holds the rest, and the positions in it that no longer count. */
-  readonly shared?: { readonly id: string; readonly deleted: ReadonlySet<number> };
+  readonly shared?: { readonly id: string; readonly deleted: Positions };
 }
 
 /** The set bits of an EWAH bitmap: 64-bit words, where each marker gives a run of equal words and a count of literal ones. */
-function bitsOf(view: DataView, start: number): Set<number> {
+function bitsOf(view: DataView, start: number): Positions {
   const bits = new Set<number>();
+  // Runs stay as they are: in a damaged file, one can claim billions of bits.
+  const runs: { from: number; to: number }[] = [];
   const end = start + 8 + 8 * view.getUint32(start + 4);
   let position = 0;
-  function addWord(word: bigint): void {
-    for (let bit = 0n; bit < 64n; bit++, position++) if ((word >> bit) & 1n) bits.add(position);
-  }
 
   for (let at = start + 8; at < end; at += 8) {
     const marker = view.getBigUint64(at);
-    const runLength = Math.min(Number((marker >> 1n) & 0xffffffffn), (view.getUint32(start) - position) / 64);
-    for (let count = 0; count < runLength; count++) addWord(-(marker & 1n));
-    for (let literals = marker >> 33n; literals > 0n; literals--) addWord(view.getBigUint64(at += 8));
+    const run = { from: position, to: position += 64 * Number((marker >> 1n) & 0xffffffffn) };
+    if (marker & 1n) runs.push(run);
+    for (let literals = marker >> 33n; literals > 0n; literals--) {
+      const word = view.getBigUint64(at += 8);
+      for (let bit = 0n; bit < 64n; bit++, position++) if ((word >> bit) & 1n) bits.add(position);
+    }
   }
-  return bits;
+  return { has: (wanted) => bits.has(wanted) || runs.some(({ from, to }) => from <= wanted && wanted < to) };
 }
 
 /** Reads versions 2 to 4 of the format in gitformat-index(5). Throws on anything else. */
