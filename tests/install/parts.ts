@@ -46,6 +46,6 @@ Deno.test("the MCP server answers, and hosts a watcher", async () => {
   using user = project({ "a.txt": "one" });
   await user.gil(["save"]);
   await using server = await connect(user);
-  assert.match(await server.call("status"), /save:1/);
+  assert.match(await server.call("help", { topic: "install" }), /Installing gil/);
   await assertCurrent(user.root);
 });

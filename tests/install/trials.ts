@@ -71,7 +71,7 @@ Deno.test("tarball", async () => {
   using trial = await Trial.begin();
   const tarball = await trial.pack();
   const contents = await run("/", ["tar", "--extract", "--to-stdout", "--file", tarball]);
-  for (const path of [trial.folder, dirname(Deno.execPath())]) assert.ok(!contents.includes(path), path);
+  for (const path of [trial.folder, "_npx"]) assert.ok(!contents.includes(path), path);
   await trial.npmInstall("--global", tarball);
   assert.deepEqual(namesIn(join(trial.prefix, "bin")), ["gil"]);
   await trial.test(join(trial.prefix, "bin"));
