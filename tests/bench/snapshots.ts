@@ -1,78 +1,91 @@
 import { join } from "node:path";
 import { removeAll } from "../../plumbing/store/files.ts";
 import * as library from "../../porcelain/mod.ts";
-import { GIL, megabytesOnDisk, printRow, race, run, withMemory } from "./measure.ts";
+import { editsIn } from "./edits.ts";
+import { GIL, megabytesOnDisk, printRow, race, run, timed, withMemory } from "./measure.ts";
+import { jjIn, shadowGit, variantOf } from "./peers.ts";
+import { benchWatched } from "./watcher.ts";
 
-const FIRST_SNAPSHOT_ROUNDS = 3;
-const ROUNDS = 9;
 const MEMORY_LIMIT_MB = 500;
+const LARGE_TARGETS = { first: 4, memory: 1, size: 2, later: 1 };
 
-/** Longer than any timestamp takes to settle, as between two tool calls of an agent. */
-const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
-
-/** Saves, status and undo beside a shadow git repository on the same files. The targets are for `large`. */
-export async function benchSnapshots(size, folder) {
-  const repository = `${folder}.git`;
-  // Without gc.auto=0, git would go on packing in the background while the others are timed.
-  const settings = ["gc.auto=0", "user.name=bench", "user.email=bench@example.com"].flatMap((
-    setting,
-  ) => ["-c", setting]);
-  const git = (...args) => run(folder, ["git", `--git-dir=${repository}`, "--work-tree=.", ...settings, ...args]);
-  const gil = (...args) => run(folder, [GIL, ...args]);
-  const commit = async () => {
-    await git("add", "-A");
-    await git("commit", "--quiet", "--message=save");
-  };
-  const target = (atLeast) => (size === "large" ? { atLeast } : {});
-
+async function benchFirstSnapshot({ name, folder, shadow, jj, targets, firstRounds }) {
   const peaks = [];
-  const first = await race(FIRST_SNAPSHOT_ROUNDS, {
+  const first = await race(firstRounds, {
     peer: {
       async before() {
-        [repository, join(folder, ".gil")].forEach(removeAll);
-        await git("init", "--quiet");
+        removeAll(join(folder, ".gil"));
+        await shadow.init();
         await run(folder, ["sync"]);
       },
-      work: commit,
+      work: shadow.commit,
     },
     gil: {
       before: () => run(folder, ["sync"]),
       work: async () => peaks.push((await withMemory(folder, [GIL, "save"])).megabytes),
     },
   });
-  printRow(`First snapshot, ${size}`, first, "git add, commit", target(4));
-  printRow(`Its peak memory, ${size}`, { gil: Math.max(...peaks), peer: MEMORY_LIMIT_MB }, "limit", {
-    ...target(1),
-    unit: "MB",
-  });
-  const sizes = { gil: await megabytesOnDisk(join(folder, ".gil")), peer: await megabytesOnDisk(repository) };
-  printRow(`Store and cache on disk, ${size}`, sizes, "git", { ...target(2), unit: "MB" });
+  printRow(`First snapshot, ${name}`, first, "git add, commit", { atLeast: targets.first });
+  if (jj) printRow(`First snapshot, ${name}`, { ...first, peer: await timed(() => jj.init().then(jj.commit)) }, "jj");
 
-  const status = { gil: () => gil("status"), library: () => library.status(folder), peer: () => git("status") };
-  printRow(`Clean status, ${size}`, await race(ROUNDS, status), "git status", target(1));
+  const memory = { gil: Math.max(...peaks), peer: MEMORY_LIMIT_MB };
+  printRow(`Its peak memory, ${name}`, memory, "limit", { atLeast: targets.memory, unit: "MB" });
+  const sizes = { gil: await megabytesOnDisk(join(folder, ".gil")), peer: await megabytesOnDisk(shadow.repository) };
+  printRow(`Store and cache on disk, ${name}`, sizes, "git", { atLeast: targets.size, unit: "MB" });
+}
 
-  const sources = (await git("ls-files", "*.c")).trimEnd().split("\n");
-  const dozen = Array.from({ length: 12 }, (_, index) => sources[Math.floor(index * sources.length / 12)]);
-  async function edit() {
-    for (const path of dozen) {
-      Deno.writeTextFileSync(join(folder, path), `/* ${crypto.randomUUID()} */\n`, { append: true });
-    }
-    await pause();
-  }
-  const afterEdit = (works) =>
-    Object.fromEntries(Object.entries(works).map(([name, work]) => [name, { before: edit, work }]));
+/** A row beside git's defaults, which has the target, and one beside each other peer that raced. */
+function printRows(work, { cached, jj, ...times }, gitName, atLeast) {
+  printRow(work, times, gitName, { atLeast });
+  if (cached) printRow(work, { gil: times.gil, peer: cached }, "git, untracked cache");
+  if (jj) printRow(work, { gil: times.gil, peer: jj }, "jj");
+}
 
-  const saves = afterEdit({ gil: () => gil("save"), library: () => library.save(folder), peer: commit });
-  printRow(`Snapshot of 12 changed files, ${size}`, await race(ROUNDS, saves), "git add, commit", target(1));
+async function benchLaterWork({ name, folder, shadow, jj, targets, rounds, edits }) {
+  const gil = (...args) => run(folder, [GIL, ...args]);
+  using cached = await variantOf(shadow, folder, "cached.git", ["core.untrackedCache=true"]);
+  const peersAt = (work) => ({ peer: shadow[work], cached: cached[work], ...(jj && { jj: jj[work] }) });
+
+  const status = { gil: () => gil("status"), library: () => library.status(folder), ...peersAt("status") };
+  printRows(`Clean status, ${name}`, await race(rounds, status), "git status", targets.later);
+  const { megabytes } = await withMemory(folder, [GIL, "status"]);
+  const { megabytes: peer } = await withMemory(folder, [...shadow.prefix, "status"]);
+  printRow(`Its peak memory, ${name}`, { gil: megabytes, peer }, "git status", { unit: "MB" });
+
+  const saves = edits.afterEdit({ gil: () => gil("save"), library: () => library.save(folder), ...peersAt("commit") });
+  printRows(
+    `Snapshot of ${edits.count} changed files, ${name}`,
+    await race(rounds, saves),
+    "git add, commit",
+    targets.later,
+  );
 
   const { save } = await library.save(folder);
-  const restores = afterEdit({
+  for (const each of Object.values(peersAt("commit"))) await each();
+  const restores = edits.afterEdit({
     gil: () => gil("undo", save),
     library: () => library.undo(folder, { save }),
-    async peer() {
-      await git("reset", "--quiet", "--hard");
-      await git("clean", "--quiet", "-fd");
-    },
+    ...peersAt("restore"),
   });
-  printRow(`Restore of 12 changed files, ${size}`, await race(ROUNDS, restores), "git reset, clean", target(1));
+  printRows(
+    `Restore of ${edits.count} changed files, ${name}`,
+    await race(rounds, restores),
+    "git reset, clean",
+    targets.later,
+  );
+}
+
+/** Saves, status and undo beside git and jj on the same files, without and with a watcher. */
+export async function benchSnapshots(name, folder, options = {}) {
+  const { targets = name === "large" ? LARGE_TARGETS : {}, rounds = 9, firstRounds = 3, edited = "*.c" } = options;
+  using shadow = await shadowGit(folder, "git");
+  const setting = { name, folder, shadow, targets, rounds, firstRounds };
+  let edits;
+  {
+    using jj = await jjIn(folder);
+    await benchFirstSnapshot({ ...setting, jj });
+    edits = await editsIn(folder, shadow, edited);
+    await benchLaterWork({ ...setting, jj, edits });
+  }
+  await benchWatched({ ...setting, edits });
 }
