@@ -55,7 +55,7 @@ export interface Now {
   /** An open Interview's newest question. */
   readonly exchange: Exchange | null;
   /** The approved statement that ended the Chain. */
-  readonly closing: string | null;
+  readonly closing: { readonly statement: string; readonly approval: Aside["approval"] } | null;
   /** As gil last saw them on the baseline. */
   readonly checks: readonly CheckState[];
   readonly assurance: Assurance | null;

@@ -1,6 +1,7 @@
 /** What the page and the text both say of a view. */
 import { type Check, describeCheck, type Target } from "../../../plumbing/checks/check.ts";
 import { formatDuration } from "../../../plumbing/cli/duration.ts";
+import type { Aside } from "../../view/aside.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
 import type { CycleNode, MonitorView, Now, Request, Setback, Standing } from "../../view/monitor.ts";
 import type { Words } from "./words/english.ts";
@@ -23,6 +24,7 @@ const STANDINGS: readonly Standing[] = ["proven", "guarded", "claimed", "failed"
 export function stateOfPlay({ now, next, request }: MonitorView, words: Words): { text: string; tone: Tone } {
   const { phase, chain, assurance } = now;
   if (request) return { text: words.paused, tone: "plain" };
+  if (chain?.verdict === "success" && now.checks.length === 0) return { text: words.endings.unchecked, tone: "doubt" };
   if (chain?.verdict) return { text: words.endings[chain.verdict], tone: chain.verdict === "success" ? "good" : "bad" };
   if (next.action === "rethink") return { text: words.checksFailed, tone: "bad" };
   if (assurance) return { text: words.assurances[assurance], tone: assurance === "claimed" ? "doubt" : "good" };
@@ -46,11 +48,14 @@ export function criterion({ phase, criterion, checks }: Now, words: Words): Stat
   return { label, text: words.criteria[checks.length > 0 ? "checked" : "unchecked"], isClaim: false };
 }
 
+function relayedRemark(approval: Aside["approval"] | undefined, words: Words): string {
+  return approval === "relayed" ? ` (${words.approvals.relayed})` : "";
+}
+
 /** The Chain's goal, where the headline is something else. */
 export function widerGoal({ phase, problem, chain }: Now, words: Words): Line | undefined {
   if (!chain?.goal || !(problem || phase === "review")) return undefined;
-  const relayed = chain.approval === "relayed" ? ` (${words.approvals.relayed})` : "";
-  return { label: words.overallGoal + relayed, text: chain.goal };
+  return { label: words.overallGoal + relayedRemark(chain.approval, words), text: chain.goal };
 }
 
 /** What has been said that bears on the present moment. */
@@ -62,9 +67,14 @@ export function remarks({ phase, idea, reported, exchange, closing }: Now, words
     [words.asked, exchange?.question],
     [words.answered, exchange?.response],
     [words.unresolved, exchange?.unresolved],
-    [words.result, closing],
+    [words.result + relayedRemark(closing?.approval, words), closing?.statement],
   ];
   return said.flatMap(([label, text]) => (text ? [{ label, text }] : []));
+}
+
+export function afterwards({ next: { action }, now: { checks } }: MonitorView, words: Words): string {
+  const promisesChecks = action === "edit" || action === "judge";
+  return promisesChecks && checks.length === 0 ? words.uncheckedAfterwards : words.afterwards[action];
 }
 
 /** The line of a failing check's output that is likeliest to say what went wrong. */

@@ -62,12 +62,13 @@ function now(view: MonitorView, words: Words): string {
   );
 }
 
-function next({ next: { who, action, will }, files: { changes }, warnings }: MonitorView, words: Words): string {
+function next(view: MonitorView, words: Words): string {
+  const { next: { who, action, will }, files: { changes }, warnings } = view;
   const paths = changes.slice(0, MOST_MARKS).map(({ path }) => oneLine(quotePath(path))).join(", ");
   return section(
     `${words.next.toUpperCase()}  ${words.who[who]}`,
     words.actions[action],
-    will ? said({ label: words.plan, text: will.nextAction }) : words.afterwards[action],
+    will ? said({ label: words.plan, text: will.nextAction }) : telling.afterwards(view, words),
     changes.length > 0 && `${FACT} ${words.filesChanged(changes.length)}: ${paths}`,
     warnings.length > 0 && `! ${words.warnings[warnings[0]]}`,
   );

@@ -89,7 +89,7 @@ export function nowOf(journey: Journey, cycles: readonly Cycle[]): Now {
     idea: ideas.length > 0 && phase !== "thinking" ? { text: ideas.at(-1)!.hypothesis, number: ideas.length } : null,
     reported: phase === "judging" ? reportsOf("verify").at(-1)!.result : null,
     exchange: phase === "interview" || phase === "review" ? lastExchange(closed) : null,
-    closing: phase === "finished" ? cycle.subject : null,
+    closing: phase === "finished" ? { statement: cycle.subject!, approval: cycle.approval } : null,
     checks: checksOf(journey, cycles),
     assurance: phase === "solved" ? cycle.assurance : null,
   };

@@ -18,6 +18,13 @@ const MARKS: Record<CheckState["state"], MarkName> = {
   unrun: "upcoming",
 };
 
+interface ChecksProps {
+  readonly checks: readonly CheckState[];
+  readonly remark?: string;
+  /** An old failure must not read as the present state. */
+  readonly isPast?: boolean;
+}
+
 export function Output({ text }: { text: string }): VNode {
   return (
     <Scroller kind="output" label={useWords().printed}>
@@ -26,20 +33,25 @@ export function Output({ text }: { text: string }): VNode {
   );
 }
 
-function CheckRow({ check }: { check: CheckState }): VNode {
+function CheckRow({ check, isPast }: { check: CheckState; isPast: boolean }): VNode {
   const words = useWords();
   const measured = measurement(check, words);
   const complaint = gist(check);
+  const states = { ...words.checkStates, ...(isPast && words.pastStates) };
   const row = (
     <span class="check-row">
       <Mark name={MARKS[check.state]} />
       <span class="check-words">
-        <strong class={MARKS[check.state]}>{words.checkStates[check.state]}</strong>
-        {(measured || complaint) && <span>{measured || excerpt(complaint!, LONGEST_PART)}</span>}
+        <strong class={MARKS[check.state]}>{states[check.state]}</strong>
+        {measured ? <span>{measured}</span> : complaint && <q>{excerpt(complaint, LONGEST_PART)}</q>}
         <code>{excerpt(check.command, LONGEST_PART)}</code>
         {check.isOfChain && <small class="quiet">{words.ofGoal}</small>}
       </span>
-      {check.failure && <span class="reveal">{words.printed}</span>}
+      {check.failure && (
+        <span class="reveal">
+          <span>{words.printed}</span>
+        </span>
+      )}
     </span>
   );
   if (!check.failure) return <li>{row}</li>;
@@ -53,12 +65,12 @@ function CheckRow({ check }: { check: CheckState }): VNode {
   );
 }
 
-function CheckRows({ checks }: { checks: readonly CheckState[] }): VNode {
-  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} />)}</ul>;
+function CheckRows({ checks, isPast = false }: ChecksProps): VNode {
+  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} isPast={isPast} />)}</ul>;
 }
 
 /** What gil saw for itself. Only such things are put in this box. */
-export function Checks({ checks, remark }: { checks: readonly CheckState[]; remark?: string }): VNode | null {
+export function Checks({ checks, remark, isPast }: ChecksProps): VNode | null {
   const words = useWords();
   if (checks.length === 0) return null;
   const sorted = failingFirst(checks);
@@ -66,11 +78,11 @@ export function Checks({ checks, remark }: { checks: readonly CheckState[]; rema
   return (
     <div class="fact checks">
       <p class="fact-label">{words.fact}{remark && <span class="quiet">{` · ${remark}`}</span>}</p>
-      <CheckRows checks={sorted.slice(0, MOST_UNFOLDED)} />
+      <CheckRows isPast={isPast} checks={sorted.slice(0, MOST_UNFOLDED)} />
       {rest.length > 0 && (
         <details>
           <summary class="reveal">{words.more(rest.length)}</summary>
-          <CheckRows checks={rest} />
+          <CheckRows isPast={isPast} checks={rest} />
         </details>
       )}
     </div>

@@ -39,7 +39,7 @@ function Step({ step }: { step: StepDetail }): VNode {
       <Said lines={linesOf(step, words)} isWhole />
       {step.approval && <Approval approval={step.approval} />}
       {step.diff && <FileChanges diff={step.diff} />}
-      <Checks checks={step.checks} />
+      <Checks checks={step.checks} isPast />
     </li>
   );
 }

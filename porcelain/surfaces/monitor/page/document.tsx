@@ -5,7 +5,7 @@ import type { MonitorView } from "../../../view/monitor.ts";
 import { ALL_UNFOLDED } from "../read.ts";
 import type { Words } from "../words/english.ts";
 import { markup, renderBody, titleOf } from "./body.tsx";
-import STYLE from "./style.css" with { type: "text" };
+import { STYLE } from "./style.ts";
 
 const ICON = "data:image/svg+xml," + encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-12 -12 24 24"><circle r="11" fill="#2456b8"/>' +
@@ -32,8 +32,9 @@ export function scriptWords({ code, stale, staleCauses, notices }: Words): Scrip
   return { code, stale, staleCauses, notices };
 }
 
+/** A browser hashes the text as it parsed it, with any CRLF of a Windows checkout turned into LF. */
 function hashSource(text: string): string {
-  return `'sha256-${crypto().createHash("sha256").update(text).digest("base64")}'`;
+  return `'sha256-${crypto().createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("base64")}'`;
 }
 
 /** Allows this very style sheet and script, and nothing else. */

@@ -9,6 +9,7 @@ const [TOP, BOTTOM] = [30, 150];
 /** In hundredths of the width, which follows the window while the type keeps its size. */
 const [LEFT, RIGHT] = [4, 96];
 const MOST_MARKED = 20;
+const MOST_LABELLED = 4;
 
 /** Where a value lies between the top and the bottom. It works on halves, since a difference of extremes can overflow. */
 function scaleFor(values: readonly number[]): (value: number) => number {
@@ -44,6 +45,9 @@ export function Plot({ measure: { command, target, points } }: { measure: Measur
               <Shape name={passed ? "proven" : "failed"} />
             </g>
             {index === 0 && <text x="-8" y="-14">{figure(value)}</text>}
+            {index > 0 && index < last && points.length <= MOST_LABELLED && (
+              <text y="-14" text-anchor="middle">{figure(value)}</text>
+            )}
             {index === last && last > 0 && <text x="8" y="-14" text-anchor="end">{figure(value)}</text>}
           </svg>
         ))}

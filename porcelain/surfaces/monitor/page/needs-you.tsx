@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Diff } from "../../../view/file-diffs.ts";
 import type { Request } from "../../../view/monitor.ts";
 import { termsOf } from "../telling.ts";
 import { FileChanges } from "./diff.tsx";
@@ -37,6 +38,20 @@ function Answer({ answering, digest }: { answering: Answering; digest: string })
   );
 }
 
+/** The totals say what lies beyond the edge of the box. */
+function PinnedChanges({ diff }: { diff: Diff }): VNode {
+  const label = useWords().pinnedDiff(diff.files.length + diff.omittedFiles);
+  const total = (kind: "added" | "removed"): number => diff.files.reduce((sum, file) => sum + file[kind], 0);
+  return (
+    <div>
+      <p class="terms">{`${label} (+${total("added")} −${total("removed")})`}</p>
+      <Scroller kind="pinned" label={label}>
+        <FileChanges diff={diff} />
+      </Scroller>
+    </div>
+  );
+}
+
 /** Nothing here is shortened without saying so, because it is what the person agrees to. */
 export function NeedsYou({ request, answering }: { request: Request; answering: Answering }): VNode {
   const words = useWords();
@@ -54,14 +69,7 @@ export function NeedsYou({ request, answering }: { request: Request; answering: 
             {items.map((item, index) => <code key={index} class="command">{item}</code>)}
           </p>
         ))}
-        {request.pinnedDiff && (
-          <div>
-            <p class="terms">{words.pinnedDiff}</p>
-            <Scroller kind="pinned" label={words.pinnedDiff}>
-              <FileChanges diff={request.pinnedDiff} />
-            </Scroller>
-          </div>
-        )}
+        {request.pinnedDiff && <PinnedChanges diff={request.pinnedDiff} />}
       </div>
       <div class="stack">
         <Answer answering={answering} digest={request.digest} />

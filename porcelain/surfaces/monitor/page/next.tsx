@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { quotePath } from "../../../../plumbing/cli/text.ts";
 import type { MonitorView, Phase } from "../../../view/monitor.ts";
-import type { Line, Tone } from "../telling.ts";
+import { afterwards, type Line, type Tone } from "../telling.ts";
 import { useWords } from "./language.ts";
 import { Caution } from "./marks.tsx";
 import { Said } from "./said.tsx";
@@ -52,7 +52,8 @@ function Paths({ paths }: { paths: readonly string[] }): VNode {
   );
 }
 
-export function Next({ view: { next, now, request, files, warnings } }: { view: MonitorView }): VNode {
+export function Next({ view }: { view: MonitorView }): VNode {
+  const { next, now, request, files, warnings } = view;
   const words = useWords();
   const { who, action, will, rejection } = next;
   const said: Line[] = [
@@ -66,7 +67,7 @@ export function Next({ view: { next, now, request, files, warnings } }: { view: 
         <p class={`pill ${TONES[who]}`}>{words.who[who]}</p>
       </div>
       <p class="action">{words.actions[action]}</p>
-      <p class="quiet">{words.afterwards[action]}</p>
+      <p class="quiet">{afterwards(view, words)}</p>
       {rejection && !rejection.comment && <p>{words.youRejected}</p>}
       <Said lines={said} />
       {files.changes.length > 0 && (

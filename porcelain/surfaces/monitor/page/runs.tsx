@@ -97,7 +97,7 @@ export function Run({ run }: { run: RunCard }): VNode {
       <p class="claim">{run.goal}</p>
       <TaskGraph tasks={run.tasks} />
       {trouble.some(Boolean) && <Output text={trouble.filter(Boolean).join("\n\n").trimEnd()} />}
-      <Checks checks={run.checks} />
+      <Checks checks={run.checks} isPast />
     </li>
   );
 }

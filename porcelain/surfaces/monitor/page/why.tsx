@@ -15,7 +15,11 @@ export function Why({ setback }: { setback: Setback }): VNode {
         <div class="stack">
           <h3 class="label">{words.whatFailed(setback.cycle)}</h3>
           <p class="claim">{excerpt(setback.hypothesis)}</p>
-          <Checks checks={setback.checks.filter((check) => !isPassing(check))} />
+          <Checks
+            checks={setback.checks.filter((check) => !isPassing(check)).slice(0, 1)}
+            remark={words.atTheTime}
+            isPast
+          />
         </div>
         <div class="stack">
           <h3 class="label">{words.lesson}</h3>

@@ -34,7 +34,7 @@ export const ENGLISH = {
     unprotect: "The agent may now change freely",
   },
   within: (duration: string) => `within ${duration}`,
-  pinnedDiff: "Protected files would change like this",
+  pinnedDiff: (count: number) => `${counted(count, "protected file")} would change like this`,
   loosening: "Approving may make the checks easier to pass.",
   comment: "Comment for the agent (optional)",
   approve: "Approve",
@@ -67,7 +67,11 @@ export const ENGLISH = {
   },
   paused: "Paused until you answer",
   checksFailed: "The last fix did not pass",
-  endings: { success: "Finished: goal reached", failure: "Ended: goal not reached" },
+  endings: {
+    success: "Finished: goal reached",
+    unchecked: "Finished, with no check of the whole goal",
+    failure: "Ended: goal not reached",
+  },
   headlines: {
     unstarted: "No goal has been set in this project yet",
     interview: "The agent is finding out what you want",
@@ -103,6 +107,8 @@ export const ENGLISH = {
     broken: "Could not finish",
     unrun: "Not run yet",
   },
+  pastStates: { passed: "Passed", failed: "Failed", tampered: "Passed only because the tests were changed" },
+  atTheTime: "at the time",
   measured: (value: string) => `measured ${value}`,
   target: (target: string) => `target: ${target}`,
   comparisons: {
@@ -147,7 +153,7 @@ export const ENGLISH = {
     record: "That closes this part of the work.",
     define: "gil runs the check before anything is changed.",
     suggest: "Then it changes the files to try it.",
-    edit: "Then gil runs the checks, if there are any.",
+    edit: "Then gil runs the checks itself.",
     judge: "gil accepts a success only if the checks pass.",
     rethink: "gil will not accept a success while a check fails.",
     goBack: "The lesson is kept, and it tries another way.",
@@ -155,10 +161,11 @@ export const ENGLISH = {
     proceed: "Only you can end it.",
     rest: "To start something new, tell your agent.",
   },
+  uncheckedAfterwards: "No check was set, so gil can only record what it says.",
   courses: {
     goal: {
       title: "How the work goes",
-      stages: ["Agree on a goal", "Solve problems, one a round", "You approve the end"],
+      stages: ["Agree on a goal", "Solve one problem at a time", "You approve the end"],
     },
     round: { title: "This round", stages: ["Name the problem", "Pick an idea", "Try it, and gil checks", "Decide"] },
   },
@@ -205,7 +212,7 @@ export const ENGLISH = {
 
   details: "Details",
   folds: {
-    files: "Files changed just now",
+    files: "Latest file changes",
     cycles: "Every round, step by step",
     measures: "Measurements",
     runs: "Verified runs",

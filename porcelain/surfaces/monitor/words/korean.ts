@@ -33,7 +33,7 @@ export const KOREAN: Words = {
     unprotect: "에이전트가 자유롭게 바꿀 수 있게 되는 파일",
   },
   within: (duration) => `${duration} 이내`,
-  pinnedDiff: "보호된 파일이 이렇게 바뀝니다",
+  pinnedDiff: (count) => `보호된 파일 ${count}개가 이렇게 바뀝니다`,
   loosening: "승인하면 검사를 통과하기가 더 쉬워질 수 있습니다.",
   comment: "에이전트에게 남길 말 (선택)",
   approve: "승인",
@@ -66,7 +66,11 @@ export const KOREAN: Words = {
   },
   paused: "답을 기다리며 멈춤",
   checksFailed: "방금 고친 내용이 검사를 통과하지 못함",
-  endings: { success: "완료: 목표 달성", failure: "종료: 목표 미달성" },
+  endings: {
+    success: "완료: 목표 달성",
+    unchecked: "완료: 목표 전체에 대한 검사는 없음",
+    failure: "종료: 목표 미달성",
+  },
   headlines: {
     unstarted: "이 프로젝트에는 아직 목표가 없습니다",
     interview: "에이전트가 원하시는 것을 알아보고 있습니다",
@@ -102,6 +106,8 @@ export const KOREAN: Words = {
     broken: "끝까지 실행되지 못함",
     unrun: "아직 실행 전",
   },
+  pastStates: { passed: "통과함", failed: "실패함", tampered: "테스트를 바꿔서 통과했을 뿐" },
+  atTheTime: "당시의 결과",
   measured: (value) => `측정값 ${value}`,
   target: (target) => `목표: ${target}`,
   comparisons: {
@@ -146,7 +152,7 @@ export const KOREAN: Words = {
     record: "그러면 이 부분의 작업이 끝납니다.",
     define: "무엇이든 바꾸기 전에 gil이 먼저 검사합니다.",
     suggest: "그다음 파일을 고쳐 시험합니다.",
-    edit: "검사가 있으면 그다음 gil이 실행합니다.",
+    edit: "그다음 gil이 직접 검사합니다.",
     judge: "검사를 통과해야만 gil이 성공으로 인정합니다.",
     rethink: "검사가 실패하는 동안 gil은 성공을 인정하지 않습니다.",
     goBack: "배운 점은 남기고 다른 방법을 시도합니다.",
@@ -154,6 +160,7 @@ export const KOREAN: Words = {
     proceed: "마치려면 직접 승인해야 합니다.",
     rest: "새로운 일을 시작하려면 에이전트에게 말해 주세요.",
   },
+  uncheckedAfterwards: "검사가 없어서 gil은 에이전트의 말을 기록만 합니다.",
   courses: {
     goal: { title: "전체 흐름", stages: ["목표 합의", "회차마다 문제 해결", "마무리 승인"] },
     round: { title: "이번 회차", stages: ["문제 정하기", "방법 고르기", "시험하고 gil이 검사", "판단"] },

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
+import { Database } from "../../../../plumbing/store/database.ts";
+import { tryLock } from "../../../../plumbing/store/lock.ts";
+import * as gil from "../../../../porcelain/mod.ts";
+import { Rights } from "../../../../porcelain/surfaces/monitor/rights.ts";
+import { served, waitingLab } from "../../../support/monitor.ts";
+import { INTERVIEW } from "../../../support/reports.ts";
+import { until } from "../../../support/store.ts";
+
+function send(url, { body, ...options } = {}) {
+  return new Promise((resolve, reject) => {
+    request(url, { agent: false, method: body === undefined ? "GET" : "POST", ...options }, async (response) => {
+      resolve({ status: response.statusCode, headers: response.headers, body: await text(response) });
+    }).on("error", reject).end(typeof body === "object" ? JSON.stringify(body) : body);
+  });
+}
+
+Deno.test("the server", async (t) => {
+  using lab = await waitingLab();
+  await using server = await served(lab, { onTerminal: true });
+  const [url, key] = server.url.split("#");
+  const { origin, port } = new URL(url);
+  const { digest } = (await lab.gil(["monitor"])).request;
+  const yes = { approved: true, digest, comment: "" };
+
+  await t.step("serves a page under a strict policy, in the browser's language", async () => {
+    assert.match(url, /^http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\/$/);
+    const { body, headers } = await send(url, { headers: { "accept-language": "de-DE,ko;q=0.9,en;q=0.8" } });
+    assert.match(body, new RegExp(`<html lang="ko">[^]*확인이 필요합니다[^]*${INTERVIEW.statement}`));
+    assert.ok(!body.includes(key));
+    assert.match(headers["content-security-policy"], /^default-src 'none';.*frame-ancestors 'none'$/);
+    assert.doesNotMatch(headers["content-security-policy"], /unsafe|\*/);
+  });
+
+  await t.step("tells nothing to a request without the path, or from another site", async () => {
+    const strays = [
+      ...["/", "/frame", `/${"0".repeat(32)}/`].map((path) => [origin + path]),
+      ...["other", "?project=other", "answer"].map((rest) => [url + rest]),
+      [url, { headers: { host: `rebound.example:${port}` } }],
+      [url, { headers: { host: `localhost:${port}` } }],
+      [`${url}frame`, { headers: { origin: "https://other.example" } }],
+      ...[{}, { origin: "null" }, { origin: "http://127.0.0.1:1" }].map((
+        headers,
+      ) => [`${url}right`, { headers, body: { key } }]),
+    ];
+    for (const [address, options] of strays) {
+      const { status, body } = await send(address, options);
+      assert.deepEqual([status, body], [404, ""], JSON.stringify([address, options]));
+    }
+  });
+
+  await t.step("reads while the project is locked and the database is being written", async () => {
+    using _lock = tryLock(lab.path(".gil/store/lock"));
+    using writer = new Database(lab.path(".gil/store/gil.db"));
+    writer.run("BEGIN IMMEDIATE");
+    assert.ok(JSON.parse((await send(`${url}frame`)).body).body.includes(INTERVIEW.statement));
+  });
+
+  await t.step("exchanges the key once, and takes an answer only with the right that it bought", async () => {
+    const exchange = (key) => send(`${url}right`, { headers: { origin }, body: { key } });
+    const answer = async (right, body, from = origin) =>
+      (await send(`${url}answer`, { headers: { origin: from, "gil-right": right }, body })).status;
+
+    assert.deepEqual([await answer(key, yes), (await exchange("guess")).status], [403, 403]);
+    const { right } = JSON.parse((await exchange(key)).body);
+    assert.equal((await exchange(key)).status, 403);
+    assert.equal(await answer(right, yes, "https://other.example"), 404);
+    for (const bad of ["{", { ...yes, approved: "yes" }, { approved: true }]) {
+      assert.equal(await answer(right, bad), 400);
+    }
+    assert.equal(await answer(right, { ...yes, digest: "another" }), 409);
+    assert.equal((await gil.status(lab.root)).waitingFor, "approval");
+
+    assert.deepEqual([await answer(right, yes), await answer(right, yes)], [200, 409]);
+    assert.equal((await gil.status(lab.root)).chain.goal, INTERVIEW.statement);
+  });
+});
+
+Deno.test("a right lasts while its window keeps asking, and a withdrawn key buys none", async () => {
+  using rights = new Rights(1);
+  const [kept, closed] = [rights.issueKey(), rights.issueKey()].map((key) => rights.exchange(key.text));
+  const window = rights.attend(kept);
+  await new Promise((resolve) => setTimeout(resolve, 1));
+  assert.equal(rights.attend(closed), undefined);
+  assert.equal(rights.areHeld, true);
+  window[Symbol.dispose]();
+  await until(() => !rights.areHeld);
+
+  const key = rights.issueKey();
+  key[Symbol.dispose]();
+  assert.equal(rights.exchange(key.text), undefined);
+});

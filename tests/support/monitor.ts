@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { chromium } from "playwright-core";
+import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
+import { pendingQuestion } from "../../porcelain/workflows/experiment/question.ts";
+import { BROKEN, Lab } from "./experiments.ts";
+import { HANDOFF, INTERVIEW } from "./reports.ts";
+
+const PATIENCE_MS = 90_000;
+
+export function launchBrowser() {
+  return chromium.launch({ executablePath: "/usr/bin/chromium", timeout: PATIENCE_MS });
+}
+
+/** A page with a storage of its own. `faults` collects its errors, and whatever its policy blocked. */
+export async function newPage(browser, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-US", ...options });
+  page.setDefaultTimeout(PATIENCE_MS);
+  page.faults = [];
+  page.on("pageerror", ({ message }) => page.faults.push(message));
+  page.on("console", (message) => /Content Security Policy/.test(message.text()) && page.faults.push(message.text()));
+  return page;
+}
+
+export async function pageAt(browser, url, options) {
+  const page = await newPage(browser, options);
+  await page.goto(url);
+  return page;
+}
+
+/** Waits until a part of the page says something. */
+export function shows(page, selector, text) {
+  return page.locator(selector, { hasText: text }).first().waitFor();
+}
+
+/** Runs `gil monitor --serve`, on a pipe as an agent would or on a terminal as a person would. */
+export async function served(project, { onTerminal = false } = {}) {
+  const command = "exec gil monitor --serve --json";
+  const child = project.spawn(
+    onTerminal ? ["script", "--quiet", "--command", command, "/dev/null"] : ["sh", "-c", command],
+  );
+  const output = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
+  const complaints = new Response(child.stderr).text();
+  let line = "";
+  while (!line.includes("\n")) {
+    const { value, done } = await output.read();
+    if (done) assert.fail(`The server ended: ${line}${await complaints}`);
+    line += value;
+  }
+
+  let stopping;
+  async function stop() {
+    const keys = child.stdin.getWriter();
+    if (onTerminal) await keys.write(Uint8Array.of(3));
+    else child.kill();
+    await child.status;
+    await Promise.all([keys.close().catch(() => {}), output.cancel()]);
+    assert.equal(await complaints, "");
+  }
+  const { url } = JSON.parse(line.slice(line.indexOf("{"), line.indexOf("}") + 1));
+  return { url, pid: child.pid, [Symbol.asyncDispose]: () => stopping ??= stop() };
+}
+
+export function approveAsPerson({ place }) {
+  const answer = { approved: true, channel: "terminal", digest: pendingQuestion(place).digest };
+  return makeMove(place, { kind: "answer", answer });
+}
+
+/** A project whose first Synthesis waits for a person. */
+export async function waitingLab(synthesis = {}, files = BROKEN) {
+  const lab = new Lab();
+  lab.write(files);
+  await lab.next({ ...INTERVIEW, ...synthesis });
+  return lab;
+}
+
+export async function agreedLab(synthesis, files) {
+  const lab = await waitingLab(synthesis, files);
+  await approveAsPerson(lab);
+  await lab.next(HANDOFF);
+  return lab;
+}
+
+/** Puts a program in the place of the browser, which notes how it was called. */
+export function withNotedBrowser(project) {
+  const [folder, log] = [`${project.outside}/browser`, `${project.outside}/opened`];
+  Deno.mkdirSync(folder);
+  Deno.writeTextFileSync(log, "");
+  Deno.writeTextFileSync(`${folder}/google-chrome`, `#!/bin/sh\necho "$@" >> '${log}'\n`, { mode: 0o755 });
+  project.env.PATH = `${folder}:${project.env.PATH}`;
+  return { calls: () => Deno.readTextFileSync(log).split("\n").slice(0, -1), ...windowHostOf(project) };
+}
+
+/** Ends the process that `gil monitor --window` left behind for this project's user. */
+export function windowHostOf({ home }) {
+  const pid = () => JSON.parse(Deno.readTextFileSync(`${home}/.local/state/gil/monitor/window.json`)).pid;
+  return { pid, [Symbol.dispose]: () => Deno.kill(pid()) };
+}
