@@ -67,6 +67,7 @@ const GIL: Program = {
         "run restart-writer": async () => (await import("./surfaces/cli/run/recover.ts")).restartWriter,
         "run retry-tasks": async () => (await import("./surfaces/cli/run/recover.ts")).retryTasks,
         "run amend": async () => (await import("./surfaces/cli/run/amend.ts")).amend,
+        "worker": async () => (await import("./surfaces/cli/run/worker.ts")).worker,
       },
     },
     {

@@ -25,6 +25,14 @@ const WRITING = held({ writer: sh(WAIT) }, "writer  running");
 const CHECKING = held({ checks: [checkOf(WAIT)] }, "Candidate");
 const PAUSE = "gil run cancel greeting && export SECONDS_TO_WAIT=0";
 
+/** A NATS server on a port of its own, until the script ends. */
+const WITH_SERVER = `
+  gil key > ../supervisor.pem
+  PATH=$PATH:/usr/sbin nats-server -js -sd .. -a 127.0.0.1 -p -1 > ../log 2>&1 &
+  trap "kill $!" EXIT
+  timeout 60 sh -c 'until grep -qs "is ready" ../log; do sleep 0.05; done'
+  server=nats://$(sed -n 's/.*client connections on //p' ../log) patience=1ms`;
+
 /** Where an example makes sense, and a script that prepares for it. Any other command starts from a save or a run. */
 const SITUATIONS = {
   "start": ["files"],
@@ -45,6 +53,7 @@ const SITUATIONS = {
   "run retry-tasks": ["failed-task"],
   "run amend": ["failed-task", planned()],
   "run publish": ["committed-run"],
+  "worker": ["files", WITH_SERVER],
 };
 
 async function commandsByGroup() {
