@@ -5,6 +5,7 @@ const GIL: Program = {
   version: manifest.version,
   introduction: "gil makes an AI agent's work on a project provable, reversible and resumable.",
   streams: async () => (await import("./streams.ts")).STREAMS,
+  hooks: ["hook"],
   groups: [
     {
       title: "Experiments",
@@ -81,6 +82,8 @@ const GIL: Program = {
       title: "Agent hosts",
       isPorcelain: true,
       commands: {
+        setup: async () => (await import("./surfaces/cli/setup.ts")).setup,
+        hook: async () => (await import("./surfaces/cli/hook.ts")).hook,
         mcp: async () => (await import("./surfaces/cli/mcp.ts")).mcp,
       },
     },

@@ -24,6 +24,8 @@ export interface Program {
   readonly introduction: string;
   readonly groups: readonly CommandGroup[];
   readonly streams: () => Promise<readonly Stream[]>;
+  /** Commands that an agent's host runs, which would take any status above 1 for an order to block the agent. */
+  readonly hooks?: readonly string[];
 }
 
 const HELP_FLAG: Record<string, Flag> = { help: { short: "h", help: "Show this" } };
@@ -137,6 +139,8 @@ export async function dispatch(program: Program, words: readonly string[]): Prom
       for (const output of outputs) output.flush();
     }
   } catch (error) {
-    return error instanceof ClosedPipe ? CLOSED_PIPE_STATUS : report(error, words);
+    const status = error instanceof ClosedPipe ? CLOSED_PIPE_STATUS : report(error, words);
+    const name = words.find((word, index) => word !== "-C" && words[index - 1] !== "-C");
+    return program.hooks?.includes(name ?? "") ? 1 : status;
   }
 }

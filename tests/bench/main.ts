@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { removeAll } from "../../plumbing/store/files.ts";
 import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
+import { benchHooks } from "./hooks.ts";
 import { printHeading, run } from "./measure.ts";
 import { benchProtocol } from "./protocol.ts";
 import { benchRun, benchTasks } from "./runs.ts";
@@ -30,6 +31,7 @@ try {
     const source = join(corpus, size);
     await run("/", ["cp", "-a", source, folder]);
     await benchSnapshots(size, folder);
+    await benchHooks(size, folder);
     await benchRun(size, folder, source);
     if (size === "medium") await benchTasks(folder, source);
     if (size === "small") await benchSmallCheck(folder, scratch);
