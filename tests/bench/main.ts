@@ -9,6 +9,7 @@ import { benchHooks } from "./hooks.ts";
 import { printHeading, run } from "./measure.ts";
 import { benchProtocol } from "./protocol.ts";
 import { benchRun, benchTasks } from "./runs.ts";
+import { benchSearch } from "./search.ts";
 import { benchSnapshots } from "./snapshots.ts";
 
 const { values, positionals } = parseArgs({
@@ -36,6 +37,7 @@ try {
     if (size === "medium") await benchTasks(folder, source);
     if (size === "small") await benchSmallCheck(folder, scratch);
     if (size === "small") await benchProtocol(folder, scratch);
+    await benchSearch(size, folder);
   }
 } finally {
   removeAll(scratch);
