@@ -7,27 +7,32 @@ import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
 import { benchHooks } from "./hooks.ts";
 import { printHeading, run } from "./measure.ts";
+import { peers } from "./peers.ts";
 import { benchProtocol } from "./protocol.ts";
 import { benchRun, benchTasks } from "./runs.ts";
 import { benchSearch } from "./search.ts";
 import { benchSnapshots } from "./snapshots.ts";
+import { benchUntuned, UNTUNED } from "./untuned.ts";
 
 const { values, positionals } = parseArgs({
   options: { only: { type: "string", multiple: true } },
   allowPositionals: true,
 });
 const corpus = resolve(Deno.env.get("INIT_CWD") ?? ".", positionals[0] ?? join(tmpdir(), "gil-corpus"));
-await ensureCorpus(corpus);
+const isWanted = (part) => values.only?.includes(part) ?? true;
+const sizes = ["large", "medium", "small"].filter(isWanted);
+if (sizes.length > 0) await ensureCorpus(corpus);
 
 const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-bench-" }));
 Deno.env.set("XDG_STATE_HOME", join(scratch, "state"));
-const isWanted = (part) => values.only?.includes(part) ?? true;
 
 try {
-  const git = (await run("/", ["git", "--version"])).trim();
-  console.log(`${navigator.hardwareConcurrency} cores, Linux ${Deno.osRelease()}, Deno ${Deno.version.deno}, ${git}\n`);
+  const { versions } = await peers();
+  console.log(
+    `${navigator.hardwareConcurrency} cores, Linux ${Deno.osRelease()}, Deno ${Deno.version.deno}, ${versions}\n`,
+  );
   printHeading();
-  for (const size of ["large", "medium", "small"].filter(isWanted)) {
+  for (const size of sizes) {
     const folder = join(scratch, size);
     const source = join(corpus, size);
     await run("/", ["cp", "-a", source, folder]);
@@ -39,6 +44,7 @@ try {
     if (size === "small") await benchProtocol(folder, scratch);
     await benchSearch(size, folder);
   }
+  for (const name of UNTUNED.filter(isWanted)) await benchUntuned(name, scratch);
 } finally {
   removeAll(scratch);
 }
