@@ -1,4 +1,6 @@
-import { ensureStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { join } from "node:path";
+import { quotePath } from "../../../plumbing/cli/text.ts";
+import { ensureStore, hasStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
@@ -22,7 +24,10 @@ function removedFiles(store: Store, from: TreeId, to: TreeId): string[] {
 
 /** Saves the files if they have changed, and says which have been removed by anything but gil. */
 export async function saveAutomatically(place: Place, reason: string): Promise<Loss | undefined> {
+  const isFirst = !hasStore(join(place.folder, ".gil"));
   using store = ensureStore(place);
+  // The person has to learn of it if an agent has deleted the old one.
+  if (isFirst) place.notice?.(`gil found no store in ${quotePath(store.root)}, so it has made a new one.`);
   return await withPresentTree(store, ({ tree }) => {
     const last = findSave(store);
     if (last?.tree === tree) return undefined;

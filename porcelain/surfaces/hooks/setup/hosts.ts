@@ -104,7 +104,8 @@ export const HOSTS: Readonly<Record<HostName, Host>> = {
       hook("claude", "Stop"),
     ],
     pointers: claudePointers,
-    consent: "Start claude in this folder, and say yes when it asks whether to trust the folder and to use the MCP " +
+    consent:
+      "Start claude in the project's folder, and say yes when it asks whether to trust the folder and to use the MCP " +
       "server gil. To check: claude mcp list",
   },
   codex: {
@@ -120,7 +121,8 @@ export const HOSTS: Readonly<Record<HostName, Host>> = {
       hook("codex", "Stop"),
     ],
     pointers: () => [],
-    consent: "Start codex in this folder and trust the project, or it ignores .codex/. Then trust gil's three hooks " +
+    consent:
+      "Start codex in the project's folder and trust the project, or it ignores .codex/. Then trust gil's three hooks " +
       "in /hooks: until you do, nothing is saved. To check: codex mcp list",
   },
   gemini: {
@@ -132,7 +134,7 @@ export const HOSTS: Readonly<Record<HostName, Host>> = {
       hook("gemini", "AfterAgent"),
     ],
     pointers: geminiPointers,
-    consent: "Start gemini in this folder and trust it, or it ignores .gemini/. To check: gemini mcp list",
+    consent: "Start gemini in the project's folder and trust it, or it ignores .gemini/. To check: gemini mcp list",
   },
 };
 

@@ -110,7 +110,7 @@ Deno.test("a store is made only where the project's own settings ask for the hoo
   assert.equal(await p.sh("find .. -name .gil"), "");
 
   p.write({ ".claude/settings.json": settings });
-  await fire(p, "gil hook PreToolUse", { cwd: p.path("src") });
+  assert.match((await fire(p, "gil hook PreToolUse", { cwd: p.path("src") })).systemMessage, /made a new one/);
   assert.match(await p.sh("gil list-tree save:1"), /\tsrc\/a$/m);
 });
 
