@@ -1,0 +1,39 @@
+import { findCommand } from "../../../plumbing/sandbox/installations.ts";
+import { ifPossible } from "../../../plumbing/store/files.ts";
+import { findRoot, type Place } from "../../../plumbing/store/store.ts";
+import { Draft } from "../hooks/setup/draft.ts";
+import { HOST_NAMES, type HostName, HOSTS } from "../hooks/setup/hosts.ts";
+import { obstaclesTo } from "../hooks/setup/obstacles.ts";
+import { additionsOf } from "../hooks/setup/plan.ts";
+import { failure, type Finding, finding } from "./finding.ts";
+
+function examineHost(draft: Draft, host: HostName): Finding {
+  const { title, wiring } = HOSTS[host];
+  const setUp = `In the project's folder, run: gil setup ${host}`;
+  const isInstalled = [host, `${host}.exe`].some((name) => findCommand(name));
+  if (!wiring.some((addition) => draft.has(addition))) {
+    const detail = `${title} is ${isInstalled ? "installed, but" : "not on PATH, and"} not set up here.`;
+    return finding("hosts", "absent", detail, setUp);
+  }
+
+  const missing = additionsOf(host, draft.root).filter((addition) => !draft.has(addition));
+  if (missing.length > 0) {
+    return finding("hosts", "warning", `${title} lacks ${missing.map(({ name }) => name).join(", ")}.`, setUp);
+  }
+  const obstacles = obstaclesTo(host, draft.root);
+  if (obstacles.length > 0) {
+    return finding("hosts", "warning", `${title} is set up, but something is in its way.`, obstacles.join("\n"));
+  }
+  return finding("hosts", "ok", `${title} is set up. To see that it trusts the project: ${host} mcp list`);
+}
+
+export function examineHosts(place: Place): Finding[] {
+  const draft = new Draft(ifPossible(() => findRoot(place.folder)) ?? place.folder, {});
+  return HOST_NAMES.map((name) => {
+    try {
+      return { ...examineHost(draft, name), name };
+    } catch (error) {
+      return { ...failure("hosts", "warning", error), name };
+    }
+  });
+}

@@ -1,0 +1,7 @@
+import { type RefusalKind, type Refuser, refuser } from "../../../plumbing/cli/refusal.ts";
+
+export const DOCTOR_REFUSALS = {
+  "unhealthy": { topic: "doctor", status: 3 },
+} as const satisfies Record<string, RefusalKind>;
+
+export const refuse: Refuser<keyof typeof DOCTOR_REFUSALS> = refuser(DOCTOR_REFUSALS);
