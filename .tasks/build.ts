@@ -38,20 +38,32 @@ exec "$deno" run --allow-all --no-config --no-lock --quiet "$dist/lib/gil/main.j
 }
 
 /** Before it starts, Deno reads every module that a literal `import()` names, which would be every command's. */
-function hideLazyImports(): void {
+function withHiddenImports(code: string): string {
+  return code.replace(/\bimport\(("\.\/[^"]+")\)/g, "import(String($1))");
+}
+
+/**
+ * Once any library calls `require`, the bundler has every command import `node:module`, which takes longer than an
+ * empty program does. All that is left to require in a bundle is the runtime's own modules.
+ */
+function withLazyRequire(code: string): string {
+  const shim = /^import \{ createRequire as (\w+) \} from "node:module";\nvar __require = \1\(import\.meta\.url\);$/m;
+  return code.replace(shim, "var __require = (name) => process.getBuiltinModule(name);");
+}
+
+function rewriteScripts(rewrite: (code: string) => string): void {
   for (const { name } of Deno.readDirSync(SCRIPTS)) {
-    const code = Deno.readTextFileSync(`${SCRIPTS}/${name}`);
-    Deno.writeTextFileSync(`${SCRIPTS}/${name}`, code.replace(/\bimport\(("\.\/[^"]+")\)/g, "import(String($1))"));
+    Deno.writeTextFileSync(`${SCRIPTS}/${name}`, rewrite(Deno.readTextFileSync(`${SCRIPTS}/${name}`)));
   }
 }
 
 export async function build(): Promise<void> {
   for (const folder of ["bin", "lib", "manual"]) rmSync(`dist/${folder}`, { recursive: true, force: true });
   await deno("bundle", "--quiet", "--code-splitting", "--outdir", SCRIPTS, "porcelain/main.ts", "porcelain/mod.ts");
-  hideLazyImports();
   for (const worker of globSync(WORKERS)) {
     await deno("bundle", "--quiet", "--output", `${SCRIPTS}/${basename(worker, ".ts")}.js`, worker);
   }
+  rewriteScripts((code) => withHiddenImports(withLazyRequire(code)));
   cpSync("manual", "dist/manual", { recursive: true });
   Deno.writeTextFileSync("dist/built-with", `${Deno.execPath()}\n`);
   Deno.mkdirSync("dist/bin");
