@@ -27,6 +27,8 @@ export interface Attempt extends Completion {
 export interface StructuredCall<Reply> {
   /** Limits of size belong in `v.check`, which stays out of the JSON Schema: a large one crashes Ollama's grammar. */
   readonly schema: v.GenericSchema<unknown, Reply>;
+  /** A narrower schema to steer the model with. A reply is held to `schema` alone. */
+  readonly steering?: v.GenericSchema;
   /** The part of the context that is kept for the reply. */
   readonly replyShare: number;
   /** The prompt, within `room` bytes if it can be. It must hold `format`: some models ignore the server's schema. */
@@ -48,10 +50,10 @@ export function roomFor(contextTokens: number, replyShare: number): number {
 /** The context is budgeted by estimate. If the server finds the prompt too long all the same, more is left out. */
 async function completeWithin<Reply>(
   provider: Provider,
-  { schema: valibotSchema, replyShare, compose, signal }: StructuredCall<Reply>,
+  { schema: accepted, steering = accepted, replyShare, compose, signal }: StructuredCall<Reply>,
   correction: string,
 ): Promise<Attempt> {
-  const { $schema: _draft, ...schema } = toJsonSchema(valibotSchema, { ignoreActions: ["check", "raw_check"] });
+  const { $schema: _draft, ...schema } = toJsonSchema(steering, { ignoreActions: ["check"] });
   const format = `Reply with JSON alone, in this shape: ${shapeOf(schema)}`;
   const context = await provider.contextTokens(signal);
   const replyTokens = Math.floor(context * replyShare);

@@ -6,27 +6,42 @@ const MOST_STATEMENTS = 12;
 const MOST_CITATIONS = 6;
 const TOKENS_A_STATEMENT = 160;
 
-const Citation = v.union([
-  v.object({ path: v.string(), start: Whole, end: Whole, quote: v.string() }),
-  v.object({ event: Whole, quote: v.string() }),
-], "Expected path, start, end and quote, or event and quote");
+const MOST_PATHS_OFFERED = 40;
+/** What needs an escape in JSON can break the server's grammar. */
+const PLAIN_PATH = /^[^"\\\p{C}]+$/u;
 
-const Sentence = v.pipe(v.string(), v.nonEmpty("Expected a sentence"));
-
-function draftOf(statements: number, citations: number): v.GenericSchema<unknown, Draft> {
-  const Statement = v.object({ text: Sentence, citations: v.pipe(v.array(Citation), v.maxLength(citations)) });
-  return v.object({ statements: v.pipe(v.array(Statement), v.minLength(1), v.maxLength(statements)) });
-}
-
-export const Draft = draftOf(MOST_STATEMENTS, MOST_CITATIONS);
-
-export type Citation = v.InferOutput<typeof Citation>;
+export type Citation =
+  | { readonly path: string; readonly start: number; readonly end: number; readonly quote: string }
+  | { readonly event: number; readonly quote: string };
 
 export interface Draft {
   readonly statements: readonly { readonly text: string; readonly citations: readonly Citation[] }[];
 }
 
-const Input = v.strictObject({ ...SCENE, question: v.string() });
+/** The schema allows no more than a reply of this many tokens has room for. */
+function draftOf(replyTokens: number, path: v.GenericSchema<string> = v.string()): v.GenericSchema<unknown, Draft> {
+  const fitting = Math.max(1, Math.floor(replyTokens / TOKENS_A_STATEMENT));
+  const citation = v.union([
+    v.object({ path, start: Whole, end: Whole, quote: v.string() }),
+    v.object({ event: Whole, quote: v.string() }),
+  ], "Expected path, start, end and quote, or event and quote");
+  const statement = v.object({
+    text: v.pipe(v.string(), v.nonEmpty("Expected a sentence")),
+    citations: v.pipe(v.array(citation), v.maxLength(Math.min(fitting, MOST_CITATIONS))),
+  });
+  return v.object({
+    statements: v.pipe(v.array(statement), v.minLength(1), v.maxLength(Math.min(fitting, MOST_STATEMENTS))),
+  });
+}
+
+export const Draft = draftOf(Infinity);
+
+const Input = v.strictObject({
+  ...SCENE,
+  question: v.string(),
+  /** The files of which this turn retained text. */
+  paths: v.optional(v.array(v.string()), []),
+});
 
 const ROLE = `Your role: answer the question in its language, in as few short statements as it takes.
 Cite this turn's records for each: a file's path and line numbers, or an event's number, with an exact quote.
@@ -36,10 +51,11 @@ export const ANSWER: Node<v.InferOutput<typeof Input>, Draft> = {
   name: "answer",
   input: Input,
   brief: ({ question }) => ({ seesClaims: true, role: ROLE, subject: `Question: ${question}` }),
-  /** The schema allows no more than the reply has room for. */
-  reply(_input, replyTokens) {
-    const fitting = Math.max(1, Math.floor(replyTokens / TOKENS_A_STATEMENT));
-    return draftOf(Math.min(fitting, MOST_STATEMENTS), Math.min(fitting, MOST_CITATIONS));
+  reply: (_input, replyTokens) => draftOf(replyTokens),
+  steering({ paths }, replyTokens) {
+    const canOffer = paths.length > 0 && paths.length <= MOST_PATHS_OFFERED &&
+      paths.every((path) => PLAIN_PATH.test(path));
+    return canOffer ? draftOf(replyTokens, v.picklist(paths)) : undefined;
   },
 };
 

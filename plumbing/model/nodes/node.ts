@@ -11,6 +11,7 @@ export interface Node<Input extends Scene, Reply> {
   readonly input: v.GenericSchema<unknown, Input>;
   brief(input: Input): Briefing;
   reply(input: Input, replyTokens: number): v.GenericSchema<unknown, Reply>;
+  steering?(input: Input, replyTokens: number): v.GenericSchema | undefined;
 }
 
 export interface NodeOptions {
@@ -29,6 +30,7 @@ export async function callNode<Input extends Scene, Reply>(
   const replyTokens = await provider.contextTokens(signal) * REPLY_SHARE;
   return await callStructured(provider, {
     schema: node.reply(input, replyTokens),
+    steering: node.steering?.(input, replyTokens),
     replyShare: REPLY_SHARE,
     compose(room, format) {
       const composed = composePrompt(input, node.brief(input), room, format);

@@ -6,6 +6,7 @@ import { oneLine } from "../../view/prose.ts";
 import { checkCitation, sourcesOf } from "./citations.ts";
 import type { EventData, NodeName } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
+import { pathsIn } from "./passages.ts";
 import type { Turn } from "./turn.ts";
 
 const MOST_REJECTIONS = 3;
@@ -77,7 +78,8 @@ export class Gates {
 
   async #draft(): Promise<CheckedDraft> {
     const { turn, evidence } = this;
-    const draft = await turn.call(ANSWER, { question: turn.request.question });
+    const paths = [...new Set(pathsIn(evidence.retained))];
+    const draft = await turn.call(ANSWER, { question: turn.request.question, paths });
     const seq = turn.record("answer.drafted", turn.attach(`\n${renderDraft(draft)}`));
     const citations = draft.statements.map((each) =>
       each.citations.map((one) => checkCitation(evidence.retained, one))

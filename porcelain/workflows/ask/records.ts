@@ -6,6 +6,7 @@ import { renderRecord, type ViewRecord } from "../../../plumbing/model/nodes/sce
 import type { Store } from "../../../plumbing/store/store.ts";
 import { oneLine } from "../../view/prose.ts";
 import { type Attached, type TurnEvent, TURNS } from "./events.ts";
+import type { Quoting } from "./quoted-files.ts";
 
 export function turnCount(store: Store): number {
   return streamsIn(store, TURNS).length;
@@ -20,8 +21,10 @@ export function attachedText(store: Store, { text }: Attached): string | undefin
   return store.objects.isForgotten(text) ? undefined : decode(store.objects.read(text));
 }
 
+type TextSource = (attached: Attached) => string | undefined;
+
 /** Undefined for the events that no model is shown. */
-function visibleText(store: Store, { type, data }: TurnEvent): string | undefined {
+function visibleText({ type, data }: TurnEvent, textOf: TextSource): string | undefined {
   switch (type) {
     case "question.asked":
       return oneLine(data.question);
@@ -33,7 +36,7 @@ function visibleText(store: Store, { type, data }: TurnEvent): string | undefine
     case "evidence.reviewed":
     case "answer.drafted":
     case "answer.reviewed":
-      return attachedText(store, data);
+      return textOf(data);
     case "citations.checked":
       return `${data.valid.filter(Boolean).length} of ${data.valid.length} in #${data.draft} match`;
     case "answer.delivered":
@@ -41,27 +44,20 @@ function visibleText(store: Store, { type, data }: TurnEvent): string | undefine
   }
 }
 
-export function recordOf(store: Store, event: JournalEvent): ViewRecord | undefined {
-  const text = visibleText(store, event as NewEvent as TurnEvent);
+export function recordOf(event: JournalEvent, textOf: TextSource): ViewRecord | undefined {
+  const text = visibleText(event as NewEvent as TurnEvent, textOf);
   return text === undefined ? undefined : { seq: event.seq, type: event.type, class: event.class, text };
 }
 
-export interface Earlier {
-  readonly records: readonly ViewRecord[];
-  /** The files that those records may quote. */
-  readonly quotes: readonly string[];
-}
-
 /** The newest whole records of the turns before this one that fit in `room` characters. */
-export function earlierRecords(store: Store, turn: number, room: number): Earlier {
-  const earlier = { records: [] as ViewRecord[], quotes: [] as string[] };
+export function earlierRecords(store: Store, turn: number, room: number): (ViewRecord & Quoting)[] {
+  const earlier: (ViewRecord & Quoting)[] = [];
   for (let number = turn - 1, free = room; number > 0; number--) {
     for (const event of eventsOfTurn(store, number).reverse()) {
-      const record = recordOf(store, event);
+      const record = recordOf(event, (attached) => attachedText(store, attached));
       if (!record) continue;
       if ((free -= renderRecord(record).length) < 0) return earlier;
-      earlier.records.unshift(record);
-      earlier.quotes.push(...(event.data as Partial<Attached>).quotes ?? []);
+      earlier.unshift({ ...record, quotes: (event.data as Partial<Attached>).quotes ?? [] });
     }
   }
   return earlier;

@@ -8,6 +8,7 @@ import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts
 import type { Store } from "../../../plumbing/store/store.ts";
 import { oneLine } from "../../view/prose.ts";
 import { type Attached, type EventData, type NodeName, type TurnEvent, TURNS } from "./events.ts";
+import { QuotedFiles } from "./quoted-files.ts";
 import { earlierRecords, eventsOfTurn, questionOf, recordOf, turnCount } from "./records.ts";
 
 const EARLIER_CHARACTERS = 8000;
@@ -41,8 +42,9 @@ export class Turn {
   readonly leftOut = new Set<number>();
   readonly #number: number;
   readonly #records: ViewRecord[] = [];
-  /** Every file that a model may have seen, and so may quote. */
-  readonly #seen = new Set<string>();
+  /** The store declines text that was once forgotten, and this turn must still be able to show it. */
+  readonly #texts = new Map<string, string>();
+  #quoted = new QuotedFiles();
   #previousQuestion?: string;
 
   constructor(readonly store: Store, readonly request: TurnRequest) {
@@ -69,9 +71,9 @@ export class Turn {
     const contextTokens = await this.request.provider.contextTokens(this.request.signal);
     this.room = roomFor(contextTokens, REPLY_SHARE) - FIXED_BYTES;
     if (this.hasPast) {
-      const { records, quotes } = earlierRecords(this.store, this.#number, Math.min(EARLIER_CHARACTERS, this.room / 4));
+      const records = earlierRecords(this.store, this.#number, Math.min(EARLIER_CHARACTERS, this.room / 4));
       this.#records.push(...records);
-      quotes.forEach((path) => this.#seen.add(path));
+      this.#quoted = new QuotedFiles(records);
       this.#previousQuestion = questionOf(eventsOfTurn(this.store, this.#number - 1));
     }
     this.record("view.anchored", { anchor: this.#records.at(0)?.seq ?? this.start, contextTokens });
@@ -89,16 +91,15 @@ export class Turn {
   record<Type extends keyof EventData>(type: Type, data: EventData[Type]): number {
     const objects = "text" in data ? [data.text] : [];
     const [event] = append(this.store, { ...TURNS, name: this.name }, [{ type, data, objects } as TurnEvent]);
-    const record = recordOf(this.store, event);
+    const record = recordOf(event, ({ text }) => this.#texts.get(text));
     if (record) this.#records.push(record);
     return event.seq;
   }
 
-  /** Stores text for an event. Without `quotes` it is a model's, which may repeat anything that the model has seen. */
-  attach(text: string, quotes?: readonly string[]): Attached {
-    quotes?.forEach((path) => this.#seen.add(path));
-    const id = writeObjects(this.store.db, (writer) => putBytes(writer, encode(text)));
-    return { text: id, quotes: [...new Set(quotes ?? this.#seen)] };
+  /** Stores text for an event. Without `paths` it is a model's, which may repeat what the model has seen. */
+  attach(text: string, paths?: readonly string[]): Attached {
+    this.#quoted.add(paths ?? []);
+    return this.#keep(text, paths ? [...new Set(paths)] : this.#quoted.inReply(text));
   }
 
   call<Input extends Scene, Reply>(node: Node<Input, Reply>, input: Omit<Input, keyof Scene>): Promise<Reply> {
@@ -116,6 +117,13 @@ export class Turn {
     this.tokens = { prompt: this.tokens.prompt + tokens.prompt, reply: this.tokens.reply + tokens.reply };
     leftOut.forEach((seq) => this.leftOut.add(seq));
     this.record("model.called", { node, tokens, accepted: problem === undefined, leftOut });
-    this.record("model.exchanged", { node, ...this.attach(JSON.stringify({ prompt, response: text, problem })) });
+    const exchange = JSON.stringify({ prompt, response: text, problem });
+    this.record("model.exchanged", { node, ...this.#keep(exchange, this.#quoted.inPrompt()) });
+  }
+
+  #keep(text: string, quotes: readonly string[]): Attached {
+    const id = writeObjects(this.store.db, (writer) => putBytes(writer, encode(text)));
+    this.#texts.set(id, text);
+    return { text: id, quotes };
   }
 }

@@ -1,0 +1,91 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { ollamaAddress, probeOllama } from "../../plumbing/model/ollama.ts";
+import { exists, ifPossible, removeAll } from "../../plumbing/store/files.ts";
+import { deadAddress } from "./ollama.ts";
+
+export const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "gil-tests");
+
+const HUB = Deno.env.get("HF_ENDPOINT") || "https://huggingface.co";
+const FILES = [
+  "config.json",
+  "model.safetensors",
+  "tokenizer.json",
+  "tokenizer_config.json",
+  "special_tokens_map.json",
+];
+
+/** The SmolLM2 models speak ChatML. On a busy machine, threads that wait for each other are far slower than one. */
+const MODELFILE = `FROM .
+TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+PARAMETER stop <|im_end|>
+PARAMETER num_thread 1
+`;
+
+function isInstalled(program) {
+  return ifPossible(() => new Deno.Command(program, { args: ["--help"] }).outputSync().success) ?? false;
+}
+
+async function run(program, args, options) {
+  const { success, stderr } = await new Deno.Command(program, { args, ...options }).output();
+  if (!success) throw new Error(`${program} ${args[0]} failed: ${new TextDecoder().decode(stderr).slice(-2000)}`);
+}
+
+async function findOllama() {
+  const installed = join(CACHE, "ollama", "bin", "ollama");
+  if (isInstalled("ollama")) return "ollama";
+  if (exists(installed)) return installed;
+  if (!isInstalled("micromamba")) throw new Error("This needs ollama on PATH, or micromamba to install it with.");
+  await run("micromamba", ["create", "-y", "-q", "-p", join(CACHE, "ollama"), "-c", "conda-forge", "ollama=*=cpu*"]);
+  return installed;
+}
+
+async function download(repository, file, folder) {
+  const response = await fetch(`${HUB}/${repository}/resolve/main/${file}`);
+  if (!response.ok) throw new Error(`Cannot download ${file} of ${repository}: HTTP ${response.status}`);
+  await Deno.writeFile(join(folder, file), response.body);
+}
+
+async function importModel(program, env, repository, creation) {
+  const folder = Deno.makeTempDirSync({ dir: CACHE });
+  try {
+    await Promise.all(FILES.map((file) => download(repository, file, folder)));
+    Deno.writeTextFileSync(join(folder, "Modelfile"), MODELFILE);
+    await run(program, ["create", ...creation], { cwd: folder, env });
+  } finally {
+    removeAll(folder);
+  }
+}
+
+/** A real Ollama server on a port of its own, with a model from Hugging Face. Both are kept in the user's cache. */
+export async function liveOllama(repository, { quantize, env: settings } = {}) {
+  const model = `${repository.split("/")[1].toLowerCase()}:${quantize ?? "f16"}`;
+  // A server deletes the files that it has no model for, so no two kinds share a folder.
+  const home = join(CACHE, model.replace(":", "-"));
+  Deno.mkdirSync(home, { recursive: true });
+  const program = await findOllama();
+  const url = deadAddress();
+  const env = { HOME: home, OLLAMA_HOST: url, OLLAMA_MODELS: join(home, "models"), OLLAMA_NO_CLOUD: "1", ...settings };
+  const log = join(home, "server.log");
+  const args = ["-c", 'exec nice -n 10 "$0" serve > "$1" 2>&1', program, log];
+  const server = new Deno.Command("sh", { args, env, stdin: "null" }).spawn();
+  const stop = () => ifPossible(() => server.kill());
+  let hasEnded = false;
+  server.status.then(() => (hasEnded = true));
+  addEventListener("unload", stop);
+
+  let state;
+  while (!(state = await probeOllama(ollamaAddress(url))).answers) {
+    if (hasEnded) throw new Error(`ollama serve ended. See ${log}`);
+    await pause(100);
+  }
+  if (!state.models.includes(model)) {
+    await importModel(program, env, repository, [model, ...(quantize ? ["--quantize", quantize] : [])]);
+  }
+  server.unref();
+  return { url, model, pid: server.pid, [Symbol.dispose]: stop };
+}
