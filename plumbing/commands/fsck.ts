@@ -3,6 +3,9 @@ import type { Output } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { counted } from "../cli/text.ts";
 import { auditStore, type Problem } from "../journal/audit.ts";
+import { rebuildProjection, streamsIn } from "../journal/projection.ts";
+import { wholeJournal } from "../journal/read.ts";
+import type { Stream } from "../journal/stream.ts";
 import { ifPossible } from "../store/files.ts";
 import { lossesIn } from "../store/losses.ts";
 import { allRefs } from "../store/refs.ts";
@@ -21,11 +24,23 @@ function printReach(store: Store, problems: readonly Problem[], out: Output): st
   return `Saves and snapshots that are intact: ${intact.length} of ${refs.length}.`;
 }
 
+/** Makes again what follows from the journal, if that is whole. */
+function repair(store: Store, streams: readonly Stream[]): void {
+  store.db.write(() => {
+    store.db.run("REINDEX");
+    for (const _checked of wholeJournal(store));
+    for (const stream of streams.flatMap((each) => streamsIn(store, each))) rebuildProjection(store, stream);
+  });
+}
+
 export const fsck: Command = {
   summary: "Rehash every object, walk the journal's chain, and replay every projection",
+  usage: "[--repair]",
   example: "gil fsck",
-  async run({ place, out, streams }) {
+  flags: { repair: { help: "First rebuild the database's indexes and the cached state from the journal" } },
+  async run({ args, place, out, streams }) {
     using store = openStore(place);
+    if (args.has("repair")) repair(store, await streams());
     const { objects, events, problems } = auditStore(store, await streams());
     if (problems.length === 0) return out.text(`ok\t${counted(objects, "object")}, ${counted(events, "event")}`);
 

@@ -48,6 +48,7 @@ export const writeObject: Command = {
       : args.operands;
     for (const path of paths) {
       using file = openInput(resolve(place.folder, path));
+      requireAtMost(LARGEST_FILE, Deno.statSync(resolve(place.folder, path)).size, file.name);
       ids.push(putStream(writer, bounded(file)));
     }
     publish();

@@ -1,10 +1,13 @@
 import { damaged } from "../cli/failure.ts";
+import { MIB, requireAtMost } from "../cli/input.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
 import { loadProjection, saveProjection } from "./projection.ts";
 import { hashOf, lastEvent } from "./read.ts";
 import { classOf, type JournalEvent, type NewEvent, type Stream } from "./stream.ts";
+
+const LARGEST_EVENT = 32 * MIB;
 
 /**
  * Appends events and updates the stream's cached state in one transaction, which joins the caller's if it has one.
@@ -42,6 +45,7 @@ function withWholeCharacters(data: unknown): unknown {
 
 function insert(store: Store, stream: Stream, event: NewEvent, last: JournalEvent | undefined): JournalEvent {
   const data = canonicalJson(withWholeCharacters(event.data));
+  requireAtMost(LARGEST_EVENT, data.length, `An event of type ${event.type}`);
   const unhashed = {
     seq: (last?.seq ?? 0) + 1,
     prev: last?.hash ?? null,

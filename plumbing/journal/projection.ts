@@ -12,12 +12,14 @@ export interface Projection {
   readonly isCached: boolean;
 }
 
+function headOf(store: Store, { name }: Stream): number {
+  return store.db.get<{ head: number }>("SELECT coalesce(max(seq), 0) AS head FROM events WHERE stream = ?", name)!
+    .head;
+}
+
 /** Must be called, and its state used, inside one transaction. */
 export function loadProjection(store: Store, stream: Stream): Projection {
-  const { head } = store.db.get<{ head: number }>(
-    "SELECT coalesce(max(seq), 0) AS head FROM events WHERE stream = ?",
-    stream.name,
-  )!;
+  const head = headOf(store, stream);
   const cached = store.db.get<{ version: number; seq: number }>(
     "SELECT version, seq FROM projections WHERE stream = ?",
     stream.name,
@@ -65,6 +67,13 @@ export function saveProjection(store: Store, stream: Stream, { state, head, isCa
     else db.run("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", stream.name, key, JSON.stringify(value));
   }
   db.run("INSERT OR REPLACE INTO projections VALUES (?, ?, ?)", stream.name, stream.version, head);
+}
+
+/** Replaces a stream's cached state by a replay, whatever that state was. */
+export function rebuildProjection(store: Store, stream: Stream): void {
+  store.db.write(() =>
+    saveProjection(store, stream, { state: replay(store, stream), head: headOf(store, stream), isCached: false })
+  );
 }
 
 /** Looks at a stream's state as of one moment. With no store yet, the state is empty. */

@@ -72,3 +72,14 @@ export function* readChain(store: Store, first: number, last: number): Generator
     previous = row;
   }
 }
+
+/** The whole journal, checked link by link, for whoever acts on what it does not say. */
+export function wholeJournal(store: Store): Generator<JournalEvent> {
+  const last = lastEvent(store)?.seq ?? 0;
+  // Only the cached state can show that events are missing from the end.
+  const lost = store.db.get<{ seq: number }>(
+    "SELECT seq FROM projections WHERE seq > (SELECT coalesce(max(seq), 0) FROM events)",
+  );
+  if (lost) throw damaged(`event ${lost.seq} is missing.`);
+  return readChain(store, 1, last);
+}

@@ -1,5 +1,5 @@
 import { damaged } from "../cli/failure.ts";
-import { decode, encode } from "../cli/text.ts";
+import { decode, decodeExactly, encode } from "../cli/text.ts";
 import type { ObjectId, TreeId } from "./id.ts";
 import type { ObjectReader } from "./object-reader.ts";
 
@@ -43,11 +43,16 @@ export function startsLikeNode(bytes: Uint8Array): boolean {
   return RECORD.test(decode(bytes.subarray(0, Math.max(0, bytes.indexOf(0)))));
 }
 
+/** Takes only what `encodeNode` can give, so that two ids never stand for one folder. */
 export function decodeNode(bytes: Uint8Array): Map<string, Entry> {
   const node = new Map<string, Entry>();
-  for (const record of decode(bytes).split("\0").slice(0, -1)) {
+  const records = decodeExactly(bytes)?.split("\0");
+  if (records?.pop() !== "") throw damaged("a tree is cut short, or is not text.");
+  let previous = "";
+  for (const record of records) {
     const match = RECORD.exec(record);
-    if (!match) throw damaged("a tree holds a malformed entry.");
+    if (!match || match[4] <= previous) throw damaged("a tree holds a malformed entry.");
+    previous = match[4];
     node.set(match[4], { mode: parseInt(match[1], 8), kind: match[2], id: match[3] } as Entry);
   }
   return node;

@@ -1,14 +1,8 @@
-import { lastEvent, readChain } from "../journal/read.ts";
 import type { JournalEvent } from "../journal/stream.ts";
 import type { ObjectId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 
 const ANY_ID = /\b[0-9a-f]{64}\b/g;
-
-/** The whole journal, checked link by link: a gap in it would make needed objects look unneeded. */
-export function wholeJournal(store: Store): Generator<JournalEvent> {
-  return readChain(store, 1, lastEvent(store)?.seq ?? 0);
-}
 
 /** What an event lists, and any stored object that it merely mentions, as a note may. */
 export function objectsOf(store: Store, { objects, data }: JournalEvent): ObjectId[] {

@@ -1,3 +1,4 @@
+import { damaged } from "../cli/failure.ts";
 import { append } from "../journal/append.ts";
 import { inspect } from "../journal/projection.ts";
 import { readEvents } from "../journal/read.ts";
@@ -110,9 +111,16 @@ export function savesLeft(state: State): number {
   return saveCount(state) - (state.get<number>("dropped") ?? 0);
 }
 
+/** Cached state has no checksum, so a save is believed only if its two rows agree. */
+export function saveIn(state: State, ref: string): Save | undefined {
+  const [save, tree] = [state.get<Save>(ref), state.get<TreeId>(refKey(ref))];
+  if (save ? save.ref === ref && save.tree === tree : tree === undefined) return save;
+  throw damaged(`the cached state of ${ref} is wrong.`);
+}
+
 export function* savesNewestFirst(state: State): Generator<Save> {
   for (let number = saveCount(state); number > 0; number--) {
-    const save = state.get<Save>(`save:${number}`);
+    const save = saveIn(state, `save:${number}`);
     if (save) yield save;
   }
 }
@@ -136,7 +144,10 @@ export function findSave(store: Store, isWanted: (save: Save) => boolean = () =>
 }
 
 export function lastRestore(store: Store): LastRestore | undefined {
-  return inspect(store, WORKTREE, (state) => state.get<LastRestore>("restore"));
+  const last = inspect(store, WORKTREE, (state) => state.get<LastRestore>("restore"));
+  const isWhole = !last || (typeof last.isFinished === "boolean" && last.stage && last.plan && last.from);
+  if (isWhole) return last;
+  throw damaged("the cached state of the last restore is wrong.");
 }
 
 /** Gives a stored tree a number. A tree equal to the last save's reuses that one. */
@@ -150,6 +161,7 @@ export function recordSave(
     const last = findSave(store);
     if (last?.tree === tree) return { ref: last.ref, isNew: false };
     const ref: SaveRef = `save:${inspect(store, WORKTREE, saveCount) + 1}`;
+    if (inspect(store, WORKTREE, (state) => saveIn(state, ref))) throw damaged("the cached count of saves is wrong.");
     const data = { ref, tree, kind, reason, gitHead: gitHead(store.root) };
     append(store, WORKTREE, [{ type: "save.made", data, objects: [tree] }]);
     return { ref, isNew: true };

@@ -4,11 +4,12 @@
  *   deno task torture                              everything
  *   deno task torture sweep|recovery [COMMAND...]  every point of those commands, or of the recoveries from them
  *   deno task torture sequences|kills|crowds [FIRST LAST]  those seeds of the model test
+ *   deno task torture fuzz [FIRST LAST]  those seeds of mangled input for each parser
  */
 import { torture } from "./launch.ts";
 import { SITUATIONS } from "./situations.ts";
 
-const SEEDS = { sequences: 10_000, kills: 300, crowds: 100 };
+const SEEDS = { sequences: 10_000, kills: 300, crowds: 100, fuzz: 2000 };
 const JOBS_A_RANGE = 20;
 
 function* jobs(kind, rest) {

@@ -22,3 +22,8 @@ Deno.test("commands that are killed at random lose nothing", async () => {
 Deno.test("commands that run at once, while files are added, lose nothing", async () => {
   assert.equal((await torture("crowds", 1, 1)).crowds, 2);
 });
+
+Deno.test("mangled input is read rightly or refused, by each parser", async () => {
+  const counts = await torture("fuzz", 1, 20);
+  assert.deepEqual(Object.keys(counts), ["report", "contract", "tree", "block", "index", "cache", "database"]);
+});

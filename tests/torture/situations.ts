@@ -14,7 +14,7 @@ const OLD =
 const NEW = `rm -r added link was-file was-folder; mkdir was-file
   for file in replaced deleted was-file/x was-folder shut/x; do echo new $file > $file; done`;
 
-function shell(root, script) {
+export function shell(root, script) {
   const { success, stderr } = new Deno.Command("sh", { args: ["-ec", script], cwd: root }).outputSync();
   assert.ok(success, new TextDecoder().decode(stderr));
 }

@@ -1,4 +1,5 @@
 /** Does one job in a process that has `faults.c` preloaded, and prints its counts as JSON. `launch.ts` starts it. */
+import { fuzz } from "./fuzz.ts";
 import { playSeed } from "./model.ts";
 import { SITUATIONS } from "./situations.ts";
 import { sweepCommand, sweepRecovery } from "./sweep.ts";
@@ -24,4 +25,5 @@ async function sweepAll(sweep) {
 }
 
 const sweep = { sweep: sweepCommand, recovery: sweepRecovery }[job];
-console.log(JSON.stringify(await (sweep ? sweepAll(sweep) : playSeeds())));
+const counts = sweep ? sweepAll(sweep) : job === "fuzz" ? fuzz(root, Number(first), Number(last)) : playSeeds();
+console.log(JSON.stringify(await counts));

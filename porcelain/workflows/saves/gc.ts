@@ -1,11 +1,12 @@
 import { append } from "../../../plumbing/journal/append.ts";
-import { inspect } from "../../../plumbing/journal/projection.ts";
+import { wholeJournal } from "../../../plumbing/journal/read.ts";
+import { replay } from "../../../plumbing/journal/projection.ts";
 import { namesIn, sizeOfAll } from "../../../plumbing/store/files.ts";
 import type { ObjectId } from "../../../plumbing/store/id.ts";
 import { reachableFrom } from "../../../plumbing/store/reach.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { compact, deleteObjects, objectsBesides, shrink, type StoredObject } from "../../../plumbing/store/sweep.ts";
-import { objectsOf, wholeJournal } from "../../../plumbing/worktree/needed.ts";
+import { objectsOf } from "../../../plumbing/worktree/needed.ts";
 import {
   type Dropped,
   droppedSoFar,
@@ -52,7 +53,8 @@ function restoreInHand(store: Store): RestoreIntent | undefined {
 function planCollection(store: Store, cutoff: number): Plan {
   const inHand = restoreInHand(store);
   const isOld = ({ at }: { at: string }): boolean => Date.parse(at) <= cutoff;
-  const present = inspect(store, WORKTREE, (state) => savesNewestFirst(state).toArray().reverse());
+  // What is dropped for good is decided from the events, which are hashed, and not from their cached state.
+  const present = savesNewestFirst(replay(store, WORKTREE)).toArray().reverse();
   const saves = present.filter((save) => save.kind !== "manual" && isOld(save) && save.tree !== inHand?.from);
   const dropped = { saves: saves.map(({ ref }) => ref), restores: [] as string[] };
   const isReleased = withDropped([...droppedSoFar(store), dropped]);

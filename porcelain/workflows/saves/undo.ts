@@ -9,7 +9,7 @@ import { covers, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
 import { placedBy } from "../../../plumbing/worktree/placed.ts";
 import { planRestore, type RestorePlan } from "../../../plumbing/worktree/restore-plan.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
-import { findSave, lastRestore, type Save, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { findSave, lastRestore, type Save, saveIn, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import type { Scan } from "../../../plumbing/worktree/scan.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 
@@ -23,7 +23,7 @@ export interface UndoOptions {
 
 function namedSave(store: Store, typed: string): Save {
   const ref = fullRef(typed);
-  const save = ref.startsWith("save:") ? inspect(store, WORKTREE, (state) => state.get<Save>(ref)) : undefined;
+  const save = ref.startsWith("save:") ? inspect(store, WORKTREE, (state) => saveIn(state, ref)) : undefined;
   if (save) return save;
   throw refusal("not-found", `There is no save "${typed}". Paths go after --.`, "List the saves with: gil saves");
 }

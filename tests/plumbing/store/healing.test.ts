@@ -88,3 +88,24 @@ Deno.test("a damaged plan stops nothing, whether its restore ended or not", asyn
   assert.match(await p.sh("gil undo save:2 2>&1"), /could not be rolled back/);
   assert.deepEqual(contentsOf(p.root), files);
 });
+
+const WRONG_STATE = {
+  "the count of saves": "UPDATE state SET value = '1' WHERE key = 'saves'",
+  "a save's tree": "UPDATE state SET value = replace(value, 'tree', 'tred') WHERE key = 'save:2'",
+};
+
+for (const [what, statement] of Object.entries(WRONG_STATE)) {
+  Deno.test(`damage to ${what} in the cached state is refused, and fsck --repair mends it`, async () => {
+    using p = await twoSaves();
+    sql(p, statement);
+    p.write({ a: "edited" });
+    await assert.rejects(gil.save(p.root), { code: "integrity" });
+    assert.match(await p.sh("gil fsck --repair && gil save"), /^ok.*\nSaved save:3/);
+  });
+}
+
+Deno.test("fsck --repair does not hide that the journal has lost its end", async () => {
+  using p = await twoSaves();
+  sql(p, "DELETE FROM events WHERE seq = 2");
+  for (const flags of [["--repair"], []]) assert.equal((await p.run(["gil", "fsck", ...flags])).code, 3);
+});

@@ -107,6 +107,7 @@ Deno.test("gc keeps what an interrupted restore needs", async () => {
 
 const DOUBTS = {
   "an event is gone": "DELETE FROM events WHERE seq = 1",
+  "the last event is gone": "DELETE FROM events WHERE seq = (SELECT max(seq) FROM events)",
   "a tree is gone": "DELETE FROM objects WHERE id IN (SELECT id FROM trees)",
 };
 
@@ -124,4 +125,10 @@ Deno.test("gc keeps a save's files when the list of trees has lost it", async ()
   sql(p, "DELETE FROM trees");
   await gil.gc(p.root, EVERYTHING_OLD);
   assert.ok(isStored(p, "one") && isStored(p, "kept"));
+});
+
+Deno.test("gc keeps a save that only the cached state calls automatic", async () => {
+  using p = await withAutomaticSave();
+  sql(p, "UPDATE state SET value = replace(value, 'manual', 'manuel')");
+  assert.deepEqual((await gil.gc(p.root, EVERYTHING_OLD)).saves, ["save:2"]);
 });
