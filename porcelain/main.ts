@@ -75,6 +75,7 @@ const GIL: Program = {
       title: "Grounded answers",
       isPorcelain: true,
       commands: {
+        ask: async () => (await import("./surfaces/cli/ask.ts")).ask,
         search: async () => (await import("./surfaces/cli/search.ts")).search,
       },
     },
@@ -112,6 +113,7 @@ const GIL: Program = {
         "parse-report": async () => (await import("../plumbing/commands/parse-report.ts")).parseReport,
         "gate-process": async () => (await import("../plumbing/commands/gate-process.ts")).gateProcess,
         "run-checks": async () => (await import("../plumbing/commands/run-checks.ts")).runChecks,
+        "call-node": async () => (await import("../plumbing/commands/call-node.ts")).callNode,
         "verify-evidence": async () => (await import("../plumbing/commands/verify-evidence.ts")).verifyEvidence,
         "fsck": async () => (await import("../plumbing/commands/fsck.ts")).fsck,
       },

@@ -23,6 +23,7 @@ import { save as saveTree, type Saved } from "./workflows/saves/save.ts";
 import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
 
 export { Refusal } from "../plumbing/cli/refusal.ts";
+export * from "./surfaces/library/ask.ts";
 export * from "./surfaces/library/runs.ts";
 export * from "./surfaces/library/search.ts";
 export * from "./surfaces/library/upkeep.ts";

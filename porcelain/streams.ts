@@ -4,6 +4,7 @@ import { SANDBOX } from "../plumbing/sandbox/events.ts";
 import { KNOWLEDGE } from "../plumbing/search/events.ts";
 import { WORKTREE } from "../plumbing/worktree/saves.ts";
 import { SETUP } from "./surfaces/hooks/setup/stream.ts";
+import { TURNS } from "./workflows/ask/events.ts";
 import { MEMORY } from "./workflows/experiment/memory.ts";
 import { EXPERIMENT } from "./workflows/experiment/reduce.ts";
 import { RUNS } from "./workflows/run/events.ts";
@@ -13,6 +14,7 @@ export const STREAMS: readonly Stream[] = [
   EXPERIMENT,
   MEMORY,
   RUNS,
+  TURNS,
   WORKTREE,
   SANDBOX,
   CHECKS,

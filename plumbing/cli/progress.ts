@@ -14,7 +14,7 @@ export interface ProgressLine {
 }
 
 /** Self-erasing lines on stderr, drawn only on a terminal and only once the work has taken a while. */
-export function progressLine(): ProgressLine {
+export function progressLine(startedAt: number = 0): ProgressLine {
   let activity = "";
   let timer: ReturnType<typeof setInterval> | undefined;
   let linesDrawn = 0;
@@ -24,7 +24,7 @@ export function progressLine(): ProgressLine {
   }
 
   function draw(): void {
-    const elapsed = performance.now();
+    const elapsed = performance.now() - startedAt;
     if (elapsed < QUIET_MS) return;
     // Lines that wrapped or scrolled away could not be erased.
     const { columns, rows } = Deno.consoleSize();

@@ -45,6 +45,8 @@ const SITUATIONS = {
   "close": ["verifying", `printf '${text(VERIFY)}' > report.txt`],
   "cycle": ["passing", `printf '${text(conclusion("success", { handoff_summary: undefined }))}' | gil next`],
   "verify-evidence": ["files", "gil check --evidence ../evidence.json -- true && gil key > ../public.pem"],
+  "ask": ["model"],
+  "call-node": ["model"],
   "run plan": ["files", planned()],
   "run start": ["files", planned()],
   "run cancel": ["files", WRITING],

@@ -1,6 +1,7 @@
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { topicNames } from "../../porcelain/view/manual.ts";
+import { sampleModel } from "./answers.ts";
 import { project, REPOSITORY } from "./project.ts";
 import { conclusion, HANDOFF, INTERVIEW, next, VERIFY } from "./reports.ts";
 import { checkOf, graph, sh, started, task, verified } from "./runs.ts";
@@ -75,12 +76,18 @@ function readersProject(files, options) {
   return sample;
 }
 
+function withModel(sample) {
+  sample.env.OLLAMA_HOST = sampleModel().url;
+  return sample;
+}
+
 const prepared = new Map();
 addEventListener("unload", () => prepared.forEach((sample) => sample[Symbol.dispose]()));
 
 /** The Manual's sample project at a set-up, at `files` with no store, or at `ordinary` without root's powers. */
 export async function sampleAt(name) {
   if (name === "files" || name === "ordinary") return readersProject(SAMPLE, { ordinary: name === "ordinary" });
+  if (name === "model") return withModel(await sampleAt("files"));
   if (name in RUN_SETUPS) return reach(RUN_SETUPS[name]);
   if (!prepared.has(name)) prepared.set(name, await reach(SETUPS[name]));
   const copy = readersProject();
