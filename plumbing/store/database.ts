@@ -34,6 +34,8 @@ export class Database implements Disposable {
   #connection!: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   readonly objectLock: ObjectLock;
+  /** Told at once, before any other work of this process can go on, so that none acts after a write has failed. */
+  onFailedWrite?: (error: unknown) => void;
 
   constructor(readonly path: string) {
     if (UNSHARED.has(path)) {
@@ -70,7 +72,12 @@ export class Database implements Disposable {
 
   /** Everything that `body` writes is on disk when this returns, or none of it is. */
   write<Result>(body: () => Result): Result {
-    return this.#transaction("BEGIN IMMEDIATE", body);
+    try {
+      return this.#transaction("BEGIN IMMEDIATE", body);
+    } catch (error) {
+      this.onFailedWrite?.(error);
+      throw error;
+    }
   }
 
   /**
