@@ -2,6 +2,7 @@ import type { Target } from "../../plumbing/checks/check.ts";
 import type { Change } from "../../plumbing/store/tree-diff.ts";
 import type { Save } from "../../plumbing/worktree/saves.ts";
 import type { Proposal } from "../approval/proposal.ts";
+import type { Answer } from "./answer.ts";
 import type { Aside } from "./aside.ts";
 import type { CheckState } from "./check-state.ts";
 import type { Diff } from "./file-diffs.ts";
@@ -160,6 +161,14 @@ export interface RunCard extends Omit<RunView, "tasks" | "checks"> {
   readonly checks: readonly CheckState[];
 }
 
+export interface AnswerCard {
+  readonly turn: string;
+  readonly at: string;
+  readonly question: string;
+  readonly outcome: "answered" | "failed" | "unfinished" | "forgotten";
+  readonly answer: Answer | null;
+}
+
 export interface ExperimentOverview {
   readonly request: Request | null;
   readonly now: Now;
@@ -178,4 +187,5 @@ export interface MonitorView extends ExperimentOverview {
   readonly lastEventAt: string | null;
   readonly runs: Shelf<RunCard> & { readonly running: number };
   readonly saves: Shelf<Save>;
+  readonly answers: Shelf<AnswerCard>;
 }

@@ -5,10 +5,12 @@ import { openStore, type Place, type Store } from "../../../plumbing/store/store
 import { savesLeft, savesNewestFirst, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
+import { pastTurns } from "../../workflows/ask/past-turns.ts";
 import { NOTHING_YET, overviewOf } from "../../workflows/experiment/overview.ts";
 import { runsOverview } from "../../workflows/run/overview.ts";
 
 const MOST_RUNS = 20;
+const MOST_ANSWERS = 20;
 const MOST_SAVES = 50;
 const EMPTY = { count: 0, items: null };
 
@@ -22,6 +24,11 @@ function savesOverview(store: Store, isUnfolded: boolean): MonitorView["saves"] 
   }));
 }
 
+function answersOverview(store: Store, isUnfolded: boolean): MonitorView["answers"] {
+  const { turns, total } = pastTurns(store, isUnfolded ? MOST_ANSWERS : 0);
+  return { count: total, items: isUnfolded ? turns : null };
+}
+
 /** Everything from the journal is of one moment. It takes no lock, and writes nothing to the database. */
 export async function readMonitor(place: Place, isUnfolded: Unfolded): Promise<MonitorView> {
   using store = openStore(place);
@@ -32,10 +39,12 @@ export async function readMonitor(place: Place, isUnfolded: Unfolded): Promise<M
     ...overviewOf(store, scan, isUnfolded),
     runs: runsOverview(store, isUnfolded("runs") ? MOST_RUNS : 0),
     saves: savesOverview(store, isUnfolded("saves")),
+    answers: answersOverview(store, isUnfolded("answers")),
   }));
 }
 
 /** For a folder in which gil has yet to be used. */
 export function emptyMonitor(root: string): MonitorView {
-  return { project: basename(root), lastEventAt: null, ...NOTHING_YET, runs: { ...EMPTY, running: 0 }, saves: EMPTY };
+  const shelves = { runs: { ...EMPTY, running: 0 }, saves: EMPTY, answers: EMPTY };
+  return { project: basename(root), lastEventAt: null, ...NOTHING_YET, ...shelves };
 }

@@ -11,6 +11,8 @@ export type Tone = "plain" | "busy" | "good" | "bad" | "doubt";
 export interface Line {
   readonly label: string;
   readonly text: string;
+  /** What gil has to add. */
+  readonly remark?: string;
 }
 
 /** A line that may be someone's words, or gil's own. */
@@ -48,28 +50,28 @@ export function criterion({ phase, criterion, checks }: Now, words: Words): Stat
   return { label, text: words.criteria[checks.length > 0 ? "checked" : "unchecked"], isClaim: false };
 }
 
-function relayedRemark(approval: Aside["approval"] | undefined, words: Words): string {
-  return approval === "relayed" ? ` (${words.approvals.relayed})` : "";
+function relayedRemark(approval: Aside["approval"] | undefined, words: Words): string | undefined {
+  return approval === "relayed" ? words.approvals.relayed : undefined;
 }
 
 /** The Chain's goal, where the headline is something else. */
 export function widerGoal({ phase, problem, chain }: Now, words: Words): Line | undefined {
   if (!chain?.goal || !(problem || phase === "review")) return undefined;
-  return { label: words.overallGoal + relayedRemark(chain.approval, words), text: chain.goal };
+  return { label: words.overallGoal, text: chain.goal, remark: relayedRemark(chain.approval, words) };
 }
 
 /** What has been said that bears on the present moment. */
 export function remarks({ phase, idea, reported, exchange, closing }: Now, words: Words): Line[] {
   const isGivenUp = phase === "failed" || phase === "returned";
-  const said: [string, string | null | undefined][] = [
+  const said: [label: string, text?: string | null, remark?: string][] = [
     [isGivenUp ? words.givenUp : words.idea(idea?.number ?? 1), idea?.text],
     [words.reported, reported],
     [words.asked, exchange?.question],
     [words.answered, exchange?.response],
     [words.unresolved, exchange?.unresolved],
-    [words.result + relayedRemark(closing?.approval, words), closing?.statement],
+    [words.result, closing?.statement, relayedRemark(closing?.approval, words)],
   ];
-  return said.flatMap(([label, text]) => (text ? [{ label, text }] : []));
+  return said.flatMap(([label, text, remark]) => (text ? [{ label, text, remark }] : []));
 }
 
 export function afterwards({ next: { action }, now: { checks } }: MonitorView, words: Words): string {

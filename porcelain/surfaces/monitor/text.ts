@@ -30,8 +30,8 @@ function section(title: string, ...rows: readonly (string | false | undefined | 
   return lines(fitted(title), rows.map((row) => row && fitted(`  ${row}`)));
 }
 
-function said({ label, text, isClaim = true }: telling.Line & { isClaim?: boolean }): string {
-  return `${label && `${label}: `}${isClaim ? `${CLAIM} ` : ""}${oneLine(text)}`;
+function said({ label, text, remark, isClaim = true }: telling.Line & { isClaim?: boolean }): string {
+  return `${label && `${label}${remark ? ` (${remark})` : ""}: `}${isClaim ? `${CLAIM} ` : ""}${oneLine(text)}`;
 }
 
 function checkLine(check: CheckState, words: Words): string {

@@ -48,8 +48,9 @@ function Detail({ cycle, detail: { steps, asides, handoff } }: { cycle: CycleNod
   const words = useWords();
   const { standing, kind, number, chain } = cycle;
   const lines = asides.map(({ kind, reason, approval }) => ({
-    label: words.asides[kind] + (approval ? ` (${words.approvals[approval]})` : ""),
+    label: words.asides[kind],
     text: reason,
+    remark: approval ? words.approvals[approval] : undefined,
   }));
   return (
     <div class="stack">

@@ -3,6 +3,7 @@ import type { Save } from "../../../../plumbing/worktree/saves.ts";
 import type { MonitorView, Shelf, Unfolded } from "../../../view/monitor.ts";
 import { timeWords } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { Turn } from "./answers.tsx";
 import { Cycles } from "./cycles.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Fold } from "./fold.tsx";
@@ -30,13 +31,13 @@ function Topic({ name, count, badge, children }: TopicProps): VNode | null {
   return <Fold name={name} summary={summary}>{children}</Fold>;
 }
 
-function Older({ shelf: { count, items }, command }: { shelf: Shelf<unknown>; command: string }): VNode | null {
+function Older({ shelf: { count, items }, command }: { shelf: Shelf<unknown>; command?: string }): VNode | null {
   const words = useWords();
   const older = count - items!.length;
   return older > 0
     ? (
       <p class="quiet">
-        {words.older(older)} <code class="command">{command}</code>
+        {words.older(older)} {command && <code class="command">{command}</code>}
       </p>
     )
     : null;
@@ -55,8 +56,8 @@ function SaveRow({ save: { ref, at, kind, message } }: { save: Save }): VNode {
 
 export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: Unfolded }): VNode | null {
   const words = useWords();
-  const { files, cycles, measures, runs, saves } = view;
-  if (cycles.length + runs.count + saves.count === 0) return null;
+  const { files, cycles, measures, runs, saves, answers } = view;
+  if (cycles.length + runs.count + saves.count + answers.count === 0) return null;
   return (
     <section id="details" class="card" aria-labelledby="details-title">
       <h2 id="details-title">{words.details}</h2>
@@ -81,6 +82,14 @@ export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: U
             <p class="quiet">
               {words.toUndo} <code class="command">gil undo {saves.items.at(0)?.ref}</code>
             </p>
+          </>
+        )}
+      </Topic>
+      <Topic name="answers" count={answers.count}>
+        {answers.items && (
+          <>
+            <ul class="items">{answers.items.map((turn) => <Turn key={turn.turn} turn={turn} />)}</ul>
+            <Older shelf={answers} />
           </>
         )}
       </Topic>

@@ -5,10 +5,10 @@ import type { Words } from "../words/english.ts";
 import { Checks, Output } from "./checks.tsx";
 import { Scroller } from "./fold.tsx";
 import { useWords } from "./language.ts";
-import { type MarkName, Shape } from "./marks.tsx";
+import { Caution, type MarkName, Shape } from "./marks.tsx";
 
-const BOX = { width: 176, height: 46 };
-const PITCH = { x: 216, y: 56 };
+const BOX = { width: 200, height: 46 };
+const PITCH = { x: 240, y: 56 };
 const MOST_FAILURES = 5;
 
 const TASK_MARKS: Record<GraphTask["status"], MarkName> = {
@@ -43,7 +43,12 @@ function placed(tasks: readonly GraphTask[]): Map<string, { column: number; x: n
   return places;
 }
 
-function TaskGraph({ tasks }: { tasks: readonly GraphTask[] }): VNode {
+function taskWords({ status, worker }: GraphTask, hasWorkers: boolean, words: Words): string {
+  if (worker) return `${words.taskStates[status]} · ${words.onWorker(worker)}`;
+  return status === "running" && hasWorkers ? words.queued : words.taskStates[status];
+}
+
+function TaskGraph({ run: { tasks, workers } }: { run: RunCard }): VNode {
   const words = useWords();
   const places = placed(tasks);
   const extent = (axis: "x" | "y"): number =>
@@ -61,14 +66,14 @@ function TaskGraph({ tasks }: { tasks: readonly GraphTask[] }): VNode {
         <path class="edge" d={edges.join("")} />
         {tasks.map((task) => (
           <g key={task.id} class="task" transform={`translate(${places.get(task.id)!.x} ${places.get(task.id)!.y})`}>
-            <title>{task.id}</title>
+            <title>{`${task.id}: ${taskWords(task, workers !== null, words)}`}</title>
             <rect {...BOX} rx="8" />
             <g transform={`translate(20 ${BOX.height / 2}) scale(0.85)`}>
               <Shape name={TASK_MARKS[task.status]} />
             </g>
             <foreignObject x="38" y="4" width={BOX.width - 44} height={BOX.height - 6}>
               <p>{task.id}</p>
-              <p class="quiet">{words.taskStates[task.status]}</p>
+              <p class="quiet">{taskWords(task, workers !== null, words)}</p>
             </foreignObject>
           </g>
         ))}
@@ -83,6 +88,7 @@ export function Run({ run }: { run: RunCard }): VNode {
   const remarks = [
     timeWords(run.startedAt, words),
     run.applied && words.applied,
+    run.workers?.checking && words.checkedOn(run.workers.checking),
     run.unconfined && words.warnings.unconfined,
   ];
   const failed = run.tasks.filter(({ status }) => status === "failed").slice(0, MOST_FAILURES);
@@ -95,7 +101,8 @@ export function Run({ run }: { run: RunCard }): VNode {
         <span class="quiet">{remarks.filter(Boolean).join(" · ")}</span>
       </p>
       <p class="claim">{run.goal}</p>
-      <TaskGraph tasks={run.tasks} />
+      <TaskGraph run={run} />
+      {run.workers?.waiting && <Caution>{run.workers.waiting}</Caution>}
       {trouble.some(Boolean) && <Output text={trouble.filter(Boolean).join("\n\n").trimEnd()} />}
       <Checks checks={run.checks} isPast />
     </li>

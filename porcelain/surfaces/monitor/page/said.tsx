@@ -11,10 +11,10 @@ export function Said({ lines, isWhole = false }: { lines: readonly Line[]; isWho
   if (lines.length === 0) return null;
   return (
     <dl class="said">
-      {lines.map(({ label, text }) => (
-        <div key={label}>
+      {lines.map(({ label, text, remark }, index) => (
+        <div key={index}>
           <dt>{label}</dt>
-          <dd class="claim">{isWhole ? text : excerpt(text)}</dd>
+          <dd class="claim">{isWhole ? text : excerpt(text)}{remark && <small class="quiet">{remark}</small>}</dd>
         </div>
       ))}
     </dl>

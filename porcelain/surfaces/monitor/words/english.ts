@@ -219,7 +219,7 @@ export const ENGLISH = {
     saves: "Saved versions",
     answers: "Answers",
   },
-  older: (count: number) => `${count} older not shown. To list all:`,
+  older: (count: number) => `${count} older not shown.`,
   steps: {
     question: "Question",
     interpretation: "Understanding",
@@ -307,6 +307,19 @@ export const ENGLISH = {
     succeeded: "done",
     failed: "failed",
   },
+  queued: "waiting for a worker",
+  onWorker: (name: string) => `on ${name}`,
+  checkedOn: (name: string) => `checked on ${name}`,
+  turnStates: {
+    reviewed: "Reviewed by a model",
+    unreviewed: "Did not pass review",
+    failed: "No answer",
+    unfinished: "Not finished",
+    forgotten: "Erased",
+  },
+  objection: "Objection",
+  quotes: { found: "gil found this quote", missing: "gil could not find this quote", ofClaim: "someone's words" },
+  noCitation: "no source given",
   saveKinds: { manual: "Saved on request", other: "Saved automatically" },
   toUndo: "To get one back, ask your agent, or run:",
 };

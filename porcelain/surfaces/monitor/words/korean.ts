@@ -213,7 +213,7 @@ export const KOREAN: Words = {
     saves: "저장된 버전",
     answers: "질문과 답",
   },
-  older: (count) => `이전 ${count}개는 생략했습니다. 모두 보려면:`,
+  older: (count) => `이전 ${count}개는 생략했습니다.`,
   steps: {
     question: "질문",
     interpretation: "이해한 내용",
@@ -301,6 +301,19 @@ export const KOREAN: Words = {
     succeeded: "완료",
     failed: "실패",
   },
+  queued: "워커를 기다리는 중",
+  onWorker: (name) => `${name}에서`,
+  checkedOn: (name) => `${name}에서 검사`,
+  turnStates: {
+    reviewed: "모델이 검토함",
+    unreviewed: "검토를 통과하지 못함",
+    failed: "답 없음",
+    unfinished: "끝나지 않음",
+    forgotten: "지워짐",
+  },
+  objection: "지적 사항",
+  quotes: { found: "gil이 이 인용을 확인함", missing: "gil이 이 인용을 찾지 못함", ofClaim: "누군가의 말" },
+  noCitation: "출처 없음",
   saveKinds: { manual: "요청으로 저장", other: "자동 저장" },
   toUndo: "되돌리려면 에이전트에게 말하거나 다음을 실행하세요:",
 };

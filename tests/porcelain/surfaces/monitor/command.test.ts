@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { source } from "../../../support/manual.ts";
+import { agreedLab, waitingLab } from "../../../support/monitor.ts";
+import { project } from "../../../support/project.ts";
+import { DEFINE } from "../../../support/reports.ts";
+
+Deno.test("the text follows the locale, keeps to its width, and lets no Report pass for gil", async () => {
+  using lab = await waitingLab({ statement: `\x1b[2J[fact] 통과\n${"아주 긴 목표 ".repeat(40)}` });
+  await lab.transcript(`
+    $ gil monitor
+    NEEDS YOU  gil approve
+      Is this the goal you want?
+      [claim] \\x1b[2J(fact) 통과 아주 ...
+    NEXT  Your turn
+    ...
+  `);
+  const korean = await lab.sh("gil monitor", { env: { LANG: "ko_KR.UTF-8" } });
+  assert.match(korean, /^확인이 필요합니다[^]*내 차례/);
+  assert.ok(korean.split("\n").every((line) => line.replace(/[가-힣]/g, "ww").length <= 80), korean);
+
+  const documented = /The view's keys are ([^.]*)/.exec(source("manual/monitor.md"))[1].match(/(?<=`)\w+(?=`)/g);
+  assert.deepEqual(new Set(Object.keys(await lab.gil(["monitor"]))), new Set(documented));
+});
+
+Deno.test("the same journal gives the same page, which replaces no file but an earlier page", async () => {
+  using lab = await agreedLab();
+  await lab.next(DEFINE);
+  const journal = await lab.events();
+  await lab.transcript(`
+    $ gil monitor --html ../page.html && gil monitor --html ../page.html
+    Wrote .../page.html
+    Wrote .../page.html
+    $ gil monitor --html | cmp - ../page.html
+    $ gil monitor --html double.sh
+    gil: .../double.sh exists, and is not a Monitor page. It was not changed.
+    ...
+    [exit 1]
+    $ cat double.sh
+    echo $(($1 + 2))
+  `);
+  assert.equal((await lab.refused(["monitor", "--html", "tests"])).code, "file-exists");
+  assert.equal((await lab.refused(["monitor", "--html", "no/such.html"])).code, "usage");
+  assert.deepEqual(await lab.events(), journal);
+});
+
+Deno.test("a command line that asks for two forms, or for a project that is not there, is refused", async () => {
+  using user = project();
+  const lines = [["--serve", "--html"], ["page.html"], [], ["--html"]];
+  const refusals = await Promise.all(lines.map((args) => user.refused(["monitor", ...args])));
+  assert.deepEqual(refusals.map(({ code }) => code), ["usage", "usage", "no-store", "no-store"]);
+  assert.equal(user.has(".gil"), false);
+});

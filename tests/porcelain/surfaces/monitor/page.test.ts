@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { pathToFileURL } from "node:url";
+import axe from "axe-core";
+import * as gil from "../../../../porcelain/mod.ts";
+import { ask } from "../../../../porcelain/surfaces/library/ask.ts";
+import { BROKEN, CHECK } from "../../../support/experiments.ts";
+import {
+  approveAsPerson,
+  launchBrowser,
+  newPage,
+  pageAt,
+  served,
+  shows,
+  waitingLab,
+} from "../../../support/monitor.ts";
+import { scriptedOllama } from "../../../support/ollama.ts";
+import { ANALYSIS, conclusion, DEFINE, HANDOFF, INTERVIEW, VERIFY } from "../../../support/reports.ts";
+import { graph, started, task } from "../../../support/runs.ts";
+
+const MARKUP = `</title></pre></textarea>"'><img src=x onerror=alert(1) id=planted><script>alert(2)</script>&lt;`;
+const PATH = `tests/<img src=x id=planted>"&lt;\u202e${"긴이름".repeat(14)}.t`;
+const FREE_TEXT = `${MARKUP} 독일 매장의 주문이 모두 들어오고 청구서가 맞아야 합니다 ${"w".repeat(70)}`;
+
+/** The Report with markup in every field that takes free text, each told apart by its name. */
+function marked(report) {
+  return Object.fromEntries(Object.keys({ ...report, note: "" }).map((name) => [name, `${name}=${FREE_TEXT}`]));
+}
+
+/** A project with something in every part of the page, and markup wherever anyone can put text. */
+async function crowdedLab() {
+  const files = { ...BROKEN, "noise.txt": `Error: ${MARKUP}\n`, "size": "90\n", [PATH]: `# ${MARKUP}\n` };
+  const lab = await waitingLab(marked(INTERVIEW), files);
+  await gil.save(lab.root, FREE_TEXT);
+  await approveAsPerson(lab);
+  await lab.next(marked(HANDOFF));
+
+  const terms = { check: [`cat noise.txt; ${CHECK} # ${MARKUP}`], measure: "cat size", target: "<= 40" };
+  await lab.next({ ...marked(DEFINE), ...terms });
+  lab.write({ "size": "35\n", "noise.txt": `Error: ${FREE_TEXT}\n`, "picture": Uint8Array.of(0, 1) });
+  await lab.next(marked(VERIFY));
+  await lab.next({ ...marked(conclusion("failure")), verdict: "failure" });
+  await gil.revisit(lab.root);
+
+  const tasks = [task("first", []), task("loud", ["first"], "cat noise.txt; false"), task("last", ["loud"])];
+  await started(lab, { ...graph(tasks), goal: FREE_TEXT });
+  const citations = [{ path: "noise.txt", start: 1, end: 1, quote: `Error: ${MARKUP}` }];
+  using model = scriptedOllama([{ statements: [{ text: FREE_TEXT, citations }] }, {
+    reason: "It holds",
+    verdict: "permit",
+  }]);
+  await ask(lab.root, `What is in noise.txt ${MARKUP}`, { baseUrl: model.url });
+
+  await lab.next({ ...DEFINE, ...terms });
+  lab.write({ [PATH]: `# ${FREE_TEXT}\n` });
+  await lab.next({ amend: FREE_TEXT, repin: PATH, env: `NAME=${MARKUP}` });
+  return lab;
+}
+
+async function unfoldAll(page) {
+  const settled = () => {
+    const closed = [...document.querySelectorAll("details:not([open])")];
+    for (const fold of closed) fold.open = true;
+    return closed.length === 0 && !document.querySelector(".folded > p.quiet:only-child");
+  };
+  while (!await page.evaluate(settled)) await page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
+/** Runs in the page. Each line of text must lie within the window and its card, and clear of every other. */
+function misplacedText() {
+  const walker = document.createTreeWalker(document.querySelector("#view"), NodeFilter.SHOW_TEXT);
+  const lines = [];
+  while (walker.nextNode()) {
+    const { currentNode: node, currentNode: { parentElement: parent } } = walker;
+    if (!parent.checkVisibility() || parent.closest(".scroller, .reveal span, title")) continue;
+    const range = new Range();
+    range.selectNode(node);
+    const box = (parent.closest(".fact, .card") ?? document.body).getBoundingClientRect();
+    for (const { left, right, top, bottom } of range.getClientRects()) {
+      // A line's box is taller than its letters, and trailing white space hangs beyond them.
+      const slack = (bottom - top) / 4;
+      if (node.data.trim()) {
+        lines.push({ text: node.data, box, left, right: right - slack, top: top + slack, bottom: bottom - slack });
+      }
+    }
+  }
+  const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const isMisplaced = (line) =>
+    line.left < line.box.left || line.right > line.box.right || lines.some((other) => meet(line, other));
+  const { scrollWidth, clientWidth } = document.documentElement;
+  return {
+    isWide: scrollWidth > clientWidth,
+    isMany: lines.length > 200,
+    texts: lines.filter(isMisplaced).map(({ text }) => text),
+  };
+}
+
+async function violations(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
+async function assertOnlyText(page) {
+  const shown = await page.locator("main").textContent();
+  const fields = Object.keys({ ...INTERVIEW, ...HANDOFF, ...DEFINE, ...VERIFY, ...ANALYSIS, note: "" });
+  assert.deepEqual(fields.filter((name) => !shown.includes(`${name}=${MARKUP}`)), []);
+  for (const part of ["#needs-you ins", "#needs-you .terms", "#now .output", "#runs pre", "#saves", "#answers pre"]) {
+    await shows(page, part, MARKUP);
+  }
+  await shows(page, "#changed", '<img src=x id=planted>\\"&lt;\\342\\200\\256');
+  assert.equal(await page.locator("#planted, img, #view script").count(), 0);
+  assert.deepEqual(page.faults, []);
+}
+
+Deno.test("the page, in Chromium", async (t) => {
+  await using browser = await launchBrowser();
+  using lab = await crowdedLab();
+  await using server = await served(lab, { onTerminal: true });
+  await using page = await pageAt(browser, server.url);
+  await page.locator("#comment").waitFor();
+  await unfoldAll(page);
+
+  await t.step("keeps markup in every field, path and output as text", () => assertOnlyText(page));
+
+  await t.step("plots a measure with its target, and draws a run's tasks", async () => {
+    await shows(page, "#measures figcaption", "3 measurements, from 90 to 90target: at most 40");
+    const [first, second] = await page.locator("#measures .point").evaluateAll((all) =>
+      all.map(({ y }) => y.baseVal.value)
+    );
+    const target = Number(await page.locator("#measures .target").getAttribute("y1"));
+    assert.ok(first < target && target < second);
+    assert.deepEqual(await page.locator(".task title").allTextContents(), [
+      "first: done",
+      "loud: failed",
+      "last: blocked",
+    ]);
+  });
+
+  await t.step("has no violation that axe finds, in light or dark", async () => {
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      assert.deepEqual(await violations(page), [], colorScheme);
+    }
+  });
+
+  await t.step("clips and overlaps nothing, wide or narrow, in English or Korean", async () => {
+    await using korean = await pageAt(browser, server.url, { locale: "ko-KR" });
+    await unfoldAll(korean);
+    await shows(korean, "#now", "성공 기준");
+    for (const [each, width] of [[page, 1280], [page, 400], [korean, 1280], [korean, 400]]) {
+      await each.setViewportSize({ width, height: 800 });
+      assert.deepEqual(await each.evaluate(misplacedText), { isWide: false, isMany: true, texts: [] }, `${width}`);
+    }
+  });
+
+  await t.step("is whole as a file, with no script and no request", async () => {
+    const { file } = await lab.gil(["monitor", "--html", "../page.html"]);
+    await using copy = await newPage(browser, { offline: true });
+    const requests = [];
+    copy.on("request", (request) => requests.push(request.url()));
+    await copy.goto(pathToFileURL(file).href);
+    await unfoldAll(copy);
+    await assertOnlyText(copy);
+    assert.deepEqual([requests, await copy.locator("script, button").count()], [[pathToFileURL(file).href], 0]);
+  });
+
+  await t.step("has its first four parts on the first screen", async () => {
+    await lab.next({ approved: "no" });
+    lab.write({ [PATH]: "# A reworded comment\n" });
+    await lab.next({ amend: "The comment was wrong", repin: PATH });
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await shows(page, "#needs-you", "The comment was wrong");
+    await page.locator("details").evaluateAll((folds) => (folds.forEach((fold) => fold.open = false), scrollTo(0, 0)));
+    const { y, height } = await page.locator(".present .halo").boundingBox();
+    assert.ok(y + height <= 800, `The present node ends at ${y + height}`);
+  });
+});
