@@ -1,16 +1,16 @@
-/** A model that runs one shell command and then only says "Done", in the streaming format of each host's own API. */
+/** A model that makes one tool call and then only says "Done", in the streaming format of each host's own API. */
 
 function events(list) {
   const text = list.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
   return new Response(text.join(""), { headers: { "content-type": "text/event-stream" } });
 }
 
-function anthropic(command) {
+function anthropic(call) {
   const usage = { input_tokens: 1, output_tokens: 1 };
-  const [block, delta] = command
-    ? [{ type: "tool_use", id: "toolu_1", name: "Bash", input: {} }, {
+  const [block, delta] = call
+    ? [{ type: "tool_use", id: "toolu_1", name: call.name, input: {} }, {
       type: "input_json_delta",
-      partial_json: JSON.stringify({ command }),
+      partial_json: JSON.stringify(call.input),
     }]
     : [{ type: "text", text: "" }, { type: "text_delta", text: "Done" }];
   return events([
@@ -18,14 +18,14 @@ function anthropic(command) {
     { type: "content_block_start", index: 0, content_block: block },
     { type: "content_block_delta", index: 0, delta },
     { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: command ? "tool_use" : "end_turn" }, usage },
+    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
     { type: "message_stop" },
   ]);
 }
 
-function openAi(command) {
-  const item = command
-    ? { type: "function_call", call_id: "call_1", name: "exec_command", arguments: JSON.stringify({ cmd: command }) }
+function openAi(call) {
+  const item = call
+    ? { type: "function_call", call_id: "call_1", ...call, input: undefined, arguments: JSON.stringify(call.input) }
     : { type: "message", role: "assistant", id: "msg_1", content: [{ type: "output_text", text: "Done" }] };
   return events([
     { type: "response.created", response: { id: "resp_1" } },
@@ -34,22 +34,22 @@ function openAi(command) {
   ]);
 }
 
-function google(command) {
-  const part = command ? { functionCall: { name: "run_shell_command", args: { command } } } : { text: "Done" };
+function google(call) {
+  const part = call ? { functionCall: { name: call.name, args: call.input } } : { text: "Done" };
   return events([{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }]);
 }
 
 const DIALECTS = [[/\/v1\/messages$/, anthropic], [/\/responses$/, openAi], [/:streamGenerateContent$/, google]];
 
 /** `requests` holds the body of each request that offered tools. */
-export function scriptedModel(command) {
+export function scriptedModel(call) {
   const requests = [];
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
     const [, reply] = DIALECTS.find(([path]) => path.test(new URL(request.url).pathname)) ?? [];
     const body = await request.text();
     if (!reply) return new Response("{}", { status: 404 });
     const isAgent = JSON.parse(body).tools?.length > 0;
-    return reply(isAgent && requests.push(body) === 1 ? command : undefined);
+    return reply(isAgent && requests.push(body) === 1 ? call : undefined);
   });
   return { url: `http://127.0.0.1:${server.addr.port}`, requests, [Symbol.asyncDispose]: () => server.shutdown() };
 }

@@ -13,16 +13,22 @@ const HOSTS = {
       ".claude.json": JSON.stringify({ projects: { [root]: { hasTrustDialogAccepted: true } } }),
       ".claude/settings.json": JSON.stringify({ enabledMcpjsonServers: ["gil"] }),
     }),
+    shell: (command) => ({ name: "Bash", input: { command } }),
+    check: { name: "mcp__gil__check" },
     listed: /gil: gil mcp - . Connected/,
-    talk: (url) => `ANTHROPIC_BASE_URL=${url} ANTHROPIC_API_KEY=none claude -p Tidy --allowedTools Bash`,
+    talk: (url) => `ANTHROPIC_BASE_URL=${url} ANTHROPIC_API_KEY=none claude -p Tidy --allowedTools Bash mcp__gil`,
   },
   codex: {
     settings: { ".codex/config.toml": '# Ours\nmodel_verbosity = "low"' },
     consent: (root) => ({ ".codex/config.toml": `[projects."${root}"]\ntrust_level = "trusted"\n` }),
+    shell: (cmd) => ({ name: "exec_command", input: { cmd } }),
+    check: { namespace: "mcp__gil", name: "check" },
     listed: /gil +gil +mcp .* enabled/,
-    // Hooks are trusted in a dialogue, for which the last flag stands in.
+    // Hooks are trusted in a dialogue, for which the last flag stands in. Unless a server is required, Codex
+    // begins without it when it is slow to start.
     talk: (url) =>
-      `codex exec Tidy --skip-git-repo-check --sandbox danger-full-access --model m -c model_provider=scripted ` +
+      `codex exec Tidy --skip-git-repo-check --sandbox workspace-write --model m -c model_provider=scripted ` +
+      `-c mcp_servers.gil.default_tools_approval_mode=approve -c mcp_servers.gil.required=true ` +
       `-c 'model_providers.scripted={name="scripted",base_url="${url}"}' --dangerously-bypass-hook-trust`,
   },
   gemini: {
@@ -31,6 +37,8 @@ const HOSTS = {
       ".gemini/trustedFolders.json": JSON.stringify({ [root]: "TRUST_FOLDER" }),
       ".gemini/settings.json": JSON.stringify({ security: { auth: { selectedType: "gemini-api-key" } } }),
     }),
+    shell: (command) => ({ name: "run_shell_command", input: { command } }),
+    check: { name: "mcp_gil_check" },
     listed: /gil: gil mcp \(stdio\) - Connected/,
     talk: (url) => `GOOGLE_GEMINI_BASE_URL=${url} GEMINI_API_KEY=none gemini -p Tidy --yolo --model gemini-2.5-pro`,
   },
@@ -52,12 +60,11 @@ for (const [name, host] of Object.entries(HOSTS)) {
     assert.match(await lab.sh(`timeout 120 ${name} mcp list 2>&1`), host.listed);
 
     lab.write({ "notes.txt": "written after the set-up\n" });
-    await using model = scriptedModel("rm notes.txt");
+    await using model = scriptedModel(host.shell("rm notes.txt"));
     await lab.sh(`timeout 120 env ${host.talk(model.url)}`);
     const [first, afterTool, afterStop, ...more] = model.requests;
     assert.ok(first.includes("Work through gil"), "the instructions");
     assert.ok(first.includes("# Goal"), "the context");
-    assert.match(model.requests.join(), /mcp_+gil/);
     assert.ok(!afterTool.includes("still open") && afterStop.includes("A Verify step is still open"), "the reminder");
     assert.deepEqual(more, []);
 
@@ -70,7 +77,21 @@ for (const [name, host] of Object.entries(HOSTS)) {
     for (const file of ["AGENTS.md", ...Object.keys(host.settings)]) assert.equal(lab.read(file), files[file]);
     assert.doesNotMatch(await lab.sh(`timeout 120 ${name} mcp list 2>&1`), /gil:? +gil/);
   });
+
+  Deno.test(`${name} runs a check in gil's sandbox through the MCP server`, async () => {
+    using lab = await verifyingUnder(name, {});
+    await using model = scriptedModel({ ...host.check, input: { command: "test $(uname -n) = gil" } });
+    await lab.sh(`timeout 120 env ${host.talk(model.url)}`);
+    assert.ok(model.requests[1].includes("PASS test"), "the verdict");
+  });
 }
+
+Deno.test("in codex's own sandbox, the command sends the agent to the MCP tools", async () => {
+  using lab = await verifyingUnder("codex", {});
+  await using model = scriptedModel(HOSTS.codex.shell(`${await lab.sh("command -v gil")} check`));
+  await lab.sh(`timeout 120 env ${HOSTS.codex.talk(model.url)}`);
+  assert.ok(model.requests[1].includes("inside another sandbox"));
+});
 
 for (const file of ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "../CLAUDE.md"]) {
   Deno.test(`claude reads the instructions although there is a ${file}`, async () => {
