@@ -93,6 +93,7 @@ const GIL: Program = {
       isPorcelain: true,
       commands: {
         help: async () => (await import("./surfaces/cli/help.ts")).help,
+        doctor: async () => (await import("./surfaces/cli/doctor.ts")).doctor,
         completions: async () => (await import("./surfaces/cli/completions.ts")).completionsOf(GIL),
       },
     },
