@@ -30,6 +30,12 @@ export function explainFailure(stderr: string): Refusal {
   if (/-Microsoft$/.test(ifPossible(Deno.osRelease) ?? "")) {
     return noSandbox(`WSL 1 has no user namespaces ${said}.`, "Convert it with: wsl --set-version DISTRIBUTION 2.");
   }
+  if (/create NETLINK_ROUTE socket/.test(stderr)) {
+    return noSandbox(
+      `gil is itself running inside another sandbox, such as Codex's ${said}.`,
+      "Use gil's MCP tools, which run outside it, or ask to run this command outside it.",
+    );
+  }
   if (/loopback: Failed|setting up [ug]id map/.test(stderr)) {
     return noSandbox(
       `AppArmor, as on Ubuntu 24.04, does not let bubblewrap use user namespaces ${said}.`,

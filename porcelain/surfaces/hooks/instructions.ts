@@ -5,7 +5,7 @@ export const BLOCK_END = "<!-- gil:end -->";
 export const INSTRUCTIONS = `${BLOCK_START}
 ## Work through gil
 
-Do any task that changes this project through \`gil\` (the command, or its MCP tools).
+Do any task that changes this project through \`gil\` (its MCP tools if you have them, or else the command).
 
 1. Run \`gil context\` first, and after losing your place. It gives the goal, what has failed, and the form that is due.
 2. Fill in the form and send it with \`gil next <<'END'\`. Each reply says what to do next. Go on until the goal is closed.

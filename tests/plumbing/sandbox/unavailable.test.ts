@@ -5,6 +5,7 @@ import { BWRAP, interceptBubblewrap, printed, receiptsOf, writeBelow } from "../
 
 const FAILURES = [
   ["loopback: Failed RTM_NEWADDR: Operation not permitted", /AppArmor/, /apparmor_restrict_unprivileged_userns=0/],
+  ["loopback: Failed to create NETLINK_ROUTE socket: Operation not permitted", /another sandbox/, /MCP tools/],
   ["setting up uid map: Permission denied", /AppArmor/, /apparmor_restrict_unprivileged_userns=0/],
   ["Can't mount proc on /newroot/proc: Operation not permitted", /container.*\/proc/, /systempaths=unconfined/],
   ["Failed to make / slave: Permission denied", /container/, /apparmor=unconfined/],
