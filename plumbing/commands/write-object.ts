@@ -2,8 +2,11 @@ import { resolve } from "node:path";
 import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
 import { openInput, readRecords, requireAtMost, type Source, standardInput } from "../cli/input.ts";
+import { refusal } from "../cli/refusal.ts";
+import { quotePath } from "../cli/text.ts";
+import { realOrGiven } from "../store/files.ts";
 import { ObjectWriter, putStream } from "../store/object-writer.ts";
-import { openStore } from "../store/store.ts";
+import { openStore, type Store } from "../store/store.ts";
 import { LARGEST_FILE } from "../worktree/left-alone.ts";
 
 function bounded(source: Source): Source {
@@ -16,6 +19,12 @@ function bounded(source: Source): Source {
       return count;
     },
   };
+}
+
+/** Closing any handle on the database's files would drop all of this process's locks on them, and let others corrupt it. */
+function requireApartFrom(store: Store, path: string): string {
+  if (!realOrGiven(path).startsWith(realOrGiven(store.db.path))) return path;
+  throw refusal("bad-input", `${quotePath(path)} is part of the store itself.`, "Leave .gil out of the list.");
 }
 
 export const writeObject: Command = {
@@ -47,8 +56,9 @@ export const writeObject: Command = {
       ? readRecords(standardInput("one path a line"), args.has("null"), publish)
       : args.operands;
     for (const path of paths) {
-      using file = openInput(resolve(place.folder, path));
-      requireAtMost(LARGEST_FILE, Deno.statSync(resolve(place.folder, path)).size, file.name);
+      const absolute = requireApartFrom(store, resolve(place.folder, path));
+      using file = openInput(absolute);
+      requireAtMost(LARGEST_FILE, Deno.statSync(absolute).size, file.name);
       ids.push(putStream(writer, bounded(file)));
     }
     publish();

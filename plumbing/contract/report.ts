@@ -1,11 +1,13 @@
 import { messageOf } from "../cli/failure.ts";
-import { MIB } from "../cli/input.ts";
+import { MIB, requireAtMost } from "../cli/input.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { REPEATED, surveyJson } from "./json-text.ts";
 
 export const LARGEST_REPORT = MIB;
 const MOST_PROBLEMS_SHOWN = 20;
 const DEEPEST_NAME = 8;
+const LONGEST_NAME = 200;
+const MOST_FIELDS = 1000;
 const TAB_WIDTH = 4;
 
 export interface Field {
@@ -17,6 +19,7 @@ export interface Field {
 }
 
 export interface ReportProblem {
+  /** 0 puts it before all others. */
   readonly line?: number;
   readonly text: string;
 }
@@ -41,9 +44,27 @@ const CHILD = /^[A-Za-z][\w.-]*:(\s|$)/;
 /** Someone who takes this for YAML may write `>` or `|-`. */
 const BLOCK = /^[|>][-+]?$/;
 
+function startOf(text: string): string {
+  return text.length > 40 ? `${text.slice(0, 40).toWellFormed()}...` : text;
+}
+
 class Collector implements ParsedReport {
   readonly fields = new Map<string, Field>();
   readonly problems: ReportProblem[] = [];
+
+  /** Once this holds, a problem says so and the rest is not read. */
+  isOverfull = false;
+
+  /** Whether a name may be read on with. A long one would be repeated for each of its children. */
+  admits(name: string, line?: number): boolean {
+    if (this.isOverfull) return false;
+    this.isOverfull = this.fields.size + this.problems.length >= MOST_FIELDS;
+    if (this.isOverfull) this.problems.push({ line: 0, text: `It has more than ${MOST_FIELDS} fields.` });
+    else if (name.length > LONGEST_NAME) {
+      this.problems.push({ line, text: `"${startOf(name)}" is a name of more than ${LONGEST_NAME} characters.` });
+    }
+    return !this.isOverfull && name.length <= LONGEST_NAME;
+  }
 
   add(typed: string, value: string, line?: number, isContinued: boolean = false): void {
     const name = typed.toLowerCase().replaceAll("-", "_");
@@ -92,11 +113,11 @@ function collectLines(report: Collector, lines: readonly Line[], parents: readon
     while (at < lines.length && belongs(lines[at])) at++;
     const body = lines.slice(start, at);
 
+    if (!report.admits(match?.[1] ?? "", head.number)) continue;
     if (!match) {
-      const shown = head.text.length > 40 ? `${head.text.slice(0, 40).toWellFormed()}...` : head.text;
       report.problems.push({
         line: head.number,
-        text: `"${shown}" is not "name: value". To continue the value above, indent it.`,
+        text: `"${startOf(head.text)}" is not "name: value". To continue the value above, indent it.`,
       });
       continue;
     }
@@ -115,7 +136,7 @@ function collectLines(report: Collector, lines: readonly Line[], parents: readon
 function collectJson(report: Collector, value: unknown, names: readonly string[]): void {
   const name = names.join(".");
   const isScalar = (item: unknown): boolean => typeof item !== "object";
-  if (value === null) return;
+  if (value === null || !report.admits(names.at(-1) ?? "")) return;
   if (isScalar(value)) report.add(name, String(value).replace(/\r\n?/g, "\n").trim());
   else if (Array.isArray(value) && value.every((item) => isScalar(item) && !String(item).includes("\n"))) {
     report.add(name, value.join("\n"));
@@ -126,6 +147,7 @@ function collectJson(report: Collector, value: unknown, names: readonly string[]
 
 /** Syntax only. It is deliberately not YAML, which would cut a value at `#` and turn `3.10` into `3.1`. */
 export function parseReport(input: string): ParsedReport {
+  requireAtMost(LARGEST_REPORT, input.length, "The Report");
   const report = new Collector();
   const text = input.replace(/^\ufeff/, "");
   if (!text.trimStart().startsWith("{")) {
@@ -138,7 +160,7 @@ export function parseReport(input: string): ParsedReport {
       typeof value === "number" ? context?.source : value;
     collectJson(report, JSON.parse(text, keepText), []);
     // `JSON.parse` keeps the last of two equal keys without a word.
-    const repeated = surveyJson(text, Infinity).problems.filter(({ message }) => message === REPEATED);
+    const repeated = surveyJson(text, MOST_FIELDS).problems.filter(({ message }) => message === REPEATED);
     for (const { path } of repeated) report.problems.push({ text: `${path.replace("$.", "")} ${REPEATED}.` });
   } catch (error) {
     report.problems.push({ text: `It starts like JSON but is not: ${messageOf(error)}.` });

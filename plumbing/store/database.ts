@@ -128,7 +128,8 @@ export class Database implements Disposable {
     try {
       this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA locking_mode = ${lockingMode}`);
       retryWhileBusy(() => this.#requireFormat());
-      this.#execute(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+      // On macOS a plain sync leaves the bytes in the drive's cache.
+      this.#execute(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
     } catch (error) {
       this.#connection.close();
       throw error;

@@ -1,9 +1,10 @@
 import { structuredPatch } from "diff";
 import { MIB } from "../cli/input.ts";
-import { decode, decodeExactly, encode, quotePath } from "../cli/text.ts";
-import { crypto, zlib } from "../store/builtins.ts";
+import { concat, decode, decodeExactly, encode, quotePath } from "../cli/text.ts";
+import { crypto } from "../store/builtins.ts";
 import type { Difference } from "../store/tree-diff.ts";
 import { isSameContent, type Leaf, leafOf, portableKind } from "../store/tree.ts";
+import { deflated } from "./deflate.ts";
 
 const CONTEXT_LINES = 3;
 /** Past this many changed lines the search for a minimal diff is too slow, and the file is shown as replaced. */
@@ -14,7 +15,13 @@ const BINARY_LINE_BYTES = 52;
 const BINARY_PIECE_BYTES = 1024 * BINARY_LINE_BYTES;
 const NOTHING = new Uint8Array();
 
-export type ContentOf = (path: string, leaf: Leaf) => Uint8Array;
+/** Bytes that are read in pieces, and only if they are needed. Each piece is valid until the next. */
+export interface Content {
+  readonly size: number;
+  pieces(): Iterable<Uint8Array>;
+}
+
+export type ContentOf = (path: string, leaf: Leaf) => Uint8Array | Content;
 
 export interface FilePatch {
   readonly path: string;
@@ -50,6 +57,15 @@ export function asText(bytes: Uint8Array): string | undefined {
   return decodeExactly(bytes);
 }
 
+function asContent(bytes: Uint8Array | Content): Content {
+  return bytes instanceof Uint8Array ? { size: bytes.length, pieces: () => [bytes] } : bytes;
+}
+
+function textIn(content: Content): string | undefined {
+  if (content.size > LARGEST_TEXT) return undefined;
+  return asText(concat(Array.from(content.pieces(), (piece) => new Uint8Array(piece))));
+}
+
 /** git cannot tell where a bare name ends when a folder's name ends in a space. */
 function headerName(path: string): string {
   const quoted = quotePath(path);
@@ -64,9 +80,9 @@ function filePatch(path: string, before: Leaf | undefined, after: Leaf | undefin
   const [oldName, newName] = [headerName(`a/${path}`), headerName(`b/${path}`)];
   const header = [`diff --git ${oldName} ${newName}`, ...modeLines(gitMode(before), gitMode(after))];
   const [oldBytes, newBytes] = [before, after].map((leaf) =>
-    leaf && before?.id !== after?.id ? contentOf(path, leaf) : NOTHING
+    asContent(leaf && before?.id !== after?.id ? contentOf(path, leaf) : NOTHING)
   );
-  const [oldText, newText] = [asText(oldBytes), asText(newBytes)];
+  const [oldText, newText] = [textIn(oldBytes), textIn(newBytes)];
   const joined = (lines: string[]): string => `${[...header, ...lines].join("\n")}\n`;
 
   if (oldText === undefined || newText === undefined) {
@@ -120,16 +136,20 @@ function replacement(before: string, after: string): string[] {
 }
 
 /** git applies a binary patch only to the very blob that it names. */
-export function blobId(bytes: Uint8Array | undefined, algorithm: "sha1" | "sha256" = "sha1"): string {
+export function blobId(bytes: Uint8Array | Content | undefined, algorithm: "sha1" | "sha256" = "sha1"): string {
   if (!bytes) return "0".repeat(40);
-  return crypto().createHash(algorithm).update(encode(`blob ${bytes.length}\0`)).update(bytes).digest("hex");
+  const content = asContent(bytes);
+  const hash = crypto().createHash(algorithm).update(encode(`blob ${content.size}\0`));
+  for (const piece of content.pieces()) hash.update(piece);
+  return hash.digest("hex");
 }
 
-function* literal(bytes: Uint8Array): Generator<string> {
-  const packed = zlib().deflateSync(bytes);
-  yield `literal ${bytes.length}\n`;
-  for (let start = 0; start < packed.length; start += BINARY_PIECE_BYTES) {
-    yield base85Lines(packed.subarray(start, start + BINARY_PIECE_BYTES));
+function* literal(content: Content): Generator<string> {
+  yield `literal ${content.size}\n`;
+  for (const packed of deflated(content.pieces())) {
+    for (let start = 0; start < packed.length; start += BINARY_PIECE_BYTES) {
+      yield base85Lines(packed.subarray(start, start + BINARY_PIECE_BYTES));
+    }
   }
   yield "\n";
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isDiskFull, messageOf } from "../cli/failure.ts";
+import { asRefusal, isDiskFull, messageOf } from "../cli/failure.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
 import { decode, encode, quotePath } from "../cli/text.ts";
 import { append } from "../journal/append.ts";
@@ -219,7 +219,8 @@ export function recoverRestore(store: Store): TreeId | undefined {
   }
   if (!last || (last.isFinished && !stages.includes(last.stage))) return undefined;
 
-  if (store.objects.damageOf(last.plan)) return void giveUpOn(store, last);
+  const damage = store.objects.damageOf(last.plan);
+  if (damage && asRefusal(damage).code === "integrity") return void giveUpOn(store, last);
   const steps = JSON.parse(decode(store.objects.read(last.plan)));
   const stage = new Stage(store.root, store.kept("stage", last.stage), steps);
   if (!last.isFinished) {

@@ -1,5 +1,6 @@
+import { readEvents } from "../journal/read.ts";
 import type { JournalEvent } from "../journal/stream.ts";
-import { pathFrom } from "../store/files.ts";
+import { isWithin, pathFrom } from "../store/files.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, storedTrees } from "../store/tree.ts";
@@ -31,7 +32,10 @@ function listedTrees(store: Store, events: Iterable<JournalEvent>): Map<TreeId, 
   return listed;
 }
 
-/** Every file and link in every stored tree, by its path from the project's root. A folder's version is visited once. */
+/**
+ * Every file and link in every stored tree, by its path from the project's root, and every document that was added for
+ * searching, by its absolute path if it lies outside. A folder's version is visited once.
+ */
 export function* everyVersion(store: Store, events: Iterable<JournalEvent>): Generator<[string, ObjectId]> {
   const trees = storedTrees(store.objects);
   const visited = new Set<string>();
@@ -43,6 +47,12 @@ export function* everyVersion(store: Store, events: Iterable<JournalEvent>): Gen
       if (entry.kind === "folder") yield* visit(entry.id, childPath(folder, name));
       else yield [childPath(folder, name), entry.id];
     }
+  }
+
+  const documents = readEvents(store, { stream: "knowledge" }).filter(({ type }) => type.startsWith("document."));
+  for (const { data } of documents) {
+    const { path, object } = data as { path: string; object: ObjectId };
+    yield [isWithin(store.root, path) ? pathFrom(store.root, path) : path, object];
   }
 
   const listed = listedTrees(store, events);

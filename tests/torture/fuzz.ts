@@ -169,12 +169,18 @@ const TARGETS = {
       const codes = ["integrity", "store-version", "not-found", "disk", "restore-failed"];
       await unlessRefused(codes, () => gil.saves(root));
       await unlessRefused(codes, () => gil.gc(root, { execute: true }));
-      const returned = await unlessRefused(codes, () => gil.undo(root, { save: "save:1" }));
+      let refusal;
+      const undo = () => gil.undo(root, { save: "save:1" }).catch((error) => Promise.reject(refusal = error));
+      const returned = await unlessRefused(codes, undo);
       assert.deepEqual(contentsOf(root), returned ? saved : edited);
       await unlessRefused(codes, () => {
         using store = storeAt(root);
         const { problems } = auditStore(store, STREAMS);
-        assert.ok(returned || problems.length > 0, "The undo was refused, and fsck finds nothing.");
+        // One bit of the header makes a sound database read-only.
+        assert.ok(
+          returned || refusal.code === "disk" || problems.length > 0,
+          `fsck finds nothing, after: ${refusal?.message}`,
+        );
       });
     };
   }],

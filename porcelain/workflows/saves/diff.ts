@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { MIB } from "../../../plumbing/cli/input.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { encode, listPaths } from "../../../plumbing/cli/text.ts";
+import { readChunk } from "../../../plumbing/store/object-writer.ts";
 import { resolveTree } from "../../../plumbing/store/refs.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { type Entry, storedTrees } from "../../../plumbing/store/tree.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
-import { type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
+import { type Content, type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
 import { requireReadable, scannedTrees } from "../../../plumbing/worktree/scan.ts";
 
 /** Far enough below the longest string to be escaped as JSON. */
@@ -19,6 +20,17 @@ export interface Comparison {
   readonly patches: Iterable<FilePatch>;
 }
 
+/** A file that may be too large to hold. Any other is read once, so that its patch is of one moment. */
+function contentOfFile(path: string): Uint8Array | Content {
+  const { size } = Deno.statSync(path);
+  if (size <= LARGEST_PATCH) return Deno.readFileSync(path);
+  function* pieces(): Generator<Uint8Array> {
+    using file = Deno.openSync(path);
+    for (let chunk = readChunk(file); chunk.length > 0; chunk = readChunk(file)) yield chunk;
+  }
+  return { size, pieces };
+}
+
 /** Compares a stored tree with another, or with the working tree. It writes nothing to the database. */
 export async function compare(store: Store, from: string, to?: string): Promise<Comparison> {
   const before = resolveTree(store, from);
@@ -28,9 +40,10 @@ export async function compare(store: Store, from: string, to?: string): Promise<
 
   const live = new Set(scan ? differences.map(({ after }) => after) : []);
   const contentOf: ContentOf = (path, leaf) => {
-    if (!live.has(leaf)) return store.objects.read(leaf.id);
+    const { objects } = store;
+    if (!live.has(leaf)) return { size: objects.sizeOf(leaf.id) ?? 0, pieces: () => objects.stream(leaf.id) };
     const file = join(store.root, path);
-    return leaf.kind === "link" ? encode(Deno.readLinkSync(file)) : Deno.readFileSync(file);
+    return leaf.kind === "link" ? encode(Deno.readLinkSync(file)) : contentOfFile(file);
   };
   const isErased = (entry?: Entry): boolean => entry !== undefined && store.objects.isForgotten(entry.id);
   const erased = new Set(differences.filter(({ before, after }) => isErased(before) || isErased(after)));

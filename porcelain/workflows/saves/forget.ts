@@ -1,10 +1,10 @@
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { damaged } from "../../../plumbing/cli/failure.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { counted, decode, listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { wholeJournal } from "../../../plumbing/journal/read.ts";
-import { lstat, namesIn } from "../../../plumbing/store/files.ts";
+import { ifPossible, lstat, namesIn } from "../../../plumbing/store/files.ts";
 import type { ObjectId } from "../../../plumbing/store/id.ts";
 import { CHUNK_SIZE } from "../../../plumbing/store/object-writer.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
@@ -139,8 +139,8 @@ function requireNoCopies({ copies }: Plan): void {
 export async function forget(place: Place, typed: readonly string[], options: ForgetOptions): Promise<Forgotten> {
   const { execute = false, keepCopies = false } = options;
   using store = openStore(place);
-  const scopes = typed.map((path) => projectPath(store, path));
-  if (scopes.length === 0 || scopes.includes("")) {
+  const scopes = typed.map((path) => ifPossible(() => projectPath(store, path)) ?? resolve(place.folder, path));
+  if (typed.length === 0 || typed.includes("") || scopes.includes("")) {
     throw refusal("usage", "Name the files to forget, not the whole project.", "See: gil forget --help");
   }
 
@@ -149,7 +149,7 @@ export async function forget(place: Place, typed: readonly string[], options: Fo
     const quotedIn = eventsQuoting(store, plan.versions);
     if (execute && !keepCopies) requireNoCopies(plan);
     if (execute) erase(store, plan);
-    const stillPresent = plan.paths.filter((path) => lstat(join(store.root, path)));
+    const stillPresent = plan.paths.filter((path) => lstat(resolve(store.root, path)));
     return { executed: execute, ...plan, versions: plan.versions.length, quotedIn, stillPresent };
   }
   if (!execute) return work();

@@ -60,3 +60,11 @@ Deno.test("read-object prints no byte of a large object whose end is damaged", a
   sql(p, "DELETE FROM objects WHERE id = unhex(?)", idOf("end"));
   assert.match(await refusedWith(p, 3, ["read-object", id]), /is missing/);
 });
+
+Deno.test("write-object does not open the database that it is writing to", async () => {
+  using p = project();
+  await p.sh("gil init; ln -s .gil/store/gil.db link");
+  for (const path of [".gil/store/gil.db-shm", "link"]) {
+    assert.match((await p.run(["gil", "write-object", path])).stderr, /part of the store itself/);
+  }
+});

@@ -68,3 +68,9 @@ Deno.test("a file with too many edits for a minimal diff is still patched exactl
   const lines = (word) => Array.from({ length: 1600 }, (_, index) => `${word} ${index}`).join("\n");
   await assertPatchReproduces([["a", file(lines("old"))]], [["a", file(`${lines("new")}\n`)]]);
 });
+
+Deno.test("git applies the patch of a file that is too large to be held", async () => {
+  using p = project();
+  await p.sh(`gil save; { head -c 3000 /dev/urandom; head -c 65M /dev/zero; echo end; } > large; gil diff > ../added
+    mv large ..; git apply ../added; cmp large ../large`);
+});

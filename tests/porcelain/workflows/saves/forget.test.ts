@@ -147,3 +147,12 @@ Deno.test("forget refuses a path that was never stored, and the whole project", 
   await assert.rejects(gil.forget(p.root, ".", EXECUTE), { code: "usage" });
   assert.deepEqual((await gil.forget(p.root, "a")).versions, 1);
 });
+
+Deno.test("forget reaches the search index, and a document from outside the project", async () => {
+  using p = project({ notes: `password ${SECRET} one`, "../document.md": `password ${SECRET} two` });
+  await p.sh("gil save; gil search --add ../document.md; gil search password");
+  await p.sh("gil forget notes ../document.md --execute");
+  assert.deepEqual(tracesOf(p.root, SECRET), []);
+  await p.run(["gil", "search", "password"]);
+  assert.deepEqual(tracesOf(p.root, SECRET), []);
+});
