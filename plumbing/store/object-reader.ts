@@ -34,6 +34,13 @@ export class ObjectReader {
     return this.db.get("SELECT 1 FROM trees WHERE id = unhex(?)", id) !== undefined;
   }
 
+  /** Those of the ids that name nothing here. One query, because a folder can hold very many. */
+  missing(ids: readonly ObjectId[]): Set<ObjectId> {
+    const sql =
+      "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM objects WHERE objects.id = unhex(value))";
+    return new Set(this.db.all<{ value: ObjectId }>(sql, JSON.stringify(ids)).map(({ value }) => value));
+  }
+
   /** Whether `gil forget` erased it. Its id and size are still known, and trees that hold it are still whole. */
   isForgotten(id: ObjectId): boolean {
     const location = this.#locate(id);

@@ -1,5 +1,5 @@
 import type { TreeId } from "./id.ts";
-import { childPath, EMPTY_TREE, type Entry, type TreeSource } from "./tree.ts";
+import { childPath, EMPTY_TREE, type Entry, type TreeNode, type TreeSource } from "./tree.ts";
 
 export interface Difference {
   readonly path: string;
@@ -16,6 +16,16 @@ export interface Change {
 
 export const CHANGE_LETTERS: Record<ChangeKind, string> = { added: "A", modified: "M", deleted: "D", retyped: "T" };
 
+function differingNames(oldNode: TreeNode, newNode: TreeNode): string[] {
+  const names: string[] = [];
+  oldNode.forEach((before, name) => {
+    const after = newNode.get(name);
+    if (before.id !== after?.id || !isSame(before, after)) names.push(name);
+  });
+  for (const name of newNode.keys()) if (!oldNode.has(name)) names.push(name);
+  return names.sort();
+}
+
 /** Every path whose own kind, mode or content differs, each folder before its contents. Equal subtrees are not read. */
 export function diffTrees(trees: TreeSource, from: TreeId, to: TreeId): Difference[] {
   const differences: Difference[] = [];
@@ -23,7 +33,7 @@ export function diffTrees(trees: TreeSource, from: TreeId, to: TreeId): Differen
   function compare(folder: string, oldId: TreeId, newId: TreeId): void {
     if (oldId === newId) return;
     const [oldNode, newNode] = [trees(oldId), trees(newId)];
-    for (const name of [...new Set([...oldNode.keys(), ...newNode.keys()])].sort()) {
+    for (const name of differingNames(oldNode, newNode)) {
       const [before, after] = [oldNode.get(name), newNode.get(name)];
       const path = childPath(folder, name);
       if (!isSame(before, after)) differences.push({ path, before, after });
