@@ -7,7 +7,7 @@ import {
   RetentionPolicy,
 } from "@nats-io/jetstream";
 import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
-import { millis, type Msg, nanos, type NatsConnection, type RequestError } from "@nats-io/transport-node";
+import { millis, type Msg, nanos, type NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../cli/failure.ts";
 import { sleep } from "../store/lock.ts";
 import { connectionFailure, connectTo } from "./connect.ts";
@@ -34,7 +34,8 @@ export const SUBJECTS = {
 
 /** The server knows of nobody who is listening on the subject, as opposed to somebody being slow to answer. */
 export function isNobodyThere(error: unknown): boolean {
-  return (error as Partial<RequestError> | undefined)?.isNoResponders?.() === true;
+  // By name, because the transport and the JetStream client each have a class of their own for it.
+  return error instanceof Error && (error.name === "NoResponders" || isNobodyThere(error.cause));
 }
 
 async function unlessAbsent<Result>(lookUp: Promise<Result>, create: () => Promise<Result>): Promise<Result> {

@@ -12,6 +12,10 @@ export interface WorkerId {
   readonly key: string;
 }
 
+export function isSameWorker(a: WorkerId, b: WorkerId): boolean {
+  return a.key === b.key && a.name === b.name;
+}
+
 /** The supervisor's side of one worker's turn at a job. */
 export interface Lease {
   readonly id: string;
@@ -26,7 +30,7 @@ export interface Lease {
 export class Placement {
   readonly leases = new Map<string, Lease>();
   readonly outcome = Promise.withResolvers<Executed>();
-  readonly faults: string[] = [];
+  readonly faults: { readonly worker: WorkerId; readonly reason: string }[] = [];
   readonly digest: string;
   /** Whether any worker has been given it, and so may have started it. */
   wasGranted = false;

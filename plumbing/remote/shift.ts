@@ -46,10 +46,14 @@ export class Shift {
   constructor(private readonly crew: Crew, private readonly ticket: Ticket, private readonly supervisor: Keyring) {}
 
   /** Undefined if there was no answer. A supervisor that is not there needs nothing done. */
-  claim(): Promise<Answer | undefined> {
-    return this.#say({ kind: "claim", name: this.crew.name }).catch((error): Answer | undefined =>
-      isNobodyThere(error) ? { kind: "stop", lease: this.#lease } : undefined
-    );
+  async claim(): Promise<Answer | undefined> {
+    try {
+      return await this.#say({ kind: "claim", name: this.crew.name });
+    } catch (error) {
+      if (isNobodyThere(error)) return { kind: "stop", lease: this.#lease };
+      // A slow supervisor may yet grant it, and would then wait for a worker that has moved on.
+      this.#say({ kind: "release" }).catch(() => {});
+    }
   }
 
   /** Runs a job that was granted, and stays with it until the supervisor has taken its output or wants no more. */
@@ -68,8 +72,9 @@ export class Shift {
       await unlessAborted(new Promise(() => {}), ended).catch(() => {});
       return receipt.ending === "cancelled" ? { is: "stopped" } : { is: "ended", receipt };
     } catch (error) {
-      await this.#report({ kind: "release", fault: ended.aborted ? undefined : messageOf(error).toWellFormed() });
-      return ended.aborted ? { is: "stopped" } : { is: "failed", error };
+      const wasStopped = ended.aborted;
+      await this.#report({ kind: "release", fault: wasStopped ? undefined : messageOf(error).toWellFormed() });
+      return wasStopped ? { is: "stopped" } : { is: "failed", error };
     }
   }
 

@@ -14,12 +14,13 @@ import { type Answer, type Job, type Report, ReportSchema, type Setting, type Ti
 import { shortKeyId } from "./names.ts";
 import { type Channel, offerTrees } from "./offer.ts";
 import { inline, Parcels } from "./parcel.ts";
-import { type Lease, Placement, type WorkerId } from "./placement.ts";
+import { isSameWorker, type Lease, Placement, type WorkerId } from "./placement.ts";
 import { refuse } from "./refusals.ts";
 import { findHoldup, type Holdup } from "./roll-call.ts";
 import { type Keyring, openSigned, type Signer } from "./signed.ts";
 
 const MOST_FAULTS = 5;
+const MOST_FAULTS_OF_ONE = 2;
 const LONGEST_FAULT = 2000;
 const DEFAULT_CLEANUP_MS = 5000;
 /** The server hands a job on after a whole deadline of silence, and by then its lease must have lapsed here. */
@@ -161,7 +162,8 @@ export class Supervisor implements Disposable {
     const { job, deadline, leases } = placement;
     const timeoutMs = Math.floor(deadline - performance.now());
     if (placement.signal?.aborted || timeoutMs <= 0) return { kind: "stop", lease: id };
-    if (leases.has(id) || placement.isHeld(this.#lapsedBefore())) return { kind: "taken", lease: id };
+    const isOthers = placement.isHeld(this.#lapsedBefore()) || this.#isLeftToOthers(placement, worker);
+    if (leases.has(id) || isOthers) return { kind: "taken", lease: id };
 
     this.#setHoldup(undefined);
     this.options.observer.assigned(job.owner, worker);
@@ -171,6 +173,13 @@ export class Supervisor implements Disposable {
     leases.set(id, lease);
     placement.wasGranted = true;
     return { kind: "granted", lease: id, job, timeoutMs };
+  }
+
+  /** One unfit worker is always the first to be free, and must not use up a job's tries while fit ones are busy. */
+  #isLeftToOthers({ faults }: Placement, worker: WorkerId): boolean {
+    if (faults.filter((fault) => isSameWorker(fault.worker, worker)).length < MOST_FAULTS_OF_ONE) return false;
+    const since = this.#lapsedBefore();
+    return this.#leases().some((lease) => lease.heardAt >= since && !isSameWorker(lease.worker, worker));
   }
 
   #refuseUnwanted(lease: string, worker: WorkerId): void {
@@ -225,7 +234,7 @@ export class Supervisor implements Disposable {
       }.`;
       this.#parcels.forget();
       this.options.observer.refused(reason, lease.worker);
-      if (placement.faults.push(reason) >= MOST_FAULTS) {
+      if (placement.faults.push({ worker: lease.worker, reason }) >= MOST_FAULTS) {
         const hint = "Remove that cause, then see how to go on with: gil run inspect ID";
         return this.#fail(placement, refuse("worker-failed", `${reason} It was tried ${MOST_FAULTS} times.`, hint));
       }
@@ -268,7 +277,7 @@ export class Supervisor implements Disposable {
     if (!isOverdue && !isHopeless) return;
     const causes = [
       isOverdue && "The time ran out while waiting for a worker.",
-      placement.faults.at(-1),
+      placement.faults.at(-1)?.reason,
       holdup?.cause,
     ];
     const hint = holdup?.remedy ?? "Add workers, or raise the budget.";
@@ -285,7 +294,7 @@ export class Supervisor implements Disposable {
     return performance.now() - LAPSES_AT * this.options.link.ackWaitMs;
   }
 
-  #leases(): Iterable<Lease> {
+  #leases(): IteratorObject<Lease> {
     return this.#placements.values().flatMap(({ leases }) => leases.values());
   }
 

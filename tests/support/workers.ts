@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { connect as connectSocket, createServer } from "node:net";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { AckPolicy, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
 import { connect, nanos } from "@nats-io/transport-node";
 import { CONSUMER, QUEUE, SUBJECTS } from "../../plumbing/remote/link.ts";
@@ -210,4 +211,49 @@ export async function stateOf(watched) {
   await watched.ended;
   assert.notEqual(watched.stdout, "", watched.stderr);
   return JSON.parse(watched.stdout);
+}
+
+/** Files that a test locks in order to hold processes, on any machine that mounts the folder. */
+export class Latches {
+  folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-latches-" }));
+  #held = new Map();
+
+  /** Each starts out held. */
+  constructor(...names) {
+    for (const name of names) {
+      const file = Deno.openSync(join(this.folder, name), { write: true, create: true });
+      file.lockSync(true);
+      this.#held.set(name, file);
+    }
+  }
+
+  /** A shell command that waits for as long as the latch is held. */
+  waitAt(name) {
+    return `flock --shared ${join(this.folder, name)} true`;
+  }
+
+  waitingAt(name) {
+    const waiter = new RegExp(`-> FLOCK .*:${Deno.statSync(join(this.folder, name)).ino} `, "g");
+    return Deno.readTextFileSync("/proc/locks").match(waiter)?.length ?? 0;
+  }
+
+  untilWaiting(name, count) {
+    return until(() => this.waitingAt(name) === count);
+  }
+
+  open(name) {
+    this.#held.get(name).unlockSync();
+  }
+
+  [Symbol.dispose]() {
+    this.#held.forEach((file) => file.close());
+    removeAll(this.folder);
+  }
+}
+
+/** The events of one type in the supervisor's journal, read without starting a process. */
+export function journaled(user, type) {
+  using db = new DatabaseSync(user.path(".gil/store/gil.db"), { readOnly: true, timeout: 20_000 });
+  const rows = db.prepare("SELECT at, stream, data FROM events WHERE type = ? ORDER BY seq").all(type);
+  return rows.map(({ at, stream, data }) => ({ at: Date.parse(at), stream, ...JSON.parse(data) }));
 }
