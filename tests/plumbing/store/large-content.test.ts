@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { sizeOfAll } from "../../../plumbing/store/files.ts";
 import { CHUNK_SIZE, putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { scanFolder } from "../../../plumbing/worktree/scan.ts";
 import * as gil from "../../../porcelain/mod.ts";
@@ -63,4 +64,16 @@ Deno.test("a worker's unreadable file and a worker's failed write both refuse th
   assert.match((await traced(p, [...faults, "-P", p.path(`${DATABASE}-wal`)], ["save"])).stderr, /The disk is full/);
   assert.match((await p.refused(["save"])).message, /cannot read d7\/small/);
   await p.sh("chmod 644 d7/small; gil save; gil fsck");
+});
+
+Deno.test("a save of 20 MB that is killed five times and then finished leaves about one copy", async () => {
+  using p = project({ large: randomBytes(20_000_000) });
+  await p.sh("gil init");
+  for (const write of [100, 1200, 300, 1100, 200]) {
+    const kill = ["-e", "trace=pwrite64", "-e", `inject=pwrite64:signal=KILL:when=${write}`];
+    assert.equal((await traced(p, kill, ["save"])).signal, "SIGKILL");
+  }
+  await gil.save(p.root);
+  assert.ok(sizeOfAll(p.path(".gil")) < 21_000_000);
+  assertSound(p.root);
 });

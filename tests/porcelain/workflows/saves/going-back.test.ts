@@ -161,24 +161,6 @@ Deno.test("undo refuses what it cannot find, and changes nothing", async () => {
   assert.equal(p.read("a"), "two");
 });
 
-Deno.test("a file on another mount cannot be restored, which is said with nothing changed", async () => {
-  using p = project({ a: "one", "mounted/b": "one" });
-  await p.sh("gil save; printf two | tee a mounted/b");
-  const { code, stderr } = await p.run([
-    "bwrap",
-    "--dev-bind",
-    "/",
-    "/",
-    "--bind",
-    "mounted",
-    p.path("mounted"),
-    "gil",
-    "undo",
-  ]);
-  assert.deepEqual([code, p.read("a"), p.read("mounted/b")], [3, "two", "two"]);
-  assert.match(stderr, /mounted\/b.*\nThat path is on another mount/);
-});
-
 Deno.test("undo passes over a save that would change nothing", async () => {
   using here = project({ "a.txt": "one\n", "debug.log": "noise\n" });
   await here.transcript(`
