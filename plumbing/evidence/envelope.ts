@@ -6,6 +6,8 @@ import { crypto } from "../store/builtins.ts";
 import { keyIdOf, publicKeyOf } from "./signing-key.ts";
 
 const PAYLOAD_TYPE = "application/vnd.in-toto+json";
+/** Trying each one takes a pass over the whole payload. */
+const MOST_SIGNATURES = 16;
 
 /** DSSE allows either alphabet. */
 const Base64 = v.pipe(v.string(), v.regex(/^[\w+/-]*={0,2}$/, "Expected base64"));
@@ -19,7 +21,7 @@ export interface Envelope {
 export const EnvelopeSchema: v.GenericSchema<unknown, Envelope> = v.object({
   payloadType: v.literal(PAYLOAD_TYPE),
   payload: Base64,
-  signatures: v.array(v.object({ keyid: v.optional(v.string()), sig: Base64 })),
+  signatures: v.pipe(v.array(v.object({ keyid: v.optional(v.string()), sig: Base64 })), v.maxLength(MOST_SIGNATURES)),
 });
 
 function fromBase64(text: string): Uint8Array {

@@ -27,6 +27,13 @@ export function explainFailure(stderr: string): Refusal {
   const container = "Start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
     "--security-opt systempaths=unconfined.";
 
+  if (/Exceeded maximum number of arguments/.test(stderr)) {
+    return refusal(
+      "too-large",
+      `The command has more words than the sandbox can take, so nothing was run ${said}.`,
+      "Let a shell in the sandbox expand them: gil check -- sh -c 'COMMAND *'",
+    );
+  }
   if (/-Microsoft$/.test(ifPossible(Deno.osRelease) ?? "")) {
     return noSandbox(`WSL 1 has no user namespaces ${said}.`, "Convert it with: wsl --set-version DISTRIBUTION 2.");
   }
