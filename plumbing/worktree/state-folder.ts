@@ -38,6 +38,12 @@ export function stateFolderFor(place: StatePlace, root: string): string {
       "is inside the workspace, so gil would take its own records for the workspace's files",
     );
   }
+  return requireStateFolder(chosen);
+}
+
+/** The real path of a folder that the user named, if a store may be kept in it. */
+export function requireStateFolder(path: string): string {
+  const chosen = destinationOf(path);
   if (exists(chosen) && !isFolder(chosen)) throw unfitStateFolder(chosen, "is not a folder");
   // gil deletes from its cache as it sees fit.
   if (exists(join(chosen, "cache")) && !exists(join(chosen, "store"))) {
