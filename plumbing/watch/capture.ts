@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
-import { decodeNode, type Leaf, leafOf } from "../store/tree.ts";
+import type { Leaf } from "../store/tree.ts";
+import { unstoredLeaves } from "../worktree/findings.ts";
 import { folderReader } from "../worktree/folder-reader.ts";
 import { ReadPool } from "../worktree/read-pool.ts";
 import { scanProject, type Snapshot } from "../worktree/scan.ts";
@@ -9,15 +10,10 @@ import { withStoredTree } from "../worktree/worktree.ts";
 import { withWatcher } from "./client.ts";
 import { askForTree, type UnstoredFolder } from "./present.ts";
 
-function unstoredLeaves(store: Store, folders: readonly UnstoredFolder[]): { path: string; leaf: Leaf }[] {
-  const found: { path: string; leaf: Leaf }[] = [];
-  for (const { path, node } of folders) {
-    for (const [name, entry] of decodeNode(node)) {
-      const leaf = leafOf(entry);
-      if (leaf && store.objects.sizeOf(leaf.id) === undefined) found.push({ path: join(store.root, path, name), leaf });
-    }
-  }
-  return found;
+function leavesToRead(store: Store, folders: readonly UnstoredFolder[]): { path: string; leaf: Leaf }[] {
+  return folders.flatMap(({ path, node }) => {
+    return unstoredLeaves(store.objects, node).map(([name, leaf]) => ({ path: join(store.root, path, name), leaf }));
+  });
 }
 
 /** Reads and stores what these folders add. False if a file is no longer as they say; they are then not stored. */
@@ -26,7 +22,7 @@ async function storeFolders(store: Store, folders: readonly UnstoredFolder[]): P
   using pool = new ReadPool(writer, store.db.path, store.place.progress);
   let isAsSaid = true;
 
-  for (const { path, leaf } of store.db.read(() => unstoredLeaves(store, folders))) {
+  for (const { path, leaf } of leavesToRead(store, folders)) {
     const status = folderReader().status(path);
     if (!status) return false;
     // Screened again, because a secret may have taken the file's place since the watcher read it.

@@ -1,4 +1,4 @@
-import { decodeExactly } from "../cli/text.ts";
+import { decodeExactly, encode } from "../cli/text.ts";
 import { type Kind, LINK_MODE } from "../store/tree.ts";
 
 /**
@@ -117,17 +117,64 @@ function escapeBytes(name: Uint8Array): string {
   return Array.from(name, (byte) => (byte < 0x80 ? String.fromCharCode(byte) : `\\x${byte.toString(16)}`)).join("");
 }
 
+function entryAt(listing: Listing, offset: number): Found {
+  const raw = new Uint8Array(
+    listing.buffer,
+    listing.byteOffset + (offset + STAT_WORDS + 1) * 4,
+    listing[offset + STAT_WORDS],
+  );
+  const text = decodeExactly(raw);
+  const { kind, mode, size, stamp } = statusAt(listing, offset);
+  return { name: text ?? escapeBytes(raw), isText: text !== undefined, offset, kind, mode, size, stamp };
+}
+
+function offsetsIn(listing: Listing): number[] {
+  const offsets: number[] = [];
+  for (let at = STAT_WORDS; at < listing.length; at += entryWords(listing[at + STAT_WORDS])) offsets.push(at);
+  return offsets;
+}
+
 export function entriesOf(listing: Listing): Found[] {
-  const found: Found[] = [];
-  for (let offset = STAT_WORDS; offset < listing.length;) {
-    const length = listing[offset + STAT_WORDS];
-    const raw = new Uint8Array(listing.buffer, listing.byteOffset + (offset + STAT_WORDS + 1) * 4, length);
-    const text = decodeExactly(raw);
-    const { kind, mode, size, stamp } = statusAt(listing, offset);
-    found.push({ name: text ?? escapeBytes(raw), isText: text !== undefined, offset, kind, mode, size, stamp });
-    offset += entryWords(length);
+  return offsetsIn(listing).map((offset) => entryAt(listing, offset));
+}
+
+/** Makes a search for the entries that have these names, which decodes few others. The names are ASCII. */
+export function searchFor(names: readonly string[]): (listing: Listing) => Found[] {
+  const firstWords = new Set(names.map((name) => new Uint32Array(encode(name.padEnd(4, "\0").slice(0, 4)).buffer)[0]));
+  return (listing) => {
+    const likely = offsetsIn(listing).filter((offset) => firstWords.has(listing[offset + STAT_WORDS + 1]));
+    return likely.map((offset) => entryAt(listing, offset)).filter(({ name }) => names.includes(name));
+  };
+}
+
+function hashAt(listing: Listing, offset: number): number {
+  let hash = 0;
+  for (let at = offset, end = offset + entryWords(listing[offset + STAT_WORDS]); at < end; at++) {
+    hash = Math.imul((hash << 5 | hash >>> 27) ^ listing[at], 0x9e3779b1);
   }
-  return found;
+  return hash;
+}
+
+function isSameEntry(a: Listing, inA: number, b: Listing, inB: number): boolean {
+  const words = entryWords(a[inA + STAT_WORDS]);
+  for (let word = 0; word < words; word++) if (a[inA + word] !== b[inB + word]) return false;
+  return true;
+}
+
+/** The entries that each listing has and the other lacks. A changed file is among both, and now and then a same one. */
+export function differingEntries(old: Listing, listing: Listing): { gone: Found[]; fresh: Found[] } {
+  const oldOffsets = offsetsIn(old);
+  const byHash = new Map<number, number>();
+  for (const offset of oldOffsets) byHash.set(hashAt(old, offset), offset);
+  const isKept = new Uint8Array(old.length);
+
+  const fresh: Found[] = [];
+  for (const offset of offsetsIn(listing)) {
+    const match = byHash.get(hashAt(listing, offset));
+    if (match !== undefined && isSameEntry(old, match, listing, offset)) isKept[match] = 1;
+    else fresh.push(entryAt(listing, offset));
+  }
+  return { gone: oldOffsets.filter((offset) => !isKept[offset]).map((offset) => entryAt(old, offset)), fresh };
 }
 
 /** The entry's ctime, in milliseconds. */

@@ -2,9 +2,10 @@ import type { Progress } from "../cli/progress.ts";
 import { refusal } from "../cli/refusal.ts";
 import { listSome, quotePath } from "../cli/text.ts";
 import { sha256, type TreeId } from "../store/id.ts";
+import { patchNode } from "../store/node-patch.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, decodeNode, encodeNode, storedTrees, type TreeSource } from "../store/tree.ts";
+import { childPath, decodeNode, storedTrees, type TreeSource } from "../store/tree.ts";
 import { type FolderReader, folderReader } from "./folder-reader.ts";
 import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
@@ -128,14 +129,12 @@ function restamped(old: FolderRecord, { listing, inputs }: Visit): FolderRecord 
 }
 
 function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], writer: ObjectWriter | undefined): FolderRecord {
-  const { listing, folders, leftAlone, inputs, restsOnIndex } = visit;
-  const entries = visit.record ? decodeNode(visit.record.node) : visit.leaves;
+  const { listing, base, edits, folders, leftAlone, inputs, restsOnIndex } = visit;
   folders.forEach(({ name, mode }, index) => {
     const id = subtrees[index];
-    if (id) entries.set(name, { kind: "folder", mode, id });
-    else entries.delete(name);
+    edits.set(name, id ? { kind: "folder", mode, id } : undefined);
   });
-  const node = encodeNode(entries);
+  const node = patchNode(base, edits);
   const tree = writer ? writer.putTree(node) : sha256(node) as TreeId;
   return { listing, node, tree, folders, subtrees, leftAlone, inputs, restsOnIndex };
 }

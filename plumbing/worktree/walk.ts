@@ -1,14 +1,26 @@
 import { causeOf } from "../cli/failure.ts";
 import { isMissing } from "../store/files.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
-import { childPath, decodeNode, type Entry, nameOf, parentPath } from "../store/tree.ts";
+import { childPath, nameOf, parentPath } from "../store/tree.ts";
+import {
+  type Findings,
+  findingsOf,
+  fromLeaves,
+  fromNothing,
+  fromVerdicts,
+  type Start,
+  unstoredLeaves,
+} from "./findings.ts";
 import { repositoryAt } from "./git-repository.ts";
 import { type Judge, repositoryInputs, type Rules, type Verdict } from "./ignore-rules.ts";
-import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type LeftAlone, type Reason } from "./left-alone.ts";
-import { distrust, entriesOf, type Found, hasSameEntries, isSettled, type Listing } from "./listing.ts";
+import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "./left-alone.ts";
+import { distrust, entriesOf, type Found, hasSameEntries, isSettled, type Listing, searchFor } from "./listing.ts";
 import type { Reading } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
-import type { FolderRecord, RuleInputs, StatCache, Subfolder } from "./stat-cache.ts";
+import type { FolderRecord, RuleInputs, StatCache } from "./stat-cache.ts";
+
+/** The entries that say something about their folder. */
+const findTellingEntries = searchFor([".git", ".gitignore", ".gilignore", ...FOLDER_MARKERS.keys()]);
 
 export interface Unreadable {
   readonly path: string;
@@ -23,17 +35,13 @@ export function hiddenBy({ path }: Unreadable): string {
 /** A folder whose cached record holds, as do all those below it. */
 export const AS_CACHED = Symbol();
 
-/** One folder as the walk found it. Its leaves are complete once the pool has finished. */
-export interface Visit {
+/** One folder as the walk found it. It is complete once the pool has finished. */
+export interface Visit extends Findings {
   readonly path: string;
   readonly listing: Listing;
   readonly inputs: RuleInputs;
-  /** The cached record, when it still holds for the folder's own entries. `leaves` is then unused. */
+  /** The cached record, when it still holds for the folder's own entries. */
   readonly record?: FolderRecord;
-  readonly leaves: Map<string, Entry>;
-  readonly folders: readonly Subfolder[];
-  readonly leftAlone: readonly LeftAlone[];
-  readonly restsOnIndex: boolean;
   /**
    * Beside `folders`: each visit, or `AS_CACHED`, or why the subfolder is left alone after all, or nothing if it could
    * not be listed.
@@ -104,23 +112,18 @@ export class Walk {
   async #visit(path: string, listing: Listing, above: Inherited, isRequested?: boolean): Promise<Visit | Reason> {
     const old = this.options.cache.get(path);
     const isUnchanged = old !== undefined && above.hasSameRules && hasSameEntries(listing, old.listing);
-    const found = isUnchanged ? undefined : entriesOf(listing);
+    const found = isUnchanged ? undefined : findTellingEntries(listing);
 
     const isProject = typeof above.rules !== "function";
     const marker = isProject && !isRequested && found?.find(({ name }) => FOLDER_MARKERS.has(name));
     if (marker) return FOLDER_MARKERS.get(marker.name)!;
 
     const { inputs, here } = this.#inherit(path, above, old, found);
-    // Without its rules there is no telling what must be kept out, so nothing in the folder is read.
-    if (this.unreadable.slice(-1).some((last) => hiddenBy(last) === path)) found?.splice(0);
-    const holds = isUnchanged && verdictsHold(old, here) && here.hasUsableIds;
-    const visit: Visit = holds ? reusedVisit(path, listing, inputs, old) : {
-      ...await this.#examine(path, listing, found ?? entriesOf(listing), old, here),
-      path,
-      listing,
-      inputs,
-      children: [],
-    };
+    const record = isUnchanged && verdictsHold(old, here) && here.hasUsableIds ? old : undefined;
+    const findings = record
+      ? findingsOf(record)
+      : await this.#examine(path, listing, this.#start(path, listing, old, here), here);
+    const visit: Visit = { ...findings, path, listing, inputs, record, children: [] };
 
     for (const folder of visit.folders) {
       const child = childPath(path, folder.name);
@@ -183,37 +186,22 @@ export class Walk {
     return { gitignore: read(".gitignore"), gilignore: read(".gilignore"), hasRepository };
   }
 
-  async #examine(
-    folder: string,
-    listing: Listing,
-    found: readonly Found[],
-    old: FolderRecord | undefined,
-    here: Inherited,
-  ): Promise<Pick<Visit, "leaves" | "folders" | "leftAlone" | "restsOnIndex">> {
-    const settled = this.#settledLeaves(old, here);
-    const keepsVerdicts = old !== undefined && verdictsHold(old, here);
+  /** Judges and reads what `start` leaves open. */
+  async #examine(folder: string, listing: Listing, start: Start, here: Inherited): Promise<Findings> {
+    const { base, edits, folders, leftAlone, known } = start;
     const judge = typeof here.rules === "function" ? here.rules : await here.rules.judge();
-    const leaves = new Map<string, Entry>();
-    const folders: Subfolder[] = [];
-    const leftAlone: LeftAlone[] = [];
-    let restsOnIndex = keepsVerdicts && old.restsOnIndex;
+    let { restsOnIndex } = start;
 
-    for (const entry of found) {
+    for (const entry of start.open) {
       const { name, kind, mode, size, stamp } = entry;
       const path = childPath(folder, name);
-      const known = settled.get(stamp + name);
-      if (known && keepsVerdicts) {
-        leaves.set(name, known);
-        continue;
-      }
-
       const verdict = verdictOf(entry, path, judge, typeof here.rules !== "function");
       restsOnIndex ||= verdict.restsOnIndex === true;
       if (kind !== "folder" && !isSettled(listing, entry, this.#startedAt)) distrust(listing, entry);
 
       if (verdict.reason) leftAlone.push({ path, kind, reason: verdict.reason });
       else if (kind === "folder") folders.push({ name, mode, isRequested: verdict.isRequested });
-      else if (known && (here.hasSameRequests || verdict.isRequested)) leaves.set(name, known);
+      else if (known.has(name) && (here.hasSameRequests || verdict.isRequested)) edits.set(name, known.get(name));
       else {
         const request = {
           path: this.#absolute(path),
@@ -221,28 +209,22 @@ export class Walk {
           isScreened: !verdict.isRequested,
         };
         this.options.pool.add(request, (reading: Reading) => {
-          if (reading.outcome === "read") leaves.set(name, reading.leaf);
+          if (reading.outcome === "read") edits.set(name, reading.leaf);
           else if (reading.outcome === "left-alone") leftAlone.push({ path, kind, reason: reading.reason });
           else if (reading.outcome === "unreadable") this.unreadable.push({ path, cause: reading.cause });
         });
       }
     }
     await this.options.pool.pause;
-    return { leaves, folders, leftAlone, restsOnIndex };
+    return { base, edits, folders, leftAlone, restsOnIndex };
   }
 
-  /** The cached leaves whose ids can be used, by stamp and name. */
-  #settledLeaves(old: FolderRecord | undefined, { hasUsableIds }: Inherited): Map<string, Entry> {
-    const leaves = new Map<string, Entry>();
-    if (!old) return leaves;
-    const node = decodeNode(old.node);
-    for (const { name, stamp, kind } of entriesOf(old.listing)) {
-      const entry = kind === "folder" ? undefined : node.get(name);
-      if (entry && (hasUsableIds || this.options.objects!.sizeOf(entry.id) !== undefined)) {
-        leaves.set(stamp + name, entry);
-      }
-    }
-    return leaves;
+  #start(path: string, listing: Listing, old: FolderRecord | undefined, here: Inherited): Start {
+    // Without its rules there is no telling what must be kept out, so nothing in the folder is read.
+    if (this.unreadable.slice(-1).some((last) => hiddenBy(last) === path)) return fromNothing([]);
+    if (!old) return fromNothing(entriesOf(listing));
+    const unstored = here.hasUsableIds ? [] : unstoredLeaves(this.options.objects!, old.node).map(([name]) => name);
+    return (verdictsHold(old, here) ? fromVerdicts : fromLeaves)(listing, old, new Set(unstored));
   }
 }
 
@@ -254,11 +236,6 @@ function foldersToVisit({ cache, lister }: WalkOptions): Set<string> {
     for (let above = path; !paths.has(above); above = parentPath(above)) paths.add(above);
   });
   return paths;
-}
-
-function reusedVisit(path: string, listing: Listing, inputs: RuleInputs, record: FolderRecord): Visit {
-  const { folders, leftAlone, restsOnIndex } = record;
-  return { path, listing, inputs, record, leaves: new Map(), folders, leftAlone, restsOnIndex, children: [] };
 }
 
 function verdictsHold(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {
