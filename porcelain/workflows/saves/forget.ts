@@ -51,8 +51,8 @@ interface Plan {
 
 function planErasure(store: Store, scopes: readonly string[], keepCopies: boolean): Plan {
   const isNamed = (path: string): boolean => scopes.some((scope) => covers(scope, path));
-  const stored = [...everyVersion(store, wholeJournal(store))];
-  const named = stored.filter(([path]) => isNamed(path));
+  const stored = (): Generator<[string, ObjectId]> => everyVersion(store, wholeJournal(store));
+  const named = stored().filter(([path]) => isNamed(path)).toArray();
   const unknown = scopes.find((scope) => !named.some(([path]) => covers(scope, path)));
   if (unknown !== undefined) {
     const message = `No version of ${quotePath(unknown)} is stored, so there is nothing to forget.`;
@@ -63,12 +63,12 @@ function planErasure(store: Store, scopes: readonly string[], keepCopies: boolea
   const isErasable = (id: ObjectId): boolean =>
     id !== EMPTY_TREE && !store.objects.hasTree(id) && !store.objects.isForgotten(id);
   const versions = new Set(named.map(([, id]) => id).filter(isErasable));
-  const copies = stored.filter(([path, id]) => versions.has(id) && !isNamed(path));
+  const copies = stored().filter(([path, id]) => versions.has(id) && !isNamed(path)).toArray();
   if (keepCopies) copies.forEach(([, id]) => versions.delete(id));
   // Bytes that are also a piece of a larger file are that file's too.
   const others = store.objects.chunked().filter(({ id }) => !versions.has(id));
   for (const chunk of others.flatMap(({ chunks }) => chunks)) versions.delete(chunk);
-  const pathsOf = (found: typeof stored): string[] => [...new Set(found.map(([path]) => path))].sort();
+  const pathsOf = (found: typeof named): string[] => [...new Set(found.map(([path]) => path))].sort();
   return { paths: pathsOf(named), versions: [...versions], copies: pathsOf(copies) };
 }
 

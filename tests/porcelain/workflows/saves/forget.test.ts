@@ -2,10 +2,12 @@ import { Buffer } from "node:buffer";
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import * as gil from "../../../../porcelain/mod.ts";
+import { BROKEN, FIX, startedLab } from "../../../support/experiments.ts";
 import { project } from "../../../support/project.ts";
 import { checkOf, contract, sh, verified } from "../../../support/runs.ts";
 import { assertSound, idOf, isStored, storeAt, traced, tracesOf } from "../../../support/store.ts";
 import { contentsOf } from "../../../support/trees.ts";
+import { assertCurrent, startWatch } from "../../../support/watch.ts";
 
 const SECRET = "k9Zq4LmX27vBnR8tW3yH";
 const EXECUTE = { execute: true };
@@ -155,4 +157,30 @@ Deno.test("forget reaches the search index, and a document from outside the proj
   assert.deepEqual(tracesOf(p.root, SECRET), []);
   await p.run(["gil", "search", "password"]);
   assert.deepEqual(tracesOf(p.root, SECRET), []);
+});
+
+Deno.test("an experiment goes on once the forgotten file's removal is adopted", async () => {
+  using lab = await startedLab({ ...BROKEN, settings: SECRET });
+  await gil.forget(lab.root, "settings", EXECUTE);
+  await lab.refusal("forgotten", () => lab.define());
+  lab.edit({ settings: null });
+  await gil.adopt(lab.root, "It held a secret");
+  await lab.attempt(FIX);
+  assert.equal(await lab.succeed(), "proven");
+  assert.deepEqual(tracesOf(lab.root, SECRET), []);
+});
+
+Deno.test("a watcher that outlives gc and forget neither skips a dropped file nor brings back an erased one", async () => {
+  using p = project({ settings: SECRET });
+  await gil.save(p.root);
+  await using _watcher = await startWatch(p);
+  p.write({ "d/looked-at": "never saved" });
+  await assertCurrent(p.root);
+  await p.sh("gil write-tree; gil gc --execute; gil forget settings --execute");
+  assert.equal(isStored(p, "never saved"), false);
+
+  await assertCurrent(p.root);
+  await p.sh("gil save; rm -r d; gil undo");
+  assert.deepEqual([p.read("d/looked-at"), tracesOf(p.root, SECRET)], ["never saved", []]);
+  assertSound(p.root);
 });
