@@ -7,7 +7,8 @@ import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { sha256 } from "../plumbing/store/id.ts";
-import { build, deno, SCRIPTS } from "./build.ts";
+import { build, SCRIPTS } from "./build.ts";
+import { deno } from "./deno.ts";
 
 const RELEASE = "dist/release";
 const SYSTEMS = ["unknown-linux-gnu", "apple-darwin", "pc-windows-msvc"];
