@@ -8,8 +8,11 @@ const WITH_TARGET = /^([^]*) \(target ([<>=]+ \S+)\)$/;
 export interface CheckState {
   readonly command: string;
   readonly target: Target | null;
-  /** `fixed` failed on entry and passes now. `tampered` passes only as long as the pinned files are changed. */
-  readonly state: "passed" | "fixed" | "failed" | "tampered" | "broken" | "unrun";
+  /**
+   * `fixed` failed on entry and passes now. `tampered` passes only as long as the pinned files are changed. `unmet` is
+   * an acceptance check that has yet to pass for the first time, which does not stand in an Experiment's way.
+   */
+  readonly state: "passed" | "fixed" | "failed" | "tampered" | "broken" | "unmet" | "unrun";
   readonly value: number | null;
   readonly failure: string | null;
   readonly output: string;

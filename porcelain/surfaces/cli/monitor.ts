@@ -1,16 +1,11 @@
 import { resolve } from "node:path";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
 import { encode, quotePath } from "../../../plumbing/cli/text.ts";
-import { findRoot } from "../../../plumbing/store/store.ts";
 import { hasPerson } from "../../approval/terminal.ts";
+import { rootOf } from "../monitor/known-projects.ts";
 import { ALL_FOLDED, ALL_UNFOLDED, readMonitor } from "../monitor/read.ts";
 import { renderText } from "../monitor/text.ts";
 import { localWords } from "../monitor/words/language.ts";
-
-/** A live page can be opened before the project has a store. */
-function rootOf({ place }: Context): string {
-  return findRoot(place.folder) ?? place.folder;
-}
 
 async function showText({ place, out }: Context): Promise<void> {
   out.result(await readMonitor(place, ALL_FOLDED), (view) => renderText(view, localWords()));
@@ -28,8 +23,8 @@ async function writePage({ args, place, out }: Context): Promise<void> {
 async function serve(context: Context): Promise<void> {
   const { out, err, quiet } = context;
   const { MonitorServer } = await import("../monitor/server.ts");
-  await using server = new MonitorServer(rootOf(context));
-  const address = server.addressOf(rootOf(context));
+  await using server = new MonitorServer(rootOf(context.place.folder));
+  const address = server.addressOf(rootOf(context.place.folder));
   function announce(url: string, remark: string): void {
     quiet();
     out.result({ url }, () => url);
@@ -50,7 +45,7 @@ async function serve(context: Context): Promise<void> {
 }
 
 async function showWindow(context: Context): Promise<void> {
-  const opened = await (await import("../monitor/window.ts")).openWindow(rootOf(context));
+  const opened = await (await import("../monitor/window.ts")).openWindow(rootOf(context.place.folder));
   context.out.result(
     opened,
     ({ reused }) => (reused ? "The Monitor window now shows this project." : "Opened the Monitor window."),
@@ -58,7 +53,7 @@ async function showWindow(context: Context): Promise<void> {
 }
 
 async function hostWindow(context: Context): Promise<void> {
-  await (await import("../monitor/window-host.ts")).hostWindow(rootOf(context));
+  await (await import("../monitor/window-host.ts")).hostWindow(rootOf(context.place.folder));
 }
 
 const FORMS = { "html": writePage, "serve": serve, "window": showWindow, "host-window": hostWindow };

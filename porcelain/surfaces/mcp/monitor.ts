@@ -2,19 +2,15 @@
 import { type ClientCapabilities, type McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import * as v from "valibot";
 import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import { findRoot } from "../../../plumbing/store/store.ts";
 import { paragraphs } from "../../view/prose.ts";
 import type { App } from "../monitor/app.ts";
+import { rootOf } from "../monitor/known-projects.ts";
 import { argument, type Call, READS, type Reply, type Tool, tool } from "./tool.ts";
 
 const PAGE = "ui://gil/monitor";
 const FRAMES = "gil://monitor/frame/{query}";
 const APP_TYPE = "text/html;profile=mcp-app";
 const APPS_EXTENSION = "io.modelcontextprotocol/ui";
-
-function rootOf(folder: string): string {
-  return findRoot(folder) ?? folder;
-}
 
 function showsApps({ extensions }: ClientCapabilities = {}): boolean {
   const types = extensions?.[APPS_EXTENSION]?.mimeTypes;

@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { quotePath } from "../../../plumbing/cli/text.ts";
-import { findRoot, hasStore, type Place } from "../../../plumbing/store/store.ts";
+import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import type { Changes } from "./changes.ts";
-import { journalStamp } from "./journal-stamp.ts";
+import { hasJournal, journalStamp } from "./journal-stamp.ts";
 import { Lingering } from "./lingering.ts";
 import { emptyMonitor, readMonitor } from "./read.ts";
 
@@ -37,7 +36,7 @@ export class LiveProject implements AsyncDisposable {
   }
 
   #hasStore(): boolean {
-    const isThere = hasStore(join(this.root, ".gil"));
+    const isThere = hasJournal(this.root);
     this.#hadStore ||= isThere;
     return isThere;
   }

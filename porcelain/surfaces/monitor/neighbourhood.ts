@@ -1,9 +1,9 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { ifPossible } from "../../../plumbing/store/files.ts";
-import { hasStore, Store } from "../../../plumbing/store/store.ts";
+import { Store } from "../../../plumbing/store/store.ts";
 import { isWaiting } from "../../workflows/experiment/overview.ts";
 import type { Changes } from "./changes.ts";
-import { journalStamp } from "./journal-stamp.ts";
+import { hasJournal, journalStamp } from "./journal-stamp.ts";
 import { knownProjects, projectId } from "./known-projects.ts";
 import { Lingering } from "./lingering.ts";
 import type { Neighbour } from "./page/masthead.tsx";
@@ -11,7 +11,7 @@ import type { Neighbour } from "./page/masthead.tsx";
 const POLL_MS = 2000;
 
 function waitsForAnswer(root: string): boolean {
-  return hasStore(join(root, ".gil")) && Boolean(ifPossible(() => {
+  return hasJournal(root) && Boolean(ifPossible(() => {
     using store = new Store(root, { folder: root, source: "monitor" });
     return isWaiting(store);
   }));

@@ -1,5 +1,5 @@
-/** How long a right outlives its window's last request, which covers a reload and a switch of project. */
-export const GRACE_MS = 60_000;
+/** How long a right outlives its window's last request, which covers a hidden page's timers running once a minute. */
+export const GRACE_MS = 120_000;
 
 /** 122 random bits. */
 export function secret(): string {

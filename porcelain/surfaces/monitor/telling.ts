@@ -33,18 +33,19 @@ export function stateOfPlay({ now, next, request }: MonitorView, words: Words): 
   return { text: words.phases[phase], tone: phase === "failed" ? "bad" : phase === "unstarted" ? "plain" : "busy" };
 }
 
-export function headline({ phase, problem, chain }: Now, words: Words): Statement {
-  if (phase === "unstarted" || phase === "interview" || phase === "review") {
+export function headline({ phase, problem, chain, assurance }: Now, words: Words): Statement {
+  if (phase === "unstarted" || phase === "interview") {
     return { label: "", text: words.headlines[phase], isClaim: false };
   }
-  if (problem) return { label: words.problem, text: problem, isClaim: true };
+  const isSolved = assurance === "proven" || assurance === "guarded";
+  if (problem) return { label: isSolved ? words.solvedProblem : words.problem, text: problem, isClaim: true };
   return { label: `${words.goal} · ${words.approvals[chain!.approval!]}`, text: chain!.goal!, isClaim: true };
 }
 
 export function criterion({ phase, criterion, checks }: Now, words: Words): Statement {
   const label = words.successMeans;
   if (criterion) return { label, text: criterion, isClaim: true };
-  if (phase === "unstarted" || phase === "interview" || phase === "review") {
+  if (phase === "unstarted" || phase === "interview") {
     return { label, text: words.criteria[phase], isClaim: false };
   }
   return { label, text: words.criteria[checks.length > 0 ? "checked" : "unchecked"], isClaim: false };
@@ -55,8 +56,8 @@ function relayedRemark(approval: Aside["approval"] | undefined, words: Words): s
 }
 
 /** The Chain's goal, where the headline is something else. */
-export function widerGoal({ phase, problem, chain }: Now, words: Words): Line | undefined {
-  if (!chain?.goal || !(problem || phase === "review")) return undefined;
+export function widerGoal({ problem, chain }: Now, words: Words): Line | undefined {
+  if (!chain?.goal || !problem) return undefined;
   return { label: words.overallGoal, text: chain.goal, remark: relayedRemark(chain.approval, words) };
 }
 
@@ -100,7 +101,8 @@ export function measurement({ value, target }: CheckState, words: Words): string
 }
 
 export function failingFirst(checks: readonly CheckState[]): CheckState[] {
-  return checks.toSorted((a, b) => Number(isPassing(a)) - Number(isPassing(b)));
+  const rank = (check: CheckState): number => (check.state === "unmet" ? 2 : isPassing(check) ? 1 : 0);
+  return checks.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** The lists in a request that have anything in them. */

@@ -36,7 +36,7 @@ function said({ label, text, remark, isClaim = true }: telling.Line & { isClaim?
 
 function checkLine(check: CheckState, words: Words): string {
   const measured = telling.measurement(check, words);
-  const mark = isPassing(check) ? "✓" : check.state === "unrun" ? "○" : "×";
+  const mark = isPassing(check) ? "✓" : check.state === "unrun" || check.state === "unmet" ? "○" : "×";
   return `${FACT} ${mark} ${words.checkStates[check.state]}${measured && ` (${measured})`}: ${oneLine(check.command)}`;
 }
 

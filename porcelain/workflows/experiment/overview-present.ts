@@ -50,20 +50,30 @@ function outcomeIn(run: Run | null, check: string): CheckOutcome | undefined {
   return run?.report.checks.find((outcome) => outcome.check === check);
 }
 
+/** The run to compare with, unless gil has found that a failure in it proves nothing, as when a test was merely absent. */
+function runBefore({ cycle, chain, footing }: Journey, cycles: readonly Cycle[]): Run | null {
+  const span = cycle.kind === "experiment" ? [cycle] : cycles.filter((each) => each.chain === chain.ref);
+  const isUndecided = cycle.kind === "experiment" && cycle.assurance === null;
+  if (!isUndecided && !span.some(({ assurance }) => assurance === "proven")) return null;
+  const run = span.find(({ entryRun }) => entryRun)?.entryRun ?? null;
+  return run?.report.tree === footing.baseline.tree ? null : run;
+}
+
 /** A result counts only if it is about the baseline, which after a revisit or an Interview an earlier Cycle saw. */
 function checksOf(journey: Journey, cycles: readonly Cycle[]): CheckState[] {
-  const { cycle, chain, footing: { baseline } } = journey;
+  const { cycle, chain, footing: { baseline, held } } = journey;
   const runs = cycles.flatMap(({ entryRun, lastRun }) => [entryRun, lastRun]).reverse()
     .filter((run) => run?.report.tree === baseline.tree);
-  const opening = cycles.find((each) => each.chain === chain.ref && each.entryRun);
-  const entryRun = (cycle.kind === "experiment" ? cycle : opening)?.entryRun ?? null;
-  const before = entryRun?.report.tree === baseline.tree ? null : entryRun;
-
+  const before = runBefore(journey, cycles);
   const own = cycle.checks.map(describeCheck);
-  return union(own, chain.checks.map(describeCheck)).map((check) => {
+
+  return union(own, chain.checks.map(describeCheck)).map((check): CheckState => {
     const outcome = runs.values().map((run) => outcomeIn(run, check)).find(Boolean);
-    const isOfChain = own.length > 0 && !own.includes(check);
-    return { ...checkState(check, outcome, outcomeIn(before, check)), isOfChain };
+    const seen = checkState(check, outcome, outcomeIn(before, check));
+    if (own.length === 0 || own.includes(check)) return seen;
+    return seen.state === "failed" && !held.includes(check)
+      ? { ...seen, state: "unmet" }
+      : { ...seen, isOfChain: true };
   });
 }
 

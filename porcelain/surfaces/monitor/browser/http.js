@@ -34,6 +34,7 @@ async function answer(approved) {
   const comment = document.getElementById("comment");
   const digest = shownDigest();
   holdButtons(true);
+  tell(words.notices.sending);
   const sent = post("answer", { approved, digest, comment: comment.value });
   const { error } = await sent.then((response) => response.json()).catch(() => ({ error: { message: "" } }));
   if (!error) comment.value = "";

@@ -116,15 +116,13 @@ function reach(name) {
   fold.querySelector("summary").focus();
 }
 
-/** Whether the page is up to date afterwards. */
 function take(frame) {
-  if (!frame) return markStale("gone"), false;
+  if (!frame) return markStale("gone");
   words = frame.words;
   document.documentElement.lang = words.code;
-  if (frame.problem) return markStale("unreadable", frame.problem), false;
+  if (frame.problem) return markStale("unreadable", frame.problem);
   if (frame.body) show(frame);
   markFresh();
-  return true;
 }
 
 /** `ask(query, signal)` gives the next frame. It runs until `until` is aborted. */
@@ -136,8 +134,9 @@ async function follow(ask, until = new AbortController().signal) {
     const ending = AbortSignal.any([signal, until, AbortSignal.timeout(SILENCE_MS)]);
     const frame = await ask({ since: shownVersion, unfolded }, ending).catch(() => null);
     if (signal.aborted || until.aborted) continue;
-    const isFresh = take(frame);
-    shownVersion = isFresh && !signal.aborted ? frame.version : "";
+    take(frame);
+    const isFresh = frame && !frame.problem;
+    shownVersion = isFresh ? frame.version : "";
     if (!isFresh) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

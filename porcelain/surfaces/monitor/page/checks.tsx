@@ -15,6 +15,7 @@ const MARKS: Record<CheckState["state"], MarkName> = {
   failed: "failed",
   tampered: "failed",
   broken: "failed",
+  unmet: "upcoming",
   unrun: "upcoming",
 };
 
@@ -36,7 +37,7 @@ export function Output({ text }: { text: string }): VNode {
 function CheckRow({ check, isPast }: { check: CheckState; isPast: boolean }): VNode {
   const words = useWords();
   const measured = measurement(check, words);
-  const complaint = gist(check);
+  const complaint = check.state !== "unmet" && gist(check);
   const states = { ...words.checkStates, ...(isPast && words.pastStates) };
   const row = (
     <span class="check-row">

@@ -110,6 +110,7 @@ async function goesStaleAndRecovers(browser) {
   const faults = [
     ["damaged", () => Deno.writeTextFileSync(database, "not a database ".repeat(100))],
     ["is gone", () => {}],
+    ["is gone", () => Deno.writeTextFileSync(database, "")],
   ];
 
   for (const [cause, replace] of faults) {

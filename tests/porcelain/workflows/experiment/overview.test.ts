@@ -128,6 +128,18 @@ Deno.test("a success never reads as more than it is", async () => {
   );
 });
 
+Deno.test("an acceptance check is a failure only once it has passed, and a missing test proves nothing", async () => {
+  using lab = await startedLab(BROKEN, { check: CHECK });
+  await lab.attempt({ "new.sh": "true\n" }, { check: "cat new.sh && sh new.sh" });
+  assert.equal(await lab.succeed(), "guarded");
+  await assertAt(lab, "solved proceed passed unmet");
+  await lab.attempt(FIX, { check: "true" });
+  await assertAt(lab, "judging judge passed fixed");
+  await lab.next({ ...ANALYSIS, ...HYPOTHESIS });
+  await lab.verify(WRONG_FIX);
+  await assertAt(lab, "judging rethink passed failed");
+});
+
 Deno.test("a diff counts what it leaves out, and shows no forgotten bytes", async () => {
   using lab = await startedLab({});
   const many = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`z${index}`, ""]));
