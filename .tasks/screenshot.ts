@@ -18,7 +18,8 @@ try {
   await page.goto(pathToFileURL(file).href);
   const { y, height } = (await page.locator("#why").boundingBox())!;
   await page.screenshot({
-    path: "manual/monitor.png",
+    path: "manual/monitor.webp",
+    quality: 75,
     clip: { x: 0, y: 0, width: WIDTH, height: y + height + MARGIN },
   });
 } finally {

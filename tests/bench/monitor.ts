@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as library from "../../porcelain/mod.ts";
-import { launchBrowser, newPage, shows } from "../support/monitor.ts";
+import { launchBrowser, newPage } from "../support/monitor.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, HYPOTHESIS, INTERVIEW, VERIFY } from "../support/reports.ts";
 import { GIL, median, printRow, run } from "./measure.ts";
 
@@ -47,7 +47,7 @@ async function medianOf(measure) {
 async function firstPaint(browser, url) {
   await using page = await newPage(browser);
   await page.goto(url);
-  await shows(page, "#journey", `Round ${CYCLES}`);
+  await page.locator(`[data-opens="cycle-${CYCLES}"]`).waitFor();
   const paint = await page.waitForFunction(() => performance.getEntriesByName("first-contentful-paint")[0]?.startTime);
   return await paint.jsonValue();
 }

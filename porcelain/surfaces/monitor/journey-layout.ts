@@ -4,7 +4,7 @@ import type { CycleNode, Upcoming } from "../../view/monitor.ts";
 const MOST_CAPTIONED = 6;
 const CAPTIONED_WHEN_CROWDED = 5;
 export const WIDE_COLUMN = 168;
-const NARROW_COLUMN = 42;
+const NARROW_COLUMN = 47;
 const LANE = 30;
 const MARGIN = 20;
 const CAPTION_HEIGHT = 62;

@@ -8,7 +8,7 @@ import { hasJournal, journalStamp } from "./journal-stamp.ts";
 import { Lingering } from "./lingering.ts";
 import { emptyMonitor, readMonitor } from "./read.ts";
 
-const JOURNAL_POLL_MS = 125;
+const JOURNAL_POLL_MS = 200;
 
 /** A project that is on someone's screen. It may have no store yet. No connection to one is ever kept open. */
 export class LiveProject implements AsyncDisposable {

@@ -8,6 +8,8 @@ import { Mark, Shape } from "./marks.tsx";
 import { excerpt } from "./said.tsx";
 
 const LONGEST_CAPTION = 120;
+/** A longer number leaves no room for the word before it. */
+const LAST_SPELT_OUT = 9;
 const CAPTION_OFFSET = 12;
 const CAPTION_GAP = 14;
 
@@ -15,7 +17,8 @@ function Node({ spot, layout, isPresent }: { spot: Spot; layout: Layout; isPrese
   const words = useWords();
   const { cycle, x, y } = spot;
   const { captionTop, height } = layout;
-  const standing = cycle ? `${words.round(cycle.number)} · ${words.standings[cycle.standing]}` : words.next;
+  const name = cycle && (cycle.number > LAST_SPELT_OUT ? cycle.number : words.round(cycle.number));
+  const standing = cycle ? `${name} · ${words.standings[cycle.standing]}` : words.next;
   const subject = cycle ? excerpt(subjectOf(cycle, words), LONGEST_CAPTION) : words.newAttempt;
   return (
     <g class={isPresent ? "node present" : "node"} data-opens={cycle ? cycleFold(cycle.number) : undefined}>
