@@ -39,7 +39,8 @@ export function progressLine(startedAt: number = 0): ProgressLine {
       if (timer === undefined && Deno.stderr.isTerminal()) timer = setInterval(draw, REDRAW_MS);
     },
     clear(): void {
-      clearInterval(timer);
+      // Any use of a timer loads the runtime's code for them.
+      if (timer !== undefined) clearInterval(timer);
       timer = undefined;
       writeAll(Deno.stderr, encode(erasure()));
       linesDrawn = 0;
