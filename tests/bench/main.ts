@@ -7,6 +7,7 @@ import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
 import { benchHooks } from "./hooks.ts";
 import { printHeading, run } from "./measure.ts";
+import { benchMonitor } from "./monitor.ts";
 import { peers } from "./peers.ts";
 import { benchProtocol } from "./protocol.ts";
 import { benchRun, benchTasks } from "./runs.ts";
@@ -21,7 +22,7 @@ const { values, positionals } = parseArgs({
 const corpus = resolve(Deno.env.get("INIT_CWD") ?? ".", positionals[0] ?? join(tmpdir(), "gil-corpus"));
 const isWanted = (part) => values.only?.includes(part) ?? true;
 const sizes = ["large", "medium", "small"].filter(isWanted);
-if (sizes.length > 0) await ensureCorpus(corpus);
+if (sizes.length > 0 || isWanted("monitor")) await ensureCorpus(corpus);
 
 const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-bench-" }));
 Deno.env.set("XDG_STATE_HOME", join(scratch, "state"));
@@ -44,6 +45,7 @@ try {
     if (size === "small") await benchProtocol(folder, scratch);
     await benchSearch(size, folder);
   }
+  if (isWanted("monitor")) await benchMonitor(join(corpus, "small"), scratch);
   for (const name of UNTUNED.filter(isWanted)) await benchUntuned(name, scratch);
 } finally {
   removeAll(scratch);
