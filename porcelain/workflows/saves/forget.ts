@@ -4,6 +4,7 @@ import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { counted, decode, listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { wholeJournal } from "../../../plumbing/journal/read.ts";
+import { NOTES } from "../../../plumbing/journal/stream.ts";
 import { ifPossible, lstat, namesIn } from "../../../plumbing/store/files.ts";
 import type { ObjectId } from "../../../plumbing/store/id.ts";
 import { CHUNK_SIZE } from "../../../plumbing/store/object-writer.ts";
@@ -49,10 +50,18 @@ interface Plan {
   readonly copies: readonly string[];
 }
 
+/** Text that is not a version of a file and may repeat one, such as an answer's prompt. Its event says which files. */
+function* everyQuotation(store: Store): Generator<[string, ObjectId]> {
+  for (const { stream, data, objects } of wholeJournal(store)) {
+    const quotes = stream === NOTES.name ? [] : (data as { quotes?: readonly string[] } | null)?.quotes ?? [];
+    for (const path of quotes) for (const id of objects) yield [path, id];
+  }
+}
+
 function planErasure(store: Store, scopes: readonly string[], keepCopies: boolean): Plan {
   const isNamed = (path: string): boolean => scopes.some((scope) => covers(scope, path));
   const stored = (): Generator<[string, ObjectId]> => everyVersion(store, wholeJournal(store));
-  const named = stored().filter(([path]) => isNamed(path)).toArray();
+  const named = [stored(), everyQuotation(store)].flatMap((found) => [...found.filter(([path]) => isNamed(path))]);
   const unknown = scopes.find((scope) => !named.some(([path]) => covers(scope, path)));
   if (unknown !== undefined) {
     const message = `No version of ${quotePath(unknown)} is stored, so there is nothing to forget.`;

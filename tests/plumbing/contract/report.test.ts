@@ -61,7 +61,7 @@ Deno.test("every way of writing the same fields gives the same fields", () => {
     assert.deepEqual(fieldsOf(start + entries.join(gap).replaceAll("\n", newline)), wanted);
     assert.deepEqual(fieldsOf(start + JSON.stringify(wanted)), wanted);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  return fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 Deno.test("no word of any text is dropped without a problem being reported", () => {
@@ -73,5 +73,5 @@ Deno.test("no word of any text is dropped without a problem being reported", () 
     const count = (within) => within.match(/word/gi)?.length ?? 0;
     assert.ok(problems.length > 0 || count(kept) >= count(text), JSON.stringify(text));
   });
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  return fc.assert(property, { seed: 1, numRuns: 3000 });
 });
