@@ -14,10 +14,15 @@ interface Level {
   readonly names: Set<string>;
 }
 
+/** A path is repeated for each problem below it. */
+function shortened(key: unknown): unknown {
+  return typeof key === "string" && key.length > 200 ? `${key.slice(0, 40).toWellFormed()}...` : key;
+}
+
 export function jsonPath(keys: readonly unknown[]): string {
   const step = (key: unknown): string =>
     typeof key === "string" && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
-  return `$${keys.map(step).join("")}`;
+  return `$${keys.map(shortened).map(step).join("")}`;
 }
 
 /** The strings, with their quotes, and the punctuation of valid JSON. */
