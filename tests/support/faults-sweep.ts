@@ -29,14 +29,14 @@ async function undisturbed(rig) {
   return { writes, candidate: JSON.parse(stdout).candidateDigest };
 }
 
-/** After a failed write, only a sibling that was already being started may be let through, by a write of its own. */
+/** A process is let through only by a write of its own, and never after any write has failed. */
 function assertNothingDispatched(lines, at) {
   const fault = lines.indexOf(`fault ${at}`);
   for (const [index, line] of lines.entries()) {
     if (line !== "released") continue;
     const [, process] = lines[index - 1].match(/^wrote process\.identified (.+)/);
     assert.ok(lines.slice(0, fault).includes(`wrote process.dispatched ${process}`), lines.join("\n"));
-    assert.ok(index < fault || at.startsWith("process.identified"), lines.join("\n"));
+    assert.ok(index < fault, lines.join("\n"));
   }
 }
 

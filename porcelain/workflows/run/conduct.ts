@@ -43,11 +43,13 @@ async function verifyCandidate(generation: Generation): Promise<void> {
   generation.record({ type: "run.judged", data: { evidence, checks: reportOf(run) }, objects: [evidence] });
 }
 
-/** Passes on a cancellation from this process or from another, and reports progress. */
+/** Passes on a cancellation from this process or from another, or a failed write, and reports progress. */
 function attend(generation: Generation, { signal, onProgress }: Attendance): Disposable {
   const cancel = (): void => generation.stop(CANCELLED);
   signal?.addEventListener("abort", cancel);
   if (signal?.aborted) cancel();
+  // The error takes a while to reach the scheduler, during which another task could let its own process through.
+  generation.store.db.onFailedWrite = (error) => generation.stop(error);
 
   // A failing read is for the work itself to meet and report.
   const timer = setInterval(() =>
@@ -61,6 +63,7 @@ function attend(generation: Generation, { signal, onProgress }: Attendance): Dis
   return {
     [Symbol.dispose](): void {
       clearInterval(timer);
+      generation.store.db.onFailedWrite = undefined;
       signal?.removeEventListener("abort", cancel);
     },
   };
