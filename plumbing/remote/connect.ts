@@ -17,6 +17,7 @@ import { publicUrl, type Server } from "./server.ts";
 const SEED = /^SU[A-Z2-7]{56}$/m;
 const CREDENTIAL_FAULT = /authoriz|authenticat|permissions violation/i;
 const TLS_FAULT = /tls|ssl|certificate|issuer|altnames|handshake|alert/i;
+const HANG_UP = /^write E|ECONNRESET|closed/;
 
 /** A silent network is noticed within fifteen seconds, and a server that is back within one. */
 const PERSISTENCE: ConnectionOptions = {
@@ -85,8 +86,18 @@ export function connectionFailure(server: Server, error: unknown): Refusal {
     const hint = "Use the name in the server's certificate, and give --tls-ca the certificate that signed it.";
     return refuse("bad-tls", `TLS could not be set up with the NATS server at ${url}: ${cause}.`, hint);
   }
+  // All that a server does about a missing or unknown client certificate is to hang up.
+  if (HANG_UP.test(cause) && (server.tlsCa || server.url.startsWith("tls:"))) {
+    const hint = "If it asks for a client certificate, give --tls-cert and --tls-key one that it accepts.";
+    return refuse("bad-tls", `The NATS server at ${url} hung up while TLS was being set up: ${cause}.`, hint);
+  }
   const hint = "Check the address, and that the server is running: nats-server -js";
   return refuse("no-server", `The NATS server at ${url} cannot be reached: ${cause}.`, hint);
+}
+
+/** The client stops listening to a socket that has failed, and Deno may then raise the server's alert on it as well. */
+function ignoreLateAlert(event: ErrorEvent): void {
+  if (/^received fatal alert/.test(messageOf(event.error))) event.preventDefault();
 }
 
 /** Fails at once if the server cannot be used now. After that, the connection mends itself for as long as it is open. */
@@ -98,6 +109,7 @@ export async function connectTo(server: Server): Promise<NatsConnection> {
     ...(server.creds ? credentialsInFile(server.creds) : credentialsInAddress(addresses[0])),
     ...tlsOptions(server, addresses),
   };
+  addEventListener("error", ignoreLateAlert);
   try {
     return await connect({ name: "gil", ...options });
   } catch (error) {
