@@ -14,6 +14,7 @@ import { benchRun, benchTasks } from "./runs.ts";
 import { benchSearch } from "./search.ts";
 import { benchSnapshots } from "./snapshots.ts";
 import { benchUntuned, UNTUNED } from "./untuned.ts";
+import { benchTransfer, benchWorkers } from "./workers.ts";
 
 const { values, positionals } = parseArgs({
   options: { only: { type: "string", multiple: true } },
@@ -44,8 +45,13 @@ try {
     if (size === "small") await benchSmallCheck(folder, scratch);
     if (size === "small") await benchProtocol(folder, scratch);
     await benchSearch(size, folder);
+    if (size !== "small") await benchTransfer(size, folder);
   }
+<<<<<<< Updated upstream
   if (isWanted("monitor")) await benchMonitor(join(corpus, "small"), scratch);
+=======
+  if (isWanted("workers")) await benchWorkers(scratch);
+>>>>>>> Stashed changes
   for (const name of UNTUNED.filter(isWanted)) await benchUntuned(name, scratch);
 } finally {
   removeAll(scratch);
