@@ -1,12 +1,11 @@
-import type { Ignore } from "ignore";
 import { join } from "node:path";
-import { encode } from "../cli/text.ts";
 import { ifPossible, isWithin, pathFrom, upwards } from "../store/files.ts";
 import { findRoot } from "../store/store.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
 import { trackedPaths } from "./git-index.ts";
 import { readGitFile, type Repository, repositoryAround } from "./git-repository.ts";
+import { anchoredPatterns, type Matcher, matcherFor, type Patterns } from "./ignore-patterns.ts";
 import { defaultReason, type Reason } from "./left-alone.ts";
 import type { Status } from "./listing.ts";
 
@@ -34,14 +33,14 @@ export interface Verdict {
 
 export type Judge = (path: string, kind: Status["kind"]) => Verdict;
 
-interface Patterns {
-  readonly git: readonly string[];
-  readonly gil: readonly string[];
+interface PatternFiles {
+  readonly git: readonly Patterns[];
+  readonly gil: readonly Patterns[];
 }
 
 interface Matchers {
-  readonly all: Ignore;
-  readonly gil: Ignore;
+  readonly all: Matcher;
+  readonly gil: Matcher;
 }
 
 /** A repository, and the path of its work tree from where patterns are anchored. */
@@ -49,23 +48,6 @@ interface Tracker {
   readonly folder: string;
   readonly repository: Repository;
   tracks?: (path: string) => boolean;
-}
-
-/** git matches bytes, so `?` and `[é]` mean one byte of a character. */
-function asBytes(text: string): string {
-  return text.replace(/\P{ASCII}/gu, (character) => String.fromCharCode(...encode(character)));
-}
-
-/** Ignore-file lines, rewritten to mean the same when read from the top folder instead of from `folder`. */
-function anchoredPatterns(folder: string, text: string | undefined): string[] {
-  const lines = (text ?? "").replace(/^\ufeff/, "").split(/\r?\n/).filter((line) => !/^(#|!?\/? *\r?$)/.test(line));
-  if (folder === "") return lines.map(asBytes);
-  const prefix = folder.replace(/[\\*?[]/g, "\\$&");
-  return lines.map((line) => {
-    const [, negation, pattern] = /^(!?)(.*)$/s.exec(line)!;
-    const isAnchored = /\/(?! *\r?$)/.test(pattern);
-    return asBytes(`${negation}/${prefix}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`);
-  });
 }
 
 function excludeFileOf(repository: Repository | undefined): string {
@@ -87,13 +69,13 @@ export function repositoryInputs(repository: Repository | undefined): { exclude:
  */
 export class Rules {
   #judge?: Promise<Judge>;
-  #foundPatterns?: Patterns;
+  #foundPatterns?: PatternFiles;
 
   private constructor(
     /** The project's path from the top of an enclosing repository, where patterns are anchored. */
     private readonly origin: string,
     /** Worked out on first use, which for an unchanged folder never comes. */
-    private readonly findPatterns: () => Patterns,
+    private readonly findPatterns: () => PatternFiles,
     private readonly trackers: readonly Tracker[],
   ) {}
 
@@ -108,18 +90,18 @@ export class Rules {
     const folders = inRepository.length > inProject.length ? inRepository : inProject;
     if (folders.length === 0) return none;
 
-    const patternsIn = (among: readonly string[], name: string): string[] =>
-      among.flatMap((folder) => anchoredPatterns(pathFrom(folders[0], folder), readGitFile(folder, name)));
+    const patternsIn = (among: readonly string[], name: string): Patterns[] =>
+      among.map((folder) => anchoredPatterns(pathFrom(folders[0], folder), readGitFile(folder, name)));
     const trackers = inRepository.slice(0, 1).map((top) => ({
       folder: pathFrom(folders[0], top),
       repository: repository!,
     }));
-    const excluded = trackers.flatMap(({ folder }) => anchoredPatterns(folder, excludeFileOf(repository)));
+    const excluded = trackers.map(({ folder }) => anchoredPatterns(folder, excludeFileOf(repository)));
     const origin = pathFrom(folders[0], root);
     const git = [...excluded, ...patternsIn(folders, ".gitignore")];
     const gil = patternsIn(inProject, ".gilignore");
     const rules = new Rules(origin, () => ({ git, gil }), trackers);
-    return (await rules.#matchers()).all.ignores(asBytes(`${origin}/`)) ? none : rules;
+    return (await rules.#matchers()).all(origin, true) === "ignored" ? none : rules;
   }
 
   /** Changes whenever these rules could give another verdict. */
@@ -137,9 +119,9 @@ export class Rules {
     if (!files.gitignore && !files.gilignore && !repository) return this;
     const anchor = this.#fromTop(folder);
     const excluded = excludeFileOf(repository);
-    const findPatterns = (): Patterns => ({
-      git: [...this.#patterns.git, ...anchoredPatterns(anchor, excluded), ...anchoredPatterns(anchor, files.gitignore)],
-      gil: [...this.#patterns.gil, ...anchoredPatterns(anchor, files.gilignore)],
+    const findPatterns = (): PatternFiles => ({
+      git: [...this.#patterns.git, anchoredPatterns(anchor, excluded), anchoredPatterns(anchor, files.gitignore)],
+      gil: [...this.#patterns.gil, anchoredPatterns(anchor, files.gilignore)],
     });
     const trackers = repository ? [...this.trackers, { folder: anchor, repository }] : this.trackers;
     return new Rules(this.origin, findPatterns, trackers);
@@ -150,27 +132,24 @@ export class Rules {
     return this.#judge ??= this.#matchers().then((matchers) => (path, kind) => this.#verdict(matchers, path, kind));
   }
 
-  get #patterns(): Patterns {
+  get #patterns(): PatternFiles {
     return this.#foundPatterns ??= this.findPatterns();
   }
 
   async #matchers(): Promise<Matchers> {
-    const { default: ignore } = await import("ignore");
-    const options = { ignorecase: false, allowRelativePaths: true };
     const { git, gil } = this.#patterns;
-    return { all: ignore(options).add(git).add(gil), gil: ignore(options).add(gil) };
+    return { all: await matcherFor([...git, ...gil]), gil: await matcherFor(gil) };
   }
 
   #verdict({ all, gil }: Matchers, projectPath: string, kind: Status["kind"]): Verdict {
     const path = this.#fromTop(projectPath);
-    const tested = asBytes(kind === "folder" ? `${path}/` : path);
-    const own = this.#patterns.gil.length > 0 ? gil.test(tested) : undefined;
-    if (own?.unignored) return { isRequested: true };
+    const own = gil(path, kind === "folder");
+    if (own === "included") return { isRequested: true };
 
     const reason = defaultReason(nameOf(path), kind);
     if (reason === "secret") return { reason };
-    if (own?.ignored) return { reason: "ignored" };
-    if (this.#patterns.git.length === 0 || !all.ignores(tested)) return { reason };
+    if (own === "ignored") return { reason: "ignored" };
+    if (all(path, kind === "folder") !== "ignored") return { reason };
     return { reason: this.#isTracked(path) ? reason : "ignored", restsOnIndex: true };
   }
 
