@@ -19,6 +19,9 @@ import type { Reading } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
 import type { FolderRecord, RuleInputs, StatCache } from "./stat-cache.ts";
 
+const DEEPEST_FOLDER = 200;
+const LARGEST_RULE_FILE = 1 << 20;
+
 /** The entries that say something about their folder. */
 const findTellingEntries = searchFor([".git", ".gitignore", ".gilignore", ...FOLDER_MARKERS.keys()]);
 
@@ -131,7 +134,7 @@ export class Walk {
         visit.children.push(AS_CACHED);
         continue;
       }
-      const childListing = this.#attempt(child, () => this.#list(child));
+      const childListing = this.#attempt(child, () => this.#list(requireShallow(child)));
       visit.children.push(childListing && await this.#visit(child, childListing, here, folder.isRequested));
     }
     return visit;
@@ -176,7 +179,7 @@ export class Walk {
   #readRuleFiles(folder: string, found: readonly Found[]): RuleInputs {
     const read = (file: string): string | undefined => {
       const isThere = found.some(({ name, kind }) => name === file && kind === "file");
-      const text = isThere ? this.#attempt(childPath(folder, file), Deno.readTextFileSync) : undefined;
+      const text = isThere ? this.#attempt(childPath(folder, file), readRuleFile) : undefined;
       if (file === ".gilignore" && text?.includes("\0")) {
         this.unreadable.push({ path: childPath(folder, file), cause: "it is not UTF-8 text; save it as UTF-8" });
       }
@@ -236,6 +239,17 @@ function foldersToVisit({ cache, lister }: WalkOptions): Set<string> {
     for (let above = path; !paths.has(above); above = parentPath(above)) paths.add(above);
   });
   return paths;
+}
+
+/** A restore looks at every folder above each path that it touches. */
+function requireShallow(folder: string): string {
+  if (folder.length <= 2 * DEEPEST_FOLDER || folder.split("/").length <= DEEPEST_FOLDER) return folder;
+  throw new Error(`it is more than ${DEEPEST_FOLDER} folders deep`);
+}
+
+function readRuleFile(path: string): string {
+  if (Deno.statSync(path).size > LARGEST_RULE_FILE) throw new Error("it is larger than 1 MiB");
+  return Deno.readTextFileSync(path);
 }
 
 function verdictsHold(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {

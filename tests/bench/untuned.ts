@@ -31,8 +31,8 @@ const TREES = {
     yield* times(60_000, (n) => [`node_modules/d${n % 1500}/lib/${n % 7}/m${n}.js`, source(n, 5)]);
   },
   wide: () => times(50_000, (n) => [`all/m${n}.js`, source(n, 10)]),
-  /** 20 chains of 500 folders, with two files in each. */
-  deep: () => times(20_000, (n) => [`chain${n % 20}/${"in/".repeat(Math.floor(n / 40))}m${n}.js`, source(n, 10)]),
+  /** 50 chains of 200 folders, with two files in each. */
+  deep: () => times(20_000, (n) => [`chain${n % 50}/${"in/".repeat(Math.floor(n / 100))}m${n}.js`, source(n, 10)]),
   /** Three files of 500 MB, which compress to about half. */
   huge: () => times(1500, (n) => [`part${n % 3}.js`, randomBytes(MEGABYTE / 2).toString("hex")]),
   incompressible: () => times(2000, (n) => [`d${n % 40}/m${n}.js`, randomBytes(MEGABYTE / 4)]),
