@@ -6,11 +6,12 @@ import { openEvidence } from "../../../plumbing/evidence/verify.ts";
 import { readEvents } from "../../../plumbing/journal/read.ts";
 import { namesIn } from "../../../plumbing/store/files.ts";
 import * as gil from "../../../porcelain/mod.ts";
+import { STREAMS } from "../../../porcelain/streams.ts";
 import { project, REPOSITORY } from "../../support/project.ts";
 import { INTERVIEW } from "../../support/reports.ts";
 import { assertSound, DATABASE, storeAt } from "../../support/store.ts";
 
-/** Each was written by the gil of its name, through `record.sh`, and must never be written again. */
+/** Each was written by an earlier gil, through `record.sh`, and must never be written again. */
 const FOLDER = join(REPOSITORY, "fixtures", "stores");
 const NAMES = namesIn(FOLDER).flatMap((name) => /^(.+)\.db\.gz$/.exec(name)?.[1] ?? []);
 
@@ -69,4 +70,13 @@ for (const name of NAMES) {
 Deno.test("the store of 0.1.0 holds all 52 types of event that there were", () => {
   using p = projectWith("0.1.0");
   assert.equal(new Set(eventsIn(p).map(({ type }) => type)).size, 52);
+});
+
+Deno.test("every type of event is in one of these stores", () => {
+  const recorded = NAMES.flatMap((name) => {
+    using p = projectWith(name);
+    return eventsIn(p).map(({ type }) => type);
+  });
+  const unrecorded = STREAMS.flatMap(({ classes }) => Object.keys(classes)).filter((type) => !recorded.includes(type));
+  assert.deepEqual(unrecorded, ["*"], "Add a part to fixtures/stores/parts, and record a store under a new name.");
 });
