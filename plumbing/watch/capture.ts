@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { crypto } from "../store/builtins.ts";
 import { ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import type { Leaf } from "../store/tree.ts";
@@ -39,7 +40,12 @@ async function storeFolders(store: Store, folders: readonly UnstoredFolder[]): P
 }
 
 async function storePresentTree(store: Store): Promise<Snapshot> {
-  const watched = await withWatcher(store.root, (watcher) => askForTree(store, watcher));
+  const watched = await withWatcher(store.root, (watcher) => {
+    const answer = askForTree(store, watcher);
+    // Slow to load, and nearly always needed. Here that overlaps with the watcher's work.
+    crypto();
+    return answer;
+  });
   const isStored = watched?.unreadable.length === 0 && await storeFolders(store, watched.unstored);
   return isStored ? watched : await scanProject(store, true);
 }

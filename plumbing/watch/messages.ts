@@ -46,3 +46,4 @@ export type Role =
 
 export type ToWatcher = WatchOrder | "stop";
 export type FromWatcher = Role | "change" | "stopped";
+export type Tell = (message: FromWatcher) => void;

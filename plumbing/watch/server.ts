@@ -2,15 +2,16 @@ import { decode } from "../cli/text.ts";
 import { childPath } from "../store/tree.ts";
 import type { Scan } from "../worktree/scan.ts";
 import { Channel } from "./channel.ts";
+import type { Lookout } from "./lookout.ts";
 import type { Answers, Question, SentNode } from "./messages.ts";
 import type { Watcher } from "./watcher.ts";
 
 export interface Served {
   readonly root: string;
-  readonly watcher: Watcher;
+  readonly watcher: Pick<Watcher, "scan" | "coverage">;
+  readonly lookout: Lookout;
   /** False once the root or the socket is no longer the one that the watcher began with. */
   isInPlace(): boolean;
-  subscribe(listener: () => void): Disposable;
 }
 
 function nodeAt(scan: Scan, path: string): SentNode {
@@ -22,7 +23,7 @@ function nodeAt(scan: Scan, path: string): SentNode {
 }
 
 /** Answers one client until it goes. To decline is to hang up, and the client then scans for itself. */
-async function converse(channel: Channel, { root, watcher, isInPlace, subscribe }: Served): Promise<void> {
+async function converse(channel: Channel, { root, watcher, lookout, isInPlace }: Served): Promise<void> {
   using subscriptions = new DisposableStack();
   let scan: Scan;
   const answerers: { [Ask in keyof Answers]: (question: Question) => Answers[Ask] | Promise<Answers[Ask]> } = {
@@ -36,7 +37,9 @@ async function converse(channel: Channel, { root, watcher, isInPlace, subscribe 
     changes() {
       let sending: Promise<unknown> | undefined;
       // One message on its way is enough, so a subscriber that has stopped reading costs nothing.
-      subscriptions.use(subscribe(() => sending ??= channel.send(true).then(() => sending = undefined, () => {})));
+      subscriptions.use(
+        lookout.subscribe(() => sending ??= channel.send(true).then(() => sending = undefined, () => {})),
+      );
       return true;
     },
   };

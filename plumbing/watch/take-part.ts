@@ -8,14 +8,12 @@ import { libc } from "../worktree/libc.ts";
 import { type Address, addressOf, privateFolder } from "./address.ts";
 import { withWatcher } from "./client.ts";
 import { lead } from "./lead.ts";
-import type { FromWatcher, WatchOrder } from "./messages.ts";
+import type { Tell, WatchOrder } from "./messages.ts";
 import { whileOpen } from "./open-file.ts";
 import { onAbort, pause, POLL_MS } from "./pace.ts";
 
 const RETRY_MS = 100;
 const LONGEST_RETRY_MS = 60_000;
-
-type Tell = (message: FromWatcher) => void;
 
 function requireAddress(root: string): Address {
   if (!libc()) throw new Error("it needs Linux, with the GNU C library");

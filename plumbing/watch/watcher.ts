@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { repositoryAt } from "../worktree/git-repository.ts";
 import { repositoryInputs, Rules } from "../worktree/ignore-rules.ts";
-import { type Scan, scanKnowing } from "../worktree/scan.ts";
+import { type Scan, scanKnowing, type Snapshot } from "../worktree/scan.ts";
 import type { RuleInputs, StatCache } from "../worktree/stat-cache.ts";
 import type { Coverage } from "./messages.ts";
 import { WatchedFolders } from "./watched-folders.ts";
@@ -15,6 +15,13 @@ function mountsIn(root: string): string {
 
 function halfOfAllWatches(): number {
   return Number(Deno.readTextFileSync("/proc/sys/fs/inotify/max_user_watches")) >> 1;
+}
+
+function isSameSnapshot(a: Snapshot, b: Snapshot): boolean {
+  const isSameList = <Item>(x: readonly Item[], y: readonly Item[]): boolean =>
+    x.length === y.length &&
+    x.every((item, index) => item === y[index] || JSON.stringify(item) === JSON.stringify(y[index]));
+  return a.tree === b.tree && isSameList(a.leftAlone, b.leftAlone) && isSameList(a.unreadable, b.unreadable);
 }
 
 export interface WatcherOptions {
@@ -35,8 +42,11 @@ export class Watcher implements AsyncDisposable {
   #last?: Scan;
   #repositories: readonly string[] = [];
   #turn: Promise<unknown> = Promise.resolve();
+  #next?: Promise<Scan>;
   #restarts = 0;
   #isEnded = false;
+  /** Raised by each scan that finds something other than the last did. */
+  version = 0;
 
   /** `cache` is from a scan that found nothing unreadable, or empty. */
   constructor(private readonly options: WatcherOptions, private cache: StatCache) {
@@ -55,9 +65,13 @@ export class Watcher implements AsyncDisposable {
 
   /** The tree at some moment after this call. */
   scan(): Promise<Scan> {
-    const scan = this.#turn.then(() => this.#scan());
-    this.#turn = scan.catch(() => this.#folders.isLost = true);
-    return scan;
+    // All who ask while one scan is running share the next, so clients that gave up leave no backlog.
+    this.#next ??= this.#turn.then(() => {
+      this.#next = undefined;
+      return this.#scan();
+    });
+    this.#turn = this.#next.catch(() => this.#folders.isLost = true);
+    return this.#next;
   }
 
   async coverage(): Promise<Coverage> {
@@ -90,6 +104,7 @@ export class Watcher implements AsyncDisposable {
     if (scan.unreadable.length === 0) this.cache = scan.records;
     else this.#folders.doubtAll();
     this.#repositories = [...scan.records.keys().filter((path) => scan.records.get(path)!.inputs.hasRepository)];
+    if (!this.#last || !isSameSnapshot(this.#last, scan)) this.version++;
     return this.#last = scan;
   }
 

@@ -2,13 +2,14 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ifPossible } from "../../../plumbing/store/files.ts";
+import { sleep } from "../../../plumbing/store/lock.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { scanFolder } from "../../../plumbing/worktree/scan.ts";
 import { edit, EDITS, path, projectToEdit } from "../../support/edits.ts";
 import { assertSound, settle, storeAt } from "../../support/store.ts";
 import { forAll } from "../../support/trees.ts";
-import { assertCurrent, coverageOf, flood, startWatch } from "../../support/watch.ts";
+import { assertCurrent, coverageOf, flood, startWatch, talkTo } from "../../support/watch.ts";
 
 const slot = fc.constantFrom("one", "two");
 const unseenEdit = fc.oneof(
@@ -78,4 +79,23 @@ Deno.test("whatever happens to the files or the watcher, its answer equals a ful
     assertSound(p.root);
   });
   assert.deepEqual(faults, new Set(["none", "suspend", "overflow", "kill"]));
+});
+
+Deno.test("changes that race the watcher's own scans are not lost", async () => {
+  using p = await projectToEdit();
+  await p.sh("gil init");
+  await using _watcher = await startWatch(p);
+  const churn = `
+    for n in {1..12}; do
+      mkdir -p new/e; echo $n > new/e/$RANDOM; echo $n >> d/a; mv d old; mv f d; mv old f
+      echo $n >> d/e/a; echo $n > temporary; mv temporary f/a; rm -r d/e; mv new/e d/e
+    done`;
+
+  for (let round = 0; round < 4; round++) {
+    let isChurning = true;
+    const churned = p.sh(churn).finally(() => (isChurning = false));
+    while (isChurning) await talkTo(p.root, (watcher) => watcher.ask("tree")).then(() => sleep(2));
+    await churned;
+    await assertCurrent(p.root);
+  }
 });
