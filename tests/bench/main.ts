@@ -1,4 +1,7 @@
-/** Usage: deno task bench [CORPUS] [--only PART]. Prints the table in `manual/performance.md`. The corpus is never changed. */
+/**
+ * Usage: deno task bench [CORPUS] [--only INPUT]... [--work WORK]... Prints the rows of `manual/performance.md`.
+ * The corpus is never changed.
+ */
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -6,7 +9,8 @@ import { removeAll } from "../../plumbing/store/files.ts";
 import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
 import { benchHooks } from "./hooks.ts";
-import { printHeading, run } from "./measure.ts";
+import { GIL, printHeading, run } from "./measure.ts";
+import { benchMcp } from "./mcp.ts";
 import { benchMonitor } from "./monitor.ts";
 import { peers } from "./peers.ts";
 import { benchProtocol } from "./protocol.ts";
@@ -16,15 +20,47 @@ import { benchSnapshots } from "./snapshots.ts";
 import { benchUntuned, UNTUNED } from "./untuned.ts";
 import { benchTransfer, benchWorkers } from "./workers.ts";
 
+const SIZES = ["large", "medium", "small"];
+
+/** Each kind of work on the corpus, with the sizes that it is timed on. */
+const WORK = {
+  snapshots: [SIZES, ({ size, folder }) => benchSnapshots(size, folder)],
+  hooks: [SIZES, ({ size, folder }) => benchHooks(size, folder)],
+  run: [SIZES, ({ size, folder, source }) => benchRun(size, folder, source)],
+  tasks: [["medium"], ({ folder, source }) => benchTasks(folder, source)],
+  check: [["small"], ({ folder }) => benchSmallCheck(folder, scratch)],
+  protocol: [["small"], ({ folder }) => benchProtocol(folder, scratch)],
+  mcp: [SIZES, ({ size, folder }) => benchMcp(size, folder)],
+  search: [SIZES, ({ size, folder }) => benchSearch(size, folder)],
+  transfer: [["large", "medium"], ({ size, folder }) => benchTransfer(size, folder)],
+  monitor: [["small"], ({ source }) => benchMonitor(source, scratch)],
+  workers: [["small"], () => benchWorkers(scratch)],
+};
+
 const { values, positionals } = parseArgs({
-  options: { only: { type: "string", multiple: true } },
+  options: { only: { type: "string", multiple: true }, work: { type: "string", multiple: true } },
   allowPositionals: true,
 });
-const corpus = resolve(Deno.env.get("INIT_CWD") ?? ".", positionals[0] ?? join(tmpdir(), "gil-corpus"));
-const isWanted = (part) => values.only?.includes(part) ?? true;
-const sizes = ["large", "medium", "small"].filter(isWanted);
-if (sizes.length > 0 || isWanted("monitor")) await ensureCorpus(corpus);
 
+function chosen(flag, known) {
+  const unknown = values[flag]?.find((name) => !known.includes(name));
+  if (!unknown) return values[flag] ?? known;
+  console.error(`--${flag} takes one of: ${known.join(", ")}`);
+  Deno.exit(2);
+}
+
+async function benchSize(size, works) {
+  const wanted = Object.entries(WORK).filter(([name, [sizes]]) => works.includes(name) && sizes.includes(size));
+  if (wanted.length === 0) return;
+  await ensureCorpus(corpus);
+  const [folder, source] = [join(scratch, size), join(corpus, size)];
+  await run("/", ["cp", "-a", source, folder]);
+  if (!works.includes("snapshots")) await run(folder, [GIL, "save"]);
+  for (const [, [, bench]] of wanted) await bench({ size, folder, source });
+}
+
+const [inputs, works] = [chosen("only", [...SIZES, ...UNTUNED]), chosen("work", Object.keys(WORK))];
+const corpus = resolve(Deno.env.get("INIT_CWD") ?? ".", positionals[0] ?? join(tmpdir(), "gil-corpus"));
 const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-bench-" }));
 Deno.env.set("XDG_STATE_HOME", join(scratch, "state"));
 
@@ -34,25 +70,10 @@ try {
     `${navigator.hardwareConcurrency} cores, Linux ${Deno.osRelease()}, Deno ${Deno.version.deno}, ${versions}\n`,
   );
   printHeading();
-  for (const size of sizes) {
-    const folder = join(scratch, size);
-    const source = join(corpus, size);
-    await run("/", ["cp", "-a", source, folder]);
-    await benchSnapshots(size, folder);
-    await benchHooks(size, folder);
-    await benchRun(size, folder, source);
-    if (size === "medium") await benchTasks(folder, source);
-    if (size === "small") await benchSmallCheck(folder, scratch);
-    if (size === "small") await benchProtocol(folder, scratch);
-    await benchSearch(size, folder);
-    if (size !== "small") await benchTransfer(size, folder);
+  for (const input of inputs) {
+    if (SIZES.includes(input)) await benchSize(input, works);
+    else if (works.includes("snapshots")) await benchUntuned(input, scratch);
   }
-<<<<<<< Updated upstream
-  if (isWanted("monitor")) await benchMonitor(join(corpus, "small"), scratch);
-=======
-  if (isWanted("workers")) await benchWorkers(scratch);
->>>>>>> Stashed changes
-  for (const name of UNTUNED.filter(isWanted)) await benchUntuned(name, scratch);
 } finally {
   removeAll(scratch);
 }
