@@ -13,8 +13,9 @@ import { cachePath, requireProjectFolder } from "../../../plumbing/store/store.t
 import { covers, entryAt, type TreeSource } from "../../../plumbing/store/tree.ts";
 import { isRepositoryName, type LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
 import { requireReadable, scanFolder, scannedTrees } from "../../../plumbing/worktree/scan.ts";
+import { stateFolderFor } from "../../../plumbing/worktree/state-folder.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
-import { type RunPlace, stateFolderFor, workspaceRoot } from "./location.ts";
+import { type RunPlace, workspaceRoot } from "./location.ts";
 import { commandsOf, concurrencyOf, graphOf, modelOf } from "./work.ts";
 
 /** A workspace as it stood at one moment. */

@@ -12,6 +12,7 @@ import { hasStore, type Store } from "../../../plumbing/store/store.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
 import { requireReadable, scanProject } from "../../../plumbing/worktree/scan.ts";
 import { captureTree } from "../../../plumbing/worktree/worktree.ts";
+import { ensureStateStore, stateFolderFor } from "../../../plumbing/worktree/state-folder.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import type { Attendance } from "./conduct.ts";
@@ -19,7 +20,7 @@ import { streamOf } from "./events.ts";
 import { commandRecord, isRepeat } from "./guards.ts";
 import { glance } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
-import { commandLine, ensureRunStore, type RunPlace, stateFolderFor } from "./location.ts";
+import { commandLine, type RunPlace } from "./location.ts";
 import type { Means } from "./means.ts";
 import type { CommandRecord, Setup } from "./model.ts";
 import { own } from "./owner.ts";
@@ -132,7 +133,7 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
     requireNamedKey();
   }
 
-  using workspace = ensureRunStore(place, root);
+  using workspace = ensureStateStore(place, root);
   const command = commandRecord(options, { start: contract });
   if (glance(workspace, runId, (run) => isRepeat(run, command))) return await inspectIn(workspace, runId, command!.id);
   using _ownership = await own(workspace, runId);

@@ -9,7 +9,7 @@ import { resolveServer, SERVER_FLAGS, serverFrom } from "../../../../plumbing/re
 import type { WorkerEvent } from "../../../../plumbing/remote/worker.ts";
 import { grantsFrom } from "../../../../plumbing/sandbox/grants.ts";
 import { oneLine } from "../../../view/prose.ts";
-import { requireStateFolder } from "../../../workflows/run/location.ts";
+import { requireStateFolder } from "../../../../plumbing/worktree/state-folder.ts";
 import { stopSignal } from "./stop-signal.ts";
 
 const MOST_JOBS = 256;
