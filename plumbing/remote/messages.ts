@@ -111,7 +111,8 @@ export type Report = { readonly job: string; readonly lease: string } & ReportBo
 
 const Output = v.strictObject({ digest: Digest(), bytes: Count, text: v.string() });
 
-const ReceiptSchema: Schema<Executed> = v.strictObject({
+/** A newer worker may say more, and its signature covers that too. */
+const ReceiptSchema: Schema<Executed> = v.looseObject({
   id: Id,
   argv: Words,
   tree: Digest<TreeId>(),

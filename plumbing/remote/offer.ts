@@ -2,6 +2,7 @@ import type { Msg } from "@nats-io/transport-node";
 import * as v from "valibot";
 import { messageOf } from "../cli/failure.ts";
 import { parseJson } from "../cli/json-input.ts";
+import { Refusal } from "../cli/refusal.ts";
 import { concat, decode, encode } from "../cli/text.ts";
 import { ifPossible } from "../store/files.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
@@ -35,8 +36,12 @@ export interface Channel {
   readonly store: Store;
 }
 
-/** Hands out these trees and what is in them, and nothing else that the store holds. */
-export function offerTrees({ link, parcels, subject, store }: Channel, roots: readonly TreeId[]): Disposable {
+/** Hands out these trees and what is in them, and nothing else that the store holds. `onDamage` is told if one cannot be read. */
+export function offerTrees(
+  { link, parcels, subject, store }: Channel,
+  roots: readonly TreeId[],
+  onDamage?: (error: Refusal) => void,
+): Disposable {
   const folders = new Set<ObjectId>(roots);
   const leaves = new Set<ObjectId>();
   let blocks: Iterator<Uint8Array, undefined> | undefined;
@@ -58,6 +63,7 @@ export function offerTrees({ link, parcels, subject, store }: Channel, roots: re
       if (!block) throw new Error("there is no more to send");
       return await parcels.wrap(block);
     } catch (error) {
+      if (error instanceof Refusal) onDamage?.(error);
       return concat([Uint8Array.of(UNAVAILABLE), encode(messageOf(error))]);
     }
   }

@@ -40,11 +40,6 @@ export class Placement {
     this.digest = digestOf(job);
   }
 
-  /** Whether some worker has spoken for it since then. */
-  isHeld(since: number): boolean {
-    return this.leases.values().some(({ heardAt }) => heardAt >= since);
-  }
-
   /** Whether the receipt is about this very job, from the worker that was given this lease. */
   isAnsweredBy({ id, tree, argv, worker, ending, outputTree, dropped }: Executed, lease: Lease): boolean {
     const { job } = this;

@@ -22,7 +22,8 @@ export const SERVER_FLAGS: Record<string, Flag> = {
 };
 
 /** The same server, with its files named from `folder`. */
-export function resolveServer(server: Server, folder: string): Server {
+export function resolveServer(given: Server | string, folder: string): Server {
+  const server: Server = typeof given === "string" ? { url: given } : given;
   const files = FILE_FIELDS.flatMap((field) => (server[field] ? [[field, resolve(folder, server[field])]] : []));
   return { url: server.url, ...Object.fromEntries(files) };
 }

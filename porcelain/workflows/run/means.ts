@@ -17,7 +17,7 @@ export const MODEL_SETTINGS = {
 /** What one generation works with. Unlike the contract, it is not approved, and the next may be given something else. */
 export interface Means extends Pick<ModelOptions, keyof typeof MODEL_SETTINGS> {
   /** The NATS server through which to send every process to a worker. Without it they run on this machine. */
-  readonly workers?: Server;
+  readonly workers?: Server | string;
 }
 
 /** They hold no password. */
@@ -30,8 +30,8 @@ function modelFlags(means: Means): string[] {
 }
 
 /** The flags that would give the same means again. */
-export function flagsOf(means: Means): string[] {
-  return [...modelFlags(means), ...(means.workers ? ["--workers", ...serverWords(means.workers)] : [])];
+export function flagsOf(means: Means, workers?: Server): string[] {
+  return [...modelFlags(means), ...(workers ? ["--workers", ...serverWords(workers)] : [])];
 }
 
 /** The contract's model, if it has one and there is still writing to do, once its server has shown that it has it. */

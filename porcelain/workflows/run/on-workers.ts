@@ -1,11 +1,12 @@
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { parsePublicKey, signingKey } from "../../../plumbing/evidence/signing-key.ts";
 import { Link } from "../../../plumbing/remote/link.ts";
+import type { Observer } from "../../../plumbing/remote/post.ts";
 import { refuse } from "../../../plumbing/remote/refusals.ts";
 import type { Server } from "../../../plumbing/remote/server.ts";
 import { settingFor } from "../../../plumbing/remote/setting.ts";
 import { keyringOf, Signer } from "../../../plumbing/remote/signed.ts";
-import { type Observer, Supervisor } from "../../../plumbing/remote/supervisor.ts";
+import { remoteExecutor } from "../../../plumbing/remote/supervisor.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
@@ -65,7 +66,7 @@ export async function onWorkers(
     open(setup, generation) {
       const [session, observer] = [digestOf(setup), journaling(store, setup.runId, generation)];
       const signer = new Signer(signingKey());
-      return resources.use(new Supervisor({ store, link, signer, accepted, session, setting, observer })).execute;
+      return resources.use(remoteExecutor({ store, link, signer, accepted, session, observer }, setting)).execute;
     },
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };

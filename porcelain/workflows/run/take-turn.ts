@@ -1,5 +1,5 @@
 import type { Contract } from "../../../plumbing/contract/contract.ts";
-import { publicUrl, resolveServer } from "../../../plumbing/remote/server.ts";
+import { publicUrl, resolveServer, type Server } from "../../../plumbing/remote/server.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
@@ -22,8 +22,8 @@ export interface Turn extends Attendance, Means {
 }
 
 /** So that the command which gil prints for going on reaches the same servers. */
-function recordMeans(store: Store, runId: string, generation: number, means: Means): void {
-  const data = { flags: flagsOf(means), server: means.workers && publicUrl(means.workers) };
+function recordMeans(store: Store, runId: string, generation: number, means: Means, workers?: Server): void {
+  const data = { flags: flagsOf(means, workers), server: workers && publicUrl(workers) };
   if (data.flags.length + glance(store, runId, (run) => run.flags.length) === 0) return;
   appendIn(store, runId, generation, [{ type: "means.chosen", data }]);
 }
@@ -31,7 +31,7 @@ function recordMeans(store: Store, runId: string, generation: number, means: Mea
 /** For the run's owner: runs one generation in `workspace`, and returns where it left the run. */
 export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedRun> {
   const { runId, contract, environment } = turn;
-  const workers = turn.workers && resolveServer(turn.workers, workspace.place.folder);
+  const workers = turn.workers === undefined ? undefined : resolveServer(turn.workers, workspace.place.folder);
   const isWriting = glance(workspace, runId, (run) => !run.exists || !run.task(WRITER).result);
   const model = await reachModel(contract, turn, isWriting, turn.signal);
   await using venue = workers
@@ -42,7 +42,7 @@ export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedR
   using _alive = await keepAlive(workspace, runId, number);
   workspace.db.write(() => {
     turn.begin();
-    recordMeans(workspace, runId, number, { ...turn, workers });
+    recordMeans(workspace, runId, number, turn, workers);
   });
   const setup = glance(workspace, runId, (run) => run.setup);
   await conduct(

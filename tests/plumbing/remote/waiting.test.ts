@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { SUBJECTS } from "../../../plumbing/remote/link.ts";
-import { approved, gilRun, refusedRun, sh } from "../../support/runs.ts";
+import { approved, gilRun, graph, refusedRun, sh, task } from "../../support/runs.ts";
 import { BWRAP, until } from "../../support/sandbox.ts";
 import { Latches, Machine, NatsServer, running, stateOf, supervisor, Watched } from "../../support/workers.ts";
 
 /** Eight of them make the deadline. */
-const BEATS_WAITED = 12;
+const BEATS_WAITED = 11;
 
 Deno.test("a job", async (test) => {
   await using server = await NatsServer.start({ ackWaitMs: 4000 });
@@ -78,4 +78,28 @@ Deno.test("a job", async (test) => {
     latches.open("writer");
     assert.equal((await gilRun(user, command.split(" ").slice(2))).verification, "verified");
   });
+});
+
+Deno.test("a worker that cannot do a job leaves it to a busy one that can", async () => {
+  await using server = await NatsServer.start({ ackWaitMs: 3000 });
+  await using nats = await server.client();
+  using user = await supervisor();
+  using latches = new Latches("busy");
+  await using fit = await Machine.called("fit");
+  await using unfit = await Machine.called("unfit");
+  await fit.serve(server, [user.key], { flags: ["--mount", latches.folder] });
+  const tasks = ["one", "two"].map((id) => task(id, [], latches.waitAt("busy")));
+  const fields = { ...graph(tasks, 2), mounts: [latches.folder], workerKeys: [fit.key, unfit.key] };
+  await using run = running(user, [...await approved(user, fields), "--workers", server.url]);
+  await latches.untilWaiting("busy", 1);
+
+  let deferrals = 0;
+  nats.subscribe("_INBOX.>", {
+    callback: (_error, message) => void (deferrals += message.string().includes('"taken"')),
+  });
+  await unfit.serve(server, [user.key]);
+  await until(() => (unfit.events("failed").length >= 2 && deferrals > 0) || run.status);
+  latches.open("busy");
+  const state = await stateOf(run);
+  assert.deepEqual([state.verification, ...state.tasks.map(({ worker }) => worker)], ["verified", "fit", "fit"]);
 });
