@@ -16,6 +16,7 @@ try {
   await using browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: ["--disable-lcd-text"] });
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 1000 } });
   await page.goto(pathToFileURL(file).href);
+  await page.click("#why > details > summary");
   const { y, height } = (await page.locator("#why").boundingBox())!;
   await page.screenshot({
     path: "manual/monitor.webp",

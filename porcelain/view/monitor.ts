@@ -123,6 +123,8 @@ export interface Setback {
   readonly checks: readonly CheckState[];
   readonly lesson: string;
   readonly reason: string | null;
+  /** The first Experiment to pass its checks and succeed since, after which the failure is only history. */
+  readonly overcomeIn: number | null;
   /** `onward` is another hypothesis on the same files. A `step` turn stays within the Cycle. */
   readonly turn:
     | { readonly kind: "onward" | "undecided" }

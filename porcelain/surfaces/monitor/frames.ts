@@ -1,7 +1,8 @@
+import { basename } from "node:path";
 import { asRefusal } from "../../../plumbing/cli/failure.ts";
 import type { Changes } from "./changes.ts";
 import type { LiveProject } from "./live-project.ts";
-import { type Reader, renderBody, titleOf } from "./page/body.tsx";
+import { type Reader, renderBody, renderUnread, titleOf } from "./page/body.tsx";
 import { type ScriptWords, scriptWords } from "./page/document.tsx";
 
 /** A question is answered within this time even if nothing changes, so that silence tells a page that gil has gone. */
@@ -13,7 +14,7 @@ export interface Frame {
   readonly words: ScriptWords;
   readonly title?: string;
   readonly body?: string;
-  /** Why the project cannot be read. */
+  /** Why the project cannot be read. The body is then only for a page that has none yet. */
   readonly problem?: string;
 }
 
@@ -37,11 +38,11 @@ export async function nextFrame(project: LiveProject, changes: Changes, viewer: 
   if (frame.version === since || gone?.aborted) return frame;
   const folds = new Set(unfolded?.split(","));
   const isUnfolded = (fold: string): boolean => folds.has(fold);
+  const reader = { words, answering, isUnfolded, isLive: true, neighbours: viewer.neighbours?.() ?? [] };
   try {
     const view = await project.read(isUnfolded);
-    const reader = { words, answering, isUnfolded, isLive: true, neighbours: viewer.neighbours?.() ?? [] };
     return { ...frame, title: titleOf(view, words), body: renderBody(view, reader) };
   } catch (error) {
-    return { ...frame, problem: asRefusal(error).message };
+    return { ...frame, problem: asRefusal(error).message, body: renderUnread(basename(project.root), reader) };
   }
 }

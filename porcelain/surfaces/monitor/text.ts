@@ -85,6 +85,14 @@ function journey({ cycles }: MonitorView, words: Words): string {
   );
 }
 
+function shelves(view: MonitorView, words: Words): string | false {
+  const counts = (["runs", "saves", "answers"] as const).filter((name) => view[name].count > 0)
+    .map((name) => `${words.folds[name]} ${view[name].count}`);
+  const { running } = view.runs;
+  if (running > 0) counts[0] += ` (${words.running(running)})`;
+  return counts.length > 0 && section(`${words.details.toUpperCase()}  ${counts.join("  ")}`);
+}
+
 /** The Monitor on one terminal screen. */
 export function renderText(view: MonitorView, words: Words): string {
   const { request, setback, cycles } = view;
@@ -94,10 +102,11 @@ export function renderText(view: MonitorView, words: Words): string {
     next(view, words),
     cycles.length > 0 && journey(view, words),
     setback && !request && section(
-      words.why.toUpperCase(),
+      `${words.why.toUpperCase()}  ${setback.overcomeIn ? words.overcome(setback.overcomeIn) : ""}`.trimEnd(),
       said({ label: words.whatFailed(setback.cycle), text: setback.hypothesis }),
       said({ label: words.lesson, text: setback.lesson }),
       telling.turnWords(setback, words),
     ),
+    shelves(view, words),
   );
 }

@@ -73,7 +73,7 @@ function turnAfter(journey: Journey, cycle: Cycle, outcome: Step | undefined): S
   return upcoming ? { kind: "cycle", cycle: upcoming.parent, isMade } : { kind: "undecided" };
 }
 
-export function setbackOf(journey: Journey): Setback | null {
+export function setbackOf(journey: Journey, cycles: readonly Cycle[]): Setback | null {
   const { failures } = journey.project.counts;
   if (failures === 0) return null;
   const { step, hypothesis, lesson } = journey.failureAt(failures);
@@ -83,8 +83,10 @@ export function setbackOf(journey: Journey): Setback | null {
   const cycle = journey.cycleAt(`cycle:C${number}`)!;
   const [verify, _analysis, last] = [1, 2, 3].map((offset) => journey.stepAt(stepRef(cycle, first + offset))!);
   const outcome = last.kind === "outcome" ? last : undefined;
+  const success = cycles.slice(number - 1).find(({ assurance }) => assurance === "proven" || assurance === "guarded");
   return {
     cycle: number,
+    overcomeIn: success ? numberOf(success.ref) : null,
     hypothesis,
     checks: checkStates(verify.checks),
     lesson,

@@ -85,7 +85,7 @@ export function overviewOf(store: Store, scan: Snapshot, isUnfolded: Unfolded): 
       next: nextOf(journey),
       cycles: cycles.map((cycle) => cycleNode(store, journey, cycle, isUnfolded)),
       upcoming: upcomingAfter(journey.cycle),
-      setback: setbackOf(journey),
+      setback: setbackOf(journey, cycles),
       measures: measuresIn(journey, cycles, isUnfolded("measures")),
       files,
       warnings,

@@ -3,6 +3,9 @@
 const OUTDATED = ["stale-proposal", "no-proposal"];
 const project = new URLSearchParams(location.search).get("project");
 
+/** An agent can turn the window to another project while a comment is being typed. */
+const DRAFT = `comment/${project}`;
+
 function send(name, query, options) {
   const headers = { "gil-right": sessionStorage.getItem("right") ?? "" };
   return fetch(`${name}?${new URLSearchParams({ ...query, ...(project && { project }) })}`, { ...options, headers });
@@ -30,6 +33,11 @@ async function askServer(query, signal) {
   return new Promise(() => {});
 }
 
+function restoreDraft() {
+  const [comment, draft] = [document.getElementById("comment"), sessionStorage.getItem(DRAFT) ?? ""];
+  if (comment && comment.value !== draft) comment.value = draft;
+}
+
 async function answer(approved) {
   const comment = document.getElementById("comment");
   const digest = shownDigest();
@@ -37,9 +45,13 @@ async function answer(approved) {
   tell(words.notices.sending);
   const sent = post("answer", { approved, digest, comment: comment.value });
   const { error } = await sent.then((response) => response.json()).catch(() => ({ error: { message: "" } }));
-  if (!error) comment.value = "";
-  if (!error) tell(words.notices[approved ? "approved" : "rejected"]);
-  else tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${error.message}`);
+  if (error) {
+    tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${error.message}`);
+  } else {
+    tell(words.notices[approved ? "approved" : "rejected"]);
+    sessionStorage.removeItem(DRAFT);
+    restoreDraft();
+  }
   if (shownDigest() === digest) holdButtons(false);
   refresh();
 }
@@ -48,5 +60,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-answer]");
   if (button) answer(button.dataset.answer === "yes");
 });
+view.addEventListener("input", ({ target }) => sessionStorage.setItem(DRAFT, target.value));
+view.addEventListener("shown", restoreDraft);
 addEventListener("hashchange", exchangeKey);
 exchangeKey().then(() => follow(askServer));

@@ -10,7 +10,7 @@ const ARMING_MS = 800;
 const [view, staleBanner, noticeBox] = ["view", "stale", "notice"].map((id) => document.getElementById(id));
 let words = JSON.parse(staleBanner.dataset.words);
 let shownVersion = "";
-let lastHeard = view.hasChildNodes() ? new Date() : null;
+let lastHeard = view.querySelector("main") ? new Date() : null;
 let asking = new AbortController();
 let foldToReach = null;
 let noticeTimer;
@@ -82,6 +82,7 @@ function show({ title, body }) {
     setTimeout(() => shownDigest() === digest && holdButtons(false), ARMING_MS);
     if (before && noticeBox.textContent !== words.notices.outdated) tell(words.notices.changed);
   }
+  view.dispatchEvent(new Event("shown"));
   if (foldToReach) reach(foldToReach);
 }
 

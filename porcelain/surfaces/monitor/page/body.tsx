@@ -30,6 +30,11 @@ export function titleOf({ project, request }: MonitorView, words: Words): string
   return `${request ? `● ${words.needsYou} · ` : ""}${project} · ${words.title}`;
 }
 
+/** For a project that cannot be read: its name, and the way to the others. */
+export function renderUnread(project: string, { words, neighbours }: Reader): string {
+  return markup(<Masthead view={{ project, lastEventAt: null }} neighbours={neighbours} isLive />, words);
+}
+
 export function renderBody(view: MonitorView, { words, isUnfolded, isLive, answering, neighbours }: Reader): string {
   const { request, setback } = view;
   return markup(

@@ -20,6 +20,7 @@ export function Now({ view }: { view: MonitorView }): VNode {
   const words = useWords();
   const { now, files, request } = view;
   const { text, tone } = stateOfPlay(view, words);
+  const isOutdated = files.changes.length > 0 && now.checks.some(({ state }) => state !== "unrun");
   const goal = widerGoal(now, words);
   return (
     <section id="now" class="card" aria-labelledby="now-title">
@@ -29,7 +30,7 @@ export function Now({ view }: { view: MonitorView }): VNode {
       </div>
       <Large kind="headline" statement={headline(now, words)} />
       <Large kind="criterion" statement={criterion(now, words)} />
-      <Checks checks={now.checks} remark={files.changes.length > 0 ? words.beforeEdits : undefined} />
+      <Checks checks={now.checks} remark={isOutdated ? words.beforeEdits : undefined} />
       {now.problem && now.checks.length === 0 && !now.assurance && <p class="unchecked">{words.noChecks}</p>}
       {!request && <Said lines={[...remarks(now, words), ...(goal ? [goal] : [])]} />}
     </section>

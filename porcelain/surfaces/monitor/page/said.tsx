@@ -1,9 +1,13 @@
 import type { VNode } from "preact";
+import { oneLine } from "../../../view/prose.ts";
 import type { Line } from "../telling.ts";
 
+const LONGEST_EXCERPT = 300;
+const LONGEST_REMARK = 190;
+
 /** The top of the page has to stay short. The whole text is in its Cycle's fold. */
-export function excerpt(text: string, most: number = 320): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed().trimEnd()}…` : text;
+export function excerpt(text: string, most: number = LONGEST_EXCERPT): string {
+  return oneLine(text, most);
 }
 
 /** Someone's words, each with a label. They look the same everywhere, and never like a fact. */
@@ -14,7 +18,10 @@ export function Said({ lines, isWhole = false }: { lines: readonly Line[]; isWho
       {lines.map(({ label, text, remark }, index) => (
         <div key={index}>
           <dt>{label}</dt>
-          <dd class="claim">{isWhole ? text : excerpt(text)}{remark && <small class="quiet">{remark}</small>}</dd>
+          <dd class="claim">
+            {isWhole ? text : excerpt(text, LONGEST_REMARK)}
+            {remark && <small class="quiet">{remark}</small>}
+          </dd>
         </div>
       ))}
     </dl>

@@ -6,31 +6,45 @@ import { Checks } from "./checks.tsx";
 import { useWords } from "./language.ts";
 import { excerpt } from "./said.tsx";
 
+function Account({ setback }: { setback: Setback }): VNode {
+  const words = useWords();
+  return (
+    <div class="thirds">
+      <div class="stack">
+        <h3 class="label">{words.whatFailed(setback.cycle)}</h3>
+        <p class="claim">{excerpt(setback.hypothesis)}</p>
+        <Checks
+          checks={setback.checks.filter((check) => !isPassing(check)).slice(0, 1)}
+          remark={words.atTheTime}
+          isPast
+        />
+      </div>
+      <div class="stack">
+        <h3 class="label">{words.lesson}</h3>
+        <p class="claim">{excerpt(setback.lesson)}</p>
+      </div>
+      <div class="stack">
+        <h3 class="label">{words.turnTaken}</h3>
+        <p>{turnWords(setback, words)}</p>
+        {setback.reason && <p class="claim">{excerpt(setback.reason)}</p>}
+      </div>
+    </div>
+  );
+}
+
+/** A failure that a success has followed is folded away, so that nobody takes it for the present trouble. */
 export function Why({ setback }: { setback: Setback }): VNode {
   const words = useWords();
+  const account = <Account setback={setback} />;
   return (
     <section id="why" class="card" aria-labelledby="why-title">
       <h2 id="why-title">{words.why}</h2>
-      <div class="thirds">
-        <div class="stack">
-          <h3 class="label">{words.whatFailed(setback.cycle)}</h3>
-          <p class="claim">{excerpt(setback.hypothesis)}</p>
-          <Checks
-            checks={setback.checks.filter((check) => !isPassing(check)).slice(0, 1)}
-            remark={words.atTheTime}
-            isPast
-          />
-        </div>
-        <div class="stack">
-          <h3 class="label">{words.lesson}</h3>
-          <p class="claim">{excerpt(setback.lesson)}</p>
-        </div>
-        <div class="stack">
-          <h3 class="label">{words.turnTaken}</h3>
-          <p>{turnWords(setback, words)}</p>
-          {setback.reason && <p class="claim">{excerpt(setback.reason)}</p>}
-        </div>
-      </div>
+      {setback.overcomeIn === null ? account : (
+        <details>
+          <summary class="reveal">{words.overcome(setback.overcomeIn)}</summary>
+          {account}
+        </details>
+      )}
     </section>
   );
 }

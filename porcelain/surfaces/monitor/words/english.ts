@@ -4,9 +4,9 @@ import { counted } from "../../../../plumbing/cli/text.ts";
 export const ENGLISH = {
   code: "en",
   title: "gil Monitor",
-  tagline: "What your AI agent is doing, and what is proven",
-  live: "Live",
-  notLive: "Not live",
+  tagline: "gil is a separate program that checks your AI agent's work",
+  live: "Page up to date",
+  notLive: "Page out of date",
   copy: "Saved copy",
   lastActivity: (time: string) => `Last activity ${time}`,
   projects: "Projects",
@@ -26,7 +26,7 @@ export const ENGLISH = {
     dependencies: "The checks pass, but installed packages were changed. Count it as a success?",
   },
   terms: {
-    checks: "These checks must pass",
+    checks: "Test commands that the agent proposes, which gil will run",
     replacedChecks: "They replace",
     mounts: "Checks may also read",
     env: "Checks also get these variables",
@@ -80,7 +80,7 @@ export const ENGLISH = {
   criteria: {
     unstarted: "You and your agent agree on a goal",
     interview: "You approve a written goal. No work starts before that.",
-    checked: "Every check below passes",
+    checked: "Passing every check below",
     unchecked: "You agree that it is done. No check has been set for the whole goal.",
   },
   goal: "Goal",
@@ -91,12 +91,12 @@ export const ENGLISH = {
   result: "Result",
   approvals: { person: "approved by you", relayed: "approved, according to the agent" },
   idea: (number: number) => (number > 1 ? `Idea ${number}` : "Idea"),
-  givenUp: "Given up",
+  givenUp: "Idea dropped",
   reported: "Agent says",
   asked: "Agent asked",
   answered: "You said",
   unresolved: "Still unclear",
-  fact: "Checked by gil",
+  fact: "Tested by gil itself, not by the agent",
   key: "Boxed results are what gil saw for itself. Problems, ideas and lessons are the agent's own words.",
   noChecks: "No check was set, so success would be only the agent's word.",
   checkStates: {
@@ -123,7 +123,7 @@ export const ENGLISH = {
   printed: "Full output",
   beforeEdits: "from before the latest edits",
   assurances: {
-    proven: "Proven: tests failed before and pass now",
+    proven: "Solved and proven: tests failed before and pass now",
     guarded: "Tests pass, but they passed before too",
     claimed: "Only the agent's word: nothing was checked",
   },
@@ -133,7 +133,7 @@ export const ENGLISH = {
   actions: {
     begin: "Tell your agent what you want done.",
     answer: "Approve or reject the request above.",
-    ask: "The agent asks you questions in your chat.",
+    ask: "The agent asks you questions in your chat with it.",
     propose: "The agent asks you more, or writes down the goal for you to approve.",
     record: "The agent writes down what was learned.",
     define: "The agent picks a problem to solve, and a way to check it.",
@@ -149,8 +149,8 @@ export const ENGLISH = {
   afterwards: {
     begin: "It will ask you questions, and write down a goal for you to approve.",
     answer: "The agent cannot go on until you do.",
-    ask: "Then it writes down the goal for you to approve.",
-    propose: "The request will appear on this page.",
+    ask: "Answer there. Then it writes down the goal for you to approve.",
+    propose: "Answer its questions in your chat with it. The request to approve will appear here.",
     record: "That closes this part of the work.",
     define: "gil runs the check before anything is changed.",
     suggest: "Then it changes the files to try it.",
@@ -166,9 +166,17 @@ export const ENGLISH = {
   courses: {
     goal: {
       title: "How the work goes",
-      stages: ["Agree on a goal", "Solve one problem at a time", "You approve the end"],
+      stages: ["You and the agent agree on a goal", "The agent solves problems, one by one", "You approve the end"],
     },
-    round: { title: "This round", stages: ["Name the problem", "Pick an idea", "Try it, and gil checks", "Decide"] },
+    round: {
+      title: "This round",
+      stages: [
+        "The agent names a problem",
+        "The agent picks an idea",
+        "The agent tries it, and gil tests",
+        "The agent judges the result",
+      ],
+    },
   },
   plan: "Its plan",
   youRejected: "The last request was rejected",
@@ -191,7 +199,7 @@ export const ENGLISH = {
   standings: {
     open: "In progress",
     agreed: "Agreed",
-    proven: "Proven",
+    proven: "Fix proven",
     guarded: "Checks pass",
     claimed: "Only claimed",
     failed: "Failed",
@@ -199,7 +207,8 @@ export const ENGLISH = {
   edges: { parent: "builds on", revisit: "went back" },
 
   why: "Why we are here",
-  whatFailed: (round: number) => `Last idea given up (round ${round})`,
+  whatFailed: (round: number) => `Idea dropped (round ${round})`,
+  overcome: (round: number) => `An earlier setback. Round ${round} succeeded after it.`,
   lesson: "What was learned",
   turnTaken: "The turn taken",
   turns: {

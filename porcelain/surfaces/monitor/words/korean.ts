@@ -3,9 +3,9 @@ import type { Words } from "./english.ts";
 export const KOREAN: Words = {
   code: "ko",
   title: "gil 모니터",
-  tagline: "AI 에이전트가 하는 일과 입증된 결과",
-  live: "실시간",
-  notLive: "연결 끊김",
+  tagline: "gil은 AI 에이전트의 작업을 검사하는 별도의 프로그램입니다",
+  live: "최신 화면",
+  notLive: "오래된 화면",
   copy: "저장된 사본",
   lastActivity: (time) => `마지막 활동 ${time}`,
   projects: "프로젝트",
@@ -25,7 +25,7 @@ export const KOREAN: Words = {
     dependencies: "검사는 통과했지만 설치된 패키지가 바뀌었습니다. 성공으로 인정할까요?",
   },
   terms: {
-    checks: "통과해야 하는 검사",
+    checks: "에이전트가 제안하고 gil이 실행할 검사 명령",
     replacedChecks: "대체되는 기존 검사",
     mounts: "검사가 추가로 읽을 경로",
     env: "검사에 추가로 전달할 변수",
@@ -79,7 +79,7 @@ export const KOREAN: Words = {
   criteria: {
     unstarted: "에이전트와 목표를 합의합니다",
     interview: "글로 정리된 목표를 승인합니다. 그 전에는 작업이 시작되지 않습니다.",
-    checked: "아래 검사를 모두 통과합니다",
+    checked: "아래 검사를 모두 통과해야 합니다",
     unchecked: "끝났다고 직접 동의합니다. 목표 전체에 대한 검사는 없습니다.",
   },
   goal: "목표",
@@ -90,12 +90,12 @@ export const KOREAN: Words = {
   result: "결과",
   approvals: { person: "직접 승인함", relayed: "승인받았다고 에이전트가 전함" },
   idea: (number) => (number > 1 ? `${number}번째 방법` : "방법"),
-  givenUp: "포기한 방법",
+  givenUp: "접은 방법",
   reported: "에이전트의 말",
   asked: "에이전트의 질문",
   answered: "나의 답",
   unresolved: "남은 의문",
-  fact: "gil이 직접 확인",
+  fact: "에이전트가 아닌 gil이 직접 검사",
   key: "상자 안의 결과는 gil이 직접 확인한 사실입니다. 문제, 방법, 배운 점은 에이전트가 쓴 말입니다.",
   noChecks: "검사가 없어서, 성공하더라도 에이전트의 말뿐입니다.",
   checkStates: {
@@ -122,7 +122,7 @@ export const KOREAN: Words = {
   printed: "전체 출력",
   beforeEdits: "최근 수정 전의 결과",
   assurances: {
-    proven: "입증됨: 전에는 실패하던 테스트가 지금은 통과합니다",
+    proven: "해결 입증: 전에는 실패하던 테스트가 지금은 통과합니다",
     guarded: "테스트는 통과하지만, 전에도 통과했습니다",
     claimed: "에이전트의 말뿐: 검사한 것이 없습니다",
   },
@@ -148,8 +148,8 @@ export const KOREAN: Words = {
   afterwards: {
     begin: "에이전트가 질문을 하고, 목표를 정리해 승인을 요청합니다.",
     answer: "답하기 전에는 에이전트가 진행할 수 없습니다.",
-    ask: "그다음 목표를 정리해 승인을 요청합니다.",
-    propose: "요청은 이 화면에 나타납니다.",
+    ask: "대화창에서 답해 주세요. 그다음 목표를 정리해 승인을 요청합니다.",
+    propose: "질문에는 대화창에서 답해 주세요. 승인 요청은 이 화면에 나타납니다.",
     record: "그러면 이 부분의 작업이 끝납니다.",
     define: "무엇이든 바꾸기 전에 gil이 먼저 검사합니다.",
     suggest: "그다음 파일을 고쳐 시험합니다.",
@@ -164,7 +164,15 @@ export const KOREAN: Words = {
   uncheckedAfterwards: "검사가 없어서 gil은 에이전트의 말을 기록만 합니다.",
   courses: {
     goal: { title: "전체 흐름", stages: ["목표 합의", "회차마다 문제 해결", "마무리 승인"] },
-    round: { title: "이번 회차", stages: ["문제 정하기", "방법 고르기", "시험하고 gil이 검사", "판단"] },
+    round: {
+      title: "이번 회차",
+      stages: [
+        "에이전트가 문제를 정함",
+        "에이전트가 방법을 고름",
+        "에이전트가 시험하고 gil이 검사",
+        "에이전트가 결과를 판단",
+      ],
+    },
   },
   plan: "계획",
   youRejected: "지난 요청은 거절되었습니다",
@@ -187,7 +195,7 @@ export const KOREAN: Words = {
   standings: {
     open: "진행 중",
     agreed: "합의",
-    proven: "입증됨",
+    proven: "해결 입증",
     guarded: "검사 통과",
     claimed: "주장뿐",
     failed: "실패",
@@ -195,7 +203,8 @@ export const KOREAN: Words = {
   edges: { parent: "이어짐", revisit: "되돌아감" },
 
   why: "여기까지 온 이유",
-  whatFailed: (round) => `마지막으로 포기한 방법 (${round}회차)`,
+  whatFailed: (round) => `접은 방법 (${round}회차)`,
+  overcome: (round) => `지나간 실패입니다. 그 뒤 ${round}회차가 성공했습니다.`,
   lesson: "배운 점",
   turnTaken: "바꾼 방향",
   turns: {

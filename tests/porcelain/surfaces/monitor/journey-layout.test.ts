@@ -30,5 +30,5 @@ Deno.test("in any journey the nodes stay apart, no edge runs through one, and th
     const counts = [parentEdges, revisitEdges].map((path) => path.split("M").length - 1);
     assert.deepEqual(counts, [cycles.length - 1, cycles.filter(({ revisitFrom }) => revisitFrom).length]);
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  return fc.assert(property, { seed: 1, numRuns: 40 });
 });

@@ -23,16 +23,18 @@ Deno.test("the window approves, is reused, switches between projects, and is ope
   assert.equal(result.reused, false);
   assert.ok(!ticket.includes(new URL(result.url).pathname), "The browser's arguments do not give the address away");
   assert.equal((await page.request.get(ticket)).status(), 404);
-  await page.locator("button:text-is('Approve')").waitFor();
+  await page.fill("#comment", "Half a thou");
 
   await lab.run(["gil", "-C", other, "next"], { stdin: text({ ...INTERVIEW, statement: "The shop opens" }) });
   await page.click(`#projects > a:text-is("${basename(other)} · needs you")`);
   await shows(page, "#needs-you", "The shop opens");
+  assert.equal(await page.inputValue("#comment"), "");
   await page.click("button:text-is('Approve')");
   await shows(page, "#now", "Goal agreed");
 
   assert.deepEqual(await lab.gil(["monitor", "--window"]), { ...result, reused: true });
   await shows(page, "#needs-you", INTERVIEW.statement);
+  assert.equal(await page.inputValue("#comment"), "Half a thou");
   await page.click("#projects summary");
   await shows(page, "#projects .menu", other);
   assert.deepEqual([await page.locator("#projects > a").count(), launcher.calls().length], [0, 1]);

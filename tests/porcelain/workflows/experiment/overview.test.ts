@@ -60,7 +60,8 @@ Deno.test("the overview follows a Chain from its first save to its successor", a
   await lab.attempt(FIX);
   await assertAt(lab, "judging judge fixed");
   await lab.succeed();
-  await assertAt(lab, "solved proceed fixed");
+  const solved = await assertAt(lab, "solved proceed fixed");
+  assert.deepEqual([returned.setback.overcomeIn, solved.setback.overcomeIn], [null, 3]);
   await lab.next({ ...INTERVIEW, statement: "It is done", chain_verdict: "success" });
   assert.equal((await assertAt(lab, "review answer fixed")).request.kind, "success");
   await approveAsPerson(lab);
