@@ -78,8 +78,10 @@ export class Trial {
 
     await this.start(runId);
     await untilAllAt("start");
-    const shown = await user.sh(`gil run inspect ${runId}`);
-    assert.deepEqual(Array.from(shown.matchAll(/running on (\w+)/g), ([, name]) => name).sort(), NAMES);
+    for (const shown of [await user.sh(`gil run inspect ${runId}`), await user.sh("gil monitor --html")]) {
+      const names = Array.from(shown.matchAll(/running\W+on (\w+)/gi), ([, name]) => name);
+      assert.deepEqual(new Set(names), new Set(NAMES));
+    }
     latches.open("start");
 
     const afterKillMs = await handOver(a, "worker", () => a.worker.stop());
