@@ -15,41 +15,66 @@ export interface Shortlist {
   readonly worths: readonly number[];
 }
 
-/** A row's strongest match with the clue. */
-function matches(index: IndexFile, table: "words" | "names", { terms }: Clue): Map<number, number> {
-  const strengths = new Map<number, number>();
-  for (const { hash, likeness } of terms) {
-    WEIGHTS.forEach((weight, step) => {
-      const sql = `SELECT json_group_array(rowid) FROM ${table} WHERE ${table} MATCH ?`;
-      for (const row of JSON.parse(index.value<string>(sql, `"${tokenFor(hash, step)}"`)!)) {
-        strengths.set(row, Math.max(strengths.get(row) ?? 0, likeness * (1 + weight) / 2));
-      }
-    });
-  }
-  return strengths;
-}
+/** Stands for the rarity of a clue that is not looked up, as a filler word in nearly every text would be slow to. */
+const ASSUMED_RARITY = 2;
 
-function scoresOf(
-  { clues }: Query,
-  found: readonly Map<number, number>[],
-  worths: readonly number[],
-): Map<number, number> {
-  const scores = new Map<number, number>();
-  for (const isEnough of [true, false]) {
-    clues.forEach((clue, number) => {
-      if (clue.isEnough !== isEnough) return;
-      found[number].forEach((strength, row) => {
-        if (isEnough || scores.has(row)) scores.set(row, (scores.get(row) ?? 0) + strength * worths[number]);
+/** Adds up the scores of one table's rows. They are kept by row number, since a common word has tens of thousands. */
+class Tally {
+  readonly scores: Float64Array;
+  readonly #scored: number[] = [];
+  readonly #strengths: Float32Array;
+
+  constructor(private readonly index: IndexFile, private readonly table: "words" | "names") {
+    const rows = table === "words" ? "sections" : "sources";
+    const size = 1 + index.value<number>(`SELECT coalesce(max(id), 0) FROM ${rows}`)!;
+    this.scores = new Float64Array(size);
+    this.#strengths = new Float32Array(size);
+  }
+
+  /** Gives each row its strongest match with the clue. `worthOf` is told how many rows match. */
+  add({ terms }: Clue, worthOf: (count: number) => number): number {
+    const [strengths, matched] = [this.#strengths, [] as number[]];
+    for (const { hash, likeness } of terms) {
+      WEIGHTS.forEach((weight, step) => {
+        const strength = likeness * (1 + weight) / 2;
+        for (const row of this.#rowsWith(tokenFor(hash, step))) {
+          if (strengths[row] === 0) matched.push(row);
+          if (strengths[row] < strength) strengths[row] = strength;
+        }
       });
-    });
+    }
+    const worth = worthOf(matched.length);
+    for (const row of matched) {
+      if (this.scores[row] === 0) this.#scored.push(row);
+      this.scores[row] += strengths[row] * worth;
+      strengths[row] = 0;
+    }
+    return worth;
   }
-  return scores;
-}
 
-/** The best `count` rows and all that tie with the last. Row numbers depend on history, so they must not break ties. */
-function leaders(scores: ReadonlyMap<number, number>, count: number): string {
-  const least = Float64Array.from(scores.values()).sort().at(-count) ?? 0;
-  return JSON.stringify([...scores].filter(([, score]) => score >= least));
+  /** The best `count` rows and all that tie with the last. Row numbers depend on history, so they must break no tie. */
+  leaders(count: number): string {
+    let rows: [number, number][] = [];
+    let least = Number.MIN_VALUE;
+    function prune(): void {
+      least = rows.sort((a, b) => b[1] - a[1])[count - 1]?.[1] ?? least;
+      rows = rows.filter(([, score]) => score >= least);
+    }
+
+    let pruneAt = 2 * count;
+    for (const row of this.#scored) {
+      if (this.scores[row] < least || rows.push([row, this.scores[row]]) < pruneAt) continue;
+      prune();
+      pruneAt = 2 * rows.length;
+    }
+    prune();
+    return JSON.stringify(rows);
+  }
+
+  #rowsWith(token: string): number[] {
+    const sql = `SELECT json_group_array(rowid) FROM ${this.table} WHERE ${this.table} MATCH ?`;
+    return JSON.parse(this.index.value<string>(sql, `"${token}"`)!);
+  }
 }
 
 const CANDIDATE = `${SOURCE_COLUMNS}, start, size, line, nullif(lower(hex(digest)), '') AS digest`;
@@ -66,15 +91,17 @@ const BY_NAME = `
 /** The sections worth reading: the `count` that match best, and the starts of the files whose names do. */
 export function shortlist(index: IndexFile, query: Query, count: number): Shortlist {
   const total = index.value<number>("SELECT count(*) FROM sections")!;
-  const inWords = query.clues.map((clue) => matches(index, "words", clue));
-  const worths = inWords.map(({ size }, number) => query.clues[number].weight * Math.log(1 + (total + 1) / (size + 1)));
-  const scores = scoresOf(query, inWords, worths);
-  const nameScores = scoresOf(query, query.clues.map((clue) => matches(index, "names", clue)), worths);
+  const [words, names] = [new Tally(index, "words"), new Tally(index, "names")];
+  const worths = query.clues.map((clue) => {
+    if (!clue.isEnough) return clue.weight * ASSUMED_RARITY;
+    const worth = words.add(clue, (matches) => clue.weight * Math.log(1 + (total + 1) / (matches + 1)));
+    return names.add(clue, () => worth);
+  });
 
   const namedCount = Math.ceil(count / 4);
-  const named = index.all<Candidate & { section: number }>(BY_NAME, leaders(nameScores, namedCount), namedCount)
-    .map((candidate) => ({ ...candidate, score: scores.get(candidate.section) ?? 0 }));
-  const all = [...named, ...index.all<Candidate>(BY_WORDS, leaders(scores, count), count)];
+  const named = index.all<Candidate & { section: number }>(BY_NAME, names.leaders(namedCount), namedCount)
+    .map((candidate) => ({ ...candidate, score: words.scores[candidate.section] }));
+  const all = [...named, ...index.all<Candidate>(BY_WORDS, words.leaders(count), count)];
   const distinct = new Map(all.map((each) => [[each.kind, each.folder, each.name, each.start].join("\0"), each]));
   return { candidates: [...distinct.values()], worths };
 }

@@ -7,6 +7,7 @@ import { isWithin, pathFrom, realOrGiven } from "../store/files.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { entryAt } from "../store/tree.ts";
+import { shieldFromGit } from "../worktree/git-shield.ts";
 import { holdsSecret, isSecretName } from "../worktree/left-alone.ts";
 import { type Document, documentsIn, KNOWLEDGE } from "./events.ts";
 import { presentFiles } from "./present-files.ts";
@@ -53,14 +54,27 @@ function locate(store: Store, typed: string): string {
 export async function addDocuments(store: Store, typedPaths: readonly string[]): Promise<DocumentChange[]> {
   const typedByPath = new Map(typedPaths.map((typed) => [locate(store, typed), typed]));
   await requireNotSearched(store, [...typedByPath.keys()]);
+  if (store.isAtHome) shieldFromGit(store);
+  const documents = writeObjects(
+    store.db,
+    (writer) =>
+      Array.from(typedByPath, ([path, typed]) => ({ path, object: putBytes(writer, readDocument(path, typed)) })),
+  );
+  const erased = documents.find(({ object }) => store.objects.isForgotten(object));
+  if (erased) {
+    throw refuse(
+      "bad-document",
+      `The bytes of ${quotePath(erased.path)} were erased by gil forget, and are not stored again.`,
+      "Take the secret out of the file, then add it.",
+    );
+  }
+
   return store.db.write(() => {
     const held = new Map(documentsIn(store).map(({ path, object }) => [path, object]));
-    const changes = writeObjects(store.db, (writer) =>
-      Array.from(typedByPath, ([path, typed]): DocumentChange => {
-        const object = putBytes(writer, readDocument(path, typed));
-        if (held.get(path) === object) return { path, object, change: "unchanged" };
-        return { path, object, change: held.has(path) ? "updated" : "added" };
-      }));
+    const changes = documents.map(({ path, object }): DocumentChange => {
+      if (held.get(path) === object) return { path, object, change: "unchanged" };
+      return { path, object, change: held.has(path) ? "updated" : "added" };
+    });
     return journal(store, changes);
   });
 }

@@ -1,7 +1,7 @@
 import { encode } from "../cli/text.ts";
 import { foldText } from "./fold.ts";
 import type { Query } from "./query.ts";
-import { eachTerm, spelling } from "./terms.ts";
+import { eachTerm, spells } from "./terms.ts";
 
 const CONTEXT_LINES = 2;
 const NEARBY = 0.6;
@@ -41,10 +41,12 @@ function piecesOf(text: string, firstLine: number): Piece[] {
 
 /** Finds a query's passages in text. It compares the terms themselves, so a clash of hashes is never a hit. */
 export class PassageFinder {
-  readonly #wanted: Map<number, { hash: number; text: string; likeness: number; clue: number }[]>;
+  readonly #wanted: Map<number, { hash: number; bytes: Uint8Array; likeness: number; clue: number }[]>;
 
   constructor(private readonly query: Query, private readonly worths: readonly number[]) {
-    const terms = query.clues.flatMap(({ terms }, clue) => terms.map((term) => ({ ...term, clue })));
+    const terms = query.clues.flatMap(({ terms }, clue) =>
+      terms.map((term) => ({ ...term, bytes: encode(term.text), clue }))
+    );
     this.#wanted = Map.groupBy(terms, ({ hash }) => hash);
   }
 
@@ -78,8 +80,8 @@ export class PassageFinder {
       const terms = this.#wanted.get(hash);
       if (!terms) return;
       for (; lineEnd >= 0 && lineEnd < start; line++) lineEnd = bytes.indexOf(NEWLINE, lineEnd + 1);
-      const found = spelling(bytes, start, end);
-      for (const { likeness, clue } of terms.filter(({ text }) => text === found)) {
+      for (const { likeness, clue, bytes: term } of terms) {
+        if (!spells(bytes, start, end, term)) continue;
         const likenesses = matched.get(line) ?? this.worths.map(() => 0);
         likenesses[clue] = Math.max(likenesses[clue], likeness);
         matched.set(line, likenesses);

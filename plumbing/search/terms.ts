@@ -71,6 +71,15 @@ export function spelling(text: Uint8Array, start: number, end: number): string {
   return decode(text.subarray(start, end)).toLowerCase().replace(/[_-]/g, "");
 }
 
+/** Whether `spelling` would give this term, as bytes. It makes no string. */
+export function spells(text: Uint8Array, start: number, end: number, term: Uint8Array): boolean {
+  let matched = 0;
+  for (let at = start; at < end; at++) {
+    if (CLASSES[text[at]] !== JOINER && LOWERED[text[at]] !== term[matched++]) return false;
+  }
+  return matched === term.length;
+}
+
 export function hashOfTerm(term: string): number {
   return encode(term).reduce((hash, byte) => Math.imul(hash ^ byte, FNV_PRIME), FNV_START);
 }

@@ -21,11 +21,9 @@ export function journalVersions(store: Store, tree: TreeId, changes: readonly Ve
   const counts = { added: count("A"), updated: count("M"), removed: count("D") };
   const records = changes.toSorted((a, b) => (a.path < b.path ? -1 : 1))
     .map((change) => `${letterOf(change)} ${change.after ?? change.before}\t${change.path}\0`);
-  store.db.write(() => {
-    const versions = writeObjects(store.db, (writer) => putBytes(writer, encode(records.join(""))));
-    const data = { files: fingerprintOf(tree), ...counts, versions };
-    append(store, KNOWLEDGE, [{ type: "files.indexed", data, objects: [versions] }]);
-  });
+  const versions = writeObjects(store.db, (writer) => putBytes(writer, encode(records.join(""))));
+  const data = { files: fingerprintOf(tree), ...counts, versions };
+  append(store, KNOWLEDGE, [{ type: "files.indexed", data, objects: [versions] }]);
   return counts;
 }
 

@@ -6,8 +6,11 @@ import { project } from "../../support/project.ts";
 Deno.test("an added document outlives its file and the cache, until it is removed", async () => {
   using user = project({ "a.txt": "apple\n" });
   await user.transcript(`
+    $ git init -q
     $ echo 'Months start at one' > ../guide.md && gil search --add ../guide.md ../guide.md
     Added ${user.outside}/guide.md
+    $ git status --short
+    ?? a.txt
     $ gil search --add ../guide.md
     Unchanged: ${user.outside}/guide.md
     $ echo 'Weeks start on Monday' > ../guide.md && gil search --add ../guide.md

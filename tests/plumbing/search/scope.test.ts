@@ -91,9 +91,13 @@ Deno.test("forgotten bytes are not found again, as a file or as a document", asy
     $ cp settings.yml .. && gil save && gil search --add ../settings.yml && gil search hunter2 | grep -c password
     ...
     2
-    $ gil forget settings.yml --execute > /dev/null && gil search hunter2
+    $ gil forget settings.yml ../settings.yml --execute > /dev/null && gil search hunter2
     Nothing matches.
     Not searched, erased by gil forget: settings.yml
+    $ gil search --add ../settings.yml
+    gil: The bytes of ... were erased by gil forget, and are not stored again.
+    ...
+    [exit 1]
     $ echo 'password: none' > settings.yml && gil search password hunter2
     settings.yml:1
       1> password: none

@@ -5,6 +5,7 @@ import { removeAll } from "../../../plumbing/store/files.ts";
 import { search } from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { places, update } from "../../support/search.ts";
+import { coverageOf, startWatch } from "../../support/watch.ts";
 
 const NOTHING = { added: 0, updated: 0, removed: 0, indexed: 0, skipped: [] };
 
@@ -105,4 +106,15 @@ Deno.test("a first index shows progress, and one that is killed is carried on by
   const [less, more] = results.map(({ index }) => index.indexed).sort((a, b) => a - b);
   assert.ok(less === 0 && more > 100 && more <= 300, `${less} and ${more}`);
   assert.equal((await user.events("--stream knowledge")).length, 1);
+});
+
+Deno.test("with a watcher, an edit is found at once, and so is everything after the cache has gone", async () => {
+  using user = project({ "src/a.txt": "apple\n", "doc/deep/b.txt": "banana\n" });
+  await update(user);
+  await using _watcher = await startWatch(user);
+  await coverageOf(user.root);
+  user.write({ "src/a.txt": "apricot\n" });
+  assert.deepEqual(await update(user), { ...NOTHING, updated: 1, indexed: 1 });
+  removeAll(user.path(".gil/cache"));
+  assert.deepEqual((await places(user, "apricot banana")).sort(), ["doc/deep/b.txt:1", "src/a.txt:1"]);
 });
