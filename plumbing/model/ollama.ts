@@ -20,6 +20,7 @@ const DEFAULT_PORT = 11434;
 const TEMPERATURE = 0.2;
 const PROBE_MS = 2000;
 const MODELS_LISTED = 20;
+const CLOUD_TAG = /:(.*-)?cloud$/i;
 
 export interface OllamaSettings extends Limits {
   readonly model: string;
@@ -80,7 +81,10 @@ export class OllamaProvider implements Provider {
   /** The server silently lowers `num_ctx` to what the model was trained for. */
   async contextTokens(signal?: AbortSignal): Promise<number> {
     return this.#contextTokens ??= await this.#talk(signal, async (client) => {
-      const facts = Object.entries((await client.show({ model: this.model })).model_info ?? {});
+      if (CLOUD_TAG.test(this.model)) throw this.#notLocal();
+      const shown = await client.show({ model: this.model });
+      if ("remote_host" in shown && shown.remote_host) throw this.#notLocal();
+      const facts = Object.entries(shown.model_info ?? {});
       const trained = facts.find(([name]) => /^[^.]+\.context_length$/.test(name))?.[1];
       return Math.min(this.settings.numCtx, Number(trained) || Infinity);
     });
@@ -139,6 +143,14 @@ export class OllamaProvider implements Provider {
       "model-failed",
       `Ollama failed while running ${this.model}: ${detail}.`,
       `See the server's log, and try the model alone: ollama run ${shellWord(this.model)}`,
+    );
+  }
+
+  #notLocal(): Refusal {
+    return refuse(
+      "not-local",
+      `Ollama would send ${this.model}'s prompts on to another service. Nothing was sent.`,
+      `Choose a local model, or say that you mean it: --external-api-base-url ${this.destination}/v1 --external-api-model NAME`,
     );
   }
 

@@ -3,6 +3,7 @@ import { type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
 export const MODEL_REFUSALS = {
   "no-model-server": { topic: "ask/models", status: 3 },
   "no-model": { topic: "ask/models", status: 3 },
+  "not-local": { topic: "ask/models", status: 3 },
   "model-busy": { topic: "ask/models", status: 3 },
   "model-timeout": { topic: "ask/models", status: 3 },
   "model-failed": { topic: "ask/models", status: 3 },

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as v from "valibot";
-import { listPaths, quotePath } from "../cli/text.ts";
+import { counted, listPaths, listSome, quotePath } from "../cli/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
@@ -9,6 +9,7 @@ import type { Tool, ToolResult } from "./agent-loop.ts";
 import { LARGEST_TEXT_FILE, linesOf, textOf } from "./text-file.ts";
 
 const CHARACTERS_READ = 8000;
+const NAMES_TOLD = 30;
 const OUTPUT_SHOWN = 4000;
 /** Linux takes at most 128 KiB in one argument, and a character is at most three bytes. */
 const LONGEST_ARGUMENT = 40_000;
@@ -54,19 +55,21 @@ function page(lines: readonly string[], start: number): string {
   for (let size = 0; end < lines.length && size + lines[end].length <= CHARACTERS_READ; end++) {
     size += lines[end].length + 1;
   }
-  if (end === lines.length || start > lines.length) return lines.slice(start - 1).join("\n");
+  if (start > lines.length) return `[It has ${counted(lines.length, "line")}.]`;
+  if (end === lines.length) return lines.slice(start - 1).join("\n");
   if (end < start) return `[Line ${start} is too long to show. Look at it with the run tool.]`;
   return `${lines.slice(start - 1, end).join("\n")}\n[${lines.length} lines in all. Read on with start ${end + 1}.]`;
 }
 
+function namesIn(store: Store, folder: TreeId): string[] {
+  const entries = storedTrees(store.objects)(folder);
+  return Array.from(entries, ([name, { kind }]) => quotePath(name) + (kind === "folder" ? "/" : ""));
+}
+
 function read({ store, tree }: Bench, { path, start = 1 }: Input<"read">): ToolResult {
-  const trees = storedTrees(store.objects);
-  const entry = entryAt(trees, tree(), pathInTree(path));
+  const entry = entryAt(storedTrees(store.objects), tree(), pathInTree(path));
   if (!entry) return failure(`There is no ${quotePath(path)}. Paths start at the project's root, which is ".".`);
-  if (entry.kind === "folder") {
-    const names = Array.from(trees(entry.id), ([name, { kind }]) => quotePath(name) + (kind === "folder" ? "/" : ""));
-    return { isError: false, text: page(names, start) };
-  }
+  if (entry.kind === "folder") return { isError: false, text: page(namesIn(store, entry.id), start) };
   const isSmall = (store.objects.sizeOf(entry.id) ?? 0) <= LARGEST_TEXT_FILE;
   const text = isSmall ? textOf(store.objects.read(entry.id)) : undefined;
   if (text === undefined) return failure(`${quotePath(path)} is very large, or is not UTF-8 text.`);
@@ -111,8 +114,13 @@ function tool<Name extends keyof typeof WRITER_INPUTS>(
 }
 
 export function writerTools(bench: Bench): Tool[] {
+  const top = listSome(namesIn(bench.store, bench.tree()), NAMES_TOLD) || "nothing";
   return [
-    tool("read", "Shows a file from line start, or the names in a folder.", (input) => read(bench, input)),
+    tool(
+      "read",
+      `Shows a file from line start, or the names in a folder. At first the root holds ${top}.`,
+      (input) => read(bench, input),
+    ),
     tool("write", `Gives a file this whole content. ${writableRemark(bench)}`, (input) => write(bench, input)),
     tool(
       "run",

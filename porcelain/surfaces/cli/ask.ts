@@ -9,6 +9,26 @@ import { renderAnswer } from "../../view/answer.ts";
 import { ask as askQuestion, type AskOptions } from "../../workflows/ask/ask.ts";
 
 const FAREWELL = /^\/?(exit|quit)$/i;
+const PATIENCE_MS = 2000;
+const INTERRUPTED_STATUS = 130;
+
+/** Ctrl-C ends the turn in good order, so that a throwaway journal is removed. Work that will not stop is left. */
+function interruption(): { readonly signal: AbortSignal } & Disposable {
+  const stop = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const interrupt = (): void => {
+    stop.abort();
+    timer ??= setTimeout(() => Deno.exit(INTERRUPTED_STATUS), PATIENCE_MS);
+  };
+  Deno.addSignalListener("SIGINT", interrupt);
+  return {
+    signal: stop.signal,
+    [Symbol.dispose](): void {
+      Deno.removeSignalListener("SIGINT", interrupt);
+      clearTimeout(timer);
+    },
+  };
+}
 
 /** Prints one answer, and tells whether it was reviewed. */
 async function answer({ place, out, err }: Context, question: string, options: AskOptions): Promise<boolean> {
@@ -18,7 +38,11 @@ async function answer({ place, out, err }: Context, question: string, options: A
     err.text(text);
     err.flush();
   };
-  const result = await askQuestion({ ...place, progress: progress.show, notice }, question, options)
+  using interrupted = interruption();
+  const result = await askQuestion({ ...place, progress: progress.show, notice }, question, {
+    ...options,
+    signal: interrupted.signal,
+  })
     .finally(progress.clear);
   out.result(result, renderAnswer);
   out.flush();

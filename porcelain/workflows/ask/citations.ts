@@ -13,20 +13,22 @@ export interface Retained extends Passage {
 
 /** The text's own spelling of a quote. A model may change the spacing, or copy the margins that it was shown. */
 function findQuote(text: string, quote: string): string | undefined {
-  if (quote.length > LONGEST_QUOTE) return undefined;
+  if (quote.length > LONGEST_QUOTE || quote.includes("\0")) return undefined;
   for (const words of [quote, quote.replace(MARGINS, "")].map((each) => each.match(/\S+/g))) {
     const match = words && new RegExp(words.map(RegExp.escape).join("\\s+")).exec(text);
     if (match) return match[0];
   }
 }
 
+/** No quote can run across the gap beside a piece of a line, since text has no NUL. */
 function joined(lines: readonly Line[]): string {
-  return lines.map(({ text }) => text).join("\n");
+  return lines.map(({ text, isPiece }) => (isPiece ? `\0${text}\0` : text)).join("\n");
 }
 
 /** Both a search and a read may have retained a line, and a search keeps only part of a long one. */
 function linesByNumber(passages: readonly Passage[]): Map<number, Line> {
-  const lines = passages.flatMap((passage) => passage.lines).sort((a, b) => a.text.length - b.text.length);
+  const worth = ({ text, isPiece }: Line): number => text.length + (isPiece ? 0 : 1);
+  const lines = passages.flatMap((passage) => passage.lines).sort((a, b) => worth(a) - worth(b));
   return new Map(lines.map((line) => [line.number, line]));
 }
 

@@ -120,8 +120,8 @@ export class Evidence {
 
     const { ok, passages } = result;
     // Node 4 is shown what was searched for, and must not learn the question that way.
-    const question = new RegExp(RegExp.escape(turn.request.question), "i");
-    const summary = call.tool === "search" ? result.summary.replace(question, "...") : result.summary;
+    const isQuestion = call.tool === "search" && call.text.toLowerCase().includes(turn.request.question.toLowerCase());
+    const summary = isQuestion ? result.summary.replace(JSON.stringify(call.text.trim()), "the text") : result.summary;
     const seq = turn.record("tool.called", { by, ok, summary });
     if (passages.length > 0) turn.record("tool.returned", turn.attach(renderChunks(passages), pathsIn(passages)));
     this.summaries.push(summary);

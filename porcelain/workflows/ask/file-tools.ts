@@ -29,7 +29,7 @@ export function readLines(files: ProjectFiles, file: Found, room: number, start 
 
   const { taken } = takeFitting(numbered(wanted.slice(0, room), first), room, renderLine);
   const isCut = taken.length === 0;
-  const lines = isCut ? numbered([wanted[0].slice(0, room / 3).toWellFormed()], first) : taken;
+  const lines = isCut ? [{ number: first, text: wanted[0].slice(0, room / 3).toWellFormed(), isPiece: true }] : taken;
   const isWhole = !isCut && lines.length === all.length;
   const part = isCut ? `the start of line ${first}` : `lines ${first}-${lines.at(-1)!.number}`;
   const summary = isWhole ? `all of ${name}` : `only ${part} of the ${all.length} in ${name}`;
@@ -59,7 +59,8 @@ function matchesIn(text: string, pattern: RegExp): Line[] {
   return numbered(linesOf(text)).flatMap(({ number, text: line }) => {
     const at = line.search(pattern);
     const start = Math.max(0, at - CHARACTERS_AROUND_MATCH);
-    return at < 0 ? [] : { number, text: line.slice(start, at + 2 * CHARACTERS_AROUND_MATCH).toWellFormed() };
+    const shown = line.slice(start, at + 2 * CHARACTERS_AROUND_MATCH).toWellFormed();
+    return at < 0 ? [] : { number, text: shown, isPiece: shown !== line };
   });
 }
 

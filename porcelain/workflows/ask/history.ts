@@ -4,11 +4,10 @@ import type { JournalEvent } from "../../../plumbing/journal/stream.ts";
 import { isObjectId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { oneLine } from "../../view/prose.ts";
-import { numbered, type Passage, type Result, takePassages } from "./passages.ts";
+import { numbered, type Passage, type Result, takeFitting, takePassages } from "./passages.ts";
 
 const PAGE_SIZE = 256;
 const FIELD_SHOWN = 400;
-const FIELDS_SHOWN = 24;
 
 /** Bookkeeping, which says nothing of what was tried or how it went. */
 const DULL = ["model.requested", "step.opened", "snapshot.taken", "dependencies.seen", "task.started"];
@@ -40,14 +39,14 @@ function fieldsOf(value: unknown, name: string): string[] {
 }
 
 /** Any workflow's event is read in the same way, and keeps the class that the journal gave it. */
-function* passagesAbout(store: Store, words: readonly string[], before: number): Generator<Passage> {
+function* passagesAbout(store: Store, words: readonly string[], before: number, room: number): Generator<Passage> {
   for (const { seq, type, stream, at, class: kind, data } of newestFirst(store, before)) {
     const title = `${type} in ${stream} at ${at.slice(0, 16)}Z`;
     const fields = fieldsOf(data, "value");
     const text = [title, ...fields].join("\n").toLowerCase();
     if (!words.every((word) => text.includes(word))) continue;
-    const rest = fields.length > FIELDS_SHOWN ? [`(${fields.length - FIELDS_SHOWN} more fields)`] : [];
-    const lines = numbered([...fields.slice(0, FIELDS_SHOWN), ...rest]);
+    const { taken, isAll } = takeFitting(fields, room / 2, (field) => field);
+    const lines = numbered(isAll ? taken : [...taken, `(${fields.length - taken.length} more fields)`]);
     yield { source: { kind: "event", seq, title, class: kind }, lines };
   }
 }
@@ -55,7 +54,7 @@ function* passagesAbout(store: Store, words: readonly string[], before: number):
 /** The newest events of experiments, checks and runs that have all of these words, in the order that they happened. */
 export function readHistory(store: Store, room: number, about = "", before = Number.MAX_SAFE_INTEGER): Result {
   const words = about.toLowerCase().match(/\S+/g) ?? [];
-  const { taken, isAll } = takePassages(passagesAbout(store, words, before), room);
+  const { taken, isAll } = takePassages(passagesAbout(store, words, before, room), room);
   const which = `${counted(taken.length, "event")}${words.length > 0 ? " with the chosen words" : ""}`;
   const bound = before === Number.MAX_SAFE_INTEGER ? "" : ` before event ${before}`;
   return { ok: true, summary: `${which}${bound}${isAll ? "" : "; there are older ones"}`, passages: taken.reverse() };

@@ -4,7 +4,7 @@ import type { ProjectFiles } from "./project-files.ts";
 
 const MOST_NAMED = 8;
 const MOST_NAMESAKES = 3;
-const PATH_LIKE = /[\w./-]*\w\.[a-z]\w*(?![\w(])/g;
+const PATH_LIKE = /(?<![\w./-])[\w./-]*\w\.[a-z]\w*(?![\w(])/g;
 
 export interface NamedFiles {
   readonly paths: readonly string[];

@@ -6,6 +6,8 @@ import { sizeOf } from "../../../plumbing/model/structured-call.ts";
 export interface Line {
   readonly number: number;
   readonly text: string;
+  /** Whether it may be only part of the line. */
+  readonly isPiece?: boolean;
 }
 
 export type Source =

@@ -19,8 +19,11 @@ export interface Reach {
   readonly hasPast: boolean;
 }
 
-function passageOf({ source, path, start, text, event }: Hit): Passage {
-  const lines = numbered(text.replace(/\n$/, "").split("\n"), start);
+function passageOf({ source, path, start, end, text, event }: Hit): Passage {
+  const lines = numbered(text.replace(/\n$/, "").split("\n"), start).map((line) => ({
+    ...line,
+    isPiece: start === end,
+  }));
   if (source !== "report") return { source: { kind: "file", path }, lines };
   return { source: { kind: "event", seq: event!, title: `the Report of ${path}`, class: "claim" }, lines };
 }

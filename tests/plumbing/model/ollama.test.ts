@@ -76,6 +76,15 @@ Deno.test("no server, or one that is not Ollama, is named without its password",
   }
 });
 
+Deno.test("a model that Ollama serves from elsewhere is sent no prompt", async () => {
+  const asked = [];
+  using server = serve(({ url }) => (asked.push(url), Response.json({ remote_host: "https://example.com" })));
+  for (const model of ["big:120b-cloud", "renamed"]) {
+    await assert.rejects(call(server, { model }), { code: "not-local" });
+  }
+  assert.deepEqual(asked, [`${server.url}/api/show`]);
+});
+
 Deno.test("an address may be written in any of Ollama's ways", () => {
   const written = ["", "0.0.0.0", ":80", "box:1/llm", "[::1]", ' "https://box" '];
   assert.deepEqual(written.map((text) => ollamaAddress(text).href), [

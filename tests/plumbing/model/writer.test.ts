@@ -32,6 +32,12 @@ Deno.test("to repeat a write that worked is to finish", async () => {
   assert.deepEqual([await kindAfter(false), await kindAfter(true)], ["finish", "call"]);
 });
 
+Deno.test("a model that is stuck on one call is not offered that tool", async () => {
+  const finish = { tool: "finish", message: "Done" };
+  assert.match((await replyTo([reading("a"), reading("b")], finish)).prompt, /"tool": "read"/);
+  assert.doesNotMatch((await replyTo([reading("a"), reading("a")], finish)).prompt, /"tool": "read"/);
+});
+
 Deno.test("read sees only the stored tree, and write starts no process outside the scope", async () => {
   using sample = project({ "src/a.txt": "one\r\ntwo\r\n", ".env": "KEY=1", "long": "a line\n".repeat(2000) });
   await sample.sh("echo outside > ../outside && ln -s ../outside link");

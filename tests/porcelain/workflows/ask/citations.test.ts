@@ -31,6 +31,15 @@ Deno.test("a citation must match retained lines, and only its spacing may differ
   assert.equal(checkCitation(retained, { event: 8, quote: "if" }).valid, false);
 });
 
+Deno.test("a quote cannot join a piece of a long line to the next line", () => {
+  const retained = [{
+    ...kept([]),
+    lines: [{ number: 1, text: "the start", isPiece: true }, { number: 2, text: "next" }],
+  }];
+  const isValid = (quote) => checkCitation(retained, { path: "a.js", start: 1, end: 2, quote }).valid;
+  assert.deepEqual(["the start", "start next", "start\0 next"].map(isValid), [true, false, false]);
+});
+
 Deno.test("a valid quote is always a piece of the cited lines", () => {
   const text = fc.string({ unit: fc.constantFrom(..."ab .*|1\t"), maxLength: 4 });
   const line = fc.integer({ min: -1, max: 5 });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { decode } from "../../../../plumbing/cli/text.ts";
 import { ask, next } from "../../../../porcelain/mod.ts";
 import { ADD, asked, calls, CITE_ADD, DONE, draft, journalOf, PERMIT } from "../../../support/answers.ts";
-import { serve } from "../../../support/ollama.ts";
+import { serve, stalls } from "../../../support/ollama.ts";
 import { project } from "../../../support/project.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
 
@@ -44,6 +45,16 @@ Deno.test("an external API gets a notice, the key and no earlier record, and lea
   assert.deepEqual([api.requests[0].url, api.requests[0].key], [`${api.url}/v1/chat/completions`, `Bearer ${KEY}`]);
   assert.doesNotMatch(JSON.stringify(api.requests), /EARLIER|German|history/);
   assert.equal(journalOf(sample).length, before);
+  assert.equal(await sample.sh("find ~ -name 'gil-ask-*'"), "");
+});
+
+Deno.test("Ctrl-C leaves no throwaway journal behind", async () => {
+  using sample = project(ADD);
+  using api = serve(() => (child.kill("SIGINT"), stalls()));
+  const flags = ["--external-api-base-url", api.url, "--external-api-model", "big"];
+  const child = sample.spawn(["gil", "ask", ...flags, NAMING], { env: { TMPDIR: sample.home } });
+  await child.stdin.close();
+  assert.match(decode((await child.output()).stderr), /The question was cancelled/);
   assert.equal(await sample.sh("find ~ -name 'gil-ask-*'"), "");
 });
 
