@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { deno } from "./build.ts";
+import { deno } from "./deno.ts";
 
 const WIDTH = 1100;
 const MARGIN = 13;
