@@ -2,6 +2,7 @@
 import { globSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { deno } from "./deno.ts";
+import { noticesFor } from "./notices.ts";
 
 /** The scripts that run in a `Worker`. Each is bundled whole, under its own name. */
 const WORKERS = "plumbing/*/{read,list,watch,index}-worker.ts";
@@ -61,6 +62,7 @@ async function bundleProgram(output: string): Promise<void> {
   const parts = `${output}-parts`;
   // Deno 2.7 needs the flag for text imports.
   await split(parts, "--unstable-raw-imports", "porcelain/main.ts", "porcelain/mod.ts");
+  const notices = noticesFor(scriptsIn(parts).map((name) => Deno.readTextFileSync(`${parts}/${name}`)).join("\n"));
   const imports = frequentChunks(parts).map((name) => `import "./${name}";\n`).join("");
   rewrite(parts, (code, name) => withLazyRequire(isChunk(name) ? code : imports + code));
   await split(output, "--no-config", `${parts}/main.js`, `${parts}/mod.js`);
@@ -68,6 +70,7 @@ async function bundleProgram(output: string): Promise<void> {
 
   const frequent = frequentChunks(output);
   rewrite(output, (code, name) => (frequent.includes(name) ? EAGER : "") + withHiddenImports(code));
+  Deno.writeTextFileSync(`${output}/NOTICES`, notices);
 }
 
 export async function bundle(output: string): Promise<void> {

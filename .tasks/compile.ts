@@ -57,5 +57,6 @@ if (targets.length === 0) {
   rmSync(RELEASE, { recursive: true, force: true });
   const executables: string[] = [];
   for (const target of targets) executables.push(await compile(`${RELEASE}/gil-${target}`, target));
+  Deno.copyFileSync(`${SCRIPTS}/NOTICES`, `${RELEASE}/NOTICES`);
   writeChecksums(`${RELEASE}/SHA256SUMS`, executables);
 }

@@ -108,4 +108,4 @@ jobs:
       - env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes gil-* SHA256SUMS
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes gil-* NOTICES SHA256SUMS

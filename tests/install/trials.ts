@@ -72,6 +72,7 @@ Deno.test("tarball", async () => {
   const tarball = await trial.pack();
   const contents = await run("/", ["tar", "--extract", "--to-stdout", "--file", tarball]);
   for (const path of [trial.folder, "_npx"]) assert.ok(!contents.includes(path), path);
+  assert.match(contents, /^==== valibot [^=]*Permission is hereby granted/m);
   await trial.npmInstall("--global", tarball);
   assert.deepEqual(namesIn(join(trial.prefix, "bin")), ["gil"]);
   await trial.test(join(trial.prefix, "bin"));

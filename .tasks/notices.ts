@@ -1,0 +1,16 @@
+/** The bundler marks each module with its path, which for a library is in Deno's cache: `HOST/NAME/VERSION/FILE`. */
+const LIBRARY = /^\/\/ (.*\/npm\/[^/]+\/((?:@[^/]+\/)?[^/]+)\/(\d[^/]*))\//gm;
+const LICENCE_FILE = /^(licen[sc]e|notice|copying)/i;
+
+function licenceIn(folder: string): string {
+  const names = Array.from(Deno.readDirSync(folder), ({ name }) => name).filter((name) => LICENCE_FILE.test(name));
+  const texts = names.sort().map((name) => Deno.readTextFileSync(`${folder}/${name}`).trim());
+  return texts.join("\n\n") || `Licence: ${JSON.parse(Deno.readTextFileSync(`${folder}/package.json`)).license}`;
+}
+
+/** The licences of the libraries in this bundled code. Most require that copies carry them. */
+export function noticesFor(code: string): string {
+  const folders = new Map(code.matchAll(LIBRARY).map(([, folder, name, version]) => [`${name} ${version}`, folder]));
+  const notices = [...folders.keys()].sort().map((library) => `==== ${library}\n\n${licenceIn(folders.get(library)!)}`);
+  return `gil includes these libraries.\n\n${notices.join("\n\n")}\n`;
+}
