@@ -23,6 +23,8 @@ export interface Question extends Proposal {
   readonly digest: string;
   /** How the pinned files would change. */
   readonly pinnedDiff: string;
+  /** What to judge it by, in gil's words. */
+  readonly background: readonly string[];
 }
 
 /** `relayed` is the agent reporting an answer, which is only a claim. */
@@ -57,7 +59,7 @@ export function renderProposal(proposal: Proposal): string {
 
 export function renderQuestion(question: Question): string {
   return paragraphs(
-    renderProposal(question),
+    lines(renderProposal(question), question.background),
     question.pinnedDiff && lines("Pinned files change like this:", quoted(question.pinnedDiff)),
   );
 }

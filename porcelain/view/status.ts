@@ -9,8 +9,8 @@ import { type Repeats, repeatWarnings } from "./repeats.ts";
 export type Assurance = "proven" | "guarded" | "claimed";
 
 export const ASSURANCE_WORDS: Record<Assurance, string> = {
-  proven: "proven (a check failed before the change, and all pass now)",
-  guarded: "guarded (all checks pass, but none was seen to fail before the change)",
+  proven: "proven (a check failed before the change, and its checks pass now)",
+  guarded: "guarded (its checks pass, but none was seen to fail before the change)",
   claimed: "claimed (there were no checks, so this is only someone's word)",
 };
 

@@ -1,17 +1,14 @@
-import { type Check, describeCheck } from "../../../plumbing/checks/check.ts";
-import { scriptsOf } from "../../../plumbing/checks/scripts.ts";
+import { describeCheck } from "../../../plumbing/checks/check.ts";
 import { itemsOf } from "../../../plumbing/contract/report.ts";
-import { type CheckOutcome, outcomeLine } from "../../view/check-report.ts";
-import { lines, quoted } from "../../view/prose.ts";
 import { proposeSynthesis } from "./approval.ts";
 import type { Deliberation } from "./deliberation.ts";
 import { ACTION, type Report, stepForm, type StepKind, TARGET_NODE } from "./grammar.ts";
 import type { Step, StepRef } from "./model.ts";
 import { parseStepRef } from "./references.ts";
-import { refuse } from "./refusals.ts";
 import { earnSuccess, requireAcceptance } from "./success.ts";
 import { checksIn, checksInForce, observeChecks, pinTests } from "./terms.ts";
 import { badField, derive } from "./validate.ts";
+import { requireStarting, requireWorking } from "./working-checks.ts";
 
 /** What closing each kind of Step takes, beyond its Report. Each returns the Report with its derived fields. */
 const RULES: Partial<Record<StepKind, (draft: Deliberation, report: Report) => Report>> = {
@@ -30,44 +27,14 @@ export function closeStep(draft: Deliberation, given: Report): void {
   if (kind === "synthesis") proposeSynthesis(draft, report);
 }
 
-const UNKNOWN_COMMAND = /^bash: (line \d+: )?\S+: command not found$/m;
-const BAD_SYNTAX = /^bash: -c: line \d+: (syntax error|unexpected EOF)/m;
-
-/** Whether no change to the project could make the check pass. A missing script may be about to be written. */
-function isBroken(check: Check, { actual, output }: CheckOutcome): boolean {
-  if (actual === "not-run") return scriptsOf(check).length === 0 || UNKNOWN_COMMAND.test(output);
-  return actual === "stopped" || (actual === "failed" && BAD_SYNTAX.test(output));
-}
-
 function closeDefine(draft: Deliberation, report: Report): Report {
   const checks = checksIn(report);
   if (checks.length > 0) draft.emit("checks.agreed", { scope: "cycle", checks });
   pinTests(draft, itemsOf(report.protect));
   if (checksInForce(draft).length === 0) return report;
 
-  const observed = observeChecks(draft, "entry");
-  const broken = observed.checks.filter((outcome) => {
-    const own = checks.find((check) => describeCheck(check) === outcome.check);
-    return own && isBroken(own, outcome);
-  });
-  if (broken.length > 0) throw cannotRun(broken, observed.advice);
+  requireWorking("Define", checks, observeChecks(draft, "entry"));
   return report;
-}
-
-function cannotRun(broken: readonly CheckOutcome[], advice: readonly string[]): Error {
-  const details = broken.flatMap((outcome) => [`  ${outcomeLine(outcome)}`, outcome.output && quoted(outcome.output)]);
-  const remedy = broken.some(({ actual }) => actual === "stopped")
-    ? 'Give a longer "timeout" or, if a hang is the fault to fix, put "timeout SECONDS" before the command.'
-    : "Correct the command.";
-  return refuse(
-    "check-cannot-run",
-    lines(
-      "Define was not closed, because a check does not work, and only the person could change it later:",
-      details,
-      advice,
-    ),
-    `${remedy} Then send the Report again. Try one with: gil check -- bash -c 'COMMAND'`,
-  );
 }
 
 /** Verify closes whatever the checks say: a failure is a result too. */
@@ -84,9 +51,12 @@ function closeSynthesis(draft: Deliberation, report: Report): Report {
     if (ref && draft.stepAt(ref)?.closed) return ref;
     throw badField(`basis_refs names "${typed}", which is not a closed Step.`);
   });
-  if (report.chain_verdict && checksIn(report).length > 0) {
+  const checks = checksIn(report);
+  if (report.chain_verdict && checks.length > 0) {
     throw badField("A Synthesis that ends the Chain cannot also change its checks.");
   }
+  // A check may need what the same proposal asks for, which it does not get before the person agrees.
+  if (checks.length > 0 && !report.mounts && !report.env) requireStarting(draft, checks);
   if (report.chain_verdict === "success") requireAcceptance(draft);
   return basis.length > 0 ? { ...report, basis_refs: basis.join("\n") } : report;
 }

@@ -1,4 +1,5 @@
 import type { Refusal } from "../../../plumbing/cli/refusal.ts";
+import { CLAIM, oneLine } from "../../view/prose.ts";
 import type { Predecessor } from "./grammar.ts";
 import type { Journey } from "./model.ts";
 import { isVerifying, type Position, positionOf } from "./position.ts";
@@ -12,6 +13,8 @@ export interface Guidance {
   readonly topics: readonly string[];
 }
 
+const COMMENT_SHOWN = 400;
+
 const STEP_TOPICS: Readonly<Record<string, readonly string[]>> = {
   define: ["step/define", "pins"],
   hypothesis: ["step/hypothesis", "action/open-contract"],
@@ -23,7 +26,7 @@ const STEP_TOPICS: Readonly<Record<string, readonly string[]>> = {
 /** The answer may have come while the agent was not looking. */
 const ANSWER_WORDS: Partial<Record<Predecessor, string>> = {
   "approved synthesis": "The Synthesis was approved. ",
-  "rejected synthesis": "The Synthesis was rejected; gil context has any comment. ",
+  "rejected synthesis": "The Synthesis was rejected. ",
 };
 
 function stepTopics(cycle: string, step: string): readonly string[] {
@@ -91,7 +94,13 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
 }
 
 export function guidanceFor(journey: Journey): Guidance {
-  return guidanceAt(positionOf(journey), journey.isStarted && journey.project.unattended);
+  const { unattended = false, lastAnswer } = journey.isStarted ? journey.project : {};
+  const guidance = guidanceAt(positionOf(journey), unattended);
+  if (!lastAnswer?.comment) return guidance;
+  return {
+    ...guidance,
+    advice: `${guidance.advice} The answer came with: ${CLAIM} ${oneLine(lastAnswer.comment, COMMENT_SHOWN)}`,
+  };
 }
 
 /** A waiting proposal comes before every move but its answer. */

@@ -3,8 +3,23 @@ import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
 import { patchesFor } from "../../../plumbing/worktree/patch.ts";
 import type { Question } from "../../approval/proposal.ts";
+import { outcomeLine } from "../../view/check-report.ts";
+import { FACT, quoted } from "../../view/prose.ts";
 import { digestOfPending, requirePending } from "./approval.ts";
 import { lookAt } from "./look.ts";
+import type { Journey } from "./model.ts";
+
+/** Whether the work is finished cannot be judged from the agent's statement alone. */
+function backgroundOf(journey: Journey): string[] {
+  const { chain, step, cycle } = journey;
+  const isEnding = requirePending(journey).effect.kind === "synthesis" && step!.closed!.report.chain_verdict;
+  if (!isEnding || !chain.goal) return [];
+  const goal = ["The goal was:", quoted(chain.goal.statement)];
+  if (chain.checks.length === 0) return [...goal, "It has no checks of its own, so gil cannot tell whether it is met."];
+  const { report } = cycle.lastRun ?? {};
+  const outcomes = report?.tree === journey.footing.baseline.tree ? report.checks : [];
+  return [...goal, ...outcomes.map((outcome) => `${FACT} ${outcomeLine(outcome)}`)];
+}
 
 /** The waiting proposal, as it is put to the person. */
 export function pendingQuestion(place: Place): Question {
@@ -17,6 +32,6 @@ export function pendingQuestion(place: Place): Question {
       patches,
       (patch) => (patch.isBinary ? `Binary file ${patch.path} differs\n` : patch.text()),
     ).join("");
-    return { ...proposal, digest: digestOfPending(journey), pinnedDiff };
+    return { ...proposal, digest: digestOfPending(journey), pinnedDiff, background: backgroundOf(journey) };
   });
 }

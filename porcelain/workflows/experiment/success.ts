@@ -10,6 +10,7 @@ import { type CheckOutcome, type CheckReport, outcomeLine, pinRemarks } from "..
 import { lines } from "../../view/prose.ts";
 import type { Assurance } from "../../view/status.ts";
 import type { Deliberation } from "./deliberation.ts";
+import { checksWithInheritedTests } from "./inherited-tests.ts";
 import { refuse } from "./refusals.ts";
 import { checksInForce, checksOnBaseline, currentChecks, isRunOf, pinsInForce } from "./terms.ts";
 
@@ -37,13 +38,19 @@ function checksUnmet(draft: Deliberation, unmet: readonly CheckOutcome[], report
   return refuse("checks-unmet", message, ways.filter(Boolean).join(" "));
 }
 
+function requirePassing(draft: Deliberation, binding: readonly string[], report: CheckReport): void {
+  const unmet = report.checks.filter(({ check, passed }) => !passed && binding.includes(check));
+  if (unmet.length > 0) throw checksUnmet(draft, unmet, report);
+}
+
 /** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
 export function earnSuccess(draft: Deliberation): Assurance {
   if (checksInForce(draft).length === 0) return "claimed";
   const report = currentChecks(draft);
   const binding = [...draft.cycle.checks.map(describeCheck), ...draft.footing.held];
-  const unmet = report.checks.filter(({ check, passed }) => !passed && binding.includes(check));
-  if (unmet.length > 0) throw checksUnmet(draft, unmet, report);
+  requirePassing(draft, binding, report);
+  const inherited = checksWithInheritedTests(draft, report);
+  if (inherited) requirePassing(draft, binding, inherited);
 
   const passing = report.checks.filter(({ passed }) => passed).map(({ check }) => check);
   if (passing.length === 0) return "claimed";

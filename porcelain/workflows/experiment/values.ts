@@ -19,6 +19,8 @@ function listProblem(items: readonly string[]): string | false {
 }
 
 function commandsProblem(items: readonly string[]): string | false {
+  // A shell would run it, and then run whatever it printed.
+  if (items.some((item) => /^`.*`$/.test(item))) return "has a line in backticks. Give the command without them";
   const idle = items.find((item) => PREPARATION.test(item));
   if (!idle) return listProblem(items);
   return `has the line "${oneLine(idle, SHOWN)}", which checks nothing. ` +

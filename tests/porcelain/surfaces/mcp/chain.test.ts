@@ -40,7 +40,13 @@ for (const generation of Object.keys(GENERATIONS)) {
     const propose = async (report) => assert.match(await mcp.next(report), /\(synthesis\)[^]*\nApproved\.\n\nNext: /);
 
     assert.deepEqual(await driveChain(lab, mcp, propose), ["elicitation", "elicitation"]);
-    assert.deepEqual(shown.map((message) => message.split("| ")[1]), [INTERVIEW.statement, "It is finished"]);
+    assert.deepEqual(shown.map((message) => message.split(/\n +\| /).slice(1)), [
+      [INTERVIEW.statement],
+      [
+        "It is finished\nThe goal was:",
+        `${INTERVIEW.statement}\nIt has no checks of its own, so gil cannot tell whether it is met.`,
+      ],
+    ]);
     assert.deepEqual(new Set((await lab.events("--stream experiment")).map(({ source }) => source)), new Set(["mcp"]));
   });
 }

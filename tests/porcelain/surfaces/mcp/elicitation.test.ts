@@ -29,7 +29,7 @@ for (const generation of Object.keys(GENERATIONS)) {
     assert.match(await mcp.refused("next"), /The proposal changed after it was shown/);
 
     person = () => accept({ decision: "Reject", comment: "Not that" });
-    assert.match(await mcp.call("next"), /^Rejected/);
+    assert.match(await mcp.call("next"), /^Rejected[^]*came with: \[claim\] Not that/);
     assert.match(await mcp.call("context"), /was rejected: \[claim\] Not that/);
     assert.equal((await gil.status(lab.root)).chain.goal, null);
   });

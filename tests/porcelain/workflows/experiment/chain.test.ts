@@ -52,3 +52,19 @@ Deno.test("a failed Cycle can go back to any successful ancestor, and to nothing
   const { cycle } = await lab.next(INTERVIEW);
   assert.deepEqual([cycle.ref, cycle.parent, cycle.revisitFrom], ["cycle:C4", "cycle:C1", "cycle:C3"]);
 });
+
+Deno.test("a goal's check that can never run is refused before the person is asked", async () => {
+  using lab = await startedLab();
+  for (const check of ["nmp test", "<shell commands that must pass, one a line>"]) {
+    await lab.refusal("check-cannot-run", () => lab.next({ ...INTERVIEW, check }));
+  }
+  await lab.refusal("bad-report", () => lab.next({ ...INTERVIEW, check: `\`${CHECK}\`` }));
+  assert.equal((await lab.next({ ...INTERVIEW, check: ["sleep 600", "./not-written-yet"] })).waitingFor, "approval");
+});
+
+Deno.test("the person who is asked to end a Chain is shown its goal and what its checks said", async () => {
+  using lab = await startedLab({ ...BROKEN, ...FIX }, { check: CHECK });
+  await lab.next(CLOSING);
+  const { stdout } = await lab.onTerminal("gil approve", "n\n");
+  assert.match(stdout, /The goal was:\s+\| The importer accepts German dates\s+\[fact\] PASS sh tests\/all\.sh/);
+});

@@ -133,3 +133,18 @@ Deno.test("checks that an amendment adds pin the tests as they were at Define, a
   await lab.verify(GUTTED);
   await lab.refuseSuccess();
 });
+
+Deno.test("a case that an earlier Experiment added to a pinned file cannot be dropped in order to pass", async () => {
+  using lab = await startedLab(UNNOTICED);
+  const grown = { "tests/three.t": UNNOTICED["tests/three.t"] + NEW_TEST };
+  await lab.attempt({ ...FIX, ...grown });
+  assert.equal(await lab.succeed(), "proven");
+
+  await lab.attempt(UNNOTICED);
+  assert.match((await lab.refuseSuccess()).message, /FAIL[^]*put back: tests\/three\.t/);
+  await tryAgain(lab);
+  await lab.verify({ "tests/three.t": `${UNNOTICED["tests/three.t"]}# Only small numbers are supported\n` });
+  await lab.refuseSuccess();
+  await lab.approved({ amend: "Five is no longer supported", repin: "tests/three.t" });
+  assert.equal(await lab.succeed(), "guarded");
+});
