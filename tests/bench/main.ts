@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { removeAll } from "../../plumbing/store/files.ts";
+import { benchAnswers } from "./answers.ts";
 import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
 import { benchHooks } from "./hooks.ts";
@@ -33,6 +34,7 @@ const WORK = {
   mcp: [SIZES, ({ size, folder }) => benchMcp(size, folder)],
   search: [SIZES, ({ size, folder }) => benchSearch(size, folder)],
   transfer: [["large", "medium"], ({ size, folder }) => benchTransfer(size, folder)],
+  answers: [["small"], () => benchAnswers(scratch)],
   monitor: [["small"], ({ source }) => benchMonitor(source, scratch)],
   workers: [["small"], () => benchWorkers(scratch)],
 };
