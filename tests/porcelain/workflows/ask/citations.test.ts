@@ -40,7 +40,7 @@ Deno.test("a quote cannot join a piece of a long line to the next line", () => {
   assert.deepEqual(["the start", "start next", "start\0 next"].map(isValid), [true, false, false]);
 });
 
-Deno.test("a valid quote is always a piece of the cited lines", () => {
+Deno.test("a valid quote is always a piece of the cited lines", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."ab .*|1\t"), maxLength: 4 });
   const line = fc.integer({ min: -1, max: 5 });
   let valid = 0;
@@ -50,7 +50,7 @@ Deno.test("a valid quote is always a piece of the cited lines", () => {
     valid++;
     return start >= 1 && end <= lines.length && lines.slice(start - 1, end).join("\n").includes(checked.quote);
   };
-  fc.assert(fc.property(fc.array(text, { minLength: 3, maxLength: 4 }), line, line, text, holds), {
+  await fc.assert(fc.property(fc.array(text, { minLength: 3, maxLength: 4 }), line, line, text, holds), {
     seed: 1,
     numRuns: 3000,
   });
