@@ -40,10 +40,14 @@ export class Shift {
   readonly #lease = crypto.randomUUID();
   /** Aborted when the supervisor wants no more of this lease, or has gone. */
   readonly #dismissal = new AbortController();
+  /** Kept here, because Deno 2.7 collects a combined signal that only its listeners are waiting on. */
+  readonly #ended: AbortSignal;
   #unheard = 0;
 
   /** `supervisor` holds only the key that signed the ticket. */
-  constructor(private readonly crew: Crew, private readonly ticket: Ticket, private readonly supervisor: Keyring) {}
+  constructor(private readonly crew: Crew, private readonly ticket: Ticket, private readonly supervisor: Keyring) {
+    this.#ended = AbortSignal.any([this.#dismissal.signal, crew.signal]);
+  }
 
   /** Undefined if there was no answer. A supervisor that is not there needs nothing done. */
   async claim(): Promise<Answer | undefined> {
@@ -58,21 +62,20 @@ export class Shift {
 
   /** Runs a job that was granted, and stays with it until the supervisor has taken its output or wants no more. */
   async perform(job: Job, timeoutMs: number, delivery: JsMsg): Promise<Outcome> {
-    const { link, workshops, signal } = this.crew;
+    const { link, workshops } = this.crew;
     using resources = new DisposableStack();
     resources.use(link.listen(SUBJECTS.lease(this.#lease), ({ data }) => this.#hear(data).catch(() => {})));
     resources.adopt(setInterval(() => this.#beat(delivery), link.beatMs), clearInterval);
-    const ended = AbortSignal.any([this.#dismissal.signal, signal]);
 
     try {
       const { workshop } = resources.use(workshops.borrow(job.setting));
-      const receipt = await this.#run(workshop, job, timeoutMs, ended);
+      const receipt = await this.#run(workshop, job, timeoutMs, this.#ended);
       if (receipt.outputTree) resources.use(offerTrees(this.#channel(workshop, "worker"), [receipt.outputTree]));
       await this.#report({ kind: "result", receipt });
-      await unlessAborted(new Promise(() => {}), ended).catch(() => {});
+      await unlessAborted(new Promise(() => {}), this.#ended).catch(() => {});
       return receipt.ending === "cancelled" ? { is: "stopped" } : { is: "ended", receipt };
     } catch (error) {
-      const wasStopped = ended.aborted;
+      const wasStopped = this.#ended.aborted;
       await this.#report({ kind: "release", fault: wasStopped ? undefined : messageOf(error).toWellFormed() });
       return wasStopped ? { is: "stopped" } : { is: "failed", error };
     }
