@@ -50,6 +50,18 @@ function withLazyRequire(code: string): string {
   return code.replace(shim, "var __require = (name) => process.getBuiltinModule(name);");
 }
 
+/** A frequent command is a few lines beyond the shared chunk, and an `import()` costs Deno more than they do. */
+function withFrequentCommands(main: string): string {
+  const imports: string[] = [];
+  const code = main.replace(/\bimport\("\.\/([^"]+)"\)/g, (call, name) => {
+    if (!FREQUENT.test(name)) return call;
+    const binding = `frequent${imports.length}`;
+    imports.push(`import * as ${binding} from "./${name}";\n`);
+    return binding;
+  });
+  return imports.join("") + code;
+}
+
 function split(output: string, ...rest: string[]): Promise<void> {
   return deno("bundle", "--quiet", "--code-splitting", "--outdir", output, ...rest);
 }
@@ -65,6 +77,7 @@ async function bundleProgram(output: string): Promise<void> {
   const notices = noticesFor(scriptsIn(parts).map((name) => Deno.readTextFileSync(`${parts}/${name}`)).join("\n"));
   const imports = frequentChunks(parts).map((name) => `import "./${name}";\n`).join("");
   rewrite(parts, (code, name) => withLazyRequire(isChunk(name) ? code : imports + code));
+  rewrite(parts, (code, name) => (name === "main.js" ? withFrequentCommands(code) : code));
   await split(output, "--no-config", `${parts}/main.js`, `${parts}/mod.js`);
   rmSync(parts, { recursive: true });
 
