@@ -23,6 +23,8 @@ export interface ChainView {
   readonly goal: string | null;
   /** `relayed` means that the agent said so, in an unattended project. */
   readonly approval: "person" | "relayed" | null;
+  /** What came with the approval. */
+  readonly comment: string | null;
   readonly verdict: "success" | "failure" | null;
 }
 
@@ -80,8 +82,10 @@ export interface Status extends WorldView, Repeats {
   readonly advice: string;
 }
 
-export function goalLine({ goal, approval }: ChainView, most?: number): string {
-  return approval ? `${CLAIM} ${oneLine(goal, most)} (${APPROVAL_WORDS[approval]})` : "none approved yet";
+export function goalLine({ goal, approval, comment }: ChainView, most?: number): string {
+  if (!approval) return "none approved yet";
+  const remark = comment ? `, with the comment: ${oneLine(comment, most)}` : "";
+  return `${CLAIM} ${oneLine(goal, most)} (${APPROVAL_WORDS[approval]}${remark})`;
 }
 
 export function verdictLine({ verdict, assurance }: CycleView): string {

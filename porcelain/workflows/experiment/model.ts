@@ -94,7 +94,8 @@ export interface Project {
 export interface Chain {
   readonly ref: ChainRef;
   readonly firstCycle: number;
-  readonly goal: { readonly statement: string; readonly channel: Channel } | null;
+  /** `comment` came with the approval, and may be a condition of it. */
+  readonly goal: { readonly statement: string; readonly channel: Channel; readonly comment: string | null } | null;
   /** The person's acceptance checks. */
   readonly checks: readonly Check[];
   readonly grants: Grants;

@@ -205,7 +205,8 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
   "goal.agreed"(journey, { statement, channel, verdict }) {
     journey.setCycle({ subject: statement, approval: approvalBy(channel) });
     // A Closing Interview's statement is about how the Chain ended, and does not replace what it was for.
-    journey.setChain({ verdict, goal: verdict && journey.chain.goal ? journey.chain.goal : { statement, channel } });
+    const goal = { statement, channel, comment: journey.project.lastAnswer!.comment };
+    journey.setChain({ verdict, goal: verdict && journey.chain.goal ? journey.chain.goal : goal });
   },
   "checks.agreed": (journey, { scope, checks }) =>
     scope === "cycle" ? journey.setCycle({ checks }) : journey.setChain({ checks }),
@@ -247,7 +248,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
 
 export const EXPERIMENT: Stream<ExperimentEvent> = {
   name: "experiment",
-  version: 3,
+  version: 4,
   classes: CLASSES,
   reduce(state: State, { type, data }: ExperimentEvent): void {
     (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);

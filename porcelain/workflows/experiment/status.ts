@@ -16,7 +16,14 @@ import { repeatsAt } from "./repeats.ts";
 
 export function chainView({ ref, report, goal, verdict }: Chain): ChainView {
   const approval = goal && approvalBy(goal.channel);
-  return { ref, status: report ? "closed" : "open", goal: goal?.statement ?? null, approval, verdict };
+  return {
+    ref,
+    status: report ? "closed" : "open",
+    goal: goal?.statement ?? null,
+    approval,
+    comment: goal?.comment ?? null,
+    verdict,
+  };
 }
 
 export function cycleView({ ref, kind, closed, parent, revisitFrom, verdict, assurance }: Cycle): CycleView {

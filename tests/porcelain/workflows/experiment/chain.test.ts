@@ -68,3 +68,12 @@ Deno.test("the person who is asked to end a Chain is shown its goal and what its
   const { stdout } = await lab.onTerminal("gil approve", "n\n");
   assert.match(stdout, /The goal was:\s+\| The importer accepts German dates\s+\[fact\] PASS sh tests\/all\.sh/);
 });
+
+Deno.test("a comment that came with the goal's approval stays with the goal", async () => {
+  using lab = await startedLab();
+  await lab.next(INTERVIEW);
+  await lab.next({ approved: "yes", note: "Keep the first line" });
+  await lab.next(HANDOFF);
+  await lab.define();
+  for (const view of ["context", "status", "story"]) assert.match(await lab.sh(`gil ${view}`), /Keep the first line/);
+});
