@@ -1,13 +1,29 @@
 import { join } from "node:path";
-import { exists, ifPossible, lstat } from "../store/files.ts";
+import { exists, ifPossible, lstat, namesIn, removeAll } from "../store/files.ts";
+import { tryLock } from "../store/lock.ts";
 import { cachePath, hasStore } from "../store/store.ts";
 import { scanFolder } from "../worktree/scan.ts";
 import type { StatCache } from "../worktree/stat-cache.ts";
-import { type Address, addressOf } from "./address.ts";
+import { type Address, addressOf, privateFolder } from "./address.ts";
 import { Lookout } from "./lookout.ts";
 import type { Tell, WatchOrder } from "./messages.ts";
 import { listen } from "./server.ts";
 import { Watcher } from "./watcher.ts";
+
+/** A younger marker may be about to be locked by the host that made it. */
+const ABANDONED_AFTER_MS = 60_000;
+
+/** Removes what killed hosts of any project left behind. */
+function sweep(): void {
+  for (const name of namesIn(privateFolder()).filter((name) => name.endsWith(".marker"))) {
+    const marker = join(privateFolder(), name);
+    ifPossible(() => {
+      if (Date.now() - lstat(marker)!.mtime!.getTime() < ABANDONED_AFTER_MS) return;
+      using lock = tryLock(marker);
+      if (lock) [marker.replace(/marker$/, "socket"), marker].forEach(removeAll);
+    });
+  }
+}
 
 /** Whatever has to be read is read before any file is watched, so that it raises no events. */
 async function firstRecords(root: string): Promise<StatCache> {
@@ -29,6 +45,7 @@ export async function lead(
   await using stack = new AsyncDisposableStack();
   stack.defer(() => void ifPossible(() => holdsMarker() && Deno.removeSync(marker)));
   ifPossible(() => Deno.removeSync(socket));
+  sweep();
 
   const lookout = new Lookout();
   const watcher = stack.use(

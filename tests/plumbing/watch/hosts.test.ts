@@ -121,3 +121,16 @@ Deno.test("gil watch needs a store, and ends when its project is moved", async (
   const { code, stderr } = await watcher.end();
   assert.deepEqual([code, JSON.parse(stderr).error.code], [3, "cannot-watch"]);
 });
+
+Deno.test("what a killed host left behind is removed by a later one, and a live host's is not", async () => {
+  using one = await savedProject();
+  using two = await savedProject();
+  using three = await savedProject();
+  await using killed = await startWatch(one);
+  await using live = await startWatch(two);
+  await killed.end("SIGKILL");
+  for (const { address } of [killed, live]) Deno.utimeSync(address.marker, 1000, 1000);
+  await using _later = await startWatch(three);
+  await until(() => !Object.values(killed.address).some(exists));
+  assert.ok(Object.values(live.address).every(exists));
+});
