@@ -1,6 +1,6 @@
-import { extname } from "node:path";
 import type { ObjectId } from "../store/id.ts";
 import { sleep } from "../store/lock.ts";
+import { startWorker } from "../worktree/start-worker.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 
 const FILES_IN_BATCH = 8;
@@ -16,7 +16,7 @@ export interface FileVersion {
 
 /** One is enough, since FTS5 takes as long to store a text's tokens as the worker does to make them. */
 async function* analyseInWorker(files: readonly FileVersion[]): AsyncGenerator<Analysis> {
-  const worker = new Worker(new URL(`./index-worker${extname(import.meta.url)}`, import.meta.url), { type: "module" });
+  const worker = startWorker("index-worker", import.meta.url);
   const answers = new ReadableStream<Analysis[]>({
     start(controller): void {
       worker.onmessage = ({ data }) => controller.enqueue(data);

@@ -1,6 +1,7 @@
 import { type ObjectId, sha256, type TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, type Entry, type TreeSource } from "../store/tree.ts";
+import { childPath, type Entry, nameOf, parentPath, type TreeSource } from "../store/tree.ts";
+import type { IsKnown } from "../watch/present.ts";
 import { documentsIn, fingerprintOf, journaledFingerprint, type VersionCounts } from "./events.ts";
 import type { IndexFile } from "./index-file.ts";
 import { type PresentFiles, presentFiles } from "./present-files.ts";
@@ -38,11 +39,8 @@ function followFiles(
     index.setMark("files", present);
   }
   if (journaled === present) return NO_VERSIONS;
-  return journalVersions(
-    store,
-    tree,
-    indexed === journaled ? editor.versions : versionsSinceJournal(store, trees, tree),
-  );
+  const versions = indexed === journaled ? editor.versions : versionsSinceJournal(store, trees, tree);
+  return journalVersions(store, tree, versions);
 }
 
 /** A document that `forget` erased is no longer found. */
@@ -69,9 +67,20 @@ function followReports(store: Store, index: IndexFile, editor: SourceEditor): vo
   index.setMark("journal", `${last} ${hashAt(last)}`);
 }
 
+/** No tree is stored for a search, so without this a watcher would be asked for every folder each time. */
+function foldersKnown(store: Store, index: IndexFile): IsKnown | undefined {
+  const indexed = index.mark("files");
+  if (indexed !== journaledFingerprint(store)) return undefined;
+  return (path, tree) => {
+    if (path === "") return fingerprintOf(tree) === indexed;
+    return tree ===
+      index.value("SELECT tree FROM folders WHERE parent = ? AND name = ?", parentPath(path), nameOf(path));
+  };
+}
+
 /** Makes the index's sources the present ones, and journals the versions of files that the journal does not have. */
 export async function followSources(store: Store, index: IndexFile): Promise<VersionCounts> {
-  const files = await presentFiles(store);
+  const files = await presentFiles(store, foldersKnown(store, index));
   return index.write(() => {
     const editor = new SourceEditor(index);
     const counts = followFiles(store, index, editor, files);

@@ -1,7 +1,7 @@
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { TreeSource } from "../store/tree.ts";
-import { presentTree } from "../watch/present.ts";
+import { type IsKnown, presentTree } from "../watch/present.ts";
 import { requireReadable, scannedTrees } from "../worktree/scan.ts";
 
 export interface PresentFiles {
@@ -10,7 +10,7 @@ export interface PresentFiles {
 }
 
 /** What a snapshot would hold now. Nothing is stored. */
-export async function presentFiles(store: Store): Promise<PresentFiles> {
-  const scan = requireReadable(await presentTree(store));
+export async function presentFiles(store: Store, isKnown?: IsKnown): Promise<PresentFiles> {
+  const scan = requireReadable(await presentTree(store, isKnown));
   return { tree: scan.tree, trees: scannedTrees(scan, store) };
 }

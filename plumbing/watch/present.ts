@@ -18,13 +18,22 @@ export interface WatchedSnapshot extends Snapshot {
   readonly unstored: readonly UnstoredFolder[];
 }
 
+/** Whether the caller can do without the nodes of this folder and of all below it. */
+export type IsKnown = (path: string, tree: TreeId) => boolean;
+
 /** The watcher's tree, with the nodes that the store lacks. The watcher itself never opens the store. */
-export async function askForTree(store: Store, watcher: WatcherClient): Promise<WatchedSnapshot | undefined> {
+export async function askForTree(
+  store: Store,
+  watcher: WatcherClient,
+  isKnown?: IsKnown,
+): Promise<WatchedSnapshot | undefined> {
   const answer = await watcher.ask("tree");
   const unstored: UnstoredFolder[] = [];
 
   for (let level: (readonly [string, TreeId])[] = [["", answer.tree]];;) {
-    const wanted = store.db.read(() => level.filter(([, tree]) => !store.objects.hasTree(tree)));
+    const wanted = store.db.read(() =>
+      level.filter(([path, tree]) => !isKnown?.(path, tree) && !store.objects.hasTree(tree))
+    );
     if (wanted.length === 0) break;
     if (unstored.length + wanted.length > MOST_NODES) return undefined;
     const sent = await watcher.ask("nodes", wanted.map(([path]) => path));
@@ -35,6 +44,6 @@ export async function askForTree(store: Store, watcher: WatcherClient): Promise<
 }
 
 /** The working tree as it is now, from the watcher if one answers. Nothing is written to the database. */
-export async function presentTree(store: Store): Promise<Snapshot> {
-  return await withWatcher(store.root, (watcher) => askForTree(store, watcher)) ?? await scanProject(store);
+export async function presentTree(store: Store, isKnown?: IsKnown): Promise<Snapshot> {
+  return await withWatcher(store.root, (watcher) => askForTree(store, watcher, isKnown)) ?? await scanProject(store);
 }

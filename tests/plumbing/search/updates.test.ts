@@ -5,6 +5,7 @@ import { removeAll } from "../../../plumbing/store/files.ts";
 import { search } from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { places, update } from "../../support/search.ts";
+import { traced } from "../../support/store.ts";
 import { coverageOf, startWatch } from "../../support/watch.ts";
 
 const NOTHING = { added: 0, updated: 0, removed: 0, indexed: 0, skipped: [] };
@@ -117,4 +118,19 @@ Deno.test("with a watcher, an edit is found at once, and so is everything after 
   assert.deepEqual(await update(user), { ...NOTHING, updated: 1, indexed: 1 });
   removeAll(user.path(".gil/cache"));
   assert.deepEqual((await places(user, "apricot banana")).sort(), ["doc/deep/b.txt:1", "src/a.txt:1"]);
+});
+
+Deno.test("with a watcher, a project of many folders that was never saved is not scanned", async () => {
+  using user = project({ "a.txt": "apple\n" });
+  await user.sh("for n in $(seq 1100); do echo d/$n/$n; done | xargs mkdir -p && gil search apple");
+  await using _watcher = await startWatch(user);
+  // On a busy machine a command may give up on the watcher.
+  for (let tries = 0; tries < 20; tries++) {
+    await coverageOf(user.root);
+    user.write({ "d/7/b.txt": `banana ${tries}\n` });
+    const { calls, stdout } = await traced(user, ["-e", "trace=%file"], ["search", "banana"]);
+    assert.match(stdout, /^d\/7\/b.txt:1/);
+    if (!calls.some((call) => call.includes("cache/stat"))) return;
+  }
+  assert.fail("gil search always scans");
 });
