@@ -70,9 +70,7 @@ export class Link implements AsyncDisposable {
   static async open(server: Server): Promise<Link> {
     setSha256Backend("native");
     const nats = await connectTo(server);
-    // The transport is a minor release ahead of the JetStream client, and only their declarations disagree.
-    const connection = nats as unknown as Parameters<typeof jetstreamManager>[0];
-    const link = new Link(server, nats, await jetstreamManager(connection, { checkAPI: false }));
+    const link = new Link(server, nats, await jetstreamManager(nats, { checkAPI: false }));
     try {
       await link.prepare();
       return link;

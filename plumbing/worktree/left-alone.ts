@@ -30,6 +30,7 @@ const CACHE_FOLDERS = new Set([
   ".pytest_cache",
   ".mypy_cache",
   ".ruff_cache",
+  ".hypothesis",
   ".tox",
   ".nox",
   ".gradle",

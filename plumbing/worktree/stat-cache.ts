@@ -7,7 +7,7 @@ import type { LeftAlone } from "./left-alone.ts";
 import type { Listing } from "./listing.ts";
 
 /** Raised whenever the layout changes, or the same listing could come to give another node. */
-export const VERSION = 3;
+export const VERSION = 4;
 const PREAMBLE_WORDS = 3;
 /** The base is rewritten once this share of it is out of date. */
 const MOST_RECENT_SHARE = 1 / 8;

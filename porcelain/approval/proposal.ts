@@ -16,6 +16,8 @@ export interface Proposal {
   readonly env: readonly string[];
   readonly protect: readonly string[];
   readonly unprotect: readonly string[];
+  /** The paths whose present content would become the pinned one, as the agent named them. */
+  readonly repin?: readonly string[];
 }
 
 /** A proposal as it is put to the person. An answer counts only for the same digest. */
@@ -53,6 +55,7 @@ export function renderProposal(proposal: Proposal): string {
     list("Checks may also read these paths:", proposal.mounts),
     list("Checks also get these variables:", proposal.env),
     list("These paths are also pinned:", proposal.protect),
+    list("These are pinned as they are now:", proposal.repin ?? []),
     list("These paths are no longer pinned, so the agent may change them freely:", proposal.unprotect),
   );
 }

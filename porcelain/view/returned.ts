@@ -17,5 +17,8 @@ export function renderReturned(returned: Returned, verb: "Restored" | "Returned 
     headMoved &&
       `git's HEAD has moved since ${target} was taken (${shortCommit(headMoved.from)} to ` +
         `${shortCommit(headMoved.to)}). gil changes files only, never commits.`,
+    headMoved && save &&
+      `So committed work may now be undone in: ${listPaths(changes.map(({ path }) => path))}. ` +
+        `To have a file back: gil undo ${save} -- PATH`,
   );
 }

@@ -76,6 +76,14 @@ const STATUS_ORDER: readonly TaskStatus[] = ["running", "failed", "interrupted",
 const MOST_TASKS_SHOWN = 20;
 const MOST_REFUSALS_SHOWN = 5;
 
+const HELD_BY_PINS =
+  "Only the pinned files stand in the way. If the writer is meant to change them, as a formatter is, " +
+  'list them under "unprotect" in the contract.';
+
+function isHeldByPins({ verdict, checks }: CheckReport): boolean {
+  return verdict === "failed" && checks.every(({ actual }) => actual === "passed");
+}
+
 function tally(tasks: readonly Pick<TaskView, "status">[]): string {
   const groups = Object.groupBy(tasks, ({ status }) => status);
   return STATUS_ORDER.flatMap((status) => (groups[status] ? `${groups[status].length} ${status}` : [])).join(", ");
@@ -132,7 +140,7 @@ export function renderRun(run: InspectedRun): string {
     lines(failed.flatMap(({ id, failure, output }) => [`${id}: ${failure}`, output && quoted(output)])),
     withheld.length > 0 &&
       `Secrets are never stored, so these are not in the candidate: ${oneLine(withheld.join(", "), 400)}`,
-    run.checks && lines("Checks", indent(renderChecks(run.checks, true))),
+    run.checks && lines("Checks", indent(renderChecks(run.checks, true)), isHeldByPins(run.checks) && HELD_BY_PINS),
     lines(explanation.trimStart(), run.command && `  ${run.command}`),
   );
 }

@@ -16,6 +16,10 @@ export const ASSURANCE_WORDS: Record<Assurance, string> = {
 
 export const UNFINISHED_RESTORE = "A restore is unfinished. If it was interrupted, gil save rolls it back.";
 
+const COMMITTED_IN_VERIFY =
+  "git's HEAD has moved during this Verify. A revisit would undo those commits in the files too. " +
+  'If they are not part of the attempt, keep them first: gil adopt -m "REASON" -- PATH...';
+
 export interface ChainView {
   readonly ref: string;
   readonly status: "open" | "closed";
@@ -75,6 +79,8 @@ export interface Status extends WorldView, Repeats {
   readonly checks: CheckReport | null;
   /** What changed the open Cycle's terms or files outside its Steps. */
   readonly asides: readonly Aside[];
+  /** Whether git has new commits since the baseline, while Verify is open and files have changed. */
+  readonly committedInVerify: boolean;
   readonly unconfined: boolean;
   readonly waitingFor: "approval" | null;
   /** The commands that are legal now, the usual one first. */
@@ -119,8 +125,9 @@ export function observedLine(outcome: CheckOutcome, { baseline }: WorldView): st
   return `${FACT} ${outcomeLine(outcome)} (on ${baseline})`;
 }
 
-export function warningsOf({ unfinishedRestore, unconfined }: Status): string[] {
+export function warningsOf({ unfinishedRestore, unconfined, committedInVerify }: Status): string[] {
   return [
+    ...(committedInVerify ? [COMMITTED_IN_VERIFY] : []),
     ...(unfinishedRestore ? [UNFINISHED_RESTORE] : []),
     ...(unconfined ? ["Checks run unconfined, with no sandbox."] : []),
   ];

@@ -39,6 +39,7 @@ export function proposeAmendment(draft: Deliberation, unread: Unread): void {
     statement: note ? `${report.reason}\n${note}` : report.reason,
     ...(checks && { checks, replacedChecks: present }),
     ...grantsIn(report),
+    repin: itemsOf(report.repin),
   }, repinned(draft, itemsOf(report.repin)));
 }
 

@@ -3,6 +3,7 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween } from "../../../plumbing/store/tree-diff.ts";
 import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
+import { gitHead } from "../../../plumbing/worktree/git-repository.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import { findSave, lastRestore } from "../../../plumbing/worktree/saves.ts";
 import { scannedTrees, type Snapshot } from "../../../plumbing/worktree/scan.ts";
@@ -55,6 +56,10 @@ function worldView(store: Store, scan: Snapshot, baseline: Landmark | undefined)
   };
 }
 
+function hasHeadMoved(store: Store, { footing: { baseline } }: Journey): boolean {
+  return baseline.gitHead !== null && gitHead(store.root) !== baseline.gitHead;
+}
+
 /** Call it inside the read that gave the journey. */
 export function statusFrom(store: Store, journey: Journey, scan: Snapshot): Status {
   const position = positionOf(journey);
@@ -76,6 +81,7 @@ export function statusFrom(store: Store, journey: Journey, scan: Snapshot): Stat
     ...repeatsAt(journey, step),
     asides: cycle && !cycle.closed ? cycle.asides : [],
     ...world,
+    committedInVerify: isVerifying(position) && world.world === "dirty" && hasHeadMoved(store, journey),
     unconfined: !isConfined(store),
     waitingFor: position.at === "waiting" ? "approval" : null,
     next: isStray ? ["gil restore", 'gil adopt -m "REASON"', ...next] : next,

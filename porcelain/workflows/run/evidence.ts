@@ -71,7 +71,9 @@ export function verifiedCandidate(store: Store, history: History): TreeId {
     throw refuse(
       "not-verified",
       `Run ${runId} is not verified, so it has no result to use.`,
-      `See why with: ${commandLine(store, "inspect", runId)}`,
+      progress.successor
+        ? `It was amended, and goes on as ${progress.successor}: ${commandLine(store, "inspect", progress.successor)}`
+        : `See why with: ${commandLine(store, "inspect", runId)}`,
     );
   }
   requireOwnSeal(store, history);

@@ -4,13 +4,14 @@ import {
   BROKEN,
   FIX,
   GUTTED,
+  Lab,
   NEW_TEST,
   startedLab,
   TO_DEFINE,
   UNNOTICED,
   WRONG_FIX,
 } from "../../../support/experiments.ts";
-import { conclusion, HYPOTHESIS } from "../../../support/reports.ts";
+import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "../../../support/reports.ts";
 
 const numbered = (changes = {}) => Array.from({ length: 12 }, (_, line) => `${changes[line] ?? line}\n`).join("");
 
@@ -116,4 +117,26 @@ Deno.test("nothing is adopted between a success and its Cycle's close, and the w
   await gil.undo(lab.root);
   assert.equal((await gil.adopt(lab.root, "Late")).world, "clean");
   assert.equal(lab.read("late"), "edit");
+});
+
+Deno.test("a commit made during Verify is pointed out while it can be adopted, and again if a revisit undoes it", async () => {
+  using lab = new Lab();
+  lab.write({ README: "old", NOTES: "old" });
+  await lab.sh("git init -q && git add -A && git commit -qm Begin");
+  await gil.start(lab.root, { unattended: true });
+  await lab.approved(INTERVIEW);
+  await lab.next(HANDOFF);
+  await lab.define({});
+  lab.edit({ README: "new", attempt: "" });
+  assert.equal((await gil.status(lab.root)).committedInVerify, false);
+  await lab.sh("git commit -qm Theirs README");
+  assert.match(await lab.sh("gil context"), /HEAD has moved during this Verify.*gil adopt/);
+  assert.equal((await gil.adopt(lab.root, "Theirs", ["README"])).committedInVerify, false);
+
+  await lab.sh("echo new > NOTES && git commit -qm Unnoticed NOTES");
+  await lab.verify({});
+  await lab.next(conclusion("failure"));
+  const [, command] = /may now be undone in: NOTES, attempt\. .*: (gil undo .*) PATH/.exec(await lab.sh("gil revisit"));
+  await lab.sh(`${command} NOTES`);
+  assert.equal(await lab.sh("git status --short"), "");
 });
