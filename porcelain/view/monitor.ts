@@ -6,7 +6,7 @@ import type { Answer } from "./answer.ts";
 import type { Aside } from "./aside.ts";
 import type { CheckState } from "./check-state.ts";
 import type { Diff } from "./file-diffs.ts";
-import type { RunView, TaskView } from "./run.ts";
+import type { Execution, RunView, TaskView } from "./run.ts";
 import type { Assurance, ChainView, WillView } from "./status.ts";
 import type { StepStory } from "./story.ts";
 
@@ -60,6 +60,8 @@ export interface Now {
   /** As gil last saw them on the baseline. */
   readonly checks: readonly CheckState[];
   readonly assurance: Assurance | null;
+  /** Outside changes were adopted after the newest Cycle closed, so its verdict is about other files. */
+  readonly isSuperseded: boolean;
 }
 
 export type Action =
@@ -95,6 +97,8 @@ export interface CycleNode {
   readonly parent: number | null;
   readonly revisitFrom: number | null;
   readonly standing: Standing;
+  /** Failures from which it went back to one of its own Steps. */
+  readonly undoneFailures: number;
   readonly subject: string | null;
   readonly detail: CycleDetail | null;
 }
@@ -131,11 +135,21 @@ export interface Setback {
     | { readonly kind: "step" | "cycle"; readonly cycle: number; readonly isMade: boolean };
 }
 
+export interface Point {
+  /** The Step that took the measurement. */
+  readonly step: string;
+  readonly cycle: number;
+  readonly value: number;
+  readonly passed: boolean;
+  /** A revisit undid the point before it. */
+  readonly wentBack: boolean;
+}
+
 export interface Measure {
   readonly command: string;
   /** The newest one. */
   readonly target: Target | null;
-  readonly points: readonly { readonly step: string; readonly value: number; readonly passed: boolean }[];
+  readonly points: readonly Point[];
 }
 
 export type Warning = "stray" | "unreadable" | "unfinishedRestore" | "unconfined" | "unattended";
@@ -157,10 +171,36 @@ export interface GraphTask extends TaskView {
   readonly dependsOn: readonly string[];
 }
 
-export interface RunCard extends Omit<RunView, "tasks" | "checks"> {
+/** `ready` can be applied, `outdated` no longer can because the files have changed, and `verified` is not meant to be. */
+export type RunStanding =
+  | Execution
+  | "violated"
+  | "verified"
+  | "ready"
+  | "outdated"
+  | "applied";
+
+export interface RunBrief {
+  readonly runId: string;
+  readonly goal: string;
+  readonly standing: RunStanding;
+  readonly checks: readonly CheckState[];
+}
+
+export interface Runs extends Shelf<RunCard> {
+  readonly running: number;
+  readonly passed: number;
+  readonly failed: number;
+  /** Those that are going or that wait to be applied, or else the newest. */
+  readonly current: readonly RunBrief[];
+  /** How many of the changed files are as each applied run left them. */
+  readonly authors: readonly { readonly runId: string; readonly files: number }[];
+}
+
+export interface RunCard extends RunBrief, Omit<RunView, "tasks" | "checks"> {
   /** Each after those that it depends on. */
   readonly tasks: readonly GraphTask[];
-  readonly checks: readonly CheckState[];
+  readonly diff: Diff | null;
 }
 
 export interface AnswerCard {
@@ -187,7 +227,7 @@ export interface ExperimentOverview {
 export interface MonitorView extends ExperimentOverview {
   readonly project: string;
   readonly lastEventAt: string | null;
-  readonly runs: Shelf<RunCard> & { readonly running: number };
+  readonly runs: Runs;
   readonly saves: Shelf<Save>;
   readonly answers: Shelf<AnswerCard>;
 }

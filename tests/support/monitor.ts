@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
+import { revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
 import { pendingQuestion } from "../../porcelain/workflows/experiment/question.ts";
-import { BROKEN, Lab } from "./experiments.ts";
-import { HANDOFF, INTERVIEW } from "./reports.ts";
+import { BROKEN, Lab, startedLab, TO_DEFINE } from "./experiments.ts";
+import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 
 const PATIENCE_MS = 90_000;
 
@@ -77,6 +78,24 @@ export async function agreedLab(synthesis, files) {
   const lab = await waitingLab(synthesis, files);
   await approveAsPerson(lab);
   await lab.next(HANDOFF);
+  return lab;
+}
+
+/** From 100 it tries 50, goes back a Step, tries 30, fails the Cycle, goes back and reaches 18. Its goal stays unmet. */
+export async function measuredLab(afterRevisit = () => {}) {
+  const lab = await startedLab({ size: "100\n" }, { check: "false" });
+  const terms = { measure: "cat size", target: "<= 20" };
+  await lab.attempt({ size: "50\n" }, terms);
+  await lab.next(conclusion("failure", TO_DEFINE));
+  await revisit(lab.root);
+  await afterRevisit(lab);
+  await lab.next(HYPOTHESIS);
+  await lab.verify({ size: "30\n" });
+  await lab.next(conclusion("failure"));
+  await revisit(lab.root);
+  await afterRevisit(lab);
+  await lab.attempt({ size: "18\n" }, terms);
+  await lab.succeed();
   return lab;
 }
 

@@ -8,7 +8,8 @@ import { renderText } from "../monitor/text.ts";
 import { localWords } from "../monitor/words/language.ts";
 
 async function showText({ place, out }: Context): Promise<void> {
-  out.result(await readMonitor(place, ALL_FOLDED), (view) => renderText(view, localWords()));
+  const columns = (out.isTerminal && Deno.consoleSize().columns) || undefined;
+  out.result(await readMonitor(place, ALL_FOLDED), (view) => renderText(view, localWords(), columns));
 }
 
 async function writePage({ args, place, out }: Context): Promise<void> {

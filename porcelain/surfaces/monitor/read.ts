@@ -9,7 +9,6 @@ import { pastTurns } from "../../workflows/ask/past-turns.ts";
 import { NOTHING_YET, overviewOf } from "../../workflows/experiment/overview.ts";
 import { runsOverview } from "../../workflows/run/overview.ts";
 
-const MOST_RUNS = 20;
 const MOST_ANSWERS = 20;
 const MOST_SAVES = 50;
 const EMPTY = { count: 0, items: null };
@@ -33,18 +32,21 @@ function answersOverview(store: Store, isUnfolded: boolean): MonitorView["answer
 export async function readMonitor(place: Place, isUnfolded: Unfolded): Promise<MonitorView> {
   using store = openStore(place);
   const scan = await presentTree(store);
-  return store.db.read(() => ({
-    project: basename(store.root),
-    lastEventAt: lastEvent(store)?.at ?? null,
-    ...overviewOf(store, scan, isUnfolded),
-    runs: runsOverview(store, isUnfolded("runs") ? MOST_RUNS : 0),
-    saves: savesOverview(store, isUnfolded("saves")),
-    answers: answersOverview(store, isUnfolded("answers")),
-  }));
+  return store.db.read(() => {
+    const overview = overviewOf(store, scan, isUnfolded);
+    return {
+      project: basename(store.root),
+      lastEventAt: lastEvent(store)?.at ?? null,
+      ...overview,
+      runs: runsOverview(store, scan, overview.files.changes, isUnfolded("runs")),
+      saves: savesOverview(store, isUnfolded("saves")),
+      answers: answersOverview(store, isUnfolded("answers")),
+    };
+  });
 }
 
 /** For a folder in which gil has yet to be used. */
 export function emptyMonitor(root: string): MonitorView {
-  const shelves = { runs: { ...EMPTY, running: 0 }, saves: EMPTY, answers: EMPTY };
-  return { project: basename(root), lastEventAt: null, ...NOTHING_YET, ...shelves };
+  const runs = { ...EMPTY, running: 0, passed: 0, failed: 0, current: [], authors: [] };
+  return { project: basename(root), lastEventAt: null, ...NOTHING_YET, runs, saves: EMPTY, answers: EMPTY };
 }

@@ -1,9 +1,20 @@
 /** What the page and the text both say of a view. */
 import { type Check, describeCheck, type Target } from "../../../plumbing/checks/check.ts";
 import { formatDuration } from "../../../plumbing/cli/duration.ts";
+import { shellWord } from "../../../plumbing/cli/text.ts";
 import type { Aside } from "../../view/aside.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
-import type { CycleNode, MonitorView, Now, Request, Setback, Standing } from "../../view/monitor.ts";
+import type {
+  CycleNode,
+  MonitorView,
+  Now,
+  Request,
+  RunBrief,
+  Runs,
+  RunStanding,
+  Setback,
+  Standing,
+} from "../../view/monitor.ts";
 import type { Words } from "./words/english.ts";
 
 export type Tone = "plain" | "busy" | "good" | "bad" | "doubt";
@@ -23,9 +34,62 @@ export interface Statement extends Line {
 const COMPLAINT = /^(\w*(Error|Exception)\b.*:|FAIL(ED)?\b|not ok\b|[✖✗×] )/i;
 const STANDINGS: readonly Standing[] = ["proven", "guarded", "claimed", "failed", "agreed", "open"];
 
-export function stateOfPlay({ now, next, request }: MonitorView, words: Words): { text: string; tone: Tone } {
+const RUN_TONES: Record<RunStanding, Tone> = {
+  running: "busy",
+  paused: "doubt",
+  failed: "bad",
+  quarantined: "bad",
+  succeeded: "plain",
+  verified: "good",
+  ready: "good",
+  outdated: "doubt",
+  applied: "good",
+  violated: "bad",
+};
+
+export function runState({ standing }: RunBrief, words: Words): { text: string; tone: Tone } {
+  return { text: words.runStates[standing], tone: RUN_TONES[standing] };
+}
+
+/** Where no goal has been set, a run is the work. */
+export function leadingRun({ now, runs }: MonitorView): RunBrief | undefined {
+  return now.phase === "unstarted" ? runs.current.at(0) : undefined;
+}
+
+/** The other runs that belong on the first screen. */
+export function sideRuns(view: MonitorView): RunBrief[] {
+  const leading = leadingRun(view);
+  return view.runs.current.filter((run) => run !== leading && ["running", "ready", "outdated"].includes(run.standing));
+}
+
+export function runTally({ running, passed, failed }: Runs, words: Words): { text: string; tone: Tone }[] {
+  const counts = [[running, words.running, "busy"], [passed, words.passedRuns, "good"], [
+    failed,
+    words.failedRuns,
+    "bad",
+  ]] as const;
+  return counts.filter(([count]) => count > 0).map(([count, say, tone]) => ({ text: say(count), tone }));
+}
+
+/** The results for Now, with a remark if they are not about the files as they are. */
+export function results(view: MonitorView, words: Words): { checks: readonly CheckState[]; remark?: string } {
+  const run = leadingRun(view);
+  if (run) return { checks: run.checks, remark: run.standing === "ready" ? undefined : words.atTheTime };
+  const { now: { checks }, files } = view;
+  const isOutdated = files.changes.length > 0 && checks.some(({ state }) => state !== "unrun");
+  return { checks, remark: isOutdated ? words.beforeEdits : undefined };
+}
+
+export function stateOfPlay(view: MonitorView, words: Words): { text: string; tone: Tone } {
+  const { now, next, request, files } = view;
   const { phase, chain, assurance } = now;
+  const run = leadingRun(view);
+  if (run) return runState(run, words);
   if (request) return { text: words.paused, tone: "plain" };
+  const isVouchedFor = now.checks.length > 0 && (assurance ? assurance !== "claimed" : chain?.verdict === "success");
+  if (isVouchedFor && (now.isSuperseded || files.changes.length > 0)) {
+    return { text: words.changedSince[assurance ? "solved" : "finished"], tone: "doubt" };
+  }
   if (chain?.verdict === "success" && now.checks.length === 0) return { text: words.endings.unchecked, tone: "doubt" };
   if (chain?.verdict) return { text: words.endings[chain.verdict], tone: chain.verdict === "success" ? "good" : "bad" };
   if (next.action === "rethink") return { text: words.checksFailed, tone: "bad" };
@@ -33,7 +97,10 @@ export function stateOfPlay({ now, next, request }: MonitorView, words: Words): 
   return { text: words.phases[phase], tone: phase === "failed" ? "bad" : phase === "unstarted" ? "plain" : "busy" };
 }
 
-export function headline({ phase, problem, chain, assurance }: Now, words: Words): Statement {
+export function headline(view: MonitorView, words: Words): Statement {
+  const { phase, problem, chain, assurance } = view.now;
+  const run = leadingRun(view);
+  if (run) return { label: words.run(run.runId), text: run.goal, isClaim: true };
   if (phase === "unstarted" || phase === "interview") {
     return { label: "", text: words.headlines[phase], isClaim: false };
   }
@@ -42,8 +109,10 @@ export function headline({ phase, problem, chain, assurance }: Now, words: Words
   return { label: `${words.goal} · ${words.approvals[chain!.approval!]}`, text: chain!.goal!, isClaim: true };
 }
 
-export function criterion({ phase, criterion, checks }: Now, words: Words): Statement {
+export function criterion(view: MonitorView, words: Words): Statement {
+  const { phase, criterion, checks } = view.now;
   const label = words.successMeans;
+  if (leadingRun(view)) return { label, text: words.runCriterion, isClaim: false };
   if (criterion) return { label, text: criterion, isClaim: true };
   if (phase === "unstarted" || phase === "interview") {
     return { label, text: words.criteria[phase], isClaim: false };
@@ -75,9 +144,54 @@ export function remarks({ phase, idea, reported, exchange, closing }: Now, words
   return said.flatMap(([label, text, remark]) => (text ? [{ label, text, remark }] : []));
 }
 
-export function afterwards({ next: { action }, now: { checks } }: MonitorView, words: Words): string {
+function afterwards({ next: { action }, now: { checks } }: MonitorView, words: Words): string {
   const promisesChecks = action === "edit" || action === "judge";
   return promisesChecks && checks.length === 0 ? words.uncheckedAfterwards : words.afterwards[action];
+}
+
+interface Turn {
+  readonly who: keyof Words["who"];
+  readonly action: string;
+  readonly afterwards?: string;
+  readonly command?: string;
+}
+
+export function nextTurn(view: MonitorView, words: Words): Turn {
+  const { runId = "", standing } = leadingRun(view) ?? {};
+  const command = (verb: string): string => `gil run ${verb} ${shellWord(runId)}`;
+  switch (standing) {
+    case "running":
+      return { who: "gil", action: words.runActions.running };
+    case "ready":
+      return { who: "person", action: words.runActions.ready, command: `${command("apply")} --execute` };
+    case "paused":
+    case "failed":
+    case "quarantined":
+    case "violated":
+      return { who: "person", action: words.runActions.stopped, command: command("inspect") };
+    default:
+      return { who: view.next.who, action: words.actions[view.next.action], afterwards: afterwards(view, words) };
+  }
+}
+
+export function runChanges({ runs }: MonitorView, words: Words): string[] {
+  return runs.authors.map(({ runId, files }) => words.madeByRun(runId, files));
+}
+
+export function warningWords(warning: MonitorView["warnings"][number], view: MonitorView, words: Words): string {
+  const byRuns = view.runs.authors.reduce((sum, { files }) => sum + files, 0);
+  if (warning !== "stray" || byRuns === 0) return words.warnings[warning];
+  const rest = byRuns === view.files.changes.length ? words.keepRunChanges : words.warnings.stray;
+  return [...runChanges(view, words), rest].join(" ");
+}
+
+export function mayLoosen({ kind }: Request): boolean {
+  return !["goal", "success", "failure"].includes(kind);
+}
+
+/** The goal by which to judge a request to end the work. */
+export function goalAtStake({ request, now }: MonitorView): string | undefined {
+  return request?.kind === "success" || request?.kind === "failure" ? now.chain?.goal ?? undefined : undefined;
 }
 
 /** The line of a failing check's output that is likeliest to say what went wrong. */
@@ -126,7 +240,10 @@ export function subjectOf({ subject, kind }: CycleNode, words: Words): string {
 
 export function tally(cycles: readonly CycleNode[]): { standing: Standing; count: number }[] {
   const groups = Object.groupBy(cycles, ({ standing }) => standing);
-  return STANDINGS.flatMap((standing) => (groups[standing] ? [{ standing, count: groups[standing].length }] : []));
+  const undone = cycles.reduce((sum, { undoneFailures }) => sum + undoneFailures, 0);
+  const countOf = (standing: Standing): number =>
+    (groups[standing]?.length ?? 0) + (standing === "failed" ? undone : 0);
+  return STANDINGS.map((standing) => ({ standing, count: countOf(standing) })).filter(({ count }) => count > 0);
 }
 
 const CLOCKS = new Map<string, Intl.DateTimeFormat>();

@@ -1,14 +1,16 @@
 import { escapeControls, quotePath } from "../../../plumbing/cli/text.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
-import type { MonitorView, Request, Standing } from "../../view/monitor.ts";
+import type { Diff } from "../../view/file-diffs.ts";
+import type { MonitorView, Request, Setback, Standing } from "../../view/monitor.ts";
 import { CLAIM, FACT, lines, oneLine, paragraphs } from "../../view/prose.ts";
 import * as telling from "./telling.ts";
+import { cutTo, wrapTo } from "./text-width.ts";
 import type { Words } from "./words/english.ts";
 
-const WIDTH = 80;
+const USUAL_WIDTH = 80;
+const LEAST_WIDTH = 20;
 const MOST_CHECKS = 2;
 const MOST_MARKS = 24;
-const WIDE = /[\p{Script=Hangul}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Emoji_Presentation}]/u;
 const MARKS: Record<Standing, string> = {
   open: "○",
   agreed: "■",
@@ -18,95 +20,144 @@ const MARKS: Record<Standing, string> = {
   failed: "×",
 };
 
-/** Cuts a line to the terminal's width, in which Korean takes two columns a letter. */
-function fitted(line: string): string {
-  const letters = [...escapeControls(line).slice(0, 2 * WIDTH + 2)];
-  let used = 0;
-  const ends = letters.map((letter) => used += WIDE.test(letter) ? 2 : 1);
-  return used <= WIDTH ? letters.join("") : `${letters.filter((_, index) => ends[index] < WIDTH).join("")}…`;
-}
-
-function section(title: string, ...rows: readonly (string | false | undefined | null)[]): string {
-  return lines(fitted(title), rows.map((row) => row && fitted(`  ${row}`)));
-}
+/** A heading and the lines under it. A line is shown whole unless it is marked as an excerpt. */
+type Section = readonly (string | { readonly excerpt: string } | false | null | undefined)[];
 
 function said({ label, text, remark, isClaim = true }: telling.Line & { isClaim?: boolean }): string {
   return `${label && `${label}${remark ? ` (${remark})` : ""}: `}${isClaim ? `${CLAIM} ` : ""}${oneLine(text)}`;
 }
 
-function checkLine(check: CheckState, words: Words): string {
-  const measured = telling.measurement(check, words);
-  const mark = isPassing(check) ? "✓" : check.state === "unrun" || check.state === "unmet" ? "○" : "×";
-  return `${FACT} ${mark} ${words.checkStates[check.state]}${measured && ` (${measured})`}: ${oneLine(check.command)}`;
+function brief(line: Parameters<typeof said>[0]): Section[number] {
+  return line.isClaim === false ? said(line) : { excerpt: said(line) };
 }
 
-function needsYou(request: Request, words: Words): string {
-  return section(
+function checkLine(check: CheckState, words: Words, remark?: string, most?: number): string {
+  const notes = [check.state !== "unrun" && remark, telling.measurement(check, words)].filter(Boolean).join("; ");
+  const mark = isPassing(check) ? "✓" : check.state === "unrun" ? "○" : "×";
+  const state = (remark && words.pastStates[check.state as keyof Words["pastStates"]]) ||
+    words.checkStates[check.state];
+  return `${FACT} ${mark} ${state}${notes && ` (${notes})`}: ${oneLine(check.command, most)}`;
+}
+
+function pinnedFiles({ files, omittedFiles }: Diff, words: Words): Section {
+  return [
+    `${words.pinnedDiff(files.length + omittedFiles)}:`,
+    ...files.map(({ path, change, added, removed }) =>
+      `- ${oneLine(quotePath(path))} (${words.changes[change]}, +${added} −${removed})`
+    ),
+    omittedFiles > 0 && words.omittedFiles(omittedFiles),
+  ];
+}
+
+function background(goal: string, view: MonitorView, words: Words): Section {
+  const { checks, remark } = telling.results(view, words);
+  return [
+    said({ label: words.goalWas, text: goal }),
+    ...telling.failingFirst(checks).map((check) => checkLine(check, words, remark)),
+    checks.length === 0 && words.uncheckedGoal,
+  ];
+}
+
+/** Nothing here is an excerpt, because it is what the person agrees to. */
+function needsYou(request: Request, view: MonitorView, words: Words): Section {
+  const goal = telling.goalAtStake(view);
+  return [
     `${words.needsYou.toUpperCase()}  gil approve`,
     words.requests[request.kind],
     said({ label: "", text: request.statement }),
-    ...telling.termsOf(request, words).slice(0, 1).map(({ label, items }) => `${label}: ${oneLine(items.join(", "))}`),
-  );
+    ...telling.termsOf(request, words).flatMap(({ label, items }) => [
+      `${label}:`,
+      ...items.map((item) => `- ${oneLine(item)}`),
+    ]),
+    ...(request.pinnedDiff ? pinnedFiles(request.pinnedDiff, words) : []),
+    ...(goal ? background(goal, view, words) : []),
+    telling.mayLoosen(request) && `! ${words.loosening}`,
+  ];
 }
 
-function now(view: MonitorView, words: Words): string {
-  const checks = telling.failingFirst(view.now.checks);
+function now(view: MonitorView, words: Words, width: number): Section {
+  const heading = `${words.now.toUpperCase()}  ${telling.stateOfPlay(view, words).text}`;
+  if (telling.goalAtStake(view)) return [heading];
+  const { checks, remark } = telling.results(view, words);
   const hidden = checks.length > MOST_CHECKS + 1 ? checks.length - MOST_CHECKS : 0;
-  return section(
-    `${words.now.toUpperCase()}  ${telling.stateOfPlay(view, words).text}`,
-    said(telling.headline(view.now, words)),
-    said(telling.criterion(view.now, words)),
-    ...telling.remarks(view.now, words).slice(0, view.request ? 0 : 2).map(said),
-    ...checks.slice(0, checks.length - hidden).map((check) => checkLine(check, words)),
+  const shown = telling.failingFirst(checks).slice(0, checks.length - hidden);
+  return [
+    heading,
+    brief(telling.headline(view, words)),
+    brief(telling.criterion(view, words)),
+    ...telling.remarks(view.now, words).slice(0, view.request ? 0 : 2).map(brief),
+    ...shown.map((check) => checkLine(check, words, remark, width)),
     hidden > 0 && words.more(hidden),
-  );
+    ...telling.sideRuns(view).map((run) =>
+      brief({ label: words.run(run.runId), remark: telling.runState(run, words).text, text: run.goal })
+    ),
+  ];
 }
 
-function next(view: MonitorView, words: Words): string {
-  const { next: { who, action, will }, files: { changes }, warnings } = view;
+function next(view: MonitorView, words: Words): Section {
+  const { next: { will }, files: { changes }, warnings } = view;
+  const { who, action, afterwards, command } = telling.nextTurn(view, words);
   const paths = changes.slice(0, MOST_MARKS).map(({ path }) => oneLine(quotePath(path))).join(", ");
-  return section(
+  return [
     `${words.next.toUpperCase()}  ${words.who[who]}`,
-    words.actions[action],
-    will ? said({ label: words.plan, text: will.nextAction }) : telling.afterwards(view, words),
-    changes.length > 0 && `${FACT} ${words.filesChanged(changes.length)}: ${paths}`,
-    warnings.length > 0 && `! ${words.warnings[warnings[0]]}`,
-  );
+    action,
+    command,
+    will ? brief({ label: words.plan, text: will.nextAction }) : afterwards,
+    changes.length > 0 && { excerpt: `${FACT} ${words.filesChanged(changes.length)}: ${paths}` },
+    ...(warnings.includes("stray") ? [] : telling.runChanges(view, words)),
+    warnings.length > 0 && `! ${telling.warningWords(warnings[0], view, words)}`,
+  ];
 }
 
-function journey({ cycles }: MonitorView, words: Words): string {
-  const marks = cycles.slice(-MOST_MARKS).map(({ standing }) => MARKS[standing]).join(" ");
+function journey({ cycles }: MonitorView, words: Words): Section {
+  const marks = cycles.slice(-MOST_MARKS)
+    .map(({ standing, undoneFailures }) => MARKS.failed.repeat(undoneFailures) + MARKS[standing]).join(" ");
   const counts = telling.tally(cycles).map(({ standing, count }) =>
     `${MARKS[standing]} ${words.standings[standing]} ${count}`
   );
-  return section(
-    `${words.journey.toUpperCase()}  ${cycles.length > MOST_MARKS ? "… " : ""}${marks}`,
-    counts.join("  "),
-  );
+  return [`${words.journey.toUpperCase()}  ${cycles.length > MOST_MARKS ? "… " : ""}${marks}`, counts.join("  ")];
 }
 
-function shelves(view: MonitorView, words: Words): string | false {
+function why(setback: Setback, words: Words): Section {
+  return [
+    `${words.why.toUpperCase()}  ${setback.overcomeIn ? words.overcome(setback.overcomeIn) : ""}`.trimEnd(),
+    brief({ label: words.whatFailed(setback.cycle), text: setback.hypothesis }),
+    brief({ label: words.lesson, text: setback.lesson }),
+    telling.turnWords(setback, words),
+  ];
+}
+
+function shelves(view: MonitorView, words: Words): Section | false {
   const counts = (["runs", "saves", "answers"] as const).filter((name) => view[name].count > 0)
     .map((name) => `${words.folds[name]} ${view[name].count}`);
-  const { running } = view.runs;
-  if (running > 0) counts[0] += ` (${words.running(running)})`;
-  return counts.length > 0 && section(`${words.details.toUpperCase()}  ${counts.join("  ")}`);
+  const runs = telling.runTally(view.runs, words).map(({ text }) => text).join(", ");
+  if (runs) counts[0] += ` (${runs})`;
+  return counts.length > 0 && [`${words.details.toUpperCase()}  ${counts.join("  ")}`];
 }
 
-/** The Monitor on one terminal screen. */
-export function renderText(view: MonitorView, words: Words): string {
+/** A narrow terminal wraps an excerpt, and so is told no less than one of the usual width. */
+function laidOut(section: Section, width: number): string {
+  return lines(section.map((row, index) => {
+    if (!row) return false;
+    const line = (index > 0 ? "  " : "") + escapeControls(typeof row === "string" ? row : row.excerpt);
+    return wrapTo(typeof row === "string" ? line : cutTo(line, Math.max(width, USUAL_WIDTH)), width);
+  }));
+}
+
+/** The Monitor on one terminal screen, unless a request needs more. */
+export function renderText(view: MonitorView, words: Words, columns: number = USUAL_WIDTH): string {
   const { request, setback, cycles } = view;
-  return paragraphs(
-    request && needsYou(request, words),
-    now(view, words),
+  const width = Math.max(columns, LEAST_WIDTH);
+  const sections = [
+    request && needsYou(request, view, words),
+    now(view, words, Math.max(width, USUAL_WIDTH)),
     next(view, words),
     cycles.length > 0 && journey(view, words),
-    setback && !request && section(
-      `${words.why.toUpperCase()}  ${setback.overcomeIn ? words.overcome(setback.overcomeIn) : ""}`.trimEnd(),
-      said({ label: words.whatFailed(setback.cycle), text: setback.hypothesis }),
-      said({ label: words.lesson, text: setback.lesson }),
-      telling.turnWords(setback, words),
-    ),
+    setback && !request && why(setback, words),
     shelves(view, words),
-  );
+  ];
+  const text = paragraphs(...sections.map((section) => section && laidOut(section, width)));
+  const key = [[FACT, words.textKey.fact], [CLAIM, words.textKey.claim]].filter(([mark]) => text.includes(mark));
+  const entries = key.map((entry) => wrapTo(entry.join(" = "), width));
+  return paragraphs(text, entries.join(width < USUAL_WIDTH ? "\n" : "   "));
 }

@@ -5,9 +5,7 @@ import {
   type CycleDetail,
   cycleFold,
   type CycleNode,
-  type Measure,
   type Setback,
-  type Shelf,
   type Standing,
   type Unfolded,
   type Upcoming,
@@ -16,7 +14,7 @@ import { ACTION, REASON, TARGET_CYCLE } from "./grammar.ts";
 import { type Cycle, type Journey, numbersOf, type Step, stepRef } from "./model.ts";
 import { stepStory } from "./story.ts";
 
-function numberOf(ref: string): number {
+export function numberOf(ref: string): number {
   return numbersOf(ref)[0];
 }
 
@@ -55,6 +53,8 @@ export function cycleNode(store: Store, journey: Journey, cycle: Cycle, isUnfold
     parent: cycle.parent && numberOf(cycle.parent),
     revisitFrom: cycle.revisitFrom && numberOf(cycle.revisitFrom),
     standing: standingOf(cycle),
+    // Each Outcome leaves a lesson, and only a revisit takes its verdict away.
+    undoneFailures: cycle.kind === "experiment" ? cycle.lessons.length - (cycle.verdict ? 1 : 0) : 0,
     subject: cycle.subject,
     detail: isUnfolded(cycleFold(number)) ? detailOf(store, journey, cycle) : null,
   };
@@ -93,34 +93,4 @@ export function setbackOf(journey: Journey, cycles: readonly Cycle[]): Setback |
     reason: outcome?.closed?.report[REASON] ?? null,
     turn: turnAfter(journey, cycle, outcome),
   };
-}
-
-/** Spares reading the Steps of a Cycle that took no measure. */
-function measuredIn(journey: Journey, cycle: Cycle): boolean {
-  const agreed = [...cycle.checks, ...journey.chainAt(cycle.chain)!.checks];
-  const seen = [cycle.entryRun, cycle.lastRun].flatMap((run) => run?.report.checks ?? []);
-  return seen.some(({ value }) => value !== null) || (seen.length > 0 && agreed.some(({ measure }) => measure));
-}
-
-export function measuresIn(journey: Journey, cycles: readonly Cycle[], isUnfolded: boolean): Shelf<Measure> {
-  const measuring = cycles.filter((cycle) => measuredIn(journey, cycle));
-  if (!isUnfolded) {
-    const seen = measuring.flatMap(({ entryRun, lastRun }) =>
-      [entryRun, lastRun].flatMap((run) => checkStates(run?.report))
-    );
-    return {
-      count: new Set(seen.filter(({ value }) => value !== null).map(({ command }) => command)).size,
-      items: null,
-    };
-  }
-
-  const readings = measuring.flatMap((cycle) => stepsOf(journey, cycle)).flatMap(({ ref, checks }) =>
-    checkStates(checks).filter(({ value }) => value !== null).map((check) => ({ ...check, step: ref }))
-  );
-  const items = Array.from(Map.groupBy(readings, ({ command }) => command), ([command, series]) => ({
-    command,
-    target: series.at(-1)!.target,
-    points: series.map(({ step, value, state }) => ({ step, value: value!, passed: state === "passed" })),
-  }));
-  return { count: items.length, items };
 }

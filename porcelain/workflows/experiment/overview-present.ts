@@ -102,6 +102,7 @@ export function nowOf(journey: Journey, cycles: readonly Cycle[]): Now {
     closing: phase === "finished" ? { statement: cycle.subject!, approval: cycle.approval } : null,
     checks: checksOf(journey, cycles),
     assurance: phase === "solved" ? cycle.assurance : null,
+    isSuperseded: cycle.closed !== null && cycle.closed.footing.adoptions < journey.footing.adoptions,
   };
 }
 

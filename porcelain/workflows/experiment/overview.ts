@@ -6,7 +6,8 @@ import type { Status } from "../../view/status.ts";
 import { digestOfPending } from "./approval.ts";
 import { lookAt } from "./look.ts";
 import type { Journey, Pending } from "./model.ts";
-import { allCycles, cycleNode, measuresIn, setbackOf, upcomingAfter } from "./overview-past.ts";
+import { measuresIn } from "./overview-measures.ts";
+import { allCycles, cycleNode, setbackOf, upcomingAfter } from "./overview-past.ts";
 import { nextOf, nowOf } from "./overview-present.ts";
 import { isVerifying, positionOf } from "./position.ts";
 import { baselineOf, statusFrom } from "./status.ts";
@@ -27,6 +28,7 @@ export const NOTHING_YET: ExperimentOverview = {
     closing: null,
     checks: [],
     assurance: null,
+    isSuperseded: false,
   },
   next: { who: "person", action: "begin", will: null, rejection: null },
   cycles: [],

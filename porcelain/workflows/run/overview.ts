@@ -1,30 +1,115 @@
+import { pathFrom } from "../../../plumbing/store/files.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
+import { type Change, diffTrees } from "../../../plumbing/store/tree-diff.ts";
+import { childPath, EMPTY_TREE, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
+import { scannedTrees, type Snapshot } from "../../../plumbing/worktree/scan.ts";
 import { checkStates } from "../../view/check-state.ts";
-import type { MonitorView, RunCard } from "../../view/monitor.ts";
+import { storedDiff } from "../../view/file-diffs.ts";
+import type { RunBrief, RunCard, Runs, RunStanding } from "../../view/monitor.ts";
 import { contractOf, glance, replayRun, runIdsIn } from "./history.ts";
+import type { Progress, Setup } from "./model.ts";
 import { isAlive } from "./owner.ts";
 import { runView } from "./view.ts";
 import { graphOf } from "./work.ts";
 
-function cardOf(store: Store, runId: string, isOwned: boolean): RunCard {
-  const run = replayRun(store, runId);
-  const contract = contractOf(store, run.setup);
-  const view = runView(run, contract, isOwned);
-  const states = new Map(view.tasks.map((task) => [task.id, task]));
-  const tasks = graphOf(contract).order.map(({ id, dependsOn }) => ({ ...states.get(id)!, dependsOn }));
-  return { ...view, tasks, checks: checkStates(view.checks) };
+const MOST_CURRENT = 3;
+/** Only the newest are looked at for what can be applied, and for what was. */
+const MOST_RECENT = 20;
+
+interface Glimpse {
+  readonly setup: Setup;
+  readonly progress: Progress;
+  readonly isOwned: boolean;
 }
 
-/** The runs that are going come first, and then the newest. With `most` at 0 they are only counted. */
-export function runsOverview(store: Store, most: number): MonitorView["runs"] {
-  const runs = runIdsIn(store).map((runId) => {
-    const { startedAt, execution, generation } = glance(store, runId, ({ progress }) => progress);
-    return { runId, startedAt, isOwned: execution === "running" && isAlive(store, runId, generation) };
+function glimpseOf(store: Store, runId: string): Glimpse {
+  const { setup, progress } = glance(store, runId, ({ setup, progress }) => ({ setup, progress }));
+  return { setup, progress, isOwned: progress.execution === "running" && isAlive(store, runId, progress.generation) };
+}
+
+/** Where the run's folder is among the scanned files, if it is. */
+function prefixOf(store: Store, scan: Snapshot, { root }: Setup): string | undefined {
+  const path = pathFrom(store.root, root);
+  return path === "" || entryAt(scannedTrees(scan, store), scan.tree, path) ? path : undefined;
+}
+
+function hasLeftBase(store: Store, scan: Snapshot, setup: Setup): boolean {
+  const prefix = prefixOf(store, scan, setup);
+  if (prefix === undefined) return false;
+  return (entryAt(scannedTrees(scan, store), scan.tree, prefix)?.id ?? EMPTY_TREE) !== setup.base;
+}
+
+function briefOf(store: Store, scan: Snapshot, { setup, progress, isOwned }: Glimpse): RunBrief {
+  const { goal, apply } = contractOf(store, setup);
+  const { execution, verification, application, published, successor, candidate } = progress;
+  function standing(): RunStanding {
+    if (verification === "violated") return verification;
+    if (verification === "pending") return execution === "running" && !isOwned ? "paused" : execution;
+    if (application) return "applied";
+    if (apply === "artifact-only" || published || successor || candidate!.tree === setup.base) return "verified";
+    return hasLeftBase(store, scan, setup) ? "outdated" : "ready";
+  }
+  return { runId: setup.runId, goal, standing: standing(), checks: checkStates(progress.checks) };
+}
+
+function isKept({ objects }: Store, { setup, progress: { candidate } }: Glimpse): boolean {
+  return candidate !== null &&
+    [setup.base, candidate.tree].every((tree) => tree === EMPTY_TREE || objects.hasTree(tree));
+}
+
+function cardOf(store: Store, scan: Snapshot, glimpse: Glimpse): RunCard {
+  const { setup, progress, isOwned } = glimpse;
+  const contract = contractOf(store, setup);
+  const view = runView(replayRun(store, setup.runId), contract, isOwned);
+  const states = new Map(view.tasks.map((task) => [task.id, task]));
+  const tasks = graphOf(contract).order.map(({ id, dependsOn }) => ({ ...states.get(id)!, dependsOn }));
+  const diff = isKept(store, glimpse) ? storedDiff(store, setup.base, progress.candidate!.tree) : null;
+  return { ...view, ...briefOf(store, scan, glimpse), tasks, diff };
+}
+
+function currentAmong(store: Store, scan: Snapshot, recent: readonly Glimpse[]): RunBrief[] {
+  const open = recent
+    .filter(({ isOwned, progress }) => isOwned || (progress.verification === "verified" && !progress.application))
+    .map((run) => briefOf(store, scan, run)).filter(({ standing }) => standing === "running" || standing === "ready");
+  return open.length > 0 ? open.slice(0, MOST_CURRENT) : recent.slice(0, 1).map((run) => briefOf(store, scan, run));
+}
+
+/** A file that has been edited since a run wrote it is no longer the run's doing. */
+function authorsOf(
+  store: Store,
+  scan: Snapshot,
+  recent: readonly Glimpse[],
+  changes: readonly Change[],
+): Runs["authors"] {
+  const unexplained = new Set(changes.map(({ path }) => path));
+  const scanned = scannedTrees(scan, store);
+  return recent.flatMap((run) => {
+    const { setup, progress } = run;
+    if (unexplained.size === 0 || !progress.application || !isKept(store, run)) return [];
+    const prefix = prefixOf(store, scan, setup);
+    if (prefix === undefined) return [];
+    const made = diffTrees(storedTrees(store.objects), setup.base, progress.candidate!.tree)
+      .map(({ path, after }) => ({ path: childPath(prefix, path), after }))
+      .filter(({ path, after }) => unexplained.has(path) && entryAt(scanned, scan.tree, path)?.id === after?.id);
+    made.forEach(({ path }) => unexplained.delete(path));
+    return made.length > 0 ? [{ runId: setup.runId, files: made.length }] : [];
   });
-  runs.sort((a, b) => Number(b.isOwned) - Number(a.isOwned) || (a.startedAt < b.startedAt ? 1 : -1));
+}
+
+/** The runs that are going come first, and then the newest. */
+export function runsOverview(store: Store, scan: Snapshot, changes: readonly Change[], isUnfolded: boolean): Runs {
+  const runs = runIdsIn(store).map((runId) => glimpseOf(store, runId));
+  runs.sort((a, b) => Number(b.isOwned) - Number(a.isOwned) || (a.progress.startedAt < b.progress.startedAt ? 1 : -1));
+  const recent = runs.slice(0, MOST_RECENT);
+  const hasFailed = ({ progress: { execution, verification } }: Glimpse): boolean =>
+    verification === "violated" || execution === "failed" || execution === "quarantined";
   return {
     count: runs.length,
     running: runs.filter(({ isOwned }) => isOwned).length,
-    items: most > 0 ? runs.slice(0, most).map(({ runId, isOwned }) => cardOf(store, runId, isOwned)) : null,
+    passed: runs.filter(({ progress }) => progress.verification === "verified").length,
+    failed: runs.filter(hasFailed).length,
+    current: currentAmong(store, scan, recent),
+    authors: authorsOf(store, scan, recent, changes),
+    items: isUnfolded ? recent.map((run) => cardOf(store, scan, run)) : null,
   };
 }

@@ -48,7 +48,8 @@ async function answer(approved) {
   if (error) {
     tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${error.message}`);
   } else {
-    tell(words.notices[approved ? "approved" : "rejected"]);
+    const isFollowed = ![undefined, digest].includes(shownDigest());
+    tell(isFollowed ? "" : words.notices[approved ? "approved" : "rejected"]);
     sessionStorage.removeItem(DRAFT);
     restoreDraft();
   }

@@ -81,6 +81,8 @@ function show({ title, body }) {
     holdButtons(true);
     setTimeout(() => shownDigest() === digest && holdButtons(false), ARMING_MS);
     if (before && noticeBox.textContent !== words.notices.outdated) tell(words.notices.changed);
+    // What became of the last request would be read as said of this one.
+    if ([words.notices.approved, words.notices.rejected].includes(noticeBox.textContent)) tell("");
   }
   view.dispatchEvent(new Event("shown"));
   if (foldToReach) reach(foldToReach);

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { escapeControls } from "../../../../plumbing/cli/text.ts";
 import type { MonitorView, Unfolded } from "../../../view/monitor.ts";
+import { leadingRun } from "../telling.ts";
 import type { Words } from "../words/english.ts";
 import { Details } from "./details.tsx";
 import { Journey } from "./journey.tsx";
@@ -41,10 +42,10 @@ export function renderBody(view: MonitorView, { words, isUnfolded, isLive, answe
     <>
       <Masthead view={view} neighbours={neighbours} isLive={isLive} />
       <main id="main" class={request ? "asking" : undefined}>
-        {request && <NeedsYou request={request} answering={answering} />}
+        {request && <NeedsYou view={view} answering={answering} />}
         <Now view={view} />
         <Next view={view} />
-        <Journey view={view} />
+        {!leadingRun(view) && <Journey view={view} />}
         {setback && <Why setback={setback} />}
         <Details view={view} isUnfolded={isUnfolded} />
       </main>

@@ -15,7 +15,7 @@ const MARKS: Record<CheckState["state"], MarkName> = {
   failed: "failed",
   tampered: "failed",
   broken: "failed",
-  unmet: "upcoming",
+  unmet: "unmet",
   unrun: "upcoming",
 };
 
@@ -71,7 +71,7 @@ function CheckRows({ checks, isPast = false }: ChecksProps): VNode {
 }
 
 /** What gil saw for itself. Only such things are put in this box. */
-export function Checks({ checks, remark, isPast }: ChecksProps): VNode | null {
+export function Checks({ checks, remark, isPast = remark !== undefined }: ChecksProps): VNode | null {
   const words = useWords();
   if (checks.length === 0) return null;
   const sorted = failingFirst(checks);

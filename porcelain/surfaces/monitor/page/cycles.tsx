@@ -71,6 +71,7 @@ function Cycle({ cycle }: { cycle: CycleNode }): VNode {
       <Mark name={cycle.standing} />
       <span class="row-name">{`${words.round(cycle.number)} · ${words.standings[cycle.standing]}`}</span>
       <span class="row-text">{excerpt(subjectOf(cycle, words), LONGEST_SUBJECT)}</span>
+      {cycle.undoneFailures > 0 && <span class="pill bad">{words.undoneFailures(cycle.undoneFailures)}</span>}
     </span>
   );
   return (

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Save } from "../../../../plumbing/worktree/saves.ts";
 import type { MonitorView, Shelf, Unfolded } from "../../../view/monitor.ts";
-import { timeWords } from "../telling.ts";
+import { runTally, timeWords, type Tone } from "../telling.ts";
 import type { Words } from "../words/english.ts";
 import { Turn } from "./answers.tsx";
 import { Cycles } from "./cycles.tsx";
@@ -14,18 +14,18 @@ import { Run } from "./runs.tsx";
 interface TopicProps {
   readonly name: keyof Words["folds"];
   readonly count: number;
-  readonly badge?: string | false;
+  readonly badges?: readonly { text: string; tone: Tone }[];
   readonly children: ComponentChildren;
 }
 
-function Topic({ name, count, badge, children }: TopicProps): VNode | null {
+function Topic({ name, count, badges = [], children }: TopicProps): VNode | null {
   const words = useWords();
   if (count === 0) return null;
   const summary = (
     <span class="row">
       <strong>{words.folds[name]}</strong>
       <span class="quiet">{count}</span>
-      {badge && <span class="pill busy">{badge}</span>}
+      {badges.map(({ text, tone }) => <span key={tone} class={`pill ${tone}`}>{text}</span>)}
     </span>
   );
   return <Fold name={name} summary={summary}>{children}</Fold>;
@@ -66,7 +66,7 @@ export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: U
       <Topic name="measures" count={measures.count}>
         {measures.items?.map((measure) => <Plot key={measure.command} measure={measure} />)}
       </Topic>
-      <Topic name="runs" count={runs.count} badge={runs.running > 0 && words.running(runs.running)}>
+      <Topic name="runs" count={runs.count} badges={runTally(runs, words)}>
         {runs.items && (
           <>
             <ul class="items">{runs.items.map((run) => <Run key={run.runId} run={run} />)}</ul>

@@ -20,13 +20,19 @@ function Node({ spot, layout, isPresent }: { spot: Spot; layout: Layout; isPrese
   const name = cycle && (cycle.number > LAST_SPELT_OUT ? cycle.number : words.round(cycle.number));
   const standing = cycle ? `${name} · ${words.standings[cycle.standing]}` : words.next;
   const subject = cycle ? excerpt(subjectOf(cycle, words), LONGEST_CAPTION) : words.newAttempt;
+  const undone = cycle?.undoneFailures ? words.undoneFailures(cycle.undoneFailures) : "";
   return (
     <g class={isPresent ? "node present" : "node"} data-opens={cycle ? cycleFold(cycle.number) : undefined}>
-      <title>{`${standing}: ${subject}`}</title>
+      <title>{`${standing}: ${subject}${undone && ` (${undone})`}`}</title>
       {spot.beginsChain && <path class="boundary" d={`M${x - 20} 0V${height}`} />}
       <g transform={`translate(${x} ${y})`}>
         {isPresent && <circle class="halo" r="17" />}
         <Shape name={cycle?.standing ?? "upcoming"} />
+        {undone && (
+          <g class="undone" transform="translate(15 -11) scale(0.7)">
+            <Shape name="failed" />
+          </g>
+        )}
       </g>
       {spot.isCaptioned
         ? (
@@ -37,6 +43,7 @@ function Node({ spot, layout, isPresent }: { spot: Spot; layout: Layout; isPrese
             height={height - captionTop}
           >
             <p class="standing">{standing}</p>
+            {undone && <p class="undone failed">{undone}</p>}
             <p class="subject">{subject}</p>
           </foreignObject>
         )
@@ -51,15 +58,18 @@ function Graph({ view: { cycles, upcoming, next } }: { view: MonitorView }): VNo
   const present = next.action === "retry" ? layout.spots.length - 1 : cycles.length - 1;
   const label = `${words.journey}: ${words.rounds(cycles.length)}`;
   return (
-    <Scroller kind="graph" label={words.journey}>
-      <svg width={layout.width} height={layout.height} role="img" aria-label={label}>
-        <path class="edge" d={layout.parentEdges} />
-        <path class="edge revisit" d={layout.revisitEdges} />
-        {layout.spots.map((spot, index) => (
-          <Node key={index} spot={spot} layout={layout} isPresent={index === present} />
-        ))}
-      </svg>
-    </Scroller>
+    <div class="panorama">
+      <Scroller kind="graph" label={words.journey}>
+        <svg width={layout.width} height={layout.height} role="img" aria-label={label}>
+          <path class="edge" d={layout.parentEdges} />
+          <path class="edge revisit" d={layout.revisitEdges} />
+          {layout.spots.map((spot, index) => (
+            <Node key={index} spot={spot} layout={layout} isPresent={index === present} />
+          ))}
+        </svg>
+      </Scroller>
+      <p class={`hint quiet columns-${Math.ceil(layout.width / WIDE_COLUMN)}`}>{`← ${words.scrollHint}`}</p>
+    </div>
   );
 }
 

@@ -1,9 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Standing } from "../../../view/monitor.ts";
 
-export type MarkName = Standing | "upcoming" | "warning";
+export type MarkName = Standing | "upcoming" | "unmet" | "warning";
 
 const TICK = "M-4.5 0.3l3 3.2l6-6.8";
+const DIAMOND = "M0-11L11 0L0 11L-11 0Z";
+const CROSS = "M-3.2-3.2l6.4 6.4M3.2-3.2l-6.4 6.4";
 
 /** Each verdict has a shape of its own, so that none rests on colour. They are drawn around the origin. */
 const SHAPES: Record<MarkName, VNode[]> = {
@@ -13,10 +15,8 @@ const SHAPES: Record<MarkName, VNode[]> = {
     <path key="body" d="M0-10L10.5 8H-10.5Z" class="hollow" />,
     <path key="sign" d="M0-3v4M0 4.5v0" class="line" />,
   ],
-  failed: [
-    <path key="body" d="M0-11L11 0L0 11L-11 0Z" class="solid" />,
-    <path key="sign" d="M-3.2-3.2l6.4 6.4M3.2-3.2l-6.4 6.4" class="cut" />,
-  ],
+  failed: [<path key="body" d={DIAMOND} class="solid" />, <path key="sign" d={CROSS} class="cut" />],
+  unmet: [<path key="body" d={DIAMOND} class="hollow" />, <path key="sign" d={CROSS} class="line" />],
   agreed: [
     <path
       key="body"

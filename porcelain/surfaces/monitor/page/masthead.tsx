@@ -54,7 +54,9 @@ export function Masthead({ view: { project, lastEventAt }, neighbours, isLive }:
       {neighbours.length > 0 ? <Switcher neighbours={neighbours} /> : <p class="tagline quiet">{words.tagline}</p>}
       <p class="pulse quiet">
         {lastEventAt && <span class="activity">{words.lastActivity(timeWords(lastEventAt, words))}</span>}
-        {isLive ? <span class="when-live">{words.live}</span> : <span>{words.copy}</span>}
+        {isLive
+          ? <span class="when-live">{words.live}</span>
+          : <span>{words.copy(timeWords(new Date().toISOString(), words))}</span>}
         {isLive && <span class="when-stale">{words.notLive}</span>}
       </p>
     </header>

@@ -1,11 +1,13 @@
 import type { VNode } from "preact";
 import type { Diff } from "../../../view/file-diffs.ts";
-import type { Request } from "../../../view/monitor.ts";
-import { termsOf } from "../telling.ts";
+import type { MonitorView } from "../../../view/monitor.ts";
+import { goalAtStake, mayLoosen, results, termsOf } from "../telling.ts";
+import { Checks } from "./checks.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Scroller } from "./fold.tsx";
 import { useWords } from "./language.ts";
 import { Caution } from "./marks.tsx";
+import { Said } from "./said.tsx";
 
 /** How the reader can answer: on this page, in a window that it can ask for, or only somewhere else. */
 export type Answering = "here" | "window" | "elsewhere";
@@ -52,8 +54,21 @@ function PinnedChanges({ diff }: { diff: Diff }): VNode {
   );
 }
 
+function Background({ goal, view }: { goal: string; view: MonitorView }): VNode {
+  const words = useWords();
+  return (
+    <>
+      <Said lines={[{ label: words.goalWas, text: goal }]} isWhole />
+      <Checks {...results(view, words)} />
+      {view.now.checks.length === 0 && <Caution>{words.uncheckedGoal}</Caution>}
+    </>
+  );
+}
+
 /** Nothing here is shortened without saying so, because it is what the person agrees to. */
-export function NeedsYou({ request, answering }: { request: Request; answering: Answering }): VNode {
+export function NeedsYou({ view, answering }: { view: MonitorView; answering: Answering }): VNode {
+  const request = view.request!;
+  const goal = goalAtStake(view);
   const words = useWords();
   return (
     <section id="needs-you" class="card" aria-labelledby="needs-you-title">
@@ -70,10 +85,11 @@ export function NeedsYou({ request, answering }: { request: Request; answering: 
           </p>
         ))}
         {request.pinnedDiff && <PinnedChanges diff={request.pinnedDiff} />}
+        {goal && <Background goal={goal} view={view} />}
       </div>
       <div class="stack">
+        {mayLoosen(request) && <Caution>{words.loosening}</Caution>}
         <Answer answering={answering} digest={request.digest} />
-        {!["goal", "success", "failure"].includes(request.kind) && <Caution>{words.loosening}</Caution>}
       </div>
     </section>
   );

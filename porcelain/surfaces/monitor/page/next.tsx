@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
 import { quotePath } from "../../../../plumbing/cli/text.ts";
 import type { MonitorView, Phase } from "../../../view/monitor.ts";
-import { afterwards, type Line, type Tone } from "../telling.ts";
+import { leadingRun, type Line, nextTurn, runChanges, type Tone, warningWords } from "../telling.ts";
+import type { Words } from "../words/english.ts";
 import { useWords } from "./language.ts";
 import { Caution } from "./marks.tsx";
 import { Said } from "./said.tsx";
 
 const MOST_PATHS = 3;
-const TONES: Record<MonitorView["next"]["who"], Tone> = { person: "doubt", agent: "busy", nobody: "good" };
+const TONES: Record<keyof Words["who"], Tone> = { person: "doubt", agent: "busy", gil: "busy", nobody: "good" };
 
 /** Which course each phase is part of, and how many of its stages are behind it. */
 const STAGES: Record<Phase, ["goal" | "round", number]> = {
@@ -55,7 +56,8 @@ function Paths({ paths }: { paths: readonly string[] }): VNode {
 export function Next({ view }: { view: MonitorView }): VNode {
   const { next, now, request, files, warnings } = view;
   const words = useWords();
-  const { who, action, will, rejection } = next;
+  const { will, rejection } = next;
+  const { who, action, afterwards, command } = nextTurn(view, words);
   const said: Line[] = [
     ...(will ? [{ label: words.plan, text: will.nextAction }] : []),
     ...(rejection?.comment ? [{ label: words.youRejected, text: rejection.comment }] : []),
@@ -66,23 +68,29 @@ export function Next({ view }: { view: MonitorView }): VNode {
         <h2 id="next-title">{words.next}</h2>
         <p class={`pill ${TONES[who]}`}>{words.who[who]}</p>
       </div>
-      <p class="action">{words.actions[action]}</p>
-      <p class="quiet">{afterwards(view, words)}</p>
+      <p class="action">{action}</p>
+      {afterwards && <p class="quiet">{afterwards}</p>}
+      {command && (
+        <p>
+          <code class="command">{command}</code>
+        </p>
+      )}
       {rejection && !rejection.comment && <p>{words.youRejected}</p>}
       <Said lines={said} />
       {files.changes.length > 0 && (
         <div id="changed" class="fact">
           <p class="fact-label">{words.filesChanged(files.changes.length)}</p>
           <Paths paths={files.changes.map(({ path }) => path)} />
+          {!warnings.includes("stray") && runChanges(view, words).map((line) => <p key={line}>{line}</p>)}
         </div>
       )}
       {warnings.map((warning) => (
         <Caution key={warning}>
-          {words.warnings[warning]}
+          {warningWords(warning, view, words)}
           {warning === "unreadable" && <Paths paths={files.unreadable} />}
         </Caution>
       ))}
-      {!request && <Course phase={now.phase} />}
+      {!request && !leadingRun(view) && <Course phase={now.phase} />}
     </section>
   );
 }

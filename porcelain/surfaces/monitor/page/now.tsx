@@ -1,6 +1,16 @@
 import type { VNode } from "preact";
-import type { MonitorView } from "../../../view/monitor.ts";
-import { criterion, headline, remarks, type Statement, stateOfPlay, widerGoal } from "../telling.ts";
+import type { MonitorView, RunBrief } from "../../../view/monitor.ts";
+import {
+  criterion,
+  headline,
+  remarks,
+  results,
+  runState,
+  sideRuns,
+  type Statement,
+  stateOfPlay,
+  widerGoal,
+} from "../telling.ts";
 import { Checks } from "./checks.tsx";
 import { useWords } from "./language.ts";
 import { excerpt, Said } from "./said.tsx";
@@ -16,11 +26,22 @@ function Large({ kind, statement: { label, text, isClaim } }: { kind: string; st
   );
 }
 
+function SideRun({ run }: { run: RunBrief }): VNode {
+  const words = useWords();
+  const { text, tone } = runState(run, words);
+  return (
+    <p class="step-name side-run">
+      <span class="label">{words.run(run.runId)}</span>
+      <span class={`pill ${tone}`}>{text}</span>
+      <span class="claim">{excerpt(run.goal, LONG_TEXT)}</span>
+    </p>
+  );
+}
+
 export function Now({ view }: { view: MonitorView }): VNode {
   const words = useWords();
-  const { now, files, request } = view;
+  const { now, request } = view;
   const { text, tone } = stateOfPlay(view, words);
-  const isOutdated = files.changes.length > 0 && now.checks.some(({ state }) => state !== "unrun");
   const goal = widerGoal(now, words);
   return (
     <section id="now" class="card" aria-labelledby="now-title">
@@ -28,11 +49,12 @@ export function Now({ view }: { view: MonitorView }): VNode {
         <h2 id="now-title">{words.now}</h2>
         <p class={`pill ${tone}`}>{text}</p>
       </div>
-      <Large kind="headline" statement={headline(now, words)} />
-      <Large kind="criterion" statement={criterion(now, words)} />
-      <Checks checks={now.checks} remark={isOutdated ? words.beforeEdits : undefined} />
+      <Large kind="headline" statement={headline(view, words)} />
+      <Large kind="criterion" statement={criterion(view, words)} />
+      <Checks {...results(view, words)} />
       {now.problem && now.checks.length === 0 && !now.assurance && <p class="unchecked">{words.noChecks}</p>}
       {!request && <Said lines={[...remarks(now, words), ...(goal ? [goal] : [])]} />}
+      {sideRuns(view).map((run) => <SideRun key={run.runId} run={run} />)}
     </section>
   );
 }

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import type { GraphTask, RunCard } from "../../../view/monitor.ts";
-import { timeWords, type Tone } from "../telling.ts";
+import { runState, timeWords } from "../telling.ts";
 import type { Words } from "../words/english.ts";
 import { Checks, Output } from "./checks.tsx";
+import { FileChanges } from "./diff.tsx";
 import { Scroller } from "./fold.tsx";
 import { useWords } from "./language.ts";
 import { Caution, type MarkName, Shape } from "./marks.tsx";
@@ -18,16 +19,6 @@ const TASK_MARKS: Record<GraphTask["status"], MarkName> = {
   interrupted: "warning",
   succeeded: "proven",
   failed: "failed",
-};
-
-const RUN_TONES: Record<keyof Words["runStates"], Tone> = {
-  running: "busy",
-  paused: "doubt",
-  failed: "bad",
-  quarantined: "bad",
-  succeeded: "plain",
-  verified: "good",
-  violated: "bad",
 };
 
 /** Each task stands one column to the right of the last that it waits for. */
@@ -84,10 +75,9 @@ function TaskGraph({ run: { tasks, workers } }: { run: RunCard }): VNode {
 
 export function Run({ run }: { run: RunCard }): VNode {
   const words = useWords();
-  const state = run.verification === "pending" ? run.execution : run.verification;
+  const { text, tone } = runState(run, words);
   const remarks = [
     timeWords(run.startedAt, words),
-    run.applied && words.applied,
     run.workers?.checking && words.checkedOn(run.workers.checking),
     run.unconfined && words.warnings.unconfined,
   ];
@@ -96,7 +86,7 @@ export function Run({ run }: { run: RunCard }): VNode {
   return (
     <li id={`run-${run.runId}`} class="stack">
       <p class="step-name">
-        <span class={`pill ${RUN_TONES[state]}`}>{words.runStates[state]}</span>
+        <span class={`pill ${tone}`}>{text}</span>
         <code>{run.runId}</code>
         <span class="quiet">{remarks.filter(Boolean).join(" · ")}</span>
       </p>
@@ -105,6 +95,7 @@ export function Run({ run }: { run: RunCard }): VNode {
       {run.workers?.waiting && <Caution>{run.workers.waiting}</Caution>}
       {trouble.some(Boolean) && <Output text={trouble.filter(Boolean).join("\n\n").trimEnd()} />}
       <Checks checks={run.checks} isPast />
+      {run.diff && <FileChanges diff={run.diff} />}
     </li>
   );
 }

@@ -16,7 +16,6 @@ function Account({ setback }: { setback: Setback }): VNode {
         <Checks
           checks={setback.checks.filter((check) => !isPassing(check)).slice(0, 1)}
           remark={words.atTheTime}
-          isPast
         />
       </div>
       <div class="stack">

@@ -22,7 +22,7 @@ Deno.test("the text follows the locale, keeps to its width, and lets no Report p
   assert.deepEqual(new Set(Object.keys(await lab.gil(["monitor"]))), new Set(documented));
 });
 
-Deno.test("the same journal gives the same page, which replaces no file but an earlier page", async () => {
+Deno.test("the same journal gives the same page but for its date, which replaces no file but an earlier page", async () => {
   using lab = await agreedLab();
   await lab.next(DEFINE);
   const journal = await lab.events();
@@ -30,7 +30,8 @@ Deno.test("the same journal gives the same page, which replaces no file but an e
     $ gil monitor --html ../page.html && gil monitor --html ../page.html
     Wrote .../page.html
     Wrote .../page.html
-    $ gil monitor --html | cmp - ../page.html
+    $ gil monitor --html | sed 's/Copy saved [^<]*//' > ../again.html
+    $ sed 's/Copy saved [^<]*//' ../page.html | cmp - ../again.html
     $ gil monitor --html double.sh
     gil: .../double.sh exists, and is not a Monitor page. It was not changed.
     ...
@@ -40,6 +41,7 @@ Deno.test("the same journal gives the same page, which replaces no file but an e
   `);
   assert.equal((await lab.refused(["monitor", "--html", "tests"])).code, "file-exists");
   assert.equal((await lab.refused(["monitor", "--html", "no/such.html"])).code, "usage");
+  assert.match(await lab.sh("cat ../page.html"), /Copy saved \w+ \d+, \d{4}/);
   assert.deepEqual(await lab.events(), journal);
 });
 

@@ -51,6 +51,8 @@ async function takesAnswers(browser) {
   await shows(page, "#next", "It is the exporter 한글");
 
   await lab.next({ ...INTERVIEW, statement: "The exporter writes German dates" });
+  await shows(page, "#needs-you", "The exporter writes");
+  assert.equal(await page.locator("#notice").textContent(), "");
   assert.equal((await lab.refused(["next"], text(HANDOFF))).code, "awaiting-approval");
   await page.reload();
   await page.locator(`${APPROVE}:enabled`).focus();

@@ -7,6 +7,7 @@ import { BROKEN, CHECK } from "../../../support/experiments.ts";
 import {
   approveAsPerson,
   launchBrowser,
+  measuredLab,
   newPage,
   pageAt,
   served,
@@ -15,7 +16,8 @@ import {
 } from "../../../support/monitor.ts";
 import { scriptedOllama } from "../../../support/ollama.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, INTERVIEW, VERIFY } from "../../../support/reports.ts";
-import { graph, started, task } from "../../../support/runs.ts";
+import { approved, graph, started, task } from "../../../support/runs.ts";
+import { Latches, Machine, NatsServer, running, supervisor } from "../../../support/workers.ts";
 
 const MARKUP = `</title></pre></textarea>"'><img src=x onerror=alert(1) id=planted><script>alert(2)</script>&lt;`;
 const PATH = `tests/<img src=x id=planted>"&lt;\u202e${"긴이름".repeat(14)}.t`;
@@ -112,6 +114,55 @@ async function assertOnlyText(page) {
   assert.deepEqual(page.faults, []);
 }
 
+async function showsReturns(browser) {
+  using lab = await measuredLab();
+  await using server = await served(lab);
+  await using page = await pageAt(browser, server.url);
+  await page.click("#measures summary");
+  await shows(page, "#measures figcaption", "5 measurements, from 100 to 18target: at most 20went back");
+  const labels = await page.locator(".point").evaluateAll((all) =>
+    all.map((point) => [...point.querySelectorAll("text")].map((text) => text.textContent).join(" "))
+  );
+  assert.deepEqual(labels, ["100 Round 2", "50", "100", "30", "100 Round 3", "18"]);
+  assert.equal((await page.locator(".series.back").getAttribute("d")).match(/M/g).length, 2);
+  await shows(page, "#journey p.undone", "1 failed attempt undone");
+  await shows(page, "#journey .legend", "Failed 2");
+  assert.equal(await page.locator("#now .shape.unmet").count(), 1);
+  assert.equal(await page.locator(".hint").isVisible(), false);
+  await page.setViewportSize({ width: 360, height: 800 });
+  assert.equal(await page.locator(".hint").isVisible(), true);
+
+  await lab.next({ ...INTERVIEW, statement: "It cannot be done", chain_verdict: "failure" });
+  await shows(page, "#needs-you", `The goal was${INTERVIEW.statement}`);
+  await shows(page, "#needs-you .checks", "Failsfalse");
+}
+
+async function showsWorkers(browser) {
+  await using nats = await NatsServer.start();
+  using user = await supervisor({});
+  using latches = new Latches("go");
+  await using machine = await Machine.called("far");
+  const tasks = [task("one", [], `${latches.waitAt("go")}; echo one > one`), task("two", ["one"])];
+  const fields = { ...graph(tasks), mounts: [latches.folder], workerKeys: [machine.key] };
+  await machine.serve(nats, [user.key], { flags: ["--mount", latches.folder] });
+  await using run = running(user, [...await approved(user, fields), "--workers", nats.url]);
+  await using server = await served(user);
+  await using page = await pageAt(browser, server.url);
+  await page.click("#runs summary");
+  await shows(page, "#now .pill", "Running");
+  await shows(page, ".task", "running · on far");
+
+  latches.open("go");
+  await run.ended;
+  await shows(page, "#now .pill", "Passed its checks, not applied yet");
+  await shows(page, "#runs", "checked on far");
+  await shows(page, "#runs ins", "+two");
+  assert.deepEqual(await page.locator(".task title").allTextContents(), ["one: done · on far", "two: done · on far"]);
+  await using korean = await pageAt(browser, server.url, { locale: "ko-KR" });
+  await korean.click("#runs summary");
+  await shows(korean, ".task", "완료 · far에서");
+}
+
 Deno.test("the page, in Chromium", async (t) => {
   await using browser = await launchBrowser();
   using lab = await crowdedLab();
@@ -174,4 +225,15 @@ Deno.test("the page, in Chromium", async (t) => {
     const { y, height } = await page.locator(".present .halo").boundingBox();
     assert.ok(y + height <= 800, `The present node ends at ${y + height}`);
   });
+
+  await t.step("warns before the Approve button in a narrow window", async () => {
+    await page.setViewportSize({ width: 360, height: 800 });
+    const [caution, button] = await Promise.all(
+      [".caution", ".primary"].map((part) => page.locator(`#needs-you ${part}`).boundingBox()),
+    );
+    assert.ok(caution.y + caution.height <= button.y);
+  });
+
+  await t.step("marks what a revisit undid, and shows the goal with a request to end", () => showsReturns(browser));
+  await t.step("follows a run on workers, and says where each task runs", () => showsWorkers(browser));
 });
