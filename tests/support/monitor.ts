@@ -7,6 +7,7 @@ import { BROKEN, Lab, startedLab, TO_DEFINE } from "./experiments.ts";
 import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 
 const PATIENCE_MS = 90_000;
+export const UNMET_CHECK = `false # ${"long ".repeat(30)}end`;
 
 export function launchBrowser() {
   return chromium.launch({ executablePath: "/usr/bin/chromium", timeout: PATIENCE_MS });
@@ -83,7 +84,7 @@ export async function agreedLab(synthesis, files) {
 
 /** From 100 it tries 50, goes back a Step, tries 30, fails the Cycle, goes back and reaches 18. Its goal stays unmet. */
 export async function measuredLab(afterRevisit = () => {}) {
-  const lab = await startedLab({ size: "100\n" }, { check: "false" });
+  const lab = await startedLab({ size: "100\n" }, { check: UNMET_CHECK });
   const terms = { measure: "cat size", target: "<= 20" };
   await lab.attempt({ size: "50\n" }, terms);
   await lab.next(conclusion("failure", TO_DEFINE));

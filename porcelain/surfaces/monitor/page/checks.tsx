@@ -24,6 +24,8 @@ interface ChecksProps {
   readonly remark?: string;
   /** An old failure must not read as the present state. */
   readonly isPast?: boolean;
+  /** Nothing is shortened or folded away. */
+  readonly isWhole?: boolean;
 }
 
 export function Output({ text }: { text: string }): VNode {
@@ -34,7 +36,7 @@ export function Output({ text }: { text: string }): VNode {
   );
 }
 
-function CheckRow({ check, isPast }: { check: CheckState; isPast: boolean }): VNode {
+function CheckRow({ check, isPast, isWhole }: { check: CheckState } & Omit<ChecksProps, "checks">): VNode {
   const words = useWords();
   const measured = measurement(check, words);
   const complaint = check.state !== "unmet" && gist(check);
@@ -45,7 +47,7 @@ function CheckRow({ check, isPast }: { check: CheckState; isPast: boolean }): VN
       <span class="check-words">
         <strong class={MARKS[check.state]}>{states[check.state]}</strong>
         {measured ? <span>{measured}</span> : complaint && <q>{excerpt(complaint, LONGEST_PART)}</q>}
-        <code>{excerpt(check.command, LONGEST_PART)}</code>
+        <code>{isWhole ? check.command : excerpt(check.command, LONGEST_PART)}</code>
         {check.isOfChain && <small class="quiet">{words.ofGoal}</small>}
       </span>
       {check.failure && (
@@ -66,20 +68,20 @@ function CheckRow({ check, isPast }: { check: CheckState; isPast: boolean }): VN
   );
 }
 
-function CheckRows({ checks, isPast = false }: ChecksProps): VNode {
-  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} isPast={isPast} />)}</ul>;
+function CheckRows({ checks, ...manner }: ChecksProps): VNode {
+  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} {...manner} />)}</ul>;
 }
 
 /** What gil saw for itself. Only such things are put in this box. */
-export function Checks({ checks, remark, isPast = remark !== undefined }: ChecksProps): VNode | null {
+export function Checks({ checks, remark, isWhole, isPast = remark !== undefined }: ChecksProps): VNode | null {
   const words = useWords();
   if (checks.length === 0) return null;
   const sorted = failingFirst(checks);
-  const rest = sorted.slice(MOST_UNFOLDED);
+  const rest = sorted.splice(isWhole ? sorted.length : MOST_UNFOLDED);
   return (
     <div class="fact checks">
       <p class="fact-label">{words.fact}{remark && <span class="quiet">{` · ${remark}`}</span>}</p>
-      <CheckRows isPast={isPast} checks={sorted.slice(0, MOST_UNFOLDED)} />
+      <CheckRows isPast={isPast} isWhole={isWhole} checks={sorted} />
       {rest.length > 0 && (
         <details>
           <summary class="reveal">{words.more(rest.length)}</summary>

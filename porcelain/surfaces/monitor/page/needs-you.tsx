@@ -59,7 +59,7 @@ function Background({ goal, view }: { goal: string; view: MonitorView }): VNode 
   return (
     <>
       <Said lines={[{ label: words.goalWas, text: goal }]} isWhole />
-      <Checks {...results(view, words)} />
+      <Checks {...results(view, words)} isWhole />
       {view.now.checks.length === 0 && <Caution>{words.uncheckedGoal}</Caution>}
     </>
   );

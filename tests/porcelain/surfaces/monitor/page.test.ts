@@ -12,6 +12,7 @@ import {
   pageAt,
   served,
   shows,
+  UNMET_CHECK,
   waitingLab,
 } from "../../../support/monitor.ts";
 import { scriptedOllama } from "../../../support/ollama.ts";
@@ -134,7 +135,7 @@ async function showsReturns(browser) {
 
   await lab.next({ ...INTERVIEW, statement: "It cannot be done", chain_verdict: "failure" });
   await shows(page, "#needs-you", `The goal was${INTERVIEW.statement}`);
-  await shows(page, "#needs-you .checks", "Failsfalse");
+  await shows(page, "#needs-you .checks", `Fails${UNMET_CHECK}`);
 }
 
 async function showsWorkers(browser) {
