@@ -38,11 +38,27 @@ interface Line {
 }
 
 /** The full-width colon is what a Korean, Japanese or Chinese keyboard may give. */
-const FIELD = /^([A-Za-z][\w.-]*)[ \t]*[:：](.*)$/s;
+const FIELD = /^([A-Za-z][\w.-]*(?: [A-Za-z][\w.-]*){0,2})[ \t]*[:：](.*)$/s;
 /** A child's colon has a space or nothing after it, which tells it from an address such as `http://host`. */
 const CHILD = /^[A-Za-z][\w.-]*:(\s|$)/;
 /** Someone who takes this for YAML may write `>` or `|-`. */
 const BLOCK = /^[|>][-+]?$/;
+
+/** The first line of what a Report may be sent inside: a Markdown fence, or the shell lines of the form. */
+const WRAPPER = /^(?:(`{3,}|~{3,})[\w -]*|(?:\$ )?gil [\w -]+<< ?['"]?(\w+)['"]?)$/;
+
+/** Wrapping lines are emptied, not removed, so that the others keep their numbers. */
+function unwrapped(text: string): string {
+  const lines = text.split(/\r\n?|\n/);
+  const isFilled = (line: string): boolean => line.trim() !== "";
+  // A fence may hold the shell lines.
+  for (let layer = 0; layer < 2; layer++) {
+    const [first, last] = [lines.findIndex(isFilled), lines.findLastIndex(isFilled)];
+    const match = first < last ? WRAPPER.exec(lines[first].trim()) : null;
+    if (match && lines[last].trim() === (match[1] ?? match[2])) lines[first] = lines[last] = "";
+  }
+  return lines.join("\n");
+}
 
 function startOf(text: string): string {
   return text.length > 40 ? `${text.slice(0, 40).toWellFormed()}...` : text;
@@ -67,7 +83,7 @@ class Collector implements ParsedReport {
   }
 
   add(typed: string, value: string, line?: number, isContinued: boolean = false): void {
-    const name = typed.toLowerCase().replaceAll("-", "_");
+    const name = typed.toLowerCase().replace(/[- ]/g, "_");
     const first = this.fields.get(name);
     if (first) {
       const where = first.line ? ` (first on line ${first.line})` : "";
@@ -149,7 +165,7 @@ function collectJson(report: Collector, value: unknown, names: readonly string[]
 export function parseReport(input: string): ParsedReport {
   requireAtMost(LARGEST_REPORT, input.length, "The Report");
   const report = new Collector();
-  const text = input.replace(/^\ufeff/, "");
+  const text = unwrapped(input.replace(/^\ufeff/, ""));
   if (!text.trimStart().startsWith("{")) {
     collectLines(report, linesOf(text), []);
     return report;

@@ -172,5 +172,10 @@ function createStore(root: string, place: Place): Store {
       "Move it aside, then run the command again.",
     );
   }
-  return Store.create(root, place, join(root, ".gil"));
+  const store = Store.create(root, place, join(root, ".gil"));
+  const top = upwards(root).find((folder) => exists(join(folder, ".git")));
+  if (top && top !== root) {
+    place.notice?.(`The new store covers only ${quotePath(root)}, not the whole git repository ${quotePath(top)}.`);
+  }
+  return store;
 }

@@ -1,4 +1,5 @@
 import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { quotePath } from "../../../plumbing/cli/text.ts";
 import { inspect } from "../../../plumbing/journal/projection.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
@@ -61,6 +62,16 @@ async function toNewestDiffering(store: Store, scan: Scan, paths: readonly strin
     const route = await routeTo(store, scan, save, paths);
     if (route.plan.changes.length + route.plan.forgotten.length > 0) return route;
     useless.add(contentAt(save.tree));
+  }
+  const unknown = paths.find((path) =>
+    !entryAt(trees, scan.tree, path) && !findSave(store, ({ tree }) => !!entryAt(trees, tree, path))
+  );
+  if (unknown !== undefined) {
+    throw refusal(
+      "not-found",
+      `${quotePath(unknown)} is in no save.`,
+      "See what a save holds with: gil list-tree save:N",
+    );
   }
   const where = paths.includes("") ? "the files as they are" : "what is at those paths";
   throw refusal(

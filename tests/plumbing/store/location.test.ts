@@ -84,3 +84,10 @@ Deno.test("with a read-only store saving fails loudly, and works again once it i
   assert.equal(p.read("a"), "two");
   assert.equal((await p.gil(["save"])).save, "save:2");
 });
+
+Deno.test("a store that is made below the top of a git repository says so, once", async () => {
+  using p = project({ "part/a": "one" });
+  await p.sh("git init -q");
+  assert.match((await p.run(["gil", "-C", "part", "save"])).stderr, /covers only .*part, not the whole git repository/);
+  assert.equal((await p.run(["gil", "-C", "part", "save"])).stderr + (await p.run(["gil", "save"])).stderr, "");
+});

@@ -174,3 +174,9 @@ Deno.test("undo passes over a save that would change nothing", async () => {
     noise
   `);
 });
+
+Deno.test("undo names a path that no save has", async () => {
+  using p = project({ a: "one" });
+  await p.sh("gil save");
+  assert.equal((await p.refused(["undo", "--", "nope"])).message, "nope is in no save.");
+});
