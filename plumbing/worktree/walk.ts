@@ -19,7 +19,7 @@ import type { Reading } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
 import type { FolderRecord, RuleInputs, StatCache } from "./stat-cache.ts";
 
-const DEEPEST_FOLDER = 200;
+const DEEPEST_FOLDER = 1000;
 const LARGEST_RULE_FILE = 1 << 20;
 
 /** The entries that say something about their folder. */

@@ -50,12 +50,12 @@ Deno.test("the library holds a Report and an event to their limits", async () =>
   await assert.rejects(gil.save(p.root, "x".repeat(2 ** 25)), { code: "too-large" });
 });
 
-Deno.test("a huge ignore file or too deep a folder is named, and the deepest allowed comes back", async () => {
+Deno.test("a huge ignore file or too deep a folder is named, and a deep file comes back", async () => {
   using p = project({ [`${"d/".repeat(200)}file`]: "deep" });
   await p.sh("gil save; rm -r d; gil undo");
   assert.equal(p.read(`${"d/".repeat(200)}file`), "deep");
-  p.write({ [`${"d/".repeat(201)}file`]: "deeper" });
-  assert.match((await p.refused(["save"])).message, /more than 200 folders deep/);
+  p.write({ [`${"d/".repeat(1001)}file`]: "deeper" });
+  assert.match((await p.refused(["save"])).message, /more than 1000 folders deep/);
   assert.match(
     (await capped(p, "truncate -s 2G .gitignore; gil save")).stderr,
     /\.gitignore \(it is larger than 1 MiB/,
