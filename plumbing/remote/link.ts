@@ -70,7 +70,9 @@ export class Link implements AsyncDisposable {
   static async open(server: Server): Promise<Link> {
     setSha256Backend("native");
     const nats = await connectTo(server);
-    const link = new Link(server, nats, await jetstreamManager(nats, { checkAPI: false }));
+    // TLS to an IP address needs a transport that is a release ahead of the JetStream client. Only their types disagree.
+    const connection = nats as unknown as Parameters<typeof jetstreamManager>[0];
+    const link = new Link(server, nats, await jetstreamManager(connection, { checkAPI: false }));
     try {
       await link.prepare();
       return link;

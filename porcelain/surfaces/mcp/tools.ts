@@ -21,18 +21,10 @@ import { rememberProject } from "../monitor/known-projects.ts";
 import { MONITOR } from "./monitor.ts";
 import { argument, type Call, READS, type Reply, type Tool, tool, WRITES } from "./tool.ts";
 
-/** A form is printed as a shell command, and a model may send it back as one. */
-const SHELL_WRAPPING = /^\s*gil next <<'END'[ \t\r]*$([^]*)^END\s*$/m;
-
 async function move({ place, signal }: Call, asked: Move): Promise<Reply> {
   const moved = await makeMove(place, asked, { signal });
   rememberProject(place.folder);
   return { text: renderMoved(moved), beforeAsking: moved.waitingFor ? renderHappened(moved) : undefined };
-}
-
-function withoutWrapping(report: string): string {
-  const match = SHELL_WRAPPING.exec(report);
-  return match?.[0].trim() === report.trim() ? match[1] : report;
 }
 
 const FILE_ARGUMENTS = {
@@ -60,7 +52,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       "checks. With no report, gives the form, or puts a waiting proposal to the person again.",
     annotations: WRITES,
     run({ report = "" }, call) {
-      if (report.trim() !== "") return move(call, { kind: "next", report: withoutWrapping(report) });
+      if (report.trim() !== "") return move(call, { kind: "next", report });
       return lookFrom(call.place, (journey) => ({
         text: renderDue(dueIn(journey)),
         beforeAsking: positionOf(journey).at === "waiting" ? "" : undefined,

@@ -22,7 +22,7 @@ Deno.test("on a terminal the person sees the whole proposal, and their yes is a 
   }
   const [answer] = await lab.events("--type approval.answered");
   assert.deepEqual([answer.class, answer.data.approved, answer.data.channel], ["fact", true, "terminal"]);
-  assert.match(await lab.sh("gil status"), /German dates \(approved by the person\)/);
+  assert.match(await lab.sh("gil status"), /German dates \(approved by the person, with the comment: Good\)/);
 });
 
 Deno.test("anything but a yes leaves the proposal waiting", async () => {
