@@ -18,6 +18,7 @@ import {
   type Knowledge,
   type Project,
   type Step,
+  type StepRef,
   type Verdict,
 } from "./model.ts";
 
@@ -79,7 +80,8 @@ class Editor extends Journey {
 
   recordTrial(): void {
     const key = `tried/${this.footing.baseline.tree}`;
-    this.setStep({ repeats: this.state.get(key) });
+    const repeats = this.state.get<StepRef>(key);
+    if (repeats) this.setStep({ repeats });
     this.state.set(key, this.step!.ref);
   }
 
