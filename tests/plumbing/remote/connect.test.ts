@@ -86,6 +86,7 @@ Deno.test("TLS is verified, never given up, and can carry a client certificate",
   await user.sh(`
     new() { name=$1; shift; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=$name -keyout $name.key -out $name.crt "$@"; }
     new ca; new other
+    new named -CA ca.crt -CAkey ca.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE
     for name in server client; do new $name -CA ca.crt -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE; done`);
   const [cert, key, tlsCa] = ["server.crt", "server.key", "ca.crt"].map((name) => user.path(name));
   await using secure = await NatsServer.start({
@@ -110,6 +111,11 @@ Deno.test("TLS is verified, never given up, and can carry a client certificate",
     ]
   ) assert.equal(await outcomeOf({ ...sound, ...flaw }), "bad-tls", JSON.stringify(flaw));
   assert.equal(await outcomeOf({ url: plain.url.replace("nats:", "tls:") }), "bad-tls");
+
+  await using named = await NatsServer.start({
+    config: `tls { cert_file: "${user.path("named.crt")}", key_file: "${user.path("named.key")}", timeout: 60 }`,
+  });
+  assert.equal(await outcomeOf({ url: named.url.replace("nats:", "tls:"), tlsCa }), "bad-tls");
 });
 
 Deno.test("a server that cannot be used is named, and costs a run nothing", async () => {
