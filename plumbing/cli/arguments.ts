@@ -38,7 +38,7 @@ export class Arguments {
 
     let positionals = this.operands;
     for (const token of tokens) {
-      if (token.kind === "option") this.#takeFlag(token.name, token.rawName, token.value);
+      if (token.kind === "option") this.#takeFlag(token.name, token.rawName, token.value, token.inlineValue);
       else if (token.kind === "positional") positionals.push(token.value);
       else if (syntax.takesRest) positionals = this.rest;
     }
@@ -88,7 +88,7 @@ export class Arguments {
     return value;
   }
 
-  #takeFlag(name: string, typed: string, value: string | undefined): void {
+  #takeFlag(name: string, typed: string, value: string | undefined, isInline: boolean | undefined): void {
     const flags = this.syntax.flags ?? {};
     if (!Object.hasOwn(flags, name)) {
       const known = Object.keys(flags).map((flag) => `--${flag}`);
@@ -96,7 +96,10 @@ export class Arguments {
       throw this.misuse(`gil ${this.command} has no flag ${typed}.${advice}`);
     }
     const flag = flags[name];
-    if (flag.value && value === undefined) throw this.misuse(`${typed} needs a value: ${typed} ${flag.value}`);
+    const isNextFlag = !isInline && value?.startsWith("--") && Object.hasOwn(flags, value.slice(2));
+    if (flag.value && (value === undefined || isNextFlag)) {
+      throw this.misuse(`${typed} needs a value: ${typed} ${flag.value}`);
+    }
     if (!flag.value && value !== undefined) throw this.misuse(`${typed} takes no value.`);
     if (flag.value && !flag.repeats && this.has(name)) throw this.misuse(`${typed} is given twice.`);
     this.#values.set(name, [...this.all(name), value ?? ""]);

@@ -38,7 +38,9 @@ export function asRefusal(error: unknown): Refusal {
   if (isDatabaseBusy(error)) {
     return refusal("busy", "Another process is writing to the store.", "Run the command again when it has finished.");
   }
-  if (SQLITE_DAMAGED.includes(code ?? 0)) return damaged(message);
+  if (SQLITE_DAMAGED.includes(code ?? 0)) {
+    return damaged(message, `gil fsck may tell what is affected. If it cannot: ${BEYOND_REPAIR}`);
+  }
   if (code !== undefined) {
     return refusal(
       "disk",
@@ -52,6 +54,8 @@ export function asRefusal(error: unknown): Refusal {
   return refusal("internal", `gil hit a bug: ${message}`, "Check the store with: gil fsck");
 }
 
-export function damaged(detail: string): Refusal {
-  return refusal("integrity", `The store is damaged: ${detail}`, "See what is affected with: gil fsck");
+export const BEYOND_REPAIR = "Put back a backup of .gil, or move it aside and begin a new store with: gil save";
+
+export function damaged(detail: string, hint: string = "See what is affected with: gil fsck"): Refusal {
+  return refusal("integrity", `The store is damaged: ${detail}`, hint);
 }

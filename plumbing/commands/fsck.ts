@@ -1,4 +1,5 @@
 import type { Command } from "../cli/command.ts";
+import { BEYOND_REPAIR } from "../cli/failure.ts";
 import type { Output } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { counted } from "../cli/text.ts";
@@ -22,6 +23,13 @@ function printReach(store: Store, problems: readonly Problem[], out: Output): st
   }
   const intact = refs.filter(([, tree]) => losses(tree).length === 0);
   return `Saves and snapshots that are intact: ${intact.length} of ${refs.length}.`;
+}
+
+function remedyFor(problems: readonly Problem[], isRepaired: boolean): string {
+  const has = (...kinds: Problem["kind"][]): boolean => problems.some(({ kind }) => kinds.includes(kind));
+  if (has("projection", "database") && !has("event") && !isRepaired) return "Then run: gil fsck --repair";
+  if (has("projection", "database", "event")) return BEYOND_REPAIR;
+  return "gil save heals what the project still has. Get out the rest with: gil checkout-tree save:N FOLDER --salvage";
 }
 
 /** Makes again what follows from the journal, if that is whole. */
@@ -49,8 +57,7 @@ export const fsck: Command = {
     throw refusal(
       "integrity",
       `The store is damaged: ${counted(problems.length, "problem")}. ${printReach(store, problems, out)}`,
-      "Copy .gil somewhere safe. gil save heals what the project still has. Get out the rest with: " +
-        "gil checkout-tree save:N FOLDER --salvage",
+      `Copy .gil somewhere safe. ${remedyFor(problems, args.has("repair"))}`,
     );
   },
 };

@@ -47,6 +47,12 @@ export function* readEvents(store: Store, filter: EventFilter = {}): Generator<J
   for (const row of readRows(store, filter)) yield eventOf(row);
 }
 
+export function lastEventOf(store: Store, stream: string, type: string): JournalEvent | undefined {
+  const sql = "SELECT * FROM events WHERE stream = ? AND type = ? ORDER BY seq DESC LIMIT 1";
+  const row = store.db.get<EventRow>(sql, stream, type);
+  return row && eventOf(row);
+}
+
 export function lastEvent(store: Store): JournalEvent | undefined {
   const row = store.db.get<EventRow>("SELECT * FROM events ORDER BY seq DESC LIMIT 1");
   return row && eventOf(row);

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { causeOf, damaged } from "../cli/failure.ts";
+import { BEYOND_REPAIR, causeOf, damaged } from "../cli/failure.ts";
 import type { Progress } from "../cli/progress.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
@@ -43,6 +43,10 @@ export class Store implements Disposable {
 
   constructor(readonly root: string, readonly place: Place, readonly folder: string = join(root, ".gil")) {
     this.#cache = cachePath(folder, root);
+    // SQLite takes an empty file for a new database. The lock is made later than the tables, so it is looked for first.
+    if (exists(this.kept("lock")) && lstat(this.kept("gil.db"))?.size === 0) {
+      throw damaged(`${quotePath(this.kept("gil.db"))} has been emptied.`, BEYOND_REPAIR);
+    }
     this.db = new Database(this.kept("gil.db"));
     this.objects = new ObjectReader(this.db);
     this.#inode = lstat(this.db.path)?.ino;

@@ -1,7 +1,7 @@
 import { damaged } from "../cli/failure.ts";
 import { append } from "../journal/append.ts";
 import { inspect } from "../journal/projection.ts";
-import { readEvents } from "../journal/read.ts";
+import { lastEventOf, readEvents } from "../journal/read.ts";
 import type { State } from "../journal/state.ts";
 import type { EventOf, JournalEvent, Stream } from "../journal/stream.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
@@ -160,8 +160,11 @@ export function recordSave(
   return store.db.write(() => {
     const last = findSave(store);
     if (last?.tree === tree) return { ref: last.ref, isNew: false };
-    const ref: SaveRef = `save:${inspect(store, WORKTREE, saveCount) + 1}`;
-    if (inspect(store, WORKTREE, (state) => saveIn(state, ref))) throw damaged("the cached count of saves is wrong.");
+    // The journal cannot be corrected, so the number that goes into it does not rest on cached state alone.
+    const count = inspect(store, WORKTREE, saveCount);
+    const newest = lastEventOf(store, WORKTREE.name, "save.made")?.data as SaveMade | undefined;
+    if ((newest?.ref ?? "save:0") !== `save:${count}`) throw damaged("the cached count of saves is wrong.");
+    const ref: SaveRef = `save:${count + 1}`;
     const data = { ref, tree, kind, reason, gitHead: gitHead(store.root) };
     append(store, WORKTREE, [{ type: "save.made", data, objects: [tree] }]);
     return { ref, isNew: true };

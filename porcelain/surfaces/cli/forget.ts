@@ -10,7 +10,9 @@ function render({ executed, paths, versions, copies, quotedIn, stillPresent }: F
     copies.length > 0 &&
       `The same bytes ${executed ? "stay in the store" : "were also stored"} as: ${listPaths(copies)}`,
     quotedIn.length > 0 &&
-      `The journal cannot be changed, and quotes part of it in event ${listSome(quotedIn.map(String))}.`,
+      `The journal cannot be changed, and quotes part of it in event ${
+        listSome(quotedIn.map(String))
+      }. Only deleting .gil erases that.`,
     stillPresent.length > 0 &&
       `Still in the project: ${listPaths(stillPresent)}. A changed version will be stored, unless .gilignore lists it.`,
   );

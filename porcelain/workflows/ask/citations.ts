@@ -51,12 +51,14 @@ function findInFile(passages: readonly Passage[], { start, end, quote }: Extract
   if (exact) return { quote: exact, problem: null };
 
   const elsewhere = known.find(({ text }) => findQuote(text, quote));
-  const problem = isRetained ? "the quote is not in those lines" : "those lines were not retained in this turn";
+  const problem = isRetained
+    ? "the quote is not in those lines"
+    : "the text that was read for this question has no such lines";
   return { problem: elsewhere ? `${problem}; the quote is at line ${elsewhere.number}` : problem };
 }
 
 function findInEvent(passages: readonly Passage[], { quote }: Citation): Finding {
-  if (passages.length === 0) return { problem: "that event was not retained in this turn" };
+  if (passages.length === 0) return { problem: "that event was not read for this question" };
   const exact = passages.map(({ lines }) => findQuote(joined(lines), quote)).find(Boolean);
   return exact ? { quote: exact, problem: null } : { problem: "the quote is not in that event" };
 }

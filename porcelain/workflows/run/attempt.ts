@@ -17,6 +17,7 @@ import { excessIn, violationIn } from "./scope.ts";
 import type { Task } from "./work.ts";
 
 const COMMAND_SHOWN = 200;
+const REQUESTS_SHOWN = 5;
 
 export interface Failure {
   readonly reason: string;
@@ -133,6 +134,7 @@ export class Workbench {
   /** What the agent says at the end is not looked at. */
   async #converse(model: Model, tools: readonly Tool[], maxRequests: number, isLost?: () => boolean): Promise<void> {
     const { generation, task: { id } } = this;
+    const asked: string[] = [];
     const { ended } = await runAgent({
       goal: generation.contract.goal,
       model,
@@ -143,10 +145,14 @@ export class Workbench {
         generation.record({ type: "model.requested", data: { id } });
         return true;
       },
-      onReply: (reply) => generation.record({ type: "model.replied", data: { id, reply } }),
+      onReply(reply) {
+        generation.record({ type: "model.replied", data: { id, reply } });
+        if (reply.kind === "call") asked.push(oneLine(`${reply.tool} ${JSON.stringify(reply.input)}`, COMMAND_SHOWN));
+      },
     });
     if (ended === "out-of-requests") {
-      this.failure ??= { reason: `The agent used all ${maxRequests} of its model requests.`, output: "" };
+      const output = lines("Its last requests:", asked.slice(-REQUESTS_SHOWN), "To allow more, raise maxRequests.");
+      this.failure ??= { reason: `The agent used all ${maxRequests} of its model requests.`, output };
     }
   }
 

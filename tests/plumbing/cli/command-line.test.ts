@@ -83,3 +83,14 @@ Deno.test("--version gives the package's version", async () => {
   const { version } = JSON.parse(Deno.readTextFileSync(`${REPOSITORY}/package.json`));
   assert.equal(await here.sh("gil --version"), `gil ${version}`);
 });
+
+Deno.test("a flag whose value was left out does not swallow the next flag", async () => {
+  using p = project({ a: "" });
+  await p.transcript(`
+    $ gil save -m --json; ls -A
+    ...-m needs a value...
+    a
+    $ gil save --message=--json
+    Saved save:1.
+  `);
+});

@@ -76,3 +76,31 @@ Deno.test("a database with any page overwritten or cut off gives the right files
   refusals.delete("not-found");
   assert.deepEqual(refusals, new Set(["integrity"]));
 });
+
+Deno.test("with its cached state gone, a store takes no save until it is repaired, and then has them all", async () => {
+  using p = project({ a: "one" });
+  await gil.save(p.root);
+  sql(p, "DELETE FROM state");
+  p.write({ a: "two" });
+  await p.transcript(`
+    $ gil save
+    gil: The store is damaged...
+    [exit 3]
+    $ gil fsck
+    ...Then run: gil fsck --repair...
+    [exit 3]
+    $ gil fsck --repair && gil save && gil undo save:1 && cat a
+    ok...Saved save:2...one
+  `);
+});
+
+Deno.test("a database that was emptied is not taken for a new one", async () => {
+  using p = project({ a: "one" });
+  await gil.save(p.root);
+  p.write({ [DATABASE]: "" });
+  for (const command of ["fsck", "save"]) {
+    const { code, stderr } = await p.run(["gil", command]);
+    assert.deepEqual([code, /has been emptied\.\nPut back a backup/.test(stderr)], [3, true], stderr);
+  }
+  assert.equal(p.read(DATABASE), "");
+});

@@ -17,10 +17,10 @@ Deno.test("a citation must match retained lines, and only its spacing may differ
       [2, 2, "return .", /not in those lines$/],
       [2, 2, " ", /not in those lines$/],
       [1, 1, "last()", /not in those lines; the quote is at line 9/],
-      [3, 9, "} last()", /not retained/],
-      [2, 1, "if", /not retained/],
-      [0, 1, "if", /not retained/],
-      [1, 2 ** 52, "if", /not retained/],
+      [3, 9, "} last()", /no such lines/],
+      [2, 1, "if", /no such lines/],
+      [0, 1, "if", /no such lines/],
+      [1, 2 ** 52, "if", /no such lines/],
       [1, 1, "if", /no text of that file/, "b.js"],
     ]
   ) {

@@ -102,7 +102,10 @@ Deno.test("a line that does not exist is rejected by code, and of a false readin
   ]);
 
   assert.deepEqual(nodes, ["answer", "answer", "review-answer"]);
-  assert.match(promptsOf("answer")[1], /Statement 1 cites add.sh:40, but those lines were not retained/);
+  assert.match(
+    promptsOf("answer")[1],
+    /Statement 1 cites add.sh:40, but the text that was read for this question has no such lines/,
+  );
   assert.match(
     renderAnswer(answer),
     /^\[claim\] It multiplies\. \[add.sh:2\]\n\nVerified quotes\n\[fact\] add.sh:2\n {2}\| \$1 - \$2\n\n.*only the quotes are verified/,
