@@ -55,7 +55,13 @@ export async function requestJson(url: URL, init: RequestInit, secrets: readonly
     const cause = messageOf(error.cause ?? error).split(": ").at(-1)!;
     throw new Unreachable(cause.replace(/ \(os error \d+\)/, ""));
   });
-  if (response.ok && response.headers.get("content-type")?.includes("json")) return response;
+  if (response.ok && response.headers.get("content-type")?.includes("json")) {
+    // Once the garbage collector has taken the request, Deno's fetch no longer ends a body when its signal aborts.
+    return new Response(
+      response.body?.pipeThrough(new TransformStream(), { signal: init.signal ?? undefined }),
+      response,
+    );
+  }
   const detail = redact(detailOf(await response.text()), secrets).slice(0, DETAIL_SHOWN);
   throw new HttpFailure(
     response.status,

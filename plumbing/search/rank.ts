@@ -47,10 +47,19 @@ function bestFirst(a: Hit, b: Hit): number {
   return a.line - b.line;
 }
 
+/** Someone who types a file's name wants that file before the ones that import it. */
+function withNamedFileFirst(hits: readonly Hit[], { phrase }: Query): Hit[] {
+  const best = hits.reduce((most, { score }) => Math.max(most, score), 0);
+  const isNamed = ({ source, path }: Hit): boolean =>
+    source !== "report" && /[./]/.test(phrase) && `/${path.toLowerCase()}`.endsWith(`/${phrase}`);
+  return hits.map((hit) => (isNamed(hit) ? { ...hit, score: hit.score + best } : hit));
+}
+
 export function rankPassages(store: Store, index: IndexFile, query: Query, limit: number): Hit[] {
   const { candidates, worths } = shortlist(index, query, Math.max(FEWEST_READ, 2 * limit));
   const finder = new PassageFinder(query, worths);
-  const hits = candidates.flatMap((candidate) => hitsIn(store, finder, candidate)).sort(bestFirst);
+  const found = candidates.flatMap((candidate) => hitsIn(store, finder, candidate));
+  const hits = withNamedFileFirst(found, query).sort(bestFirst);
   const bySource = Map.groupBy(hits, ({ source, path }) => `${source} ${path}`);
   const spread = [...bySource.values()].flatMap((own) =>
     own.map((hit, rank) => ({ ...hit, score: Number((hit.score * REPEAT ** rank).toPrecision(4)) }))

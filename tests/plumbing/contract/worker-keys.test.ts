@@ -30,7 +30,7 @@ Deno.test("anything but one Ed25519 public key is refused by its path, and not r
   const { publicKey, privateKey } = pair();
   for (const wrong of [privateKey, pair("x25519").publicKey, publicKey + publicKey, "worker.pem"]) {
     assert.throws(() => parsed([publicKey, wrong]), {
-      message: /:\n  \$\.workerKeys\[1\] must be the text that gil key prints: an Ed25519 public key$/,
+      message: /:\n {2}\$\.workerKeys\[1\] must be the text that gil key prints: an Ed25519 public key$/,
     });
   }
 });

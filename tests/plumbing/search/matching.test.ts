@@ -116,3 +116,11 @@ Deno.test("any query is text", async () => {
   const queries = fc.oneof(fc.string(), fc.string({ unit: "binary" }), fc.string({ unit: "grapheme" }));
   await fc.assert(fc.asyncProperty(queries, isAnswered), { seed: 1, numRuns: 60 });
 });
+
+Deno.test("a file's name finds that file before those that mention it", async () => {
+  using user = project({
+    "src/store.js": "export const rows = [];\n",
+    "main.js": 'import "./src/store.js"; // store.js\n',
+  });
+  for (const words of ["store.js", "src/Store.js"]) assert.equal((await places(user, words))[0], "src/store.js:1");
+});

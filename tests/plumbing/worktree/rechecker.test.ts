@@ -21,10 +21,10 @@ Deno.test("two threads confirm the unchanged folders, and never a changed one", 
   let [unconfirmed, taken] = [[], Infinity];
   for (let pause = 50; pause < 30_000 && (unconfirmed.length !== 3 || (hasWorker && taken > 1)); pause *= 3) {
     taken = 0;
-    function holds(path, known) {
+    const holds = (path, known) => {
       if (taken++ === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
       return folderReader().holds(path, known);
-    }
+    };
     using rechecker = new Rechecker(cacheFile);
     const lister = rechecker.recheck(here.root, records, { ...folderReader(), holds });
     unconfirmed = [...records].filter(([path, { listing }]) => !lister.isUnchanged(path, listing)).map(([path]) =>
