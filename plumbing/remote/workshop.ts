@@ -97,7 +97,8 @@ export class Workshop implements Disposable {
       variables: variablesFor(prepared, setting),
       secrets: [...prepared.secrets, ...own],
     };
-    return this.#resources.use(localExecutor(store, environment)).execute;
+    // A worker is there to run many processes.
+    return this.#resources.use(localExecutor(store, environment, 1)).execute;
   }
 
   async #attachments(): Promise<Attachment[]> {

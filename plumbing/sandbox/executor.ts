@@ -14,7 +14,11 @@ const WORTH_PREPARING_AT = 5;
 export type Executor = (request: ProcessRequest) => Promise<Executed>;
 
 /** Runs any number of processes on this machine, over one copy of the project that is validated once. */
-export function localExecutor(store: Store, environment: Environment): { execute: Executor } & Disposable {
+export function localExecutor(
+  store: Store,
+  environment: Environment,
+  prepareAt: number = WORTH_PREPARING_AT,
+): { execute: Executor } & Disposable {
   const mirror = new KeptMirror(store);
   const clearing = new Clearing();
   let site: Site = { borrowMirror: (tree: TreeId) => mirror.borrow(tree), clearing };
@@ -22,7 +26,7 @@ export function localExecutor(store: Store, environment: Environment): { execute
   let count = 0;
   return {
     async execute(request: ProcessRequest): Promise<Executed> {
-      if (++count === WORTH_PREPARING_AT) site = { ...site, mounts: withOneSettingsFolder(store, environment.mounts) };
+      if (++count === prepareAt) site = { ...site, mounts: withOneSettingsFolder(store, environment.mounts) };
       const receipt = await execute(store, environment, { workspace, ...request }, site);
       // Having found that overlays do not work here, there is no point in trying one for each process.
       if (receipt.sandbox === "copy") workspace = "copy";

@@ -5,6 +5,8 @@ const ZSTD_LEVEL = 1;
 /** A block is closed once it has 1 MiB, and no member is larger than that. More can only be damage. */
 const LARGEST_BLOCK = 2 * MIB;
 const OUTPUT_PIECE = 1 << 18;
+/** For sizing a buffer. Most blocks that a run writes are tiny, and a large buffer would cost more than their bytes. */
+const USUAL_RATIO = 8;
 
 export function packBlock(bytes: Uint8Array): Uint8Array {
   const { zstdCompressSync, constants } = zlib();
@@ -17,7 +19,8 @@ export function packBlock(bytes: Uint8Array): Uint8Array {
 /** Undefined for anything that is not a block. */
 export function unpackBlock(data: Uint8Array): Uint8Array | undefined {
   try {
-    return zlib().zstdDecompressSync(data, { chunkSize: OUTPUT_PIECE, maxOutputLength: LARGEST_BLOCK });
+    const chunkSize = Math.min(USUAL_RATIO * data.length + 1024, OUTPUT_PIECE);
+    return zlib().zstdDecompressSync(data, { chunkSize, maxOutputLength: LARGEST_BLOCK });
   } catch {
     return undefined;
   }
