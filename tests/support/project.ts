@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { removeAll } from "../../plumbing/store/files.ts";
 
@@ -7,6 +8,8 @@ export const REPOSITORY = join(import.meta.dirname, "..", "..");
 const BUILT = join(REPOSITORY, "dist", "bin");
 /** The folder of an installed `gil`, to test instead of the built one. */
 const INSTALLED = Deno.env.get("GIL_BIN");
+/** Each project has a new home, where Deno would compile the program afresh. */
+const COMPILED_CODE = join(tmpdir(), `gil-tests-deno-${Deno.uid()}`);
 const NOBODY = 65534;
 const INHERITED = ["PYENV_ROOT", "RUSTUP_HOME"];
 
@@ -47,6 +50,7 @@ export class Project {
       ),
       PATH: `${bin}:${Deno.env.get("PATH")}`,
       HOME: this.home,
+      ...(!isDemoted && { DENO_DIR: COMPILED_CODE }),
       LANG: "C.UTF-8",
       NO_COLOR: "1",
       ...{ GIT_AUTHOR_NAME: "test", GIT_AUTHOR_EMAIL: "test@example.com", GIT_CONFIG_NOSYSTEM: "1" },
