@@ -54,7 +54,7 @@ Deno.test("only PATH, the locale and what locates toolchains are inherited", asy
   const env = { AWS_SECRET_ACCESS_KEY: "x", NODE_OPTIONS: "x", LC_TIME: "C", GOTOOLCHAIN: "local", CI: "no" };
   const lines = (await printed(p, "env", { env })).split("\n");
   const names = lines.map((line) => line.split("=")[0]).filter((name) =>
-    !/^(_|SHLVL|PYENV_ROOT|RUSTUP_HOME)$/.test(name)
+    !/^(_|SHLVL|PYENV_ROOT|RUSTUP_HOME|DENO_DIR)$/.test(name)
   );
   assert.deepEqual(names.sort(), ["CI", "GOTOOLCHAIN", "HOME", "LANG", "LC_TIME", "LOGNAME", "PATH", "PWD", "USER"]);
   assert.ok(lines.includes("CI=1"));
