@@ -135,6 +135,11 @@ export function findRoot(start: string): string | undefined {
   return upwards(start).find(holdsStore);
 }
 
+/** The root of the project around a folder, or the folder itself, which is where a store would be made. */
+export function projectRoot(folder: string): string {
+  return findRoot(folder) ?? folder;
+}
+
 /** The store at or above the place, if there is one. */
 export function findStore(place: Place): Store | undefined {
   const root = findRoot(place.folder);
@@ -153,7 +158,7 @@ export function openStore(place: Place): Store {
 
 /** The store at or above the place, made in the place itself when there is none. */
 export function ensureStore(place: Place): Store {
-  return findStore(place) ?? createStore(findRoot(place.folder) ?? place.folder, place);
+  return findStore(place) ?? createStore(projectRoot(place.folder), place);
 }
 
 export function requireProjectFolder(root: string): string {

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { exists, isFolder, isWithin, realOrGiven } from "../store/files.ts";
-import { ensureStore, findRoot, type Place, Store } from "../store/store.ts";
+import { ensureStore, type Place, projectRoot, Store } from "../store/store.ts";
 import { shieldFromGit } from "./git-shield.ts";
 
 /** A place, and optionally a store of the caller's choosing in place of the project's. */
@@ -30,7 +30,7 @@ export function chosenFolder({ folder, stateDir }: StatePlace): string | undefin
 /** Where the store for a workspace is, or would be. */
 export function stateFolderFor(place: StatePlace, root: string): string {
   const chosen = chosenFolder(place);
-  if (chosen === undefined) return join(findRoot(root) ?? root, ".gil");
+  if (chosen === undefined) return join(projectRoot(root), ".gil");
   if (chosen === join(root, ".gil")) return chosen;
   if (isWithin(root, chosen)) {
     throw unfitStateFolder(

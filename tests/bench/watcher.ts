@@ -1,7 +1,6 @@
-import { dirname } from "node:path";
 import * as library from "../../porcelain/mod.ts";
-import { connect } from "../support/mcp.ts";
 import { coverageOf } from "../support/watch.ts";
+import { mcpIn } from "./mcp.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 import { peers, variantOf } from "./peers.ts";
 
@@ -29,8 +28,7 @@ export async function benchWatched({ name, folder, shadow, rounds, edits }) {
 
   await using stack = new AsyncDisposableStack();
   const daemon = await gitWithDaemon(stack, shadow, folder);
-  const env = { ...Deno.env.toObject(), PATH: `${dirname(GIL)}:${Deno.env.get("PATH")}` };
-  const mcp = stack.use(await connect({ root: folder, env }));
+  const mcp = stack.use(await mcpIn(folder));
   const watcher = await coverageOf(folder);
 
   const status = await race(rounds, {

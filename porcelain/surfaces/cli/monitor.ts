@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
 import { encode, quotePath } from "../../../plumbing/cli/text.ts";
+import { projectRoot } from "../../../plumbing/store/store.ts";
 import { hasPerson } from "../../approval/terminal.ts";
-import { rootOf } from "../monitor/known-projects.ts";
 import { ALL_FOLDED, ALL_UNFOLDED, readMonitor } from "../monitor/read.ts";
 import { renderText } from "../monitor/text.ts";
 import { localWords } from "../monitor/words/language.ts";
@@ -24,8 +24,8 @@ async function writePage({ args, place, out }: Context): Promise<void> {
 async function serve(context: Context): Promise<void> {
   const { out, err, quiet } = context;
   const { MonitorServer } = await import("../monitor/server.ts");
-  await using server = new MonitorServer(rootOf(context.place.folder));
-  const address = server.addressOf(rootOf(context.place.folder));
+  await using server = new MonitorServer(projectRoot(context.place.folder));
+  const address = server.addressOf(projectRoot(context.place.folder));
   function announce(url: string, remark: string): void {
     quiet();
     out.result({ url }, () => url);
@@ -46,7 +46,7 @@ async function serve(context: Context): Promise<void> {
 }
 
 async function showWindow(context: Context): Promise<void> {
-  const opened = await (await import("../monitor/window.ts")).openWindow(rootOf(context.place.folder));
+  const opened = await (await import("../monitor/window.ts")).openWindow(projectRoot(context.place.folder));
   context.out.result(
     opened,
     ({ reused }) => (reused ? "The Monitor window now shows this project." : "Opened the Monitor window."),
@@ -54,7 +54,7 @@ async function showWindow(context: Context): Promise<void> {
 }
 
 async function hostWindow(context: Context): Promise<void> {
-  await (await import("../monitor/window-host.ts")).hostWindow(rootOf(context.place.folder));
+  await (await import("../monitor/window-host.ts")).hostWindow(projectRoot(context.place.folder));
 }
 
 const FORMS = { "html": writePage, "serve": serve, "window": showWindow, "host-window": hostWindow };

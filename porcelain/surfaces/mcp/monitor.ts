@@ -2,9 +2,9 @@
 import { type ClientCapabilities, type McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import * as v from "valibot";
 import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { projectRoot } from "../../../plumbing/store/store.ts";
 import { paragraphs } from "../../view/prose.ts";
 import type { App } from "../monitor/app.ts";
-import { rootOf } from "../monitor/known-projects.ts";
 import { argument, type Call, READS, type Reply, type Tool, tool } from "./tool.ts";
 
 const PAGE = "ui://gil/monitor";
@@ -22,7 +22,7 @@ async function show(wantsWindow: boolean, { place, capabilities }: Call): Promis
   const summary = await summaryOf(place);
   if (!wantsWindow && showsApps(capabilities)) return { text: paragraphs("The host shows the Monitor.", summary) };
   try {
-    await (await import("../monitor/window.ts")).openWindow(rootOf(place.folder));
+    await (await import("../monitor/window.ts")).openWindow(projectRoot(place.folder));
     return { text: paragraphs("The Monitor window is open on the person's screen.", summary) };
   } catch (error) {
     if (wantsWindow) throw error;
@@ -42,7 +42,8 @@ export const MONITOR: Tool = tool({ window: argument(v.boolean(), "Always open i
 /** The App reads its frames as resources, which keeps them out of the model's context and out of the list of tools. */
 export function offerMonitorApp(server: McpServer, folder: string): void {
   let app: Promise<App> | undefined;
-  const loaded = (): Promise<App> => app ??= import("../monitor/app.ts").then(({ App }) => new App(rootOf(folder)));
+  const loaded = (): Promise<App> =>
+    app ??= import("../monitor/app.ts").then(({ App }) => new App(projectRoot(folder)));
 
   server.registerResource("monitor", PAGE, { title: "gil Monitor", mimeType: APP_TYPE }, async () => ({
     contents: [{ uri: PAGE, mimeType: APP_TYPE, text: (await loaded()).page() }],

@@ -9,11 +9,6 @@ export function monitorFolder(...names: string[]): string {
   return join(stateFolder(), "gil", "monitor", ...names);
 }
 
-/** A live page can be opened before the project has a store. */
-export function rootOf(folder: string): string {
-  return findRoot(folder) ?? folder;
-}
-
 export function projectId(root: string): string {
   return sha256(root).slice(0, 16);
 }

@@ -1,13 +1,13 @@
 import { join, resolve } from "node:path";
 import { shellWord } from "../../../plumbing/cli/text.ts";
-import { findRoot, findStore, hasStore, type Place, Store } from "../../../plumbing/store/store.ts";
+import { findStore, hasStore, type Place, projectRoot, Store } from "../../../plumbing/store/store.ts";
 import { chosenFolder, type StatePlace } from "../../../plumbing/worktree/state-folder.ts";
 
 export type RunPlace = StatePlace;
 
 /** The folder that a contract works on. */
 export function workspaceRoot(place: Place, written: string | undefined): string {
-  return written === undefined ? findRoot(place.folder) ?? place.folder : resolve(place.folder, written);
+  return written === undefined ? projectRoot(place.folder) : resolve(place.folder, written);
 }
 
 /** The store that holds the caller's runs, for reading them. */
@@ -19,6 +19,6 @@ export function findRunStore(place: RunPlace): Store | undefined {
 
 /** A `gil run` command line that reaches this store from where the caller stands. */
 export function commandLine(store: Store, ...words: string[]): string {
-  const isNearest = store.folder === join(findRoot(store.place.folder) ?? store.place.folder, ".gil");
+  const isNearest = store.folder === join(projectRoot(store.place.folder), ".gil");
   return ["gil", "run", ...words, ...(isNearest ? [] : ["--state-dir", store.folder])].map(shellWord).join(" ");
 }

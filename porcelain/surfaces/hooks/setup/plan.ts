@@ -3,9 +3,9 @@ import { inspect } from "../../../../plumbing/journal/projection.ts";
 import { ifPossible } from "../../../../plumbing/store/files.ts";
 import {
   ensureStore,
-  findRoot,
   findStore,
   type Place,
+  projectRoot,
   requireProjectFolder,
 } from "../../../../plumbing/store/store.ts";
 import { recordSave } from "../../../../plumbing/worktree/saves.ts";
@@ -29,7 +29,7 @@ const REASONS = { "was-there": "it was there before gil setup", "changed": "it i
 export function draftAt(place: Place): Draft {
   using store = findStore(place);
   const origins = inspect(store, SETUP, (state) => state.get<Origins>("origins") ?? {});
-  return new Draft(requireProjectFolder(findRoot(place.folder) ?? place.folder), origins);
+  return new Draft(requireProjectFolder(projectRoot(place.folder)), origins);
 }
 
 export function additionsOf(host: HostName, root: string): Addition[] {
