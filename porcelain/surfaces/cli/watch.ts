@@ -5,10 +5,10 @@ import { withWatcher } from "../../../plumbing/watch/client.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import type { Coverage, Role } from "../../../plumbing/watch/messages.ts";
 import { refuse } from "../../../plumbing/watch/refusals.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 /** A person who asks about the watcher can wait for one that is busy. */
 const STATUS_PATIENCE_MS = 3000;
-const STOP_SIGNALS: readonly Deno.Signal[] = Deno.build.os === "windows" ? [] : ["SIGINT", "SIGTERM", "SIGHUP"];
 
 function renderCoverage({ watcher }: { watcher: Coverage | null }): string {
   if (!watcher) return "No watcher answers, so each command scans in full. Start one with: gil watch";
@@ -25,7 +25,7 @@ function renderRole({ role }: Role): string {
 
 async function watchUntilStopped(root: string, { args, out }: Context): Promise<void> {
   const ended = Promise.withResolvers<void>();
-  for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, ended.resolve);
+  stopSignal().addEventListener("abort", () => ended.resolve());
 
   function announce(role: Role): void {
     if (role.role === "unable") {

@@ -10,7 +10,7 @@ import type { WorkerEvent } from "../../../../plumbing/remote/worker.ts";
 import { grantsFrom } from "../../../../plumbing/sandbox/grants.ts";
 import { oneLine } from "../../../view/prose.ts";
 import { requireStateFolder } from "../../../../plumbing/worktree/state-folder.ts";
-import { stopSignal } from "./stop-signal.ts";
+import { stopSignal } from "../stop-signal.ts";
 
 const MOST_JOBS = 256;
 const COMMAND_SHOWN = 100;
