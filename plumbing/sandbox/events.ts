@@ -1,3 +1,4 @@
+import { hasPerson } from "../cli/person.ts";
 import { refusal } from "../cli/refusal.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
@@ -54,7 +55,7 @@ export function chooseWorkspace(store: Store, workspace: WorkspaceChoice): void 
 export function chooseConfinement(store: Store, confined: boolean): void {
   if (isConfined(store) === confined) return;
   const hasWorked = inspect(store, SANDBOX, (state) => state.get<boolean>("hasWorked"));
-  if (!confined && hasWorked && !Deno.stdin.isTerminal()) {
+  if (!confined && hasWorked && !hasPerson()) {
     throw refusal(
       "needs-person",
       "The sandbox has worked in this project, so only a person can turn it off.",

@@ -1,11 +1,6 @@
 import { writeAll } from "../../plumbing/cli/output.ts";
 import { decode, encode, escapeControls } from "../../plumbing/cli/text.ts";
 
-/** An agent's shell tool has no terminal. That, and no more, is what tells it from a person. */
-export function hasPerson(): boolean {
-  return Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
-}
-
 /** Shows the question and reads one line. Anything but a yes leaves the proposal waiting. */
 export function confirmOnTerminal(question: string): boolean {
   writeAll(Deno.stderr, encode(`${escapeControls(question)}\n\nApprove? [y/N] `));

@@ -1,6 +1,7 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
+import { hasPerson } from "../../../plumbing/cli/person.ts";
 import { renderQuestion } from "../../approval/proposal.ts";
-import { confirmOnTerminal, hasPerson } from "../../approval/terminal.ts";
+import { confirmOnTerminal } from "../../approval/terminal.ts";
 import { pendingQuestion } from "../../workflows/experiment/question.ts";
 import { runMove } from "./moved.ts";
 

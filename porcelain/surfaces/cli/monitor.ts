@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
+import { hasPerson } from "../../../plumbing/cli/person.ts";
 import { encode, quotePath } from "../../../plumbing/cli/text.ts";
 import { projectRoot } from "../../../plumbing/store/store.ts";
-import { hasPerson } from "../../approval/terminal.ts";
 import { ALL_FOLDED, ALL_UNFOLDED, readMonitor } from "../monitor/read.ts";
 import { renderText } from "../monitor/text.ts";
 import { localWords } from "../monitor/words/language.ts";

@@ -1,6 +1,7 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
+import { hasPerson } from "../../../plumbing/cli/person.ts";
 import { didYouMean } from "../../../plumbing/cli/nearest.ts";
-import { confirmOnTerminal, hasPerson } from "../../approval/terminal.ts";
+import { confirmOnTerminal } from "../../approval/terminal.ts";
 import { HOST_NAMES } from "../hooks/setup/hosts.ts";
 import { carryOut, planRemoval, planSetup } from "../hooks/setup/plan.ts";
 import { renderChanges, renderOutcome, reportOn } from "../hooks/setup/report.ts";

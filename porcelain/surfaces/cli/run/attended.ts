@@ -1,6 +1,7 @@
 import type { Context, Outcome } from "../../../../plumbing/cli/command.ts";
+import { hasPerson } from "../../../../plumbing/cli/person.ts";
 import type { Contract } from "../../../../plumbing/contract/contract.ts";
-import { confirmOnTerminal, hasPerson } from "../../../approval/terminal.ts";
+import { confirmOnTerminal } from "../../../approval/terminal.ts";
 import { renderPlan } from "../../../view/run-plan.ts";
 import { type InspectedRun, renderRun, renderTasks } from "../../../view/run.ts";
 import type { Attendance } from "../../../workflows/run/conduct.ts";
@@ -9,7 +10,7 @@ import type { Means } from "../../../workflows/run/means.ts";
 import { planRun } from "../../../workflows/run/plan.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
 import { meansFrom, runPlace } from "./flags.ts";
-import { stopSignal } from "./stop-signal.ts";
+import { stopSignal } from "../stop-signal.ts";
 
 const MOST_TASK_ROWS = 15;
 

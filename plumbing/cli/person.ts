@@ -1,0 +1,4 @@
+/** An agent's shell tool has no terminal. That, and no more, is what tells it from a person. */
+export function hasPerson(): boolean {
+  return Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
+}
