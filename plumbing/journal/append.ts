@@ -4,7 +4,7 @@ import { type Refusal, refusal } from "../cli/refusal.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
 import { loadProjection, saveProjection } from "./projection.ts";
-import { hashOf, lastEvent } from "./read.ts";
+import { hashOf, lastEvent, type Link } from "./read.ts";
 import { classOf, type JournalEvent, type NewEvent, type Stream } from "./stream.ts";
 
 const LARGEST_EVENT = 32 * MIB;
@@ -28,7 +28,7 @@ export function append<Event extends NewEvent>(
     const projection = loadProjection(store, stream);
     if (expectedHead !== undefined && expectedHead !== projection.head) throw headMoved();
 
-    let last = lastEvent(store);
+    let last: Link | undefined = lastEvent(store);
     const written = events.map((event) => (last = insert(store, stream, event, last)));
     // Reducing what was written, not what was passed, keeps cached state equal to a replay.
     for (const event of written) stream.reduce(projection.state, event as NewEvent as Event, event.at);
@@ -43,10 +43,11 @@ function withWholeCharacters(data: unknown): unknown {
   return JSON.parse(JSON.stringify(data ?? null, mend));
 }
 
-function insert(store: Store, stream: Stream, event: NewEvent, last: JournalEvent | undefined): JournalEvent {
+function insert(store: Store, stream: Stream, event: NewEvent, last: Link | undefined): JournalEvent {
   const data = canonicalJson(withWholeCharacters(event.data));
   requireAtMost(LARGEST_EVENT, data.length, `An event of type ${event.type}`);
-  const unhashed = {
+  const objects = [...new Set(event.objects)];
+  const row = {
     seq: (last?.seq ?? 0) + 1,
     prev: last?.hash ?? null,
     at: new Date().toISOString(),
@@ -54,14 +55,13 @@ function insert(store: Store, stream: Stream, event: NewEvent, last: JournalEven
     type: event.type,
     class: classOf(stream, event.type) ?? "claim",
     source: store.place.source,
-    objects: [...new Set(event.objects)],
-    data: JSON.parse(data),
+    objects: JSON.stringify(objects),
+    data,
   };
-  const { seq, prev, at, type, source, objects } = unhashed;
-  const hash = hashOf(unhashed);
-  const values = [seq, hash, prev, at, stream.name, type, unhashed.class, source, JSON.stringify(objects), data];
+  const hash = hashOf(row);
+  const values = [row.seq, hash, row.prev, row.at, row.stream, row.type, row.class, row.source, row.objects, data];
   store.db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
-  return { ...unhashed, hash };
+  return { ...row, hash, objects, data: JSON.parse(data) };
 }
 
 export function headMoved(): Refusal {

@@ -1,5 +1,5 @@
 import { damaged } from "../cli/failure.ts";
-import { digestOf } from "../store/digest.ts";
+import { sha256 } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { JournalEvent } from "./stream.ts";
 
@@ -7,25 +7,36 @@ const PAGE_SIZE = 256;
 
 export type EventRow = Omit<JournalEvent, "objects" | "data"> & { readonly objects: string; readonly data: string };
 
+/** What the next event rests on. */
+export type Link = Pick<EventRow, "seq" | "hash">;
+
 export interface EventFilter {
   readonly stream?: string;
   readonly type?: string;
   readonly after?: number;
 }
 
-export function hashOf({ hash: _own, ...event }: Omit<JournalEvent, "hash"> & { hash?: string }): string {
-  return digestOf(event);
+/** The SHA-256 of the event as canonical JSON, which is how a row holds its objects and its data already. */
+export function hashOf(row: Omit<EventRow, "hash">): string {
+  const { at, data, objects, prev, seq, source, stream, type } = row;
+  const before = JSON.stringify({ at, class: row.class }).slice(0, -1);
+  const after = JSON.stringify({ prev, seq, source, stream, type }).slice(1);
+  return sha256(`${before},"data":${data},"objects":${objects},${after}`);
+}
+
+function requireSound(row: EventRow): EventRow {
+  if (hashOf(row) === row.hash) return row;
+  throw damaged(`event ${row.seq} does not match its hash.`);
 }
 
 /** The event in a row, which must still match its hash. */
 export function eventOf(row: EventRow): JournalEvent {
+  const { objects, data } = requireSound(row);
   try {
-    const event = { ...row, objects: JSON.parse(row.objects), data: JSON.parse(row.data) };
-    if (hashOf(event) === row.hash) return event;
+    return { ...row, objects: JSON.parse(objects), data: JSON.parse(data) };
   } catch {
-    // Text that is no longer JSON does not match either.
+    throw damaged(`event ${row.seq} is not JSON.`);
   }
-  throw damaged(`event ${row.seq} does not match its hash.`);
 }
 
 export function* readRows(store: Store, { stream, type, after = 0 }: EventFilter): Generator<EventRow> {
@@ -53,9 +64,9 @@ export function lastEventOf(store: Store, stream: string, type: string): Journal
   return row && eventOf(row);
 }
 
-export function lastEvent(store: Store): JournalEvent | undefined {
+export function lastEvent(store: Store): Link & Pick<EventRow, "at"> | undefined {
   const row = store.db.get<EventRow>("SELECT * FROM events ORDER BY seq DESC LIMIT 1");
-  return row && eventOf(row);
+  return row && requireSound(row);
 }
 
 /** The sequence numbers of a stream's first and last events. */

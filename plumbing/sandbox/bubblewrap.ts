@@ -1,5 +1,5 @@
 import { isWithin } from "../store/files.ts";
-import { FILE_DESCRIPTORS } from "./gate.ts";
+import type { InheritedFiles } from "./descriptors.ts";
 import type { Mount } from "./mount.ts";
 import type { Scratch } from "./scratch.ts";
 import { HOST_NAME } from "./system.ts";
@@ -14,8 +14,30 @@ export function overlayArguments(scratch: Scratch, lower: string, upper: string,
   return ["--overlay-src", lower, "--overlay", upper, scratch.newWorkFolder(), path];
 }
 
-function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): string[] {
+/** The project's own mount, which a workspace makes. */
+export interface ProjectMount {
+  readonly path: string;
+  readonly arguments: readonly string[];
+}
+
+export interface Layout {
+  readonly mounts: readonly Mount[];
+  readonly project: ProjectMount;
+  readonly scratch: Scratch;
+  readonly hasOverlay: boolean;
+}
+
+/** Whether what is made at this path would be the sandbox's own, in memory, and cover nothing. */
+function isInMemory(path: string, { mounts, project }: Layout): boolean {
+  const around = [...mounts, { ...project, kind: "project" }].filter((each) => isWithin(each.path, path));
+  const [_itself, innermost] = around.sort((a, b) => b.path.length - a.path.length);
+  return !innermost || (innermost.kind === "memory" && innermost.path !== path);
+}
+
+/** bubblewrap rereads the mount table for each mount, so nothing is mounted that can simply be made. */
+function mountArguments(mount: Mount, layout: Layout, files: InheritedFiles): string[] {
   const { path } = mount;
+  const { scratch, hasOverlay } = layout;
   switch (mount.kind) {
     case "link":
       return ["--symlink", mount.target, path];
@@ -28,7 +50,7 @@ function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): st
     case "writable":
       return ["--bind", mount.source, path];
     case "text":
-      return ["--ro-bind", scratch.fileHolding(mount.text), path];
+      return ["--perms", "0444", isInMemory(path, layout) ? "--file" : "--ro-bind-data", files.add(mount.text), path];
     case "throwaway": {
       const source = mount.source ?? path;
       if (hasOverlay && mount.isRarelyWritten) return ["--overlay-src", source, "--tmp-overlay", path];
@@ -39,51 +61,11 @@ function mountArguments(mount: Mount, scratch: Scratch, hasOverlay: boolean): st
   }
 }
 
-/** The project's own mount, which a workspace makes. */
-export interface ProjectMount {
-  readonly path: string;
-  readonly arguments: readonly string[];
-}
-
-/** Whether a file made at this path would be the sandbox's own, and in memory. */
-function isInMemory(path: string, mounts: readonly Mount[], project: ProjectMount): boolean {
-  const around = [...mounts, { ...project, kind: "project" }].filter((each) =>
-    each.path !== path && isWithin(each.path, path)
-  );
-  const innermost = around.sort((a, b) => a.path.length - b.path.length).at(-1);
-  const isCovering = mounts.filter((each) => each.path === path).length > 1;
-  return !isCovering && (innermost?.kind ?? "memory") === "memory";
-}
-
 /** Outer paths are mounted before inner ones, so the project may be in the home folder, in `/tmp` or in `/usr`. */
-export function bubblewrapArguments(
-  mounts: readonly Mount[],
-  project: ProjectMount,
-  scratch: Scratch,
-  hasOverlay: boolean,
-): { options: string[]; files: string[] } {
-  const files: string[] = [];
-
-  /** bubblewrap rereads the mount table for each mount, so a text is copied in where it can be. */
-  function argumentsFor(mount: Mount): string[] {
-    const descriptor = FILE_DESCRIPTORS.at(files.length);
-    if (mount.kind !== "text" || !descriptor || !isInMemory(mount.path, mounts, project)) {
-      return mountArguments(mount, scratch, hasOverlay);
-    }
-    files.push(scratch.fileHolding(mount.text));
-    return ["--perms", "0444", "--file", String(descriptor), mount.path];
-  }
-
+export function bubblewrapArguments(layout: Layout, files: InheritedFiles): string[] {
+  const { mounts, project } = layout;
   const devices = [{ path: "/proc", arguments: ["--proc", "/proc"] }, { path: "/dev", arguments: ["--dev", "/dev"] }];
-  const others = mounts.map((mount) => ({ path: mount.path, arguments: argumentsFor(mount) }));
+  const others = mounts.map((mount) => ({ path: mount.path, arguments: mountArguments(mount, layout, files) }));
   const ordered = [...devices, ...others, project].sort((a, b) => a.path.length - b.path.length);
-  const options = [
-    ...ISOLATION,
-    ...ordered.flatMap((mount) => mount.arguments),
-    "--remount-ro",
-    "/",
-    "--chdir",
-    project.path,
-  ];
-  return { options, files };
+  return [...ISOLATION, ...ordered.flatMap((mount) => mount.arguments), "--remount-ro", "/", "--chdir", project.path];
 }

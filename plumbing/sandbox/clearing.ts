@@ -1,23 +1,16 @@
-import { ifPossible } from "../store/files.ts";
-import { cString, libc } from "../worktree/libc.ts";
+import { keepOpen } from "./descriptors.ts";
 import type { Identity } from "./identity.ts";
 import type { Scratch } from "./scratch.ts";
 
-const O_CLOEXEC = 0o2000000;
 /** Past this many, the next process waits, so that what is left on the disk stays bounded. */
 const MOST_BEHIND = 8;
-const ASYNC_CLOSE = { close: { parameters: ["i32"], result: "i32", nonblocking: true } } as const;
-
-let closer: Deno.DynamicLibrary<typeof ASYNC_CLOSE> | undefined;
 
 /**
  * Keeps a sandbox's mounts after its last process has gone, and returns what lets them go. Unmounting an overlay syncs
  * the disk under it, which the dying sandbox would otherwise do before it could be seen to have ended.
  */
 function keepMounts({ pid }: Identity): () => Promise<unknown> {
-  closer ??= ifPossible(() => Deno.dlopen("libc.so.6", ASYNC_CLOSE));
-  const descriptor = closer ? libc()!.open(cString(`/proc/${pid}/ns/mnt`), O_CLOEXEC) : -1;
-  return async () => descriptor >= 0 && await closer!.symbols.close(descriptor);
+  return keepOpen(`/proc/${pid}/ns/mnt`);
 }
 
 /** Clears up after each of many processes while the next ones run. */

@@ -1,8 +1,10 @@
 import { ifPossible } from "../store/files.ts";
 
+let boot: string | undefined;
+
 /** Different after every restart of the machine, where the system can tell. */
 export function bootId(): string {
-  return ifPossible(() => Deno.readTextFileSync("/proc/sys/kernel/random/boot_id").trim()) ?? "unknown";
+  return boot ??= ifPossible(() => Deno.readTextFileSync("/proc/sys/kernel/random/boot_id").trim()) ?? "unknown";
 }
 
 /** Milliseconds since the machine started. Setting the date does not move it, and all processes share it. */

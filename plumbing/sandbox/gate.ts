@@ -1,13 +1,11 @@
-import { concat, decode, encode, shellWord } from "../cli/text.ts";
-import { ifPossible, namesIn } from "../store/files.ts";
-import { libc } from "../worktree/libc.ts";
+import { decode, encode, shellWord } from "../cli/text.ts";
+import { ifPossible } from "../store/files.ts";
+import { InheritedFiles, sealDescriptors } from "./descriptors.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
 import { findCommand } from "./installations.ts";
 
 const READY = "gil-gate-ready\n";
 const START_WITHIN_MS = 60_000;
-const F_SETFD = 2;
-const FD_CLOEXEC = 1;
 
 /**
  * Runs inside the sandbox, and holds the command until the token arrives. bubblewrap's own `--block-fd` would run the
@@ -55,15 +53,7 @@ export interface Running {
 /** bubblewrap gave up before the gate reported. The message is what it said. */
 export class GateFailure extends Error {}
 
-/** A descriptor that gil inherited, such as a lock or a socket, would otherwise reach the command. */
-function sealDescriptors(): void {
-  for (const descriptor of namesIn("/proc/self/fd").map(Number)) {
-    if (descriptor > 2) libc()?.fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  }
-}
-
 function spawn(argv: readonly string[], options: Deno.CommandOptions): Deno.ChildProcess {
-  sealDescriptors();
   const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   return new Deno.Command(argv[0], { args: argv.slice(1), clearEnv: true, ...pipes, ...options }).spawn();
 }
@@ -76,19 +66,19 @@ function kill(child: Deno.ChildProcess): void {
   }
 }
 
-/** What was written before the gate's report, or undefined if the report never came. `giveUp` ends the wait. */
-async function readUntilReady(stdout: ReadableStream<Uint8Array>, giveUp: AbortSignal): Promise<string | undefined> {
+/** Whether the gate reported. `giveUp` ends the wait. */
+async function becomesReady(stdout: ReadableStream<Uint8Array>, giveUp: AbortSignal): Promise<boolean> {
   const reader = stdout.getReader();
   const cancel = (): void => void reader.cancel();
   giveUp.addEventListener("abort", cancel);
   try {
-    let received: Uint8Array = new Uint8Array();
-    while (!giveUp.aborted && !decode(received).endsWith(READY)) {
+    let received = "";
+    while (!giveUp.aborted && !received.endsWith(READY)) {
       const { value } = await reader.read();
-      if (!value) return undefined;
-      received = concat([received, value]);
+      if (!value) return false;
+      received += decode(value);
     }
-    return giveUp.aborted ? undefined : decode(received).slice(0, -READY.length);
+    return !giveUp.aborted;
   } finally {
     giveUp.removeEventListener("abort", cancel);
     reader.releaseLock();
@@ -102,18 +92,9 @@ async function dropUnready(child: Deno.ChildProcess): Promise<void> {
   await Promise.all([child.stdin.close(), child.stdout.cancel(), child.stderr.cancel(), child.status]);
 }
 
-/** The descriptors at which bubblewrap can be given files. A shell can name none above 9. */
-export const FILE_DESCRIPTORS: readonly number[] = [4, 5, 6, 7, 8, 9];
-
-export interface Bubblewrap {
-  readonly command: readonly string[];
-  /** Opened for it, in order, at `FILE_DESCRIPTORS`. */
-  readonly files: readonly string[];
-}
-
 /** Starts bubblewrap with the command held. Call it from the main thread: the sandbox dies with the calling thread. */
 export async function holdInSandbox(
-  { command, files }: Bubblewrap,
+  commandWith: (files: InheritedFiles) => readonly string[],
   argv: readonly string[],
   env: Record<string, string>,
   signal?: AbortSignal,
@@ -122,23 +103,23 @@ export async function holdInSandbox(
   // In a session of its own, Ctrl-C reaches gil alone, and cannot be mistaken for the command's failure. Deno's own way
   // to that, `detached`, copies this whole process first.
   const setsid = findCommand("setsid", ["/usr/bin", "/bin"]);
-  // The outer shell only gives bubblewrap more descriptors, for its report and its files, which Deno.Command cannot.
-  const redirections = files.map((file, index) => `${FILE_DESCRIPTORS[index]}<${shellWord(file)}`);
-  const shell = ["/bin/sh", "-c", `exec "$@" 3>&1 ${redirections.join(" ")}`, "gil"];
-  const outer = [...shell, ...(setsid ? [setsid] : []), ...command, "--info-fd", "3"];
+  using files = new InheritedFiles();
+  const report = files.add("");
+  const outer = [...(setsid ? [setsid] : []), ...commandWith(files), "--info-fd", report];
   const { carriers, unpack } = disguised(env);
   const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "sh", token];
-  const child = spawn([...outer, "--", ...gate, ...argv], { env: carriers, cwd: "/", detached: !setsid });
+  const options = { env: carriers, cwd: "/", detached: !setsid };
+  const child = files.passTo(() => spawn([...outer, "--", ...gate, ...argv], options));
 
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(new GateFailure("it did not start in time")), START_WITHIN_MS);
   const giveUp = AbortSignal.any([patience.signal, ...(signal ? [signal] : [])]);
-  const report = await readUntilReady(child.stdout, giveUp).finally(() => clearTimeout(timer));
+  const isReady = await becomesReady(child.stdout, giveUp).finally(() => clearTimeout(timer));
   if (giveUp.aborted) {
     await dropUnready(child);
     throw giveUp.reason;
   }
-  const info = report ? JSON.parse(report) : {};
+  const info = isReady ? JSON.parse(files.read(report)) : {};
   const identity = identify(info["child-pid"], info["pid-namespace"] ?? null);
 
   async function abandon(): Promise<string> {
@@ -167,6 +148,7 @@ export function holdUnconfined(folder: string, argv: readonly string[], env: Rec
     abandon: () => Promise.resolve(),
     release(): Promise<Running> {
       const command = hasShell ? ["/bin/sh", "-c", LIFELINE, "sh", ...argv] : argv;
+      sealDescriptors();
       const child = spawn(command, { env, cwd: folder, detached: hasShell });
       const { stdout, stderr, status } = child;
       const settle = (): Promise<boolean> => child.stdin.close().then(() => true);

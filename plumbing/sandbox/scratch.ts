@@ -1,6 +1,5 @@
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { ifPossible, lstat, namesIn, removeAll, setMode } from "../store/files.ts";
-import { sha256 } from "../store/id.ts";
 import { tryLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 
@@ -42,23 +41,8 @@ export class Scratch implements Disposable, AsyncDisposable {
     Deno.mkdirSync(this.#folder);
   }
 
-  /** A path at which nothing exists yet. */
-  newPath(): string {
-    return join(this.#folder, String(this.#count++));
-  }
-
-  /** A file for showing read-only. It is shared by every process that wants the same text, and outlives them. */
-  fileHolding(text: string): string {
-    const file = join(dirname(this.#folder), `text-${sha256(text)}`);
-    if (ifPossible(() => Deno.readTextFileSync(file)) === text) return file;
-    const draft = this.newPath();
-    Deno.writeTextFileSync(draft, text);
-    Deno.renameSync(draft, file);
-    return file;
-  }
-
   newFolder(mode: number = 0o755): string {
-    const path = this.newPath();
+    const path = join(this.#folder, String(this.#count++));
     Deno.mkdirSync(path);
     setMode(path, mode);
     return path;

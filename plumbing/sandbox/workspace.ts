@@ -53,16 +53,10 @@ function sandboxed(
 ): Workspace["hold"] {
   const { store, environment } = request;
   const mounts = [...request.mounts ?? environment.mounts, ...attached];
-  return (argv, signal) => {
-    const { options, files } = bubblewrapArguments(
-      mounts,
-      { path: store.root, arguments: project },
-      scratch,
-      hasOverlay,
-    );
-    const command = [...environment.launcher ?? [], environment.bwrap!, ...options];
-    return holdInSandbox({ command, files }, argv, environment.variables, signal);
-  };
+  const layout = { mounts, project: { path: store.root, arguments: project }, scratch, hasOverlay };
+  const program = [...environment.launcher ?? [], environment.bwrap!];
+  return (argv, signal) =>
+    holdInSandbox((files) => [...program, ...bubblewrapArguments(layout, files)], argv, environment.variables, signal);
 }
 
 async function overlay(request: WorkspaceRequest): Promise<Workspace> {

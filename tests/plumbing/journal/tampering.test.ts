@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { auditStore } from "../../../plumbing/journal/audit.ts";
-import { eventOf, hashOf } from "../../../plumbing/journal/read.ts";
+import { hashOf } from "../../../plumbing/journal/read.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { STREAMS } from "../../../porcelain/streams.ts";
 import { project } from "../../support/project.ts";
@@ -44,7 +44,7 @@ for (const [statement, expected] of TAMPERING) {
 
 Deno.test("an event rewritten with a fresh hash breaks the chain, and cannot change its class", async () => {
   using p = await threeSaves();
-  const forged = { ...eventOf(sql(p, "SELECT * FROM events WHERE seq = 2")[0]), class: "claim" };
+  const forged = { ...sql(p, "SELECT * FROM events WHERE seq = 2")[0], class: "claim" };
   sql(p, "UPDATE events SET class = 'claim', hash = ? WHERE seq = 2", hashOf(forged));
   assert.match(problemsIn(p), /event 2: save.made is not a known claim.\nevent 3: it does not follow/);
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import { eventOf, hashOf } from "../../../../plumbing/journal/read.ts";
+import { eventOf } from "../../../../plumbing/journal/read.ts";
+import { digestOf } from "../../../../plumbing/store/digest.ts";
 import { removeAll } from "../../../../plumbing/store/files.ts";
 import { Rig } from "../../../support/faults.ts";
 import { idOf } from "../../../support/store.ts";
@@ -26,7 +27,7 @@ function forge(rig, type, change, { isRelinked = false } = {}) {
   let { prev } = rows[0];
   for (const event of rows.map(eventOf)) {
     if (event.seq === seq) change(event);
-    const hash = hashOf({ ...event, prev });
+    const hash = digestOf({ ...event, prev, hash: undefined });
     const values = [hash, prev, event.type, JSON.stringify(event.data), event.seq];
     rig.sql("UPDATE events SET hash = ?, prev = ?, type = ?, data = ? WHERE seq = ?", ...values);
     prev = hash;

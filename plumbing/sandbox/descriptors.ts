@@ -1,0 +1,76 @@
+import { encode } from "../cli/text.ts";
+import { namesIn } from "../store/files.ts";
+import { cString, O_CLOEXEC } from "../worktree/libc.ts";
+
+const SYMBOLS = {
+  open: { parameters: ["buffer", "i32"], result: "i32" },
+  close: { parameters: ["i32"], result: "i32" },
+  closeInBackground: { name: "close", parameters: ["i32"], result: "i32", nonblocking: true },
+  close_range: { parameters: ["u32", "u32", "i32"], result: "i32", optional: true },
+  fcntl: { parameters: ["i32", "i32", "i32"], result: "i32" },
+  memfd_create: { parameters: ["buffer", "u32"], result: "i32" },
+  pwrite: { parameters: ["i32", "buffer", "u32", "i64"], result: "i32" },
+} as const;
+
+const FIRST_EXTRA = 3;
+const LAST = 2 ** 32 - 1;
+const F_SETFD = 2;
+const FD_CLOEXEC = 1;
+const MFD_CLOEXEC = 1;
+const CLOSE_RANGE_CLOEXEC = 4;
+
+let library: Deno.DynamicLibrary<typeof SYMBOLS> | undefined;
+
+function system(): Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] {
+  return (library ??= Deno.dlopen("libc.so.6", SYMBOLS)).symbols;
+}
+
+/** A descriptor that gil inherited, such as a lock or a socket, would otherwise reach the command. */
+export function sealDescriptors(): void {
+  if (Deno.build.os !== "linux" || system().close_range?.(FIRST_EXTRA, LAST, CLOSE_RANGE_CLOEXEC) === 0) return;
+  // Linux before 5.11.
+  for (const descriptor of namesIn("/proc/self/fd").map(Number)) {
+    if (descriptor >= FIRST_EXTRA) system().fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  }
+}
+
+/** Files in memory for one child to inherit, since `Deno.Command` can give it only the standard three. */
+export class InheritedFiles implements Disposable {
+  readonly #descriptors: number[] = [];
+
+  /** Returns the descriptor's number, which is the same in the child. */
+  add(text: string): string {
+    const [descriptor, bytes] = [system().memfd_create(cString("gil"), MFD_CLOEXEC), encode(text)];
+    if (descriptor >= 0) this.#descriptors.push(descriptor);
+    if (system().pwrite(descriptor, bytes, bytes.length, 0n) !== bytes.length) {
+      throw new Deno.errors.Busy("No more files can be opened for the sandbox");
+    }
+    return String(descriptor);
+  }
+
+  /** What the child has written to one of them. */
+  read(descriptor: string): string {
+    return Deno.readTextFileSync(`/proc/self/fd/${descriptor}`);
+  }
+
+  /** The child that `spawn` starts gets these descriptors and no others, and no later child gets them. */
+  passTo<Child>(spawn: () => Child): Child {
+    sealDescriptors();
+    for (const descriptor of this.#descriptors) system().fcntl(descriptor, F_SETFD, 0);
+    try {
+      return spawn();
+    } finally {
+      sealDescriptors();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    for (const descriptor of this.#descriptors.splice(0)) system().close(descriptor);
+  }
+}
+
+/** Keeps a path open if it can, and returns what closes it without holding up this thread. */
+export function keepOpen(path: string): () => Promise<unknown> {
+  const descriptor = system().open(cString(path), O_CLOEXEC);
+  return async () => descriptor >= 0 && await system().closeInBackground(descriptor);
+}
