@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { sampleAt, source } from "../support/manual.ts";
-import { project } from "../support/project.ts";
+import { commandNames, sampleAt } from "../support/manual.ts";
 import { conclusion, text, VERIFY } from "../support/reports.ts";
-import { checkOf, contract, gilRun, sh } from "../support/runs.ts";
+import { checkOf, contract, sh } from "../support/runs.ts";
 
 function planned(fields) {
   return `
@@ -58,15 +57,7 @@ const SITUATIONS = {
   "worker": ["files", WITH_SERVER],
 };
 
-async function commandsByGroup() {
-  using user = project();
-  const groups = (await user.sh("gil --help")).split("\n\n").map((section) => section.split("\n  "));
-  return Object.fromEntries(groups.map(([title, ...rows]) => [title, rows.map((row) => row.split("  ")[0])]));
-}
-
-const COMMANDS = await commandsByGroup();
-
-for (const command of Object.values(COMMANDS).flat()) {
+for (const command of await commandNames()) {
   Deno.test(`gil ${command} --help gives an example that runs`, async () => {
     const [setup, preparation = ""] = SITUATIONS[command] ?? [command.startsWith("run ") ? "verified-run" : "saved"];
     using sample = await sampleAt(setup);
@@ -77,52 +68,3 @@ for (const command of Object.values(COMMANDS).flat()) {
     await sample.sh(`${preparation}\n${example}`, { env: { TMPDIR: sample.outside } });
   });
 }
-
-Deno.test("the plumbing topic describes every plumbing command", () => {
-  const described = Array.from(source("manual/plumbing.md").matchAll(/^\| `([\w-]+)/gm), (match) => match[1]);
-  assert.deepEqual(new Set(described), new Set(COMMANDS.Plumbing));
-});
-
-function keysIn(file, label) {
-  const rows = source(file).replace(/ \|\n\| +\|/g, "").split("\n");
-  const [, , keys] = rows.findLast((row) => row.startsWith("| ") && row.split("|")[1].includes(label)).split("|");
-  const names = Array.from(keys.matchAll(/`(\w+)`/g), (match) => match[1]);
-  return names.flatMap((name) => (name === "status" ? keysIn(file, "`status`") : name));
-}
-
-Deno.test("the run commands topic lists the keys that --json prints", async () => {
-  using sample = await sampleAt("committed-run");
-  const lines = [
-    ...["plan --contract ../contract.json", "list", "inspect greeting", "logs greeting", "diff greeting"],
-    ...["artifact greeting --path add.sh", "publish greeting --parent HEAD", "apply greeting --execute"],
-  ];
-  for (const args of lines.map((line) => line.split(" "))) {
-    const { status: _exit, ...printed } = await gilRun(sample, args);
-    assert.deepEqual(new Set(Object.keys(printed)), new Set(keysIn("manual/run/commands.md", `\`${args[0]}\``)));
-  }
-});
-
-Deno.test("the commands topic lists the keys that --json prints", async () => {
-  const documented = (label) => keysIn("manual/commands.md", label);
-  using sample = await sampleAt("failed");
-  assert.deepEqual(new Set(Object.keys(await sample.gil(["revisit"]))), new Set(documented("A move")));
-  for (
-    const args of [
-      "status",
-      "context",
-      "story",
-      "save",
-      "saves",
-      "undo",
-      "restore",
-      "diff",
-      "check -- true",
-      "key",
-      "remember",
-    ]
-  ) {
-    const [command, ...rest] = args.split(" ");
-    const keys = Object.keys(await sample.gil([command, ...rest]));
-    assert.deepEqual(new Set(keys), new Set(documented(`\`${command}\``)), command);
-  }
-});

@@ -5,14 +5,10 @@ import { RUNNER_PATTERNS, TEST_PATTERNS } from "../../plumbing/checks/convention
 import { topicNames } from "../../porcelain/view/manual.ts";
 import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
 import { guidanceAt } from "../../porcelain/workflows/experiment/guidance.ts";
-import { DOCUMENTS, source } from "../support/manual.ts";
+import { captured, DOCUMENTS, source } from "../support/manual.ts";
 import { REPOSITORY } from "../support/project.ts";
 
 const TOPICS = topicNames();
-
-function captured(text, pattern) {
-  return Array.from(text.matchAll(pattern), (match) => match[1]);
-}
 
 Deno.test("every refusal names a topic that exists and mentions its code", async () => {
   const files = globSync("{plumbing,porcelain}/**/*.{ts,tsx}", { cwd: REPOSITORY });

@@ -12,6 +12,16 @@ export function source(file) {
 
 export const DOCUMENTS = ["README.md", ...topicNames().map((topic) => `manual/${topic}.md`)];
 
+export function captured(text, pattern) {
+  return Array.from(text.matchAll(pattern), (match) => match[1]);
+}
+
+/** Every command that `gil --help` lists. */
+export async function commandNames() {
+  using user = project();
+  return captured(await user.sh("gil --help"), /^ {2}(\S+(?: \S+)?) {2}/gm);
+}
+
 const SAMPLE = {
   "add.sh": "echo $(($1 - $2))\n",
   "tests/add.sh": 'test "$(sh add.sh 2 3)" = 5 || { echo "2 + 3 is not 5"; exit 1; }\n',
