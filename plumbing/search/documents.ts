@@ -1,11 +1,11 @@
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { openInput, readText } from "../cli/input.ts";
 import { didYouMean } from "../cli/nearest.ts";
-import { encode, quotePath } from "../cli/text.ts";
+import { encode, quotePath, shellWord } from "../cli/text.ts";
 import { append } from "../journal/append.ts";
-import { isWithin, pathFrom, realOrGiven } from "../store/files.ts";
+import { isFolder, isWithin, namesIn, pathFrom, realOrGiven, unlessMissing } from "../store/files.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
-import type { Store } from "../store/store.ts";
+import { ensureStore, openStore, type Place, type Store } from "../store/store.ts";
 import { entryAt } from "../store/tree.ts";
 import { shieldFromGit } from "../worktree/git-shield.ts";
 import { holdsSecret, isSecretName } from "../worktree/left-alone.ts";
@@ -16,6 +16,25 @@ import { isText, LARGEST_TEXT } from "./sections.ts";
 
 export interface DocumentChange extends Document {
   readonly change: "added" | "updated" | "unchanged" | "removed";
+}
+
+function requireFile(path: string, typed: string): void {
+  const shown = quotePath(typed);
+  if (isFolder(path)) {
+    throw refuse("bad-document", `${shown} is a folder.`, `Name its files: gil search --add ${shellWord(typed)}/*`);
+  }
+  if (unlessMissing(() => Deno.statSync(path))) return;
+  if (/^https?:\/\//i.test(typed)) {
+    throw refuse("bad-document", `${shown} is an address, and gil fetches nothing.`, "Save it as text, and add that.");
+  }
+  const advice = isFolder(dirname(path))
+    ? didYouMean(basename(path), namesIn(dirname(path)))
+    : ` There is no folder ${quotePath(dirname(path))} either.`;
+  throw refuse(
+    "bad-document",
+    `There is no file ${quotePath(path)}.${advice}`,
+    "Give --add the paths of text files. To look for words, leave it out: gil search WORDS",
+  );
 }
 
 function readDocument(path: string, typed: string): Uint8Array {
@@ -46,13 +65,15 @@ async function requireNotSearched(store: Store, paths: readonly string[]): Promi
   );
 }
 
-function locate(store: Store, typed: string): string {
-  return realOrGiven(resolve(store.place.folder, typed));
+function locate({ folder }: Place, typed: string): string {
+  return realOrGiven(resolve(folder, typed));
 }
 
 /** Stores copies of outside files, all or none, to be searched from now on. Adding one again updates it. */
-export async function addDocuments(store: Store, typedPaths: readonly string[]): Promise<DocumentChange[]> {
-  const typedByPath = new Map(typedPaths.map((typed) => [locate(store, typed), typed]));
+export async function addDocuments(place: Place, typedPaths: readonly string[]): Promise<DocumentChange[]> {
+  const typedByPath = new Map(typedPaths.map((typed) => [locate(place, typed), typed]));
+  for (const [path, typed] of typedByPath) requireFile(path, typed);
+  using store = ensureStore(place);
   await requireNotSearched(store, [...typedByPath.keys()]);
   if (store.isAtHome) shieldFromGit(store);
   const documents = writeObjects(
@@ -79,13 +100,14 @@ export async function addDocuments(store: Store, typedPaths: readonly string[]):
   });
 }
 
-export function removeDocuments(store: Store, typedPaths: readonly string[]): DocumentChange[] {
+export function removeDocuments(place: Place, typedPaths: readonly string[]): DocumentChange[] {
+  using store = openStore(place);
   return store.db.write(() => {
     const held = new Map(documentsIn(store).map((document) => [document.path, document]));
     const documents = typedPaths.map((typed) => {
-      const document = held.get(resolve(store.place.folder, typed)) ?? held.get(locate(store, typed));
+      const document = held.get(resolve(place.folder, typed)) ?? held.get(locate(place, typed));
       if (document) return document;
-      const advice = didYouMean(locate(store, typed), [...held.keys()]);
+      const advice = didYouMean(locate(place, typed), [...held.keys()]);
       throw refuse(
         "no-document",
         `${quotePath(typed)} was not added.${advice}`,

@@ -2,7 +2,7 @@ import type { Command, Context } from "../../../plumbing/cli/command.ts";
 import { indent, listPaths, quotePath } from "../../../plumbing/cli/text.ts";
 import { documentsIn } from "../../../plumbing/search/events.ts";
 import { DEFAULT_LIMIT, type Hit, prepareSearch, type SearchResult } from "../../../plumbing/search/search.ts";
-import { ensureStore, findStore, openStore } from "../../../plumbing/store/store.ts";
+import { ensureStore, findStore } from "../../../plumbing/store/store.ts";
 
 const MODES = ["add", "remove", "list"];
 const SOURCE_NOTES = { file: "", document: "  (added document)", report: "  (a claim)" };
@@ -38,8 +38,7 @@ async function find({ args, place, out, err }: Context): Promise<void> {
 
 async function changeDocuments({ args, place, out }: Context): Promise<void> {
   const { addDocuments, removeDocuments } = await import("../../../plumbing/search/documents.ts");
-  using store = args.has("add") ? ensureStore(place) : openStore(place);
-  const documents = await (args.has("add") ? addDocuments : removeDocuments)(store, args.operands);
+  const documents = await (args.has("add") ? addDocuments : removeDocuments)(place, args.operands);
   const lines = documents.map(({ change, path }) => `${CHANGE_WORDS[change]} ${quotePath(path)}`);
   out.result({ documents }, () => lines.join("\n"));
 }

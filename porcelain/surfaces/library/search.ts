@@ -2,7 +2,7 @@ import * as knowledge from "../../../plumbing/search/documents.ts";
 import type { DocumentChange } from "../../../plumbing/search/documents.ts";
 import { type Document, documentsIn } from "../../../plumbing/search/events.ts";
 import { type Hit, prepareSearch, type SearchOptions, type SearchResult } from "../../../plumbing/search/search.ts";
-import { ensureStore, findStore, openStore } from "../../../plumbing/store/store.ts";
+import { ensureStore, findStore } from "../../../plumbing/store/store.ts";
 import { at } from "./at.ts";
 
 export type { Document, DocumentChange, Hit, SearchOptions, SearchResult };
@@ -17,17 +17,11 @@ export function search(folder: string, words: string, options?: SearchOptions): 
 
 /** Relative paths start at `folder`. */
 export function addDocuments(folder: string, paths: readonly string[]): Promise<{ documents: DocumentChange[] }> {
-  return at(folder, async (place) => {
-    using store = ensureStore(place);
-    return { documents: await knowledge.addDocuments(store, paths) };
-  });
+  return at(folder, async (place) => ({ documents: await knowledge.addDocuments(place, paths) }));
 }
 
 export function removeDocuments(folder: string, paths: readonly string[]): Promise<{ documents: DocumentChange[] }> {
-  return at(folder, (place) => {
-    using store = openStore(place);
-    return { documents: knowledge.removeDocuments(store, paths) };
-  });
+  return at(folder, (place) => ({ documents: knowledge.removeDocuments(place, paths) }));
 }
 
 export function listDocuments(folder: string): Promise<{ documents: Document[] }> {

@@ -40,7 +40,9 @@ Deno.test("a document that cannot be added is refused, and so are those given wi
     "../notes": /secret/,
     "../a.bin": /not text/,
     "../wide.txt": /not UTF-8/,
-    "../missing": /No such file/,
+    "../god.txt": /There is no file .*god.txt. Did you mean good.txt\?/,
+    "../no/such": /no folder .*\/no either/,
+    "https://example.com/guide": /gil fetches nothing/,
     "../home": /folder/,
     "own.txt": /one of the project's files/,
   };
@@ -56,4 +58,10 @@ Deno.test("an ignored file of the project can be added", async () => {
   await addDocuments(user.root, ["vendor/api.md"]);
   const { hits } = await search(user.root, "needle");
   assert.deepEqual(hits.map(({ source, path }) => [source, path]), [["document", join(user.root, "vendor/api.md")]]);
+});
+
+Deno.test("a missing document is refused before a store is made", async () => {
+  using user = project();
+  await assert.rejects(addDocuments(user.root, ["parse", "date"]), { code: "bad-document", hint: /leave it out/ });
+  assert.equal(user.has(".gil"), false);
 });
