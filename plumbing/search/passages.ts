@@ -7,7 +7,7 @@ const CONTEXT_LINES = 2;
 const NEARBY = 0.6;
 const WHOLE_PHRASE = 1.25;
 const DEFINITION = 1.15;
-const NEWLINE = 0x0a;
+const SIEVE_SIZE = 1 << 12;
 /** A longer line is taken in pieces, so that minified code does not fill the screen. */
 const PIECE = /[^]{1,400}$|[^]{200,400}[^\p{L}\p{N}_]|[^]{1,400}/gu;
 const LONGEST_PIECE = 400;
@@ -23,87 +23,106 @@ export interface Passage {
   readonly score: number;
 }
 
-interface Piece {
-  readonly line: number;
-  readonly text: string;
-  readonly isWholeLine: boolean;
+/** A text's lines, with each long one in several pieces. */
+interface Pieces {
+  readonly texts: readonly string[];
+  /** The number of the line that a piece is from. */
+  lineOf(at: number): number;
 }
 
-/** How well some text matches each of the query's clues. */
-type Likenesses = number[];
+/** A clue, as found in a piece. */
+interface Match {
+  readonly at: number;
+  readonly clue: number;
+  readonly likeness: number;
+}
 
-function piecesOf(text: string, firstLine: number): Piece[] {
-  return text.replace(/^\ufeff|\r?\n$/g, "").split(/\r?\n/).flatMap((line, index): Piece | Piece[] => {
-    if (line.length <= LONGEST_PIECE) return { line: firstLine + index, text: line, isWholeLine: true };
-    return line.match(PIECE)!.map((piece) => ({ line: firstLine + index, text: piece, isWholeLine: false }));
-  });
+interface Scored {
+  readonly at: number;
+  readonly score: number;
+}
+
+function piecesOf(text: string, firstLine: number): Pieces {
+  const lines = text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n").split("\n");
+  if (lines.length > 1 && lines.at(-1) === "") lines.pop();
+  if (lines.every(({ length }) => length <= LONGEST_PIECE)) return { texts: lines, lineOf: (at) => firstLine + at };
+  const cut = lines.map((line) => (line.length <= LONGEST_PIECE ? [line] : line.match(PIECE)!));
+  const numbers = cut.flatMap((pieces, index) => pieces.map(() => firstLine + index));
+  return { texts: cut.flat(), lineOf: (at) => numbers[at] };
 }
 
 /** Finds a query's passages in text. It compares the terms themselves, so a clash of hashes is never a hit. */
 export class PassageFinder {
   readonly #wanted: Map<number, { hash: number; bytes: Uint8Array; likeness: number; clue: number }[]>;
+  /** Marks the low bits of the wanted hashes, which rules out nearly every term of a text more quickly than the map. */
+  readonly #sieve = new Uint8Array(SIEVE_SIZE);
+  /** Each clue's best likeness so far, while a score is added up. */
+  readonly #best: Float64Array;
 
   constructor(private readonly query: Query, private readonly worths: readonly number[]) {
     const terms = query.clues.flatMap(({ terms }, clue) =>
       terms.map((term) => ({ ...term, bytes: encode(term.text), clue }))
     );
     this.#wanted = Map.groupBy(terms, ({ hash }) => hash);
+    for (const { hash } of terms) this.#sieve[hash & (SIEVE_SIZE - 1)] = 1;
+    this.#best = new Float64Array(worths.length);
   }
 
   /** What the words of a path are worth. */
   scoreOf(path: string): number {
-    const [likenesses = []] = this.#matchLines([path.replaceAll("\n", " ")]).values();
-    return this.#isHit(likenesses) ? this.#sum(likenesses) : 0;
+    return this.#scoreHits(this.#matchesIn([path.replaceAll("\n", " ")])).at(0)?.score ?? 0;
   }
 
   /** The best passages that do not overlap, best first. */
   passagesIn(text: string, firstLine: number, most: number): Passage[] {
     const pieces = piecesOf(text, firstLine);
-    const matched = this.#matchLines(pieces.map((piece) => piece.text));
-    const scored = [...matched].filter(([, own]) => this.#isHit(own))
-      .map(([at]) => ({ at, score: this.#scoreAt(matched, at) * this.#emphasis(pieces[at].text) }));
+    const scored = contenders(this.#scoreHits(this.#matchesIn(pieces.texts)), most)
+      .map(({ at, score }) => ({ at, score: score * this.#emphasis(pieces.texts[at]) }));
 
-    const chosen: typeof scored = [];
+    const chosen: Scored[] = [];
     for (const next of scored.sort((a, b) => b.score - a.score || a.at - b.at)) {
       if (chosen.length === most) break;
       if (chosen.every(({ at }) => Math.abs(at - next.at) > 2 * CONTEXT_LINES)) chosen.push(next);
     }
-    return chosen.map(({ at, score }) => passageAround(pieces, at, score));
+    return chosen.map((each) => passageAround(pieces, each));
   }
 
-  #matchLines(lines: readonly string[]): Map<number, Likenesses> {
-    const bytes = encode(foldText(lines.join("\n")));
-    const matched = new Map<number, Likenesses>();
-    let line = 0;
-    let lineEnd = bytes.indexOf(NEWLINE);
-    eachTerm(bytes, (hash, start, end) => {
-      const terms = this.#wanted.get(hash);
-      if (!terms) return;
-      for (; lineEnd >= 0 && lineEnd < start; line++) lineEnd = bytes.indexOf(NEWLINE, lineEnd + 1);
-      for (const { likeness, clue, bytes: term } of terms) {
-        if (!spells(bytes, start, end, term)) continue;
-        const likenesses = matched.get(line) ?? this.worths.map(() => 0);
-        likenesses[clue] = Math.max(likenesses[clue], likeness);
-        matched.set(line, likenesses);
+  /** In the order of the pieces. */
+  #matchesIn(texts: readonly string[]): Match[] {
+    const bytes = encode(foldText(texts.join("\n")));
+    const sieve = this.#sieve;
+    const matches: Match[] = [];
+    eachTerm(bytes, (hash, start, end, _isCompound, at) => {
+      if (sieve[hash & (SIEVE_SIZE - 1)] === 0) return;
+      for (const { likeness, clue, bytes: term } of this.#wanted.get(hash) ?? []) {
+        if (spells(bytes, start, end, term)) matches.push({ at, clue, likeness });
       }
     });
-    return matched;
+    return matches;
   }
 
-  #isHit(likenesses: Likenesses): boolean {
-    return likenesses.some((likeness, clue) => likeness > 0 && this.query.clues[clue].isEnough);
-  }
-
-  #sum(likenesses: Likenesses): number {
-    return likenesses.reduce((sum, likeness, clue) => sum + likeness * this.worths[clue], 0);
-  }
-
-  #scoreAt(matched: ReadonlyMap<number, Likenesses>, at: number): number {
-    const best = [...matched.get(at)!];
-    for (let near = at - CONTEXT_LINES; near <= at + CONTEXT_LINES; near++) {
-      matched.get(near)?.forEach((likeness, clue) => (best[clue] = Math.max(best[clue], NEARBY * likeness)));
+  /** A score for each piece that is a hit. */
+  #scoreHits(matches: readonly Match[]): Scored[] {
+    const hits: Scored[] = [];
+    let [first, end] = [0, 0];
+    for (const { at, clue } of matches) {
+      if (!this.query.clues[clue].isEnough || hits.at(-1)?.at === at) continue;
+      while (matches[first].at < at - CONTEXT_LINES) first++;
+      while (end < matches.length && matches[end].at <= at + CONTEXT_LINES) end++;
+      hits.push({ at, score: this.#scoreAt(at, matches.slice(first, end)) });
     }
-    return this.#sum(best);
+    return hits;
+  }
+
+  /** Each clue counts once, and for less if it is only in a line nearby. */
+  #scoreAt(at: number, near: readonly Match[]): number {
+    const best = this.#best.fill(0);
+    for (const match of near) {
+      best[match.clue] = Math.max(best[match.clue], match.likeness * (match.at === at ? 1 : NEARBY));
+    }
+    let score = 0;
+    for (let clue = 0; clue < best.length; clue++) score += best[clue] * this.worths[clue];
+    return score;
   }
 
   #emphasis(line: string): number {
@@ -112,19 +131,29 @@ export class PassageFinder {
   }
 }
 
-function passageAround(pieces: readonly Piece[], at: number, score: number): Passage {
+/** The hits that could be among `most` passages, however much emphasis they get and the better ones do not. */
+function contenders(hits: readonly Scored[], most: number): Scored[] {
+  const mostOverlapping = 4 * CONTEXT_LINES + 1;
+  const scores = Float64Array.from(hits.map(({ score }) => score)).sort();
+  const least = scores.at(-1 - (most - 1) * mostOverlapping) ?? 0;
+  return hits.filter(({ score }) => score * WHOLE_PHRASE * DEFINITION >= least);
+}
+
+function passageAround({ texts, lineOf }: Pieces, { at, score }: Scored): Passage {
+  const isWholeLine = (piece: number): boolean =>
+    piece in texts && lineOf(piece - 1) !== lineOf(piece) && lineOf(piece + 1) !== lineOf(piece);
   const joins = (other: number): boolean =>
-    pieces[at].isWholeLine && pieces[other]?.isWholeLine && Math.abs(other - at) <= CONTEXT_LINES;
+    isWholeLine(at) && isWholeLine(other) && Math.abs(other - at) <= CONTEXT_LINES;
   let [first, last] = [at, at];
   while (joins(first - 1)) first--;
   while (joins(last + 1)) last++;
-  while (first < at && pieces[first].text.trim() === "") first++;
-  while (last > at && pieces[last].text.trim() === "") last--;
-  const text = pieces.slice(first, last + 1).map((piece) => piece.text).join("\n");
-  return { line: pieces[at].line, start: pieces[first].line, end: pieces[last].line, text, score };
+  while (first < at && texts[first].trim() === "") first++;
+  while (last > at && texts[last].trim() === "") last--;
+  const text = texts.slice(first, last + 1).join("\n");
+  return { line: lineOf(at), start: lineOf(first), end: lineOf(last), text, score };
 }
 
 /** What is shown of a file that matches by its name alone. */
 export function openingOf(text: string): Passage {
-  return passageAround(piecesOf(text, 1), 0, 0);
+  return passageAround(piecesOf(text, 1), { at: 0, score: 0 });
 }

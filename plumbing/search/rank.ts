@@ -26,8 +26,8 @@ export interface Hit extends Passage {
   readonly event: number | null;
 }
 
-function hitsIn(store: Store, finder: PassageFinder, candidate: Candidate): Hit[] {
-  const bytes = readSection(store, candidate, candidate);
+async function hitsIn(store: Store, finder: PassageFinder, candidate: Candidate): Promise<Hit[]> {
+  const bytes = await readSection(store, candidate);
   if (!bytes) return [];
   const { kind: source, hash: version, event } = candidate;
   const [text, path] = [decode(bytes), pathOf(candidate)];
@@ -55,11 +55,11 @@ function withNamedFileFirst(hits: readonly Hit[], { phrase }: Query): Hit[] {
   return hits.map((hit) => (isNamed(hit) ? { ...hit, score: hit.score + best } : hit));
 }
 
-export function rankPassages(store: Store, index: IndexFile, query: Query, limit: number): Hit[] {
+export async function rankPassages(store: Store, index: IndexFile, query: Query, limit: number): Promise<Hit[]> {
   const { candidates, worths } = shortlist(index, query, Math.max(FEWEST_READ, 2 * limit));
   const finder = new PassageFinder(query, worths);
-  const found = candidates.flatMap((candidate) => hitsIn(store, finder, candidate));
-  const hits = withNamedFileFirst(found, query).sort(bestFirst);
+  const found = await Promise.all(candidates.map((candidate) => hitsIn(store, finder, candidate)));
+  const hits = withNamedFileFirst(found.flat(), query).sort(bestFirst);
   const bySource = Map.groupBy(hits, ({ source, path }) => `${source} ${path}`);
   const spread = [...bySource.values()].flatMap((own) =>
     own.map((hit, rank) => ({ ...hit, score: Number((hit.score * REPEAT ** rank).toPrecision(4)) }))

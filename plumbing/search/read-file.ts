@@ -4,7 +4,9 @@ import { type IndexedSection, isText, LARGEST_TEXT, SectionCutter, sectionsOf } 
 
 const WINDOW_BYTES = 1 << 20;
 
-function readRange(file: Deno.FsFile, bytes: Uint8Array): Uint8Array {
+type Bytes = Uint8Array<ArrayBuffer>;
+
+function readRange(file: Deno.FsFile, bytes: Bytes): Bytes {
   let size = 0;
   while (size < bytes.length) {
     const count = file.readSync(bytes.subarray(size));
@@ -18,20 +20,28 @@ function readRange(file: Deno.FsFile, bytes: Uint8Array): Uint8Array {
  * Part of a working file, if it still has this hash. The hash comes from a scan, so whatever has since been put in the
  * file's place, a secret or a link out of the project included, is never taken for it.
  */
-export function readVerified(path: string, start: number, size: number, digest: ObjectId): Uint8Array | undefined {
+export async function readVerified(
+  path: string,
+  start: number,
+  size: number,
+  digest: ObjectId,
+): Promise<Uint8Array | undefined> {
   const bytes = ifPossible(() => {
     using file = Deno.openSync(path);
     file.seekSync(start, Deno.SeekMode.Start);
     return readRange(file, new Uint8Array(size));
   });
-  return bytes && sha256(bytes) === digest ? bytes : undefined;
+  if (!bytes) return undefined;
+  // Not `sha256`, whose module takes longer to load than all the rest of a search.
+  const actual = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return actual.toHex() === digest ? bytes : undefined;
 }
 
 export type Analysis = readonly IndexedSection[] | "too-large" | "changed";
 
-let buffer: Uint8Array | undefined;
+let buffer: Bytes | undefined;
 
-function analyseLong(file: Deno.FsFile, window: Uint8Array, id: ObjectId): Analysis {
+function analyseLong(file: Deno.FsFile, window: Bytes, id: ObjectId): Analysis {
   if (file.statSync().size > LARGEST_TEXT) return "too-large";
   const [cutter, whole] = [new SectionCutter(), hasher()];
   whole.update(window);

@@ -11,7 +11,8 @@ export function readKept(store: Store, { kind, hash, event }: Source): Uint8Arra
 }
 
 /** The index holds no text. Undefined if a file has changed since the scan. */
-export function readSection(store: Store, source: Source, { start, size, digest }: Section): Uint8Array | undefined {
+export async function readSection(store: Store, source: Source & Section): Promise<Uint8Array | undefined> {
+  const { start, size, digest } = source;
   if (source.kind !== "file") return readKept(store, source).subarray(start, start + size);
-  return readVerified(join(store.root, pathOf(source)), start, size, digest ?? source.hash);
+  return await readVerified(join(store.root, pathOf(source)), start, size, digest ?? source.hash);
 }

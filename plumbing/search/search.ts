@@ -6,6 +6,7 @@ import { shieldFromGit } from "../worktree/git-shield.ts";
 import type { VersionCounts } from "./events.ts";
 import { fillPending } from "./fill.ts";
 import { followSources } from "./follow.ts";
+import { filesHolding } from "./holders.ts";
 import { IndexFile } from "./index-file.ts";
 import { parseQuery } from "./query.ts";
 import { type Hit, rankPassages } from "./rank.ts";
@@ -50,9 +51,10 @@ function skippedIn(store: Store, index: IndexFile): Skipped[] {
   });
 }
 
+/** First brings the index up to date, touching only what changed, and journals the versions. */
 async function withCurrentIndex<Result>(
   store: Store,
-  use: (index: IndexFile, update: IndexUpdate) => Result,
+  use: (index: IndexFile, update: IndexUpdate) => Promise<Result> | Result,
 ): Promise<Result> {
   using _lock = await acquireLock(store.kept("search-lock"), store.place, PATIENCE_MS);
   if (store.isAtHome) shieldFromGit(store);
@@ -63,7 +65,7 @@ async function withCurrentIndex<Result>(
     using index = IndexFile.open(path);
     const counts = await followSources(store, index);
     const indexed = await fillPending(store, index);
-    return use(index, { ...counts, indexed, skipped: skippedIn(store, index) });
+    return await use(index, { ...counts, indexed, skipped: skippedIn(store, index) });
   }
 
   try {
@@ -76,9 +78,9 @@ async function withCurrentIndex<Result>(
   }
 }
 
-/** Brings the index up to date, touching only what changed, and journals the versions. */
-export function updateIndex(store: Store): Promise<IndexUpdate> {
-  return withCurrentIndex(store, (_index, update) => update);
+/** The paths of the files that may have this text as whole words, in any letter case. No other file does. */
+export function filesWithWords(store: Store, text: string): Promise<string[]> {
+  return withCurrentIndex(store, (index) => filesHolding(index, text));
 }
 
 /** Checks a request before anything is made for it, and gives the function that answers it. */
@@ -89,7 +91,10 @@ export function prepareSearch(words: string, options: SearchOptions = {}): (stor
   }
   const query = parseQuery(words);
   return (store) =>
-    withCurrentIndex(store, (index, update) => ({ hits: rankPassages(store, index, query, limit), index: update }));
+    withCurrentIndex(
+      store,
+      async (index, update) => ({ hits: await rankPassages(store, index, query, limit), index: update }),
+    );
 }
 
 /** The passages that match best, from the project's files as they are now, its documents and its Reports. */

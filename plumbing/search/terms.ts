@@ -1,6 +1,7 @@
 import { decode, encode } from "../cli/text.ts";
 
 const [OTHER, JOINER, DIGIT, LOWER, UPPER] = [0, 1, 2, 3, 4];
+const NEWLINE = 0x0a;
 const FNV_START = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 
@@ -15,8 +16,8 @@ function classOf(byte: number): number {
 const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => classOf(byte));
 const LOWERED = CLASSES.map((kind, byte) => (kind === UPPER ? byte + 0x20 : byte));
 
-/** Is given a term's hash and the span that spells it. A compound is several parts of one name. */
-export type TermVisitor = (hash: number, start: number, end: number, isCompound: boolean) => void;
+/** Is given a term's hash, the span that spells it, and its line from 0. A compound is several parts of one name. */
+export type TermVisitor = (hash: number, start: number, end: number, isCompound: boolean, line: number) => void;
 
 /**
  * Visits the terms of folded text. `parseHTTPDate` has the parts `parse`, `http` and `date`, the neighbours `parsehttp`
@@ -25,6 +26,7 @@ export type TermVisitor = (hash: number, start: number, end: number, isCompound:
  */
 export function eachTerm(text: Uint8Array, visit: TermVisitor): void {
   const length = text.length;
+  let line = 0;
   let previous = 0;
   let previousStart = -1;
   let whole = FNV_START;
@@ -35,7 +37,7 @@ export function eachTerm(text: Uint8Array, visit: TermVisitor): void {
     let kind = CLASSES[text[at]];
     if (kind < DIGIT) {
       if (kind === OTHER) previousStart = -1;
-      at++;
+      if (text[at++] === NEWLINE) line++;
       continue;
     }
 
@@ -54,13 +56,13 @@ export function eachTerm(text: Uint8Array, visit: TermVisitor): void {
       if (kind === UPPER && (kindBefore === LOWER || (at + 1 < length && CLASSES[text[at + 1]] === LOWER))) break;
     }
 
-    visit(part, start, at, false);
-    if (previousStart >= 0) visit(pair, previousStart, at, true);
+    visit(part, start, at, false, line);
+    if (previousStart >= 0) visit(pair, previousStart, at, true, line);
     previous = part;
     previousStart = start;
     partsInWhole++;
     if (kind >= DIGIT) continue;
-    if (partsInWhole > 2) visit(whole, wholeStart, at, true);
+    if (partsInWhole > 2) visit(whole, wholeStart, at, true, line);
     whole = FNV_START;
     partsInWhole = 0;
   }

@@ -2,8 +2,7 @@
  * What FTS5 is given: for each distinct term of a text, one token made of the term's hash and its weight there. So the
  * index needs no positions and no counts, holds none of a file's words, and ranks alike whatever was in it before.
  */
-import { isAscii } from "node:buffer";
-import { decode, encode } from "../cli/text.ts";
+import { decode, decodeExactly, encode } from "../cli/text.ts";
 import { foldText } from "./fold.ts";
 import { eachTerm } from "./terms.ts";
 
@@ -37,7 +36,8 @@ export function tokenFor(hash: number, step: number): string {
 
 /** The bytes that `eachTerm` takes. */
 function folded(bytes: Uint8Array): Uint8Array {
-  return isAscii(bytes) ? bytes : encode(foldText(decode(bytes)));
+  const isAscii = decodeExactly(bytes)?.length === bytes.length;
+  return isAscii ? bytes : encode(foldText(decode(bytes)));
 }
 
 /** The tokens of at most one section, with spaces between them. */

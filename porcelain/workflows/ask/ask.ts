@@ -2,7 +2,6 @@ import { asRefusal } from "../../../plumbing/cli/failure.ts";
 import { chooseProvider, noticeOf } from "../../../plumbing/model/choose-provider.ts";
 import type { ModelOptions } from "../../../plumbing/model/options.ts";
 import { presentFiles } from "../../../plumbing/search/present-files.ts";
-import { updateIndex } from "../../../plumbing/search/search.ts";
 import { ifPossible } from "../../../plumbing/store/files.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 import { type Answer, wordAnswer } from "../../view/answer.ts";
@@ -57,8 +56,6 @@ function answerOf(turn: Turn, evidence: Evidence, gates: Gates, { draft, citatio
 async function takeTurn(turn: Turn): Promise<Answer> {
   const { store } = turn;
   await turn.anchor();
-  // An external provider's index would be made from nothing and thrown away, so that waits until it is searched.
-  if (turn.hasPast) await updateIndex(store);
   const evidence = new Evidence(turn, new ProjectFiles(store.root, await presentFiles(store)));
   const gates = new Gates(turn, evidence);
   const checked = await gates.pass();

@@ -45,13 +45,13 @@ export class ProjectFiles {
     }
   }
 
-  text({ path, entry }: Found): string {
+  async text({ path, entry }: Found): Promise<string> {
     const shown = quotePath(path || ".");
     if (entry.kind !== "file") throw new ToolFailure(`${shown} is a ${entry.kind}`);
     const absolute = join(this.root, path);
     const info = ifPossible(() => Deno.lstatSync(absolute));
     if (info && info.size > LARGEST_TEXT_FILE) throw new ToolFailure(`${shown} is too large to read`);
-    const bytes = info?.isFile ? readVerified(absolute, 0, info.size, entry.id) : undefined;
+    const bytes = info?.isFile ? await readVerified(absolute, 0, info.size, entry.id) : undefined;
     if (!bytes) throw new ToolFailure(`${shown} changed after the question was asked`);
     const text = textOf(bytes);
     if (text === undefined) throw new ToolFailure(`${shown} is not UTF-8 text`);

@@ -3,10 +3,11 @@ import { counted } from "../../../plumbing/cli/text.ts";
 import type { ReadCall } from "../../../plumbing/model/nodes/gather.ts";
 import { type Hit, searchKnowledge } from "../../../plumbing/search/search.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { listFiles, readLines, searchText } from "./file-tools.ts";
+import { listFiles, readLines } from "./file-tools.ts";
 import { readHistory } from "./history.ts";
 import { numbered, type Passage, type Result, takePassages, ToolFailure } from "./passages.ts";
 import type { ProjectFiles } from "./project-files.ts";
+import { searchText } from "./text-search.ts";
 
 const HITS_SHOWN = 6;
 
@@ -44,7 +45,7 @@ function perform(reach: Reach, call: ReadCall): Promise<Result> | Result {
     case "list":
       return listFiles(files, files.find(call.path ?? "."), room);
     case "search":
-      return searchText(files, files.find(call.path ?? "."), room, call.text.trim());
+      return searchText(reach, files.find(call.path ?? "."), call.text.trim());
     case "search-knowledge":
       return searchIndex(reach, call.words);
     case "history":

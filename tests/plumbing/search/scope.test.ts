@@ -27,7 +27,7 @@ Deno.test("only text that a snapshot would hold is searched", async () => {
   assert.deepEqual(await places(user, "needle"), []);
 });
 
-Deno.test("a file that was replaced after the scan is not read", () => {
+Deno.test("a file that was replaced after the scan is not read", async () => {
   using user = project({ "a.txt": "as scanned\n" });
   const id = sha256("as scanned\n");
   assert.equal(analyseFile(user.path("a.txt"), id).length, 1);
@@ -36,7 +36,7 @@ Deno.test("a file that was replaced after the scan is not read", () => {
   Deno.removeSync(user.path("a.txt"));
   Deno.symlinkSync("../private", user.path("a.txt"));
   assert.equal(analyseFile(user.path("a.txt"), id), "changed");
-  assert.equal(readVerified(user.path("a.txt"), 0, 11, id), undefined);
+  assert.equal(await readVerified(user.path("a.txt"), 0, 11, id), undefined);
   assert.equal(analyseFile(user.path("gone.txt"), id), "changed");
 });
 

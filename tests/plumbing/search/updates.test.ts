@@ -92,13 +92,13 @@ Deno.test("a first index shows progress, and one that is killed is carried on by
   using user = project(Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`${index}.txt`, text(index)])));
   const plumbing = new URL("../../../plumbing/", import.meta.url);
   const script = `
-    import { updateIndex } from "${plumbing}search/search.ts";
+    import { searchKnowledge } from "${plumbing}search/search.ts";
     import { ensureStore } from "${plumbing}store/store.ts";
     function progress(activity) {
       if (activity === "Indexing files: 100 of 400") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100);
       if (activity === "Indexing files: 300 of 400") Deno.kill(Deno.pid, "SIGKILL");
     }
-    await updateIndex(ensureStore({ folder: ${JSON.stringify(user.root)}, source: "library", progress }));`;
+    await searchKnowledge(ensureStore({ folder: ${JSON.stringify(user.root)}, source: "library", progress }), "any");`;
   const { signal } = await new Deno.Command(Deno.execPath(), { args: ["eval", script] }).output();
   assert.equal(signal, "SIGKILL");
 

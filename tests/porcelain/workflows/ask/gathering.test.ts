@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { next } from "../../../../porcelain/mod.ts";
-import { ADD, asked, calls, DONE, draft, journalOf, PERMIT, reject } from "../../../support/answers.ts";
+import { ADD, asked, calls, CITE_ADD, DONE, draft, journalOf, PERMIT, reject } from "../../../support/answers.ts";
 import { project } from "../../../support/project.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
 import { checkOf, started } from "../../../support/runs.ts";
@@ -119,4 +119,28 @@ Deno.test("an answer can cite a run's facts and an experiment's Report, and revi
     assert.match(prompt, /no greeting/);
     assert.doesNotMatch(prompt, /What should change/);
   }
+});
+
+Deno.test("among very many files, the index is made only for a search, which reads those that have the words", async () => {
+  const crowd = Object.fromEntries(Array.from({ length: 1001 }, (_, index) => [`crowd/${index}`, "the date\n"]));
+  const holders = {
+    "a.js": "tryParseDateOf(\n",
+    "b.js": "PARSEDATEOF(\n",
+    "c.md": "설정파일을\n",
+    "few/d": "reparsed\n",
+  };
+  using sample = project({ ...ADD, ...crowd, ...holders });
+  await asked(sample, "What is add.sh?", [draft("It subtracts.", CITE_ADD), PERMIT]);
+  assert.equal(sample.has(".gil/cache/search.db"), false);
+
+  const search = (text, path) => calls("search", { text, path });
+  const first = [search("parseDateOf("), search("파일"), search("parse", "few")];
+  const { answer } = await asked(sample, "Where?", [...first, reject("More."), search("date the"), DONE, ...END]);
+  const rest = "; the other text files could have it only inside a longer word";
+  assert.deepEqual(answer.tools, [
+    `search: "parseDateOf(" is on 2 lines of the 2 text files searched in .${rest}`,
+    `search: "파일" is on 1 line of the 1 text file searched in .${rest}`,
+    'search: "parse" is on 1 line of the 1 text file searched in few',
+    'search: "date the" is on 0 lines of the 1000 text files searched in .; 1 more file may have it',
+  ]);
 });
