@@ -32,6 +32,10 @@ jobs:
         run: |
           echo 0 > /proc/sys/kernel/apparmor_restrict_unprivileged_userns
           git config --global --add safe.directory "$PWD"
+      # The live tests install Ollama with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
       - if: github.ref_type == 'tag'
         run: npx -y deno@2.9.6 task test:install
