@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { decode } from "../../plumbing/cli/text.ts";
 import { readEvents } from "../../plumbing/journal/read.ts";
-import { openStore } from "../../plumbing/store/store.ts";
 import { ask } from "../../porcelain/surfaces/library/ask.ts";
 import { scriptedOllama } from "./ollama.ts";
+import { storeAt } from "./store.ts";
 
 export const ADD = { "add.sh": "# Adds two numbers.\necho $(($1 - $2))\n" };
 export const CITE_ADD = { path: "add.sh", start: 2, end: 2, quote: "$1 - $2" };
@@ -51,7 +51,7 @@ export async function asked(sample, question, script, options) {
 
 /** Every event, each with the text of the objects that it lists. */
 export function journalOf(sample) {
-  using store = openStore({ folder: sample.root, source: "library" });
+  using store = storeAt(sample.root);
   const textOf = (id) => (store.objects.isForgotten(id) ? "" : decode(store.objects.read(id)));
   return Array.from(readEvents(store), (event) => ({ ...event, text: event.objects.map(textOf).join("\n") }));
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { namesIn, removeAll } from "../../plumbing/store/files.ts";
 import { Rig, WRITERS } from "./faults.ts";
-import { until } from "./sandbox.ts";
+import { until } from "./until.ts";
 
 const PARALLEL = ["left", "right"];
 

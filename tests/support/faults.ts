@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { publicKeyOf } from "../../plumbing/evidence/signing-key.ts";
 import { openEvidence } from "../../plumbing/evidence/verify.ts";
 import { auditStore } from "../../plumbing/journal/audit.ts";
@@ -9,8 +8,10 @@ import { ifPossible } from "../../plumbing/store/files.ts";
 import { hasStore, Store } from "../../plumbing/store/store.ts";
 import { planRun } from "../../porcelain/mod.ts";
 import { STREAMS } from "../../porcelain/streams.ts";
-import { Project, REPOSITORY } from "./project.ts";
-import { BWRAP, processesWith, until } from "./sandbox.ts";
+import { outcomeOf, Project, REPOSITORY } from "./project.ts";
+import { BWRAP, processesWith } from "./sandbox.ts";
+import { sqlIn } from "./store.ts";
+import { until } from "./until.ts";
 
 const ENTRY = join(import.meta.dirname, "faults-entry.ts");
 const LATCHES = ["writer", "left", "right", "check"];
@@ -46,12 +47,6 @@ export const WRITERS = {
   },
   "command-dag": graph(LEFT, RIGHT, OUT),
 };
-
-async function outcomeOf(child) {
-  await child.stdin.close();
-  const { code, signal, stdout, stderr } = await child.output();
-  return { code, signal, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
-}
 
 /** A project with a contract for the run `r`, and the means to stop that run at any point. */
 export class Rig extends Project {
@@ -211,14 +206,7 @@ export class Rig extends Project {
 
   /** Runs a statement on the run's database, behind gil's back. */
   sql(statement, ...values) {
-    if (!hasStore(this.stateDir)) return [];
-    const db = new DatabaseSync(join(this.stateDir, "store", "gil.db"));
-    try {
-      db.exec("PRAGMA busy_timeout = 20000");
-      return db.prepare(statement).all(...values);
-    } finally {
-      db.close();
-    }
+    return hasStore(this.stateDir) ? sqlIn(this.stateDir, statement, ...values) : [];
   }
 
   /** For whom each process so far was dispatched: a task, or `checks`. */

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { ollamaAddress, probeOllama } from "../../plumbing/model/ollama.ts";
+import { findCommand } from "../../plumbing/sandbox/installations.ts";
 import { exists, ifPossible, removeAll } from "../../plumbing/store/files.ts";
 import { deadAddress } from "./ollama.ts";
 
@@ -26,10 +27,6 @@ PARAMETER stop <|im_end|>
 PARAMETER num_thread 1
 `;
 
-function isInstalled(program) {
-  return ifPossible(() => new Deno.Command(program, { args: ["--help"] }).outputSync().success) ?? false;
-}
-
 async function run(program, args, options) {
   const { success, stderr } = await new Deno.Command(program, { args, ...options }).output();
   if (!success) throw new Error(`${program} ${args[0]} failed: ${new TextDecoder().decode(stderr).slice(-2000)}`);
@@ -37,9 +34,9 @@ async function run(program, args, options) {
 
 async function findOllama() {
   const installed = join(CACHE, "ollama", "bin", "ollama");
-  if (isInstalled("ollama")) return "ollama";
+  if (findCommand("ollama")) return "ollama";
   if (exists(installed)) return installed;
-  if (!isInstalled("micromamba")) throw new Error("This needs ollama on PATH, or micromamba to install it with.");
+  if (!findCommand("micromamba")) throw new Error("This needs ollama on PATH, or micromamba to install it with.");
   await run("micromamba", ["create", "-y", "-q", "-p", join(CACHE, "ollama"), "-c", "conda-forge", "ollama=*=cpu*"]);
   return installed;
 }

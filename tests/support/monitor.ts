@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
+import { findCommand } from "../../plumbing/sandbox/installations.ts";
 import { revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
 import { pendingQuestion } from "../../porcelain/workflows/experiment/question.ts";
@@ -9,8 +10,10 @@ import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 const PATIENCE_MS = 90_000;
 export const UNMET_CHECK = `false # ${"long ".repeat(30)}end`;
 
-export function launchBrowser() {
-  return chromium.launch({ executablePath: "/usr/bin/chromium", timeout: PATIENCE_MS });
+export function launchBrowser(options) {
+  const executablePath = findCommand("chromium") ?? findCommand("chromium-browser");
+  assert.ok(executablePath, "Chromium is not on PATH. Run: sh .tasks/setup.sh test");
+  return chromium.launch({ executablePath, timeout: PATIENCE_MS, ...options });
 }
 
 /** A page with a storage of its own. `faults` collects its errors, and whatever its policy blocked. */

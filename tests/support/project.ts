@@ -30,6 +30,13 @@ function installFor(folder) {
   return join(folder, "dist", "bin");
 }
 
+/** Feeds a child whose streams are piped, and waits for its end. */
+export async function outcomeOf(child, stdin = "") {
+  const fed = new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
+  const [{ code, signal, stdout, stderr }] = await Promise.all([child.output(), fed]);
+  return { code, signal, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+}
+
 /** A project in a temporary folder, with a home of its own, driven through the built program. */
 export class Project {
   /** Holds `project` and `home`. It is also the place for files that must be outside the project. */
@@ -98,11 +105,8 @@ export class Project {
   }
 
   /** Runs a process to its end, whatever its status. */
-  async run(argv, { stdin = "", ...options } = {}) {
-    const child = this.spawn(argv, options);
-    const fed = new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
-    const [{ code, signal, stdout, stderr }] = await Promise.all([child.output(), fed]);
-    return { code, signal, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  run(argv, { stdin, ...options } = {}) {
+    return outcomeOf(this.spawn(argv, options), stdin);
   }
 
   /** Runs a bash script that must succeed, and returns its output without the last newline. */

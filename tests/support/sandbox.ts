@@ -5,13 +5,13 @@ import { execute } from "../../plumbing/sandbox/execute.ts";
 import { NO_GRANTS } from "../../plumbing/sandbox/grants.ts";
 import { findCommand } from "../../plumbing/sandbox/installations.ts";
 import { ifPossible, namesIn } from "../../plumbing/store/files.ts";
-import { sleep } from "../../plumbing/store/lock.ts";
 import { ensureStore } from "../../plumbing/store/store.ts";
 import { storedTrees, walkTree } from "../../plumbing/store/tree.ts";
 import { captureTree } from "../../plumbing/worktree/worktree.ts";
+import { until } from "./until.ts";
 
 export const BWRAP = findCommand("bwrap");
-export const WORKSPACES = ["overlay", "copy"];
+const WORKSPACES = ["overlay", "copy"];
 
 export function testInBothWorkspaces(name, body) {
   for (const workspace of WORKSPACES) Deno.test(`${name} (${workspace})`, () => body(workspace));
@@ -33,17 +33,8 @@ export async function printed(project, script, { workspace, flags = [], env } = 
 /** Runs a shell script on the present files through `gate-process`, and returns its receipt. */
 export async function gated(project, script, flags = []) {
   const tree = await project.sh("gil init >/dev/null && gil write-tree");
-  const { stdout, stderr } = await project.run([
-    "gil",
-    "gate-process",
-    "--tree",
-    tree,
-    ...flags,
-    "--",
-    "sh",
-    "-ec",
-    script,
-  ]);
+  const command = ["gil", "gate-process", "--tree", tree, ...flags];
+  const { stdout, stderr } = await project.run([...command, "--", "sh", "-ec", script]);
   assert.equal(stderr, "");
   return JSON.parse(stdout);
 }
@@ -64,14 +55,6 @@ export function writeBelow(folder, files) {
 export function interceptBubblewrap(project, script) {
   writeBelow(project.outside, { "intercept/bwrap": `#!/bin/bash\n${script}\n` });
   project.env.PATH = `${join(project.outside, "intercept")}:${project.env.PATH}`;
-}
-
-export async function until(condition) {
-  const deadline = performance.now() + 60_000;
-  while (!condition()) {
-    assert.ok(performance.now() < deadline, `It never happened: ${condition}`);
-    await sleep(5);
-  }
 }
 
 /** A number of seconds that no other process sleeps for, by which to find one that does. */

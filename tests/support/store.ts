@@ -6,9 +6,12 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdDecompressSync } from "node:zlib";
 import { auditStore } from "../../plumbing/journal/audit.ts";
+import { exists } from "../../plumbing/store/files.ts";
 import { openStore } from "../../plumbing/store/store.ts";
 import { storedTrees, walkTree } from "../../plumbing/store/tree.ts";
 import { STREAMS } from "../../porcelain/streams.ts";
+import { outcomeOf } from "./project.ts";
+import { until } from "./until.ts";
 
 export const DATABASE = ".gil/store/gil.db";
 
@@ -20,14 +23,14 @@ export function storeAt(folder) {
   return openStore({ folder, source: "library" });
 }
 
-/** Runs a statement on the project's database, behind gil's back. */
+/** Runs a statement on a store's database, behind gil's back. */
+export function sqlIn(stateDir, statement, ...values) {
+  using db = new DatabaseSync(join(stateDir, "store", "gil.db"), { timeout: 20_000 });
+  return db.prepare(statement).all(...values);
+}
+
 export function sql(project, statement, ...values) {
-  const db = new DatabaseSync(project.path(DATABASE));
-  try {
-    return db.prepare(statement).all(...values);
-  } finally {
-    db.close();
-  }
+  return sqlIn(project.path(".gil"), statement, ...values);
 }
 
 export function isStored(project, content) {
@@ -57,19 +60,14 @@ export async function traced(project, options, argv) {
   return { ...result, calls: Deno.readTextFileSync(log).split("\n") };
 }
 
-export async function until(isDone) {
-  while (!isDone()) await new Promise((resolve) => setTimeout(resolve, 10));
-}
-
 /** Starts gil and holds it just after the nth of some system call, until `resume` or `kill`. */
 export async function pausedAt(project, call, count, argv) {
   const log = join(project.outside, `trace-${traces++}`);
   const options = ["-qq", "-o", log, "-e", `trace=${call}`, "-e", `inject=${call}:signal=STOP:when=${count}`];
   const tracer = project.spawn(["strace", ...options, "gil", ...argv]);
-  await tracer.stdin.close();
   let hasEnded = false;
-  const ended = tracer.output().finally(() => (hasEnded = true));
-  const isStopped = () => project.has(`../${log.split("/").at(-1)}`) && /stopped by/.test(Deno.readTextFileSync(log));
+  const ended = outcomeOf(tracer).finally(() => (hasEnded = true));
+  const isStopped = () => exists(log) && /stopped by/.test(Deno.readTextFileSync(log));
   await until(() => hasEnded || isStopped());
   assert.ok(!hasEnded, `gil ended before ${call} number ${count}`);
 
@@ -77,7 +75,7 @@ export async function pausedAt(project, call, count, argv) {
   async function end(signal) {
     Deno.kill(pid, signal);
     const { code, stdout, stderr } = await ended;
-    return { code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+    return { code, stdout, stderr };
   }
   return { pid, resume: () => end("SIGCONT"), kill: () => end("SIGKILL") };
 }

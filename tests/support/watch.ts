@@ -6,7 +6,8 @@ import { withWatcher } from "../../plumbing/watch/client.ts";
 import { askForTree } from "../../plumbing/watch/present.ts";
 import { walkTree } from "../../plumbing/store/tree.ts";
 import { scanFolder, scannedTrees } from "../../plumbing/worktree/scan.ts";
-import { storeAt, until } from "./store.ts";
+import { storeAt } from "./store.ts";
+import { until } from "./until.ts";
 
 const PATIENCE_MS = 60_000;
 
@@ -51,7 +52,7 @@ export async function startWatch(project, flags = [], folder = project.root) {
   const address = addressOf(folder);
 
   async function end(signal) {
-    if (signal) { for (const each of [signal, "SIGCONT"]) ifPossible(() => child.kill(each)); }
+    for (const each of signal ? [signal, "SIGCONT"] : []) ifPossible(() => child.kill(each));
     const [{ code }, stderr] = await ended;
     return { code, stderr };
   }

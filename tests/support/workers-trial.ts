@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { approved, checkOf, gilRun, graph, task, verified } from "./runs.ts";
-import { until } from "./sandbox.ts";
+import { until } from "./until.ts";
 import { journaled, Latches, Machine, NatsServer, running, stateOf, supervisor } from "./workers.ts";
 
 const STAGES = ["start", "worker", "cable", "server", "supervisor"];

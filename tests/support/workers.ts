@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { connect as connectSocket, createServer } from "node:net";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { AckPolicy, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
 import { connect, nanos } from "@nats-io/transport-node";
 import { CONSUMER, QUEUE, SUBJECTS } from "../../plumbing/remote/link.ts";
 import { ifPossible, removeAll } from "../../plumbing/store/files.ts";
 import { project } from "./project.ts";
-import { until } from "./sandbox.ts";
+import { sql } from "./store.ts";
+import { until } from "./until.ts";
 
-export const SYSTEM_PATH = `${Deno.env.get("PATH")}:/usr/sbin:/sbin`;
+const SYSTEM_PATH = `${Deno.env.get("PATH")}:/usr/sbin:/sbin`;
 
 /** A child whose output can be looked at while it runs. */
 export class Watched {
@@ -253,7 +253,6 @@ export class Latches {
 
 /** The events of one type in the supervisor's journal, read without starting a process. */
 export function journaled(user, type) {
-  using db = new DatabaseSync(user.path(".gil/store/gil.db"), { readOnly: true, timeout: 20_000 });
-  const rows = db.prepare("SELECT at, stream, data FROM events WHERE type = ? ORDER BY seq").all(type);
+  const rows = sql(user, "SELECT at, stream, data FROM events WHERE type = ? ORDER BY seq", type);
   return rows.map(({ at, stream, data }) => ({ at: Date.parse(at), stream, ...JSON.parse(data) }));
 }

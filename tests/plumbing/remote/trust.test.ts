@@ -16,7 +16,7 @@ import { editTree } from "../../../plumbing/store/tree-edit.ts";
 import { EMPTY_TREE } from "../../../plumbing/store/tree.ts";
 import { project } from "../../support/project.ts";
 import { approved, gilRun, graph, task } from "../../support/runs.ts";
-import { until } from "../../support/sandbox.ts";
+import { until } from "../../support/until.ts";
 import { journaled, Latches, Machine, NatsServer, running, stateOf, supervisor } from "../../support/workers.ts";
 
 const SILENCE = { digest: sha256(""), bytes: 0, text: "" };

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { SUBJECTS } from "../../../plumbing/remote/link.ts";
 import { approved, gilRun, graph, refusedRun, sh, task } from "../../support/runs.ts";
-import { BWRAP, until } from "../../support/sandbox.ts";
+import { BWRAP } from "../../support/sandbox.ts";
+import { until } from "../../support/until.ts";
 import { Latches, Machine, NatsServer, running, stateOf, supervisor, Watched } from "../../support/workers.ts";
 
 /** Eight of them make the deadline. */

@@ -8,9 +8,9 @@ import {
   receiptsOf,
   testInBothWorkspaces,
   uniqueSeconds,
-  until,
   untilSleeping,
 } from "../../support/sandbox.ts";
+import { until } from "../../support/until.ts";
 
 testInBothWorkspaces("a process that left its session is gone when its check returns", async (workspace) => {
   using p = project({ a: "" });

@@ -2,15 +2,8 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { sleep } from "../../../plumbing/store/lock.ts";
 import { project } from "../../support/project.ts";
-import {
-  BWRAP,
-  checkArgv,
-  interceptBubblewrap,
-  printed,
-  processesWith,
-  until,
-  writeBelow,
-} from "../../support/sandbox.ts";
+import { BWRAP, checkArgv, interceptBubblewrap, printed, processesWith, writeBelow } from "../../support/sandbox.ts";
+import { until } from "../../support/until.ts";
 
 const WITNESS = "touch /witness/ran";
 

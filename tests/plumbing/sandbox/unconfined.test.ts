@@ -6,9 +6,9 @@ import {
   interceptBubblewrap,
   processesWith,
   uniqueSeconds,
-  until,
   untilSleeping,
 } from "../../support/sandbox.ts";
+import { until } from "../../support/until.ts";
 
 Deno.test("without a sandbox, checks run in a scratch copy and everything says so", async () => {
   using p = project({ a: "one\n", ".env": "", "node_modules/b": "two\n" });

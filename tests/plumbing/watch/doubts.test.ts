@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { cString, O_CLOEXEC } from "../../../plumbing/worktree/libc.ts";
 import { project } from "../../support/project.ts";
-import { settle, until } from "../../support/store.ts";
+import { settle } from "../../support/store.ts";
+import { until } from "../../support/until.ts";
 import { assertCurrent, coverageOf, startWatch } from "../../support/watch.ts";
 
 const [O_RDWR, READ_AND_WRITE, MAP_SHARED] = [2, 3, 1];

@@ -4,7 +4,8 @@ import { sleep } from "../../../plumbing/store/lock.ts";
 import { privateFolder } from "../../../plumbing/watch/address.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import { project } from "../../support/project.ts";
-import { assertSound, isStored, settle, traced, until } from "../../support/store.ts";
+import { assertSound, isStored, settle, traced } from "../../support/store.ts";
+import { until } from "../../support/until.ts";
 import { assertCurrent, coverageOf, startWatch } from "../../support/watch.ts";
 
 async function savedProject() {

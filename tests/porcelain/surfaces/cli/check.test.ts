@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { project } from "../../../support/project.ts";
-import { checkArgv, processesWith, uniqueSeconds, until, untilSleeping } from "../../../support/sandbox.ts";
+import { checkArgv, processesWith, uniqueSeconds, untilSleeping } from "../../../support/sandbox.ts";
+import { until } from "../../../support/until.ts";
 
 Deno.test("gil check needs no set-up, and exits 0 only for a pass", async () => {
   using p = project({ a: "one" });

@@ -3,7 +3,7 @@ import * as gil from "../../../../porcelain/mod.ts";
 import { connect, GENERATIONS } from "../../../support/mcp.ts";
 import { launchBrowser, newPage, pageAt, shows, waitingLab, withNotedBrowser } from "../../../support/monitor.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
-import { until } from "../../../support/store.ts";
+import { until } from "../../../support/until.ts";
 
 const APP_TYPE = "text/html;profile=mcp-app";
 const WITH_APPS = { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: [APP_TYPE] } } };

@@ -7,7 +7,7 @@ import * as gil from "../../../../porcelain/mod.ts";
 import { Rights } from "../../../../porcelain/surfaces/monitor/rights.ts";
 import { served, waitingLab } from "../../../support/monitor.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
-import { until } from "../../../support/store.ts";
+import { until } from "../../../support/until.ts";
 
 function send(url, { body, ...options } = {}) {
   return new Promise((resolve, reject) => {

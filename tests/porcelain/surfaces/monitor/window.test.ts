@@ -4,7 +4,7 @@ import { Lab } from "../../../support/experiments.ts";
 import { launchBrowser, pageAt, shows, waitingLab, windowHostOf, withNotedBrowser } from "../../../support/monitor.ts";
 import { REPOSITORY } from "../../../support/project.ts";
 import { INTERVIEW, text } from "../../../support/reports.ts";
-import { until } from "../../../support/store.ts";
+import { until } from "../../../support/until.ts";
 
 Deno.test("the window approves, is reused, switches between projects, and is opened again once closed", async () => {
   await using browser = await launchBrowser();

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { shellWord } from "../../../../plumbing/cli/text.ts";
 import { Rig, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
-import { BWRAP, interceptBubblewrap, until } from "../../../support/sandbox.ts";
+import { BWRAP, interceptBubblewrap } from "../../../support/sandbox.ts";
+import { until } from "../../../support/until.ts";
 
 const CTRL_C = new Uint8Array([3]);
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { planRun } from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
 import { approved, checkOf, contract, gilRun, refusedRun, saveContract, started } from "../../../support/runs.ts";
-import { until } from "../../../support/sandbox.ts";
+import { until } from "../../../support/until.ts";
 
 const FINISH = { tool: "finish", message: "All tests pass." };
 const GREET = { tool: "write", path: "greeting.txt", content: "hello" };
