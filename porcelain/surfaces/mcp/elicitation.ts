@@ -1,6 +1,7 @@
 /** Puts a waiting proposal to the person through their host, which no model can answer for them. */
 import {
   type ClientCapabilities,
+  type ElicitRequestFormParams,
   inputRequired,
   type InputRequiredResult,
   inputResponse,
@@ -12,18 +13,30 @@ import { renderMoved } from "../../view/moved.ts";
 import { lines, paragraphs } from "../../view/prose.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
 import { pendingQuestion } from "../../workflows/experiment/question.ts";
+import { refuse } from "../../workflows/experiment/refusals.ts";
 import type { Call, Reply } from "./tool.ts";
 
 const KEY = "approval";
 const [APPROVE, REJECT] = ["Approve", "Reject"];
+const PATIENCE_MS = 10 * 60_000;
+/** Nobody can read more in a form, and a client drops its connection at a message of a few megabytes. */
+const LONGEST_MESSAGE = 100_000;
 
 /** Some hosts accept or decline a form without showing it. So the choice has no default, and only Reject rejects. */
 const UNANSWERED = "The host brought no answer from the person, so the proposal is still waiting. Ask them to answer " +
   "in the Monitor (the monitor tool opens it), or to run gil approve in their own terminal.";
 
+const ANSWER_SCHEMA: ElicitRequestFormParams["requestedSchema"] = {
+  type: "object",
+  properties: {
+    // A host that picks the first choice by itself must not approve.
+    decision: { type: "string", title: "Your answer", enum: ["Decide later", APPROVE, REJECT] },
+    comment: { type: "string", title: "A comment for the agent" },
+  },
+  required: ["decision"],
+};
+
 interface Asked {
-  /** Sent with the question and good for one answer, so that a call cannot bring an answer that was never asked for. */
-  readonly ticket: string;
   readonly digest: string;
   /** What the call had done by then, which its caller has not been told yet. */
   readonly happened: string;
@@ -35,36 +48,54 @@ export function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
 }
 
 export class Elicitation {
-  #asked: Asked | undefined;
+  /** By a ticket that is good for one answer, so that a call cannot bring an answer that was never asked for. */
+  readonly #asked = new Map<string, Asked & { readonly tool: string }>();
 
-  ask({ place }: Call, happened: string): InputRequiredResult {
-    const question = pendingQuestion(place);
-    this.#asked = { ticket: crypto.randomUUID(), digest: question.digest, happened };
-    const form = inputRequired.elicit({
-      message: escapeControls(renderQuestion(question)),
-      requestedSchema: {
-        type: "object",
-        properties: {
-          // A host that picks the first choice by itself must not approve.
-          decision: { type: "string", title: "Your answer", enum: ["Decide later", APPROVE, REJECT] },
-          comment: { type: "string", title: "A comment for the agent" },
-        },
-        required: ["decision"],
-      },
-    });
-    return inputRequired({ inputRequests: { [KEY]: form }, requestState: this.#asked.ticket });
+  /** In the older protocol the server sends a request. In the newer the client repeats its call, with the answer. */
+  constructor(private readonly era: "legacy" | "modern") {}
+
+  /** Undefined if the proposal does not fit in a form. */
+  async ask(
+    call: Call,
+    request: ServerContext,
+    { happened, notices }: { happened: string; notices: readonly string[] },
+  ): Promise<Reply | InputRequiredResult | undefined> {
+    const question = pendingQuestion(call.place);
+    const form = { message: escapeControls(renderQuestion(question)), requestedSchema: ANSWER_SCHEMA };
+    if (form.message.length > LONGEST_MESSAGE) return undefined;
+    const { digest } = question;
+    if (this.era === "legacy") return answer(call, { digest, happened }, await requestAnswer(call, request, form));
+
+    const ticket = crypto.randomUUID();
+    this.#asked.set(ticket, { digest, happened: lines(notices, happened), tool: call.tool });
+    return inputRequired({ inputRequests: { [KEY]: inputRequired.elicit(form) }, requestState: ticket });
   }
 
   /** Undefined unless the request is the client's return with an answer. Its tool must then not run a second time. */
   resume(call: Call, { mcpReq }: ServerContext): Promise<Reply> | undefined {
-    const ticket = mcpReq.requestState();
+    const ticket = mcpReq.requestState<string>();
     if (ticket === undefined) return undefined;
-    const asked = this.#asked;
-    if (asked?.ticket !== ticket) return Promise.resolve({ text: UNANSWERED });
-    this.#asked = undefined;
+    const asked = this.#asked.get(ticket);
+    if (asked?.tool !== call.tool) {
+      const message = "This call answers no form that is open, so the answer was not taken.";
+      throw refuse("stale-proposal", message, "To ask the person again, call next with no report.");
+    }
+    this.#asked.delete(ticket);
     const response = inputResponse(mcpReq.inputResponses, KEY);
-    return answer(call, asked!, response.kind === "elicit" && response.action === "accept" ? response.content : {});
+    return answer(call, asked, response.kind === "elicit" && response.action === "accept" ? response.content : {});
   }
+}
+
+/** The SDK could send this itself, but would report the whole call as failed if the form did, although the move was made. */
+async function requestAnswer(
+  { place, signal }: Call,
+  { mcpReq }: ServerContext,
+  params: ElicitRequestFormParams,
+): Promise<Record<string, unknown> | undefined> {
+  place.progress?.("Waiting for the person's answer");
+  const sent = mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: PATIENCE_MS });
+  const response = await sent.catch(() => undefined);
+  return response?.action === "accept" ? response.content : undefined;
 }
 
 async function answer(

@@ -9,6 +9,7 @@ export function progressFor({ mcpReq }: ServerContext): { readonly show: Progres
   const progressToken = mcpReq._meta?.progressToken;
   let [message, progress] = ["Working", 0];
   function notify(): void {
+    if (mcpReq.signal.aborted) return;
     const params = { progressToken, progress: ++progress, message };
     // The client may have gone, which the call learns from its signal.
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});

@@ -15,7 +15,7 @@ import { lines } from "../../view/prose.ts";
 import { Elicitation, showsForms } from "./elicitation.ts";
 import { offerMonitorApp } from "./monitor.ts";
 import { progressFor } from "./progress.ts";
-import type { Call, Tool } from "./tool.ts";
+import type { Call } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
 
 const INSTRUCTIONS = "gil keeps your work on this project provable, reversible and resumable. Call context first, " +
@@ -28,44 +28,52 @@ function capabilitiesOf({ server }: McpServer, { mcpReq }: ServerContext): Clien
   return envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
 }
 
-/** Serves the project in `folder` for one connection. */
-export function createServer(folder: string, afterCall: () => void): McpServer {
-  const server = new McpServer({ name: "gil", version: manifest.version }, { instructions: INSTRUCTIONS });
-  const elicitation = new Elicitation();
-
-  async function serve(
-    name: string,
-    tool: Tool,
-    input: unknown,
-    request: ServerContext,
-  ): Promise<CallToolResult | InputRequiredResult> {
-    using progress = progressFor(request);
-    const notices: string[] = [];
-    const notice = (text: string): void => void notices.push(text);
-    const place = { folder, source: "mcp", command: `gil mcp (${name})`, progress: progress.show, notice };
-    const call: Call = { place, signal: request.mcpReq.signal, capabilities: capabilitiesOf(server, request) };
-    const content = (
-      text: string,
-    ): CallToolResult["content"] => [{ type: "text", text: escapeControls(lines(notices, text)) }];
-    try {
-      const { text, beforeAsking } = await (elicitation.resume(call, request) ?? tool.run(input as never, call));
-      const canAsk = beforeAsking !== undefined && showsForms(call.capabilities);
-      return canAsk ? elicitation.ask(call, lines(notices, beforeAsking)) : { content: content(text) };
-    } catch (error) {
-      return { content: content(renderRefusal(asRefusal(error))), isError: true };
-    } finally {
-      afterCall();
-    }
+async function serve(
+  elicitation: Elicitation,
+  caller: Omit<Call, "signal">,
+  input: unknown,
+  request: ServerContext,
+): Promise<CallToolResult | InputRequiredResult> {
+  using progress = progressFor(request);
+  const notices: string[] = [];
+  const notice = (text: string): void => void notices.push(text);
+  const place = { ...caller.place, progress: progress.show, notice };
+  const call: Call = { ...caller, place, signal: request.mcpReq.signal };
+  function result(text: string): CallToolResult {
+    return { content: [{ type: "text", text: escapeControls(lines(notices, text)) }] };
   }
 
-  for (const [name, tool] of Object.entries(TOOLS)) {
-    const { description, annotations, meta: _meta } = tool;
-    const definition = { description, annotations, _meta, inputSchema: toStandardJsonSchema(tool.input) };
-    server.registerTool(
-      name,
-      definition,
-      (input: unknown, request: ServerContext) => serve(name, tool, input, request),
-    );
+  try {
+    const { text, beforeAsking } =
+      await (elicitation.resume(call, request) ?? TOOLS[call.tool].run(input as never, call));
+    if (beforeAsking === undefined || !showsForms(call.capabilities)) return result(text);
+    const asked = await elicitation.ask(call, request, { happened: beforeAsking, notices });
+    return asked && "resultType" in asked ? asked : result(asked?.text ?? text);
+  } catch (error) {
+    return { ...result(renderRefusal(asRefusal(error))), isError: true };
+  }
+}
+
+/** Serves the project in `folder` for one connection. `onCall` is given each tool call as it starts. */
+export function createServer(
+  folder: string,
+  era: "legacy" | "modern",
+  onCall: (ended: Promise<unknown>) => void,
+): McpServer {
+  const server = new McpServer({ name: "gil", version: manifest.version }, {
+    instructions: INSTRUCTIONS,
+    capabilities: { tools: { listChanged: false }, resources: { listChanged: false } },
+  });
+  const elicitation = new Elicitation(era);
+
+  for (const [tool, { description, annotations, meta: _meta, input }] of Object.entries(TOOLS)) {
+    const definition = { description, annotations, _meta, inputSchema: toStandardJsonSchema(input) };
+    const place = { folder, source: "mcp", command: `gil mcp (${tool})` };
+    server.registerTool(tool, definition, (given: unknown, request: ServerContext) => {
+      const served = serve(elicitation, { tool, place, capabilities: capabilitiesOf(server, request) }, given, request);
+      onCall(served);
+      return served;
+    });
   }
   offerMonitorApp(server, folder);
   return server;

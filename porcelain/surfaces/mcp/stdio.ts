@@ -1,8 +1,21 @@
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { MIB } from "../../../plumbing/cli/input.ts";
+import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { ifPossible } from "../../../plumbing/store/files.ts";
 import { findRoot } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import { createServer } from "./server.ts";
+
+const LARGEST_MESSAGE = 10 * MIB;
+
+class Transport extends StdioServerTransport {
+  readonly closed = Promise.withResolvers<void>();
+
+  override async close(): Promise<void> {
+    await super.close();
+    this.closed.resolve();
+  }
+}
 
 /** Serves until the host closes standard input. */
 export async function serveMcp(folder: string): Promise<void> {
@@ -15,13 +28,24 @@ export async function serveMcp(folder: string): Promise<void> {
   }
   watchOnceStored();
 
-  const closed = Promise.withResolvers<void>();
-  class Transport extends StdioServerTransport {
-    override async close(): Promise<void> {
-      await super.close();
-      closed.resolve();
-    }
+  const calls = new Set<Promise<unknown>>();
+  async function follow(call: Promise<unknown>): Promise<void> {
+    calls.add(call);
+    await call;
+    calls.delete(call);
+    watchOnceStored();
   }
-  serveStdio(() => createServer(folder, watchOnceStored), { transport: new Transport() });
-  await closed.promise;
+
+  const transport = new Transport(undefined, undefined, { maxBufferSize: LARGEST_MESSAGE });
+  let overflow: Error | undefined;
+  function onerror({ message }: Error): void {
+    // The SDK then closes the connection, and would say nothing of why.
+    if (!message.includes("exceeded maximum size")) return;
+    overflow = refusal("too-large", `A message is larger than ${LARGEST_MESSAGE / MIB} MiB.`, "Send less at a time.");
+  }
+  serveStdio(({ era }) => createServer(folder, era, follow), { transport, onerror });
+  await transport.closed.promise;
+  // Closing has cancelled them, but a restore that is under way has to finish.
+  await Promise.all(calls);
+  if (overflow) throw overflow;
 }

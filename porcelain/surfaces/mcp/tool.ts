@@ -3,6 +3,7 @@ import * as v from "valibot";
 import type { Place } from "../../../plumbing/store/store.ts";
 
 export interface Call {
+  readonly tool: string;
   readonly place: Place;
   /** Aborted when the client cancels the call or goes away. */
   readonly signal: AbortSignal;
@@ -26,8 +27,9 @@ export interface Tool<Input = never> {
 }
 
 export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
-/** Whatever a tool replaces is stored first, so none is destructive. */
-export const WRITES: ToolAnnotations = { destructiveHint: false, openWorldHint: false };
+export const ADDS: ToolAnnotations = { destructiveHint: false, openWorldHint: false };
+/** The protocol calls all that is not an addition destructive, even if it can be undone. */
+export const REPLACES: ToolAnnotations = { destructiveHint: true, openWorldHint: false };
 
 /** An optional argument, with the words that a model reads about it. */
 export function argument<Schema extends v.GenericSchema>(

@@ -19,7 +19,7 @@ import { tryChecks } from "../../workflows/experiment/try-checks.ts";
 import { undo } from "../../workflows/saves/undo.ts";
 import { rememberProject } from "../monitor/known-projects.ts";
 import { MONITOR } from "./monitor.ts";
-import { argument, type Call, READS, type Reply, type Tool, tool, WRITES } from "./tool.ts";
+import { ADDS, argument, type Call, READS, REPLACES, type Reply, type Tool, tool } from "./tool.ts";
 
 async function move({ place, signal }: Call, asked: Move): Promise<Reply> {
   const moved = await makeMove(place, asked, { signal });
@@ -50,7 +50,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   next: tool({ report: argument(v.string(), 'The filled-in form: one "name: value" a line') }, {
     description: "Report your work and move on. Change files only while Verify is open; closing it runs the agreed " +
       "checks. With no report, gives the form, or puts a waiting proposal to the person again.",
-    annotations: WRITES,
+    annotations: ADDS,
     run({ report = "" }, call) {
       if (report.trim() !== "") return move(call, { kind: "next", report });
       return lookFrom(call.place, (journey) => ({
@@ -62,7 +62,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
 
   revisit: tool({}, {
     description: "After a reported failure, take the files back to the recorded target. The lesson is kept.",
-    annotations: WRITES,
+    annotations: REPLACES,
     run: (_input, call) => move(call, { kind: "revisit" }),
   }),
 
@@ -75,7 +75,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   }, {
     description: "restore: return the files to the experiment's baseline. undo: return them to a save, which also " +
       "reverses a restore. adopt: take changes made outside the experiment into its baseline.",
-    annotations: WRITES,
+    annotations: REPLACES,
     async run({ action, ...given }, call) {
       requireFitting(action, given);
       const { save, paths = [], reason = "", dry_run: dryRun } = given;
@@ -89,7 +89,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
 
   check: tool({ command: argument(v.string(), "A shell command. Default: the open Cycle's checks") }, {
     description: "Try checks on the files as they are now, in a sandbox. It reports nothing and changes no file.",
-    annotations: WRITES,
+    annotations: ADDS,
     async run({ command }, { place, signal }) {
       const report = await tryChecks(place, { argv: command?.trim() ? shellArgv(command) : [], signal });
       return { text: renderChecks(report, true) };
@@ -103,7 +103,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   }, {
     description: "Keep something that every later agent should know, such as a wish of the person. With no " +
       "arguments, lists what is kept.",
-    annotations: WRITES,
+    annotations: ADDS,
     run: (request, { place }) => ({ text: renderRemembered(remember(place, request)) }),
   }),
 

@@ -45,7 +45,7 @@ Deno.test("a call cannot bring an answer that gil did not ask for, or use one tw
   const isWaiting = async () => (await gil.status(lab.root)).waitingFor === "approval";
 
   await send({ arguments: { report: text(INTERVIEW) } });
-  await answering("Approve", "guessed");
+  assert.equal((await answering("Approve", "guessed")).isError, true);
   const { requestState } = await answering("Approve", undefined);
   assert.ok(await isWaiting());
 
@@ -53,6 +53,24 @@ Deno.test("a call cannot bring an answer that gil did not ask for, or use one tw
   await answering("Approve", requestState);
   assert.ok(await isWaiting());
 
-  await answering("Approve", (await send()).requestState);
+  const [first] = [await send(), await send()];
+  const inputResponses = { approval: accept({ decision: "Approve" }) };
+  assert.equal((await send({ name: "context", requestState: first.requestState, inputResponses })).isError, true);
+  assert.ok(await isWaiting());
+  await answering("Approve", first.requestState);
   assert.ok(!await isWaiting());
+});
+
+Deno.test("a form that fails, or is too long to show, leaves the move made and the agent told", async () => {
+  using lab = new Lab();
+  let shown = 0;
+  function person() {
+    shown++;
+    throw new Error("The dialog could not be shown");
+  }
+  await using mcp = await connect(lab, { generation: "older", person });
+  assert.match(await mcp.next(INTERVIEW), /Closed step:C1\/S3[^]*still waiting/);
+  await lab.next({ approved: "no" });
+  assert.match(await mcp.next({ ...INTERVIEW, statement: "long ".repeat(30_000) }), /Next: A proposal is waiting/);
+  assert.equal(shown, 1);
 });

@@ -10,6 +10,8 @@ Deno.test("the tools fit in 6 KB, and none takes an argument that it does not li
   const listing = await mcp.client.listTools();
   assert.ok(listing.tools.length <= 8);
   assert.ok(new Blob([JSON.stringify(listing)]).size <= 6000, `${JSON.stringify(listing).length} bytes`);
+  const replacing = listing.tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name);
+  assert.deepEqual(replacing, ["revisit", "files"]);
   for (const { name } of listing.tools) {
     for (const stray of ["unattended", "unconfined", "approved"]) {
       assert.match(await mcp.refused(name, { [stray]: true }), /Unknown or missing argument/);
@@ -74,4 +76,18 @@ Deno.test("a long check sends progress, and cancelling it ends its process and l
 
   assert.match(await mcp.call("context"), /\(verify, open\)/);
   assert.deepEqual(lab.journal(), before);
+});
+
+Deno.test("a host that goes away cancels its check, and an endless message is refused by name", async () => {
+  using lab = new Lab();
+  const mcp = await connect(lab);
+  const onprogress = ({ message }) => message.includes("sleep 600") && mcp.transport._process.stdin.end();
+  await assert.rejects(mcp.call("check", { command: "sleep 600" }, { onprogress }));
+  await mcp.client.close();
+  assert.deepEqual((await lab.events("--type process.settled")).map(({ data }) => data.ending), ["cancelled"]);
+  await lab.transcript(`
+    $ gil mcp < /dev/zero
+    gil: A message is larger than 10 MiB...
+    [exit 1]
+  `);
 });
