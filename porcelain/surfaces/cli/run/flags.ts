@@ -64,12 +64,17 @@ export function guardsFrom({ args }: Context): Guards {
   };
 }
 
-export function requireExecute({ args }: Context, command: string): void {
-  if (args.has("execute")) return;
+/** A `gil run` command to type next, which reaches the same state folder. */
+export function runCommand({ args }: Context, ...words: string[]): string {
   const stateFlag = args.has("state-dir") ? ["--state-dir", args.required("state-dir")] : [];
+  return ["gil", "run", ...words, ...stateFlag].map(shellWord).join(" ");
+}
+
+export function requireExecute(context: Context, command: string): void {
+  if (context.args.has("execute")) return;
   throw refuse(
     "needs-execute",
     `gil run ${command} does nothing without --execute.`,
-    `Add --execute. To look first: gil run inspect ${[args.operands[0], ...stateFlag].map(shellWord).join(" ")}`,
+    `Add --execute. To look first: ${runCommand(context, "inspect", context.args.operands[0])}`,
   );
 }
