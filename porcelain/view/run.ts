@@ -110,13 +110,11 @@ export function headline({ execution, verification }: Pick<RunView, "execution" 
   return verification === "pending" ? execution : verification;
 }
 
-export function renderRun(run: InspectedRun): string {
-  const failed = run.tasks.filter(({ failure }) => failure).slice(0, MOST_TASKS_SHOWN);
-  // A lone writer's failure is the run's too, and has just been shown with its output.
-  const explanation = run.explanation.replace(failed.at(0)?.failure ?? "", "");
-  const running = run.tasks.filter(({ status }) => status === "running").length;
-  const withheld = run.tasks.flatMap((task) => task.withheld);
-  const facts: ([string, string] | null | undefined | false | "")[] = [
+type Row = [string, string];
+
+function factsOf(run: RunView): Row[] {
+  const refused = (run.workers?.refused ?? []).slice(-MOST_REFUSALS_SHOWN);
+  const rows: (Row | null | undefined | false | "")[] = [
     ["Goal", oneLine(run.goal, 200)],
     ["Base", run.baseDigest],
     run.candidateDigest && ["Candidate", run.candidateDigest],
@@ -125,17 +123,21 @@ export function renderRun(run: InspectedRun): string {
     run.workers && ["Workers", run.workers.server],
     run.workers?.checking && ["Checks on", run.workers.checking],
     run.workers?.waiting && ["Waiting", oneLine(run.workers.waiting)],
-    ...(run.workers?.refused ?? []).slice(-MOST_REFUSALS_SHOWN).map((
-      reason,
-    ): [string, string] => ["Refused", oneLine(reason)]),
+    ...refused.map((reason): Row => ["Refused", oneLine(reason)]),
     run.predecessor && ["Amends", run.predecessor],
     run.published && ["Published", run.published],
   ];
+  return rows.filter((row) => Array.isArray(row));
+}
+
+export function renderRun(run: InspectedRun): string {
+  const failed = run.tasks.filter(({ failure }) => failure).slice(0, MOST_TASKS_SHOWN);
+  // A lone writer's failure is the run's too, and has just been shown with its output.
+  const explanation = run.explanation.replace(failed.at(0)?.failure ?? "", "");
+  const running = run.tasks.filter(({ status }) => status === "running").length;
+  const withheld = run.tasks.flatMap((task) => task.withheld);
   return paragraphs(
-    lines(
-      `Run ${run.runId}: ${headline(run)}${run.unconfined ? " (unconfined)" : ""}`,
-      indent(columns(facts.filter((row) => Array.isArray(row)))),
-    ),
+    lines(`Run ${run.runId}: ${headline(run)}${run.unconfined ? " (unconfined)" : ""}`, indent(columns(factsOf(run)))),
     lines("Tasks", renderTasks(run.tasks, Math.max(MOST_TASKS_SHOWN, running + 1))),
     lines(failed.flatMap(({ id, failure, output }) => [`${id}: ${failure}`, output && quoted(output)])),
     withheld.length > 0 &&
@@ -154,17 +156,17 @@ export interface RunLog {
   readonly receipt: Receipt | null;
 }
 
+function endingOf(receipt: Receipt | null): string {
+  if (!receipt) return "no receipt";
+  return receipt.ending === "exited" ? receipt.signal ?? `exit ${receipt.exitCode}` : receipt.ending;
+}
+
 export function renderLogs(logs: readonly RunLog[]): string {
   return paragraphs(...logs.map(({ task, generation, argv, receipt }) => {
-    const ending = !receipt
-      ? "no receipt"
-      : receipt.ending !== "exited"
-      ? receipt.ending
-      : receipt.signal ?? `exit ${receipt.exitCode}`;
     const output = [receipt?.stdout.text, receipt?.stderr.text].map((text) => text && quoted(text));
     const where = receipt?.worker ? `, on ${receipt.worker.name}` : "";
     return lines(
-      `[${task ?? "checks"}, generation ${generation}${where}] ${oneLine(commandOf({ argv }))} (${ending})`,
+      `[${task ?? "checks"}, generation ${generation}${where}] ${oneLine(commandOf({ argv }))} (${endingOf(receipt)})`,
       output,
     );
   })) || "No process has been started.";

@@ -5,14 +5,13 @@ import { forget as erase, type Forgotten } from "../../workflows/saves/forget.ts
 
 function render({ executed, paths, versions, copies, quotedIn, stillPresent }: Forgotten): string {
   const what = `${counted(versions, "stored version")} of ${listPaths(paths)}`;
+  const events = listSome(quotedIn.map(String));
   return lines(
     executed ? `Erased ${what}.` : `This would erase ${what}, for good. Nothing was changed; add --execute to do it.`,
     copies.length > 0 &&
       `The same bytes ${executed ? "stay in the store" : "were also stored"} as: ${listPaths(copies)}`,
     quotedIn.length > 0 &&
-      `The journal cannot be changed, and quotes part of it in event ${
-        listSome(quotedIn.map(String))
-      }. Only deleting .gil erases that.`,
+      `The journal cannot be changed, and quotes part of it in event ${events}. Only deleting .gil erases that.`,
     stillPresent.length > 0 &&
       `Still in the project: ${listPaths(stillPresent)}. A changed version will be stored, unless .gilignore lists it.`,
   );

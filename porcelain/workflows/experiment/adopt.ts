@@ -15,11 +15,10 @@ function requireUnsealed(draft: Deliberation): void {
   const { chain, cycle } = draft;
   const isCycleSealed = cycle.verdict === "success" && !cycle.closed;
   if (!isCycleSealed && !(chain.verdict && !chain.report)) return;
+  const sealed = chain.verdict ? "Chain" : "Cycle";
   throw refuse(
     "cannot-adopt",
-    `The ${
-      chain.verdict ? "Chain" : "Cycle"
-    }'s verdict is about the files at ${draft.footing.baseline.ref}, so nothing can be adopted until it closes.`,
+    `The ${sealed}'s verdict is about the files at ${draft.footing.baseline.ref}, so nothing can be adopted until it closes.`,
     "Put the edits aside with gil restore, close with gil next, bring them back with gil undo, then adopt them.",
   );
 }

@@ -24,13 +24,11 @@ export function closeCycle(draft: Deliberation, given: Report): void {
 function revisitTarget(draft: Deliberation, typed: string | undefined): CycleRef {
   if (typed === undefined) return draft.cycle.parent!;
   const ancestors: CycleRef[] = [];
-  for (
-    let cycle = draft.cycleAt(draft.cycle.parent);
-    cycle?.chain === draft.chain.ref;
-    cycle = draft.cycleAt(cycle.parent)
-  ) {
-    if (cycle.ref === parseCycleRef(typed)) return cycle.ref;
-    ancestors.unshift(cycle.ref);
+  let ancestor = draft.cycleAt(draft.cycle.parent);
+  while (ancestor?.chain === draft.chain.ref) {
+    if (ancestor.ref === parseCycleRef(typed)) return ancestor.ref;
+    ancestors.unshift(ancestor.ref);
+    ancestor = draft.cycleAt(ancestor.parent);
   }
   throw badField(`${TARGET_CYCLE} must be a successful ancestor in this Chain: ${ancestors.join(", ")}.`);
 }

@@ -33,7 +33,7 @@ function stepTopics(cycle: string, step: string): readonly string[] {
   return cycle === "interview" ? ["cycle/interview", "approval"] : STEP_TOPICS[step];
 }
 
-export function guidanceAt(position: Position, isUnattended: boolean): Guidance {
+function guidanceAt(position: Position, isUnattended: boolean): Guidance {
   switch (position.at) {
     case "unstarted":
     case "between-chains":
@@ -121,10 +121,10 @@ export function requireUnblocked(journey: Journey): void {
 
 /** The refusal for a move that the present position does not allow. `problem` says what was wrong with it. */
 export function outOfOrder(journey: Journey, problem: string): Refusal {
-  const { advice, next } = guidanceFor(journey);
-  return refuse("out-of-order", problem, `${advice} ${howToGoOn(next[0])}`);
+  return refuse("out-of-order", problem, howToGoOn(journey));
 }
 
-export function howToGoOn(command: string): string {
-  return `${command === "gil next" ? "For the form, run" : "Run"}: ${command}`;
+export function howToGoOn(journey: Journey): string {
+  const { advice, next: [command] } = guidanceFor(journey);
+  return `${advice} ${command === "gil next" ? "For the form, run" : "Run"}: ${command}`;
 }

@@ -1,8 +1,7 @@
+/** These write the events. Whether the move is legal has been settled by whoever routed it. */
 import type { Deliberation } from "./deliberation.ts";
 import type { CycleKind, Report, StepKind } from "./grammar.ts";
 import { type CycleRef, type StepRef, stepRef } from "./model.ts";
-
-/** These write the events. Whether the move is legal has been settled by whoever routed it. */
 
 export function startProject(draft: Deliberation, unattended: boolean): void {
   const { tree, gitHead } = draft.ask("world", null);

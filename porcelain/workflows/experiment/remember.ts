@@ -57,7 +57,7 @@ export function retireMemory(place: Place, typed: string): Remembered {
   });
 }
 
-export function listMemories(place: Place): Remembered {
+function listMemories(place: Place): Remembered {
   using store = findStore(place);
   return { memory: null, memories: recall(store, ({ inForce }) => inForce) };
 }

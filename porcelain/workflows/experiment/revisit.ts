@@ -1,7 +1,7 @@
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { pinsWith } from "./adopt.ts";
 import type { Deliberation } from "./deliberation.ts";
-import { guidanceFor, howToGoOn, requireNotWaiting } from "./guidance.ts";
+import { howToGoOn, requireNotWaiting } from "./guidance.ts";
 import type { CycleRef, Footing, StepRef } from "./model.ts";
 import { positionOf } from "./position.ts";
 import { refuse } from "./refusals.ts";
@@ -19,11 +19,10 @@ export function revisit(draft: Deliberation): void {
   requireNotWaiting(draft);
   const position = positionOf(draft);
   if (position.at !== "revisit-declared") {
-    const { advice, next } = guidanceFor(draft);
     throw refuse(
       "no-revisit",
       'No revisit has been declared. It takes a Report with "verdict: failure" first.',
-      `${advice} ${howToGoOn(next[0])}`,
+      howToGoOn(draft),
     );
   }
 

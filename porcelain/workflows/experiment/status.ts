@@ -44,13 +44,12 @@ function worldView(store: Store, scan: Snapshot, baseline: Landmark | undefined)
   const tree = baseline?.tree ?? EMPTY_TREE;
   const { unreadable } = scan;
   const changes = tree === scan.tree ? [] : changesBetween(scannedTrees(scan, store), tree, scan.tree);
+  const unexpected = scan.leftAlone.filter(({ reason }) => reason !== "ignored" && reason !== "repository");
   return {
     world: unreadable.length > 0 ? "unknown" : changes.length > 0 ? "dirty" : "clean",
     baseline: baseline?.ref ?? null,
     changes: changes.filter(({ path }) => !unreadable.some((each) => covers(hiddenBy(each), path))),
-    leftAlone: scan.leftAlone.filter(({ reason }) => reason !== "ignored" && reason !== "repository").map((
-      { path, reason },
-    ) => ({ path, reason })),
+    leftAlone: unexpected.map(({ path, reason }) => ({ path, reason })),
     unreadable,
     unfinishedRestore: lastRestore(store)?.isFinished === false,
   };
@@ -89,7 +88,7 @@ export function statusFrom(store: Store, journey: Journey, scan: Snapshot): Stat
   };
 }
 
-/** Never writes to the database, and never waits for a lock. */
+/** Records nothing, and never waits for a lock. */
 export async function statusOf(store: Store): Promise<Status> {
   const scan = await presentTree(store);
   return lookAt(store, (journey) => statusFrom(store, journey, scan));

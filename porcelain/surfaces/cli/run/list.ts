@@ -5,18 +5,15 @@ import { headline } from "../../../view/run.ts";
 import { listRuns, type RunList } from "../../../workflows/run/inspect.ts";
 import { runPlace, STATE_FLAG } from "./flags.ts";
 
+const GOAL_SHOWN = 80;
+
+function rowOf(run: RunList["runs"][number]): [string, string] {
+  const successor = run.successor ? ` (amended as ${run.successor})` : "";
+  return [run.runId, `${headline(run).padEnd("quarantined".length)}  ${oneLine(run.goal, GOAL_SHOWN)}${successor}`];
+}
+
 function renderList({ runs }: RunList): string {
-  if (runs.length === 0) return "There are no runs. See how to start one with: gil help run";
-  return columns(
-    runs.map((
-      run,
-    ) => [
-      run.runId,
-      `${headline(run).padEnd("quarantined".length)}  ${oneLine(run.goal, 80)}${
-        run.successor ? ` (amended as ${run.successor})` : ""
-      }`,
-    ]),
-  );
+  return runs.length === 0 ? "There are no runs. See how to start one with: gil help run" : columns(runs.map(rowOf));
 }
 
 export const list: Command = {

@@ -23,9 +23,8 @@ function render(happened: WorkerEvent): string {
   if (!("owner" in happened)) {
     return happened.event === "reconnected" ? "The server is back." : "Lost the server, and trying to connect again.";
   }
-  const job = `[${happened.owner.run}, ${happened.owner.task ?? "checks"}] ${
-    oneLine(commandOf(happened), COMMAND_SHOWN)
-  }`;
+  const { run, task } = happened.owner;
+  const job = `[${run}, ${task ?? "checks"}] ${oneLine(commandOf(happened), COMMAND_SHOWN)}`;
   if (happened.event === "failed") return `${job} (could not be done: ${happened.reason})`;
   if (happened.event !== "ended") return `${job} (${happened.event})`;
   const { ending, exitCode, durationMs } = happened;
