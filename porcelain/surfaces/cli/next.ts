@@ -1,9 +1,9 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { findStore } from "../../../plumbing/store/store.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
 import { renderDue } from "../../view/moved.ts";
-import { dueIn } from "../../workflows/experiment/due.ts";
-import { lookFrom } from "../../workflows/experiment/look.ts";
-import { statusOf } from "../../workflows/experiment/status.ts";
+import { dueIn, statusAndDue } from "../../workflows/experiment/due.ts";
+import { lookAt, lookFrom } from "../../workflows/experiment/look.ts";
 import { readReport, runMove } from "./moved.ts";
 
 export const next: Command = {
@@ -16,6 +16,8 @@ export const next: Command = {
     const report = Deno.stdin.isTerminal() ? "" : readReport();
     if (report.trim() !== "") return runMove(context, { kind: "next", report });
     using store = out.framing.json ? findStore(place) : undefined;
-    out.result({ ...(store && await statusOf(store)), ...lookFrom(place, dueIn) }, renderDue);
+    if (!store) return out.result(lookFrom(place, dueIn), renderDue);
+    const scan = await presentTree(store);
+    out.json(lookAt(store, (journey) => statusAndDue(store, journey, scan)));
   },
 };

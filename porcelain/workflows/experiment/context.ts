@@ -19,15 +19,13 @@ import {
   willLine,
   worldLine,
 } from "../../view/status.ts";
-import { formAt } from "./forms.ts";
-import { guidanceFor } from "./guidance.ts";
+import { dueIn } from "./due.ts";
 import { lookAt } from "./look.ts";
 import { recall } from "./memory.ts";
 import { type Journey, stepRef } from "./model.ts";
-import { positionOf } from "./position.ts";
 import { cycleView, statusFrom } from "./status.ts";
 import { stepStory } from "./story.ts";
-import { checksInForce } from "./terms.ts";
+import { checksInForce, isExperimenting } from "./terms.ts";
 
 export const DEFAULT_BUDGET = 8000;
 const SMALLEST_BUDGET = 1000;
@@ -49,7 +47,7 @@ function fixed(
   more: string,
   items: readonly (string | false | null | undefined)[],
 ): Section {
-  const present = items.filter((item) => typeof item === "string" && item !== "") as string[];
+  const present = items.filter((item): item is string => Boolean(item));
   return { title, rank, more, count: present.length, items: present, isEssential: rank <= LAST_ESSENTIAL_RANK };
 }
 
@@ -73,7 +71,6 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
   const { project: { pending, relation, lastAnswer }, cycle, chain } = journey;
   const report = status.checks;
   const failing = report?.checks.filter(({ output }) => output !== "") ?? [];
-  const isExperimenting = cycle.kind === "experiment" && !cycle.closed;
   const checkLine = (check: string): string => {
     const outcome = report?.checks.find((each) => each.check === check);
     return outcome ? observedLine(outcome, status) : `${oneLine(check)} (not run on ${status.baseline})`;
@@ -87,7 +84,7 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
     fixed("# Now", 0, "gil status", [
       lines(positionLine(status), `Files: ${FACT} ${worldLine(status)}`, warningsOf(status)),
       status.will && `Will: ${willLine(status.will, most)}`,
-      isExperimenting && cycle.subject &&
+      isExperimenting(journey) &&
       `Problem: ${CLAIM} ${said(cycle.subject)} | Success means: ${said(cycle.criterion)}`,
       pending && lines("Waiting for approval.", renderProposal(pending.proposal)),
       lastAnswer?.comment &&
@@ -135,6 +132,7 @@ function pastSections(journey: Journey, budget: number): Section[] {
   const { project: { counts }, cycle, chain } = journey;
   const said = (text: string | undefined): string => oneLine(text, Math.floor(budget * SHARES.field));
   const closedSteps = cycle.closed ? 0 : cycle.steps - (journey.step && !journey.step.closed ? 1 : 0);
+  const closedCycles = counts.cycles - (cycle.closed ? 0 : 1);
   return [
     failedApproaches(journey, budget),
     history(`# Steps of ${cycle.ref}`, 7, `gil story ${cycle.ref}`, [1, closedSteps], (number) => {
@@ -142,19 +140,12 @@ function pastSections(journey: Journey, budget: number): Section[] {
       const fields = Object.entries(report).filter(([name]) => !name.startsWith("next_direction."));
       return `${ref} ${kind} ${CLAIM} ${fields.map(([name, value]) => `${name}: ${said(value)}`).join(" | ")}`;
     }),
-    history(
-      "# Earlier Cycles",
-      8,
-      "gil story",
-      [chain.firstCycle, counts.cycles - (cycle.closed ? 0 : 1)],
-      (number) => {
-        const earlier = journey.cycleAt(`cycle:C${number}`)!;
-        const verdict = earlier.kind === "experiment" ? `, ${verdictLine(cycleView(earlier))}` : "";
-        return `${earlier.ref} ${earlier.kind}${verdict}: ${CLAIM} ${
-          said(earlier.closed!.report.handoff_summary)
-        } | Lesson: ${said(earlier.lessons.at(-1))}`;
-      },
-    ),
+    history("# Earlier Cycles", 8, "gil story", [chain.firstCycle, closedCycles], (number) => {
+      const earlier = journey.cycleAt(`cycle:C${number}`)!;
+      const verdict = earlier.kind === "experiment" ? `, ${verdictLine(cycleView(earlier))}` : "";
+      const handoff = said(earlier.closed!.report.handoff_summary);
+      return `${earlier.ref} ${earlier.kind}${verdict}: ${CLAIM} ${handoff} | Lesson: ${said(earlier.lessons.at(-1))}`;
+    }),
     history("# Earlier Chains", 9, "gil story", [1, counts.chains - (chain.report ? 0 : 1)], (number) => {
       const { ref, verdict, goal, report } = journey.chainAt(`chain:C${number}`)!;
       return `${ref}, ${verdict}: ${CLAIM} Goal: ${said(goal?.statement)} | ${said(report!.handoff_summary)}`;
@@ -172,8 +163,7 @@ export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): 
 
   return lookAt(store, (journey) => {
     const status = store && statusFrom(store, journey, scan!);
-    const { advice, next } = status ?? guidanceFor(journey);
-    const form = formAt(positionOf(journey), journey);
+    const { advice, next, form } = { ...dueIn(journey), ...status };
     const all = [
       memorySection(recall(store, ({ inForce }) => inForce), budget),
       ...(journey.isStarted

@@ -17,16 +17,19 @@ import { type Act, route } from "./route.ts";
 import { DependenciesChanged, describeDependencies } from "./success.ts";
 import { Unread } from "./validate.ts";
 
-export type Decision =
-  | { readonly need: Need }
-  /** `returnTo` is where the files have to go in the same transaction. */
-  | { readonly events: readonly ExperimentEvent[]; readonly returnTo?: Landmark };
+export interface Decided {
+  readonly events: readonly ExperimentEvent[];
+  /** As it is after them. */
+  readonly baseline: Landmark;
+}
+
+export type Decision = Decided | { readonly need: Need };
 
 /** Pure: gives a move's events, or what must be found out first, or throws a refusal. `known` answers earlier needs. */
 export function decide(journey: Journey, move: Move, known: ReadonlyMap<string, unknown>): Decision {
   try {
     const draft = attempt(new Deliberation(journey, known), move);
-    return { events: draft.events, returnTo: move.kind === "revisit" ? draft.footing.baseline : undefined };
+    return { events: draft.events, baseline: draft.footing.baseline };
   } catch (thrown) {
     if (thrown instanceof Need) return { need: thrown };
     throw thrown;

@@ -2,19 +2,19 @@ import { append, headMoved } from "../../../plumbing/journal/append.ts";
 import { chooseConfinement } from "../../../plumbing/sandbox/events.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { ensureStore, findStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { presentTree } from "../../../plumbing/watch/present.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
+import type { Scan } from "../../../plumbing/worktree/scan.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 import type { Moved } from "../../view/moved.ts";
-import { decide, type Decision } from "./decide.ts";
-import type { Need } from "./deliberation.ts";
-import { formAt } from "./forms.ts";
+import { decide, type Decided, type Decision } from "./decide.ts";
+import { statusAndDue } from "./due.ts";
+import type { ExperimentEvent } from "./events.ts";
 import { lookAt } from "./look.ts";
 import type { Move } from "./model.ts";
 import { narrate } from "./narrate.ts";
-import { observerFor } from "./observer.ts";
-import { positionOf } from "./position.ts";
+import { Observer } from "./observer.ts";
 import { EXPERIMENT } from "./reduce.ts";
-import { statusOf } from "./status.ts";
 
 export interface MoveOptions {
   /** Run checks without a sandbox from now on. */
@@ -23,54 +23,73 @@ export interface MoveOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Makes a move: decides, finds out what the decision needs with no lock held, and commits if nobody moved meanwhile. */
-export async function makeMove(place: Place, asked: Move, options: MoveOptions = {}): Promise<Moved> {
-  using resources = new DisposableStack();
-  let store = resources.use(findStore(place));
-  const move = store && asked.kind === "adopt"
-    ? { ...asked, paths: asked.paths.map((path) => projectPath(store!, path)) }
-    : asked;
-  const known = new Map<string, unknown>();
-  const head = lookAt(store, (_journey, head) => head);
-  const deliberate = (): Decision =>
-    lookAt(store, (journey, present) => {
-      // A Report is written for the position at which it was sent, and must not be read at another.
-      if (present !== head) throw headMoved();
-      return decide(journey, move, known);
-    });
-
-  // A Report that is refused on its face must not even create a store.
-  let decision = deliberate();
-  store ??= resources.use(ensureStore(place));
-  if (options.unconfined) chooseConfinement(store, false);
-
-  const observe = observerFor(store, options.signal);
-  while ("need" in decision) {
-    known.set(decision.need.key, await observe(decision.need));
-    // A check that was cut short is no result, and must not close a Verify as if it had failed.
-    options.signal?.throwIfAborted();
-    decision = deliberate();
-  }
-
-  const restored = await commit(store, decision, head);
-  const form = lookAt(store, (journey) => formAt(positionOf(journey), journey));
-  const happened = narrate(decision.events, restored);
-  return { ...await statusOf(store), happened, restored, form };
+interface Attempt extends MoveOptions {
+  readonly move: Move;
+  /** The stream's head when the move was sent. */
+  readonly head: number;
 }
 
-async function commit(
-  store: Store,
-  decision: Exclude<Decision, { need: Need }>,
-  head: number,
-): Promise<Returned | null> {
-  const alongside = (): void => void append(store, EXPERIMENT, decision.events, head);
-  const target = decision.returnTo;
-  if (target) {
-    return await withWorktree(
-      store,
-      (scan) => returnTo(store, scan, target, { reason: "before a revisit", alongside }),
-    );
+interface Committed {
+  readonly events: readonly ExperimentEvent[];
+  readonly restored: Returned | null;
+  /** Present if nothing slow has happened since it was taken. */
+  readonly freshScan?: Scan;
+}
+
+/** Makes a move: decides, finds out what the decision needs, and commits if nobody moved meanwhile. */
+export async function makeMove(place: Place, asked: Move, options: MoveOptions = {}): Promise<Moved> {
+  using found = findStore(place);
+  const move = found && asked.kind === "adopt"
+    ? { ...asked, paths: asked.paths.map((path) => projectPath(found, path)) }
+    : asked;
+  const attempt = { ...options, move, head: lookAt(found, (_journey, head) => head) };
+
+  // A Report that is refused on its face must not even create a store.
+  deliberate(found, attempt, new Map());
+  using made = found ? undefined : ensureStore(place);
+  const store = found ?? made!;
+
+  const { events, restored, freshScan } = await (move.kind === "revisit" ? goBack : goOn)(store, attempt);
+  const scan = freshScan ?? await presentTree(store);
+  const standing = lookAt(store, (journey) => statusAndDue(store, journey, scan));
+  return { ...standing, happened: narrate(events, restored), restored };
+}
+
+function deliberate(store: Store | undefined, { move, head }: Attempt, known: ReadonlyMap<string, unknown>): Decision {
+  return lookAt(store, (journey, present) => {
+    // A Report is written for the position at which it was sent, and must not be read at another.
+    if (present !== head) throw headMoved();
+    return decide(journey, move, known);
+  });
+}
+
+async function reachDecision(store: Store, attempt: Attempt, observer: Observer): Promise<Decided> {
+  const known = new Map<string, unknown>();
+  while (true) {
+    // A check that was cut short is no result, and must not close a Verify as if it had failed.
+    attempt.signal?.throwIfAborted();
+    const decision = deliberate(store, attempt, known);
+    if (!("need" in decision)) return decision;
+    known.set(decision.need.key, await observer.findOut(decision.need));
   }
-  alongside();
-  return null;
+}
+
+/** No lock is held, since a check may take hours. */
+async function goOn(store: Store, attempt: Attempt): Promise<Committed> {
+  const observer = new Observer(store, attempt.signal);
+  const { events } = await reachDecision(store, attempt, observer);
+  store.db.write(() => {
+    if (attempt.unconfined) chooseConfinement(store, false);
+    append(store, EXPERIMENT, events, attempt.head);
+  });
+  return { events, restored: null, freshScan: observer.freshScan };
+}
+
+/** A revisit runs no check, so it is decided under the lock, on the very scan that its restore starts from. */
+function goBack(store: Store, attempt: Attempt): Promise<Committed> {
+  return withWorktree(store, async (scan) => {
+    const { events, baseline } = await reachDecision(store, attempt, new Observer(store, attempt.signal, scan));
+    const alongside = (): void => void append(store, EXPERIMENT, events, attempt.head);
+    return { events, restored: await returnTo(store, scan, baseline, { reason: "before a revisit", alongside }) };
+  });
 }

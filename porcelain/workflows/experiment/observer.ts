@@ -3,12 +3,12 @@ import { resolveMount } from "../../../plumbing/sandbox/grants.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween } from "../../../plumbing/store/tree-diff.ts";
 import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
-import { entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
+import { entryAt, storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
 import { gitHead } from "../../../plumbing/worktree/git-repository.ts";
 import type { Scan } from "../../../plumbing/worktree/scan.ts";
 import { captureTree } from "../../../plumbing/worktree/worktree.ts";
-import { reportOf } from "../../view/check-report.ts";
-import type { Need, Observations, Question } from "./deliberation.ts";
+import { type CheckReport, reportOf } from "../../view/check-report.ts";
+import type { ChecksWanted, Need, Observations, Question } from "./deliberation.ts";
 
 type Finders = {
   [Kind in keyof Observations]: (
@@ -17,39 +17,59 @@ type Finders = {
 };
 
 /** Finds out what the rules ask. Most moves run no check, so the code for that is loaded only when one does. */
-export function observerFor(store: Store, signal?: AbortSignal): (need: Need) => Promise<unknown> {
-  const trees = storedTrees(store.objects);
-  let captured: Promise<Scan> | undefined;
-  const scan = (): Promise<Scan> => captured ??= captureTree(store);
+export class Observer {
+  readonly #trees: TreeSource;
+  #hasRunChecks = false;
 
-  async function pinning(pins: Pins): Promise<Pinning> {
-    const { Pinning } = await import("../../../plumbing/checks/pins.ts");
-    return new Pinning(store, pins);
+  constructor(private readonly store: Store, private readonly signal?: AbortSignal, private scan?: Scan) {
+    this.#trees = storedTrees(store.objects);
   }
 
-  const finders: Finders = {
-    world: async () => ({ tree: (await scan()).tree, gitHead: gitHead(store.root) }),
-    changes: ({ from, to }) => changesBetween(trees, from, to),
-    async checks({ grants, ...request }) {
-      const { prepareEnvironment } = await import("../../../plumbing/sandbox/environment.ts");
-      const { runChecks } = await import("../../../plumbing/checks/run-checks.ts");
-      const environment = await prepareEnvironment(store, (await scan()).leftAlone, grants);
-      return reportOf(await runChecks(store, environment, { ...request, signal }));
+  /** The files may have been edited while a check ran. */
+  get freshScan(): Scan | undefined {
+    return this.#hasRunChecks ? undefined : this.scan;
+  }
+
+  async findOut({ kind, question }: Need): Promise<unknown> {
+    return await (this.#finders[kind] as (question: unknown) => unknown)(question);
+  }
+
+  readonly #finders: Finders = {
+    world: async () => ({ tree: (await this.#scanned()).tree, gitHead: gitHead(this.store.root) }),
+    changes: ({ from, to }) => changesBetween(this.#trees, from, to),
+    checks: (wanted) => this.#runChecks(wanted),
+    composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),
+    withTests: async ({ pins, entry, present, which }) => {
+      return (await this.#pinning(pins)).withTestsOf(entry, present, which);
     },
-    composite: async ({ pins, tree }) => (await pinning(pins)).composite(tree),
-    withTests: async ({ pins, entry, present, which }) => (await pinning(pins)).withTestsOf(entry, present, which),
-    graft({ onto, from, paths, lenient }) {
-      const isInEither = (path: string): boolean => Boolean(entryAt(trees, onto, path) ?? entryAt(trees, from, path));
-      return graftPaths(store, onto, from, lenient ? paths.filter(isInEither) : paths);
+    graft: ({ onto, from, paths, lenient }) => {
+      const isInEither = (path: string): boolean => [onto, from].some((tree) => entryAt(this.#trees, tree, path));
+      return graftPaths(this.store, onto, from, lenient ? paths.filter(isInEither) : paths);
     },
-    async reapply({ onto, before, after }) {
+    reapply: async ({ onto, before, after }) => {
       const { reapply } = await import("../../../plumbing/worktree/reapply.ts");
-      return reapply(store, onto, before, after);
+      return reapply(this.store, onto, before, after);
     },
-    mountable({ mounts }) {
-      for (const path of mounts) resolveMount(store.root, path);
+    mountable: ({ mounts }) => {
+      for (const path of mounts) resolveMount(this.store.root, path);
       return true;
     },
   };
-  return async ({ kind, question }) => await (finders[kind] as (question: unknown) => unknown)(question);
+
+  async #scanned(): Promise<Scan> {
+    return this.scan ??= await captureTree(this.store);
+  }
+
+  async #pinning(pins: Pins): Promise<Pinning> {
+    const { Pinning } = await import("../../../plumbing/checks/pins.ts");
+    return new Pinning(this.store, pins);
+  }
+
+  async #runChecks({ grants, ...request }: ChecksWanted): Promise<CheckReport> {
+    const { prepareEnvironment } = await import("../../../plumbing/sandbox/environment.ts");
+    const { runChecks } = await import("../../../plumbing/checks/run-checks.ts");
+    const environment = await prepareEnvironment(this.store, (await this.#scanned()).leftAlone, grants);
+    this.#hasRunChecks = true;
+    return reportOf(await runChecks(this.store, environment, { ...request, signal: this.signal }));
+  }
 }
