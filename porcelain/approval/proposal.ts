@@ -52,17 +52,20 @@ export function renderProposal(proposal: Proposal): string {
     quoted(proposal.statement),
     list("These commands must pass:", (proposal.checks ?? []).map(checkLine)),
     list("They replace:", proposal.replacedChecks.map(checkLine)),
-    list("Checks may also read these paths:", proposal.mounts),
-    list("Checks also get these variables:", proposal.env),
+    list("For the rest of the project, checks may also read these paths:", proposal.mounts),
+    list("For the rest of the project, checks also get these variables:", proposal.env),
     list("These paths are also pinned:", proposal.protect),
     list("These are pinned as they are now:", proposal.repin ?? []),
-    list("These paths are no longer pinned, so the agent may change them freely:", proposal.unprotect),
+    list(
+      "For the rest of the project, these paths are not pinned, so the agent may change them freely:",
+      proposal.unprotect,
+    ),
   );
 }
 
 export function renderQuestion(question: Question): string {
   return paragraphs(
     lines(renderProposal(question), question.background),
-    question.pinnedDiff && lines("Pinned files change like this:", quoted(question.pinnedDiff)),
+    question.pinnedDiff && lines("The files that judge the work change like this:", quoted(question.pinnedDiff)),
   );
 }

@@ -37,6 +37,12 @@ export interface CheckReport {
   readonly advice: readonly string[];
 }
 
+/** A check that passes only since the scripts that give its verdict were changed. */
+export interface SelfJudged {
+  readonly check: string;
+  readonly scripts: readonly string[];
+}
+
 /** One line printed a thousand times would otherwise push everything else out of the excerpt. */
 function withoutRepeats(text: string): string {
   return text.replace(/^(.+\n)\1{2,}/gm, (run, line) => `${line}(and ${run.length / line.length - 1} more times)\n`);
@@ -98,6 +104,10 @@ export function pinRemarks({ changedPins, addedConfiguration }: CheckReport): st
       ? [`Runner configuration was added, so the checks also ran without it: ${listPaths(addedConfiguration)}`]
       : []),
   ];
+}
+
+export function selfJudgedLine({ check, scripts }: SelfJudged): string {
+  return `Not counted, because it passes only with the change to ${listPaths(scripts)}: ${oneLine(check)}`;
 }
 
 export function renderChecks(report: CheckReport, withOutput: boolean): string {

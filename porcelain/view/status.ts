@@ -11,7 +11,7 @@ export type Assurance = "proven" | "guarded" | "claimed";
 export const ASSURANCE_WORDS: Record<Assurance, string> = {
   proven: "proven (a check failed before the change, and its checks pass now)",
   guarded: "guarded (its checks pass, but none was seen to fail before the change)",
-  claimed: "claimed (there were no checks, so this is only someone's word)",
+  claimed: "claimed (no check bears it out, so this is only someone's word)",
 };
 
 export const UNFINISHED_RESTORE = "A restore is unfinished. If it was interrupted, gil save rolls it back.";
@@ -100,8 +100,7 @@ export function verdictLine({ verdict, assurance }: CycleView): string {
 
 export function positionLine({ chain, cycle, step }: Status): string {
   if (!chain || !cycle) return "no experiment has been started";
-  const state = cycle.status === "closed" ? "closed" : "open";
-  const parts = [`${chain.ref} (${chain.status})`, `${cycle.ref} (${cycle.kind}, ${state})`];
+  const parts = [`${chain.ref} (${chain.status})`, `${cycle.ref} (${cycle.kind}, ${cycle.status})`];
   return [...parts, ...(step ? [`${step.ref} (${step.kind}, ${step.status})`] : [])].join(" > ");
 }
 
@@ -112,9 +111,8 @@ export function willLine({ objective, nextAction, doneWhen, note }: WillView, mo
 
 export function worldLine({ world, baseline, changes, unreadable }: WorldView): string {
   if (world === "unknown") {
-    return `unknown, because gil cannot read ${
-      listSome(unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`))
-    }`;
+    const paths = unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`);
+    return `unknown, because gil cannot read ${listSome(paths)}`;
   }
   if (!baseline) return `${world}, nothing saved yet`;
   return world === "clean" ? `clean at ${baseline}` : `dirty, ${summarizeChanges(changes)} since ${baseline}`;

@@ -1,8 +1,9 @@
 import { indent } from "../../plumbing/cli/text.ts";
 import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
-import { type CheckReport, outcomeLine, pinRemarks } from "./check-report.ts";
+import { type CheckReport, outcomeLine, pinRemarks, type SelfJudged, selfJudgedLine } from "./check-report.ts";
 import { type Existence, renderExistence } from "./existence.ts";
 import { CLAIM, FACT, lines, oneLine, paragraphs } from "./prose.ts";
+import type { FailedApproach } from "./repeats.ts";
 import {
   type ChainView,
   type CycleView,
@@ -26,9 +27,12 @@ export interface CycleStory extends CycleView {
   /** An Experiment's problem, or an Interview's approved statement. */
   readonly subject: string | null;
   readonly criterion: string | null;
+  /** The hypotheses before the last. */
+  readonly givenUp: readonly FailedApproach[];
   /** The last one that it tried. */
   readonly hypothesis: string | null;
   readonly checks: CheckReport | null;
+  readonly selfJudged: readonly SelfJudged[];
   readonly lessons: readonly string[];
   readonly asides: readonly Aside[];
   /** How an Interview's Synthesis was approved. */
@@ -61,8 +65,14 @@ function checkLines(report: CheckReport | null): string[] {
   );
 }
 
+function approvalLines({ approved, channel, comment }: NonNullable<StepStory["approval"]>): string {
+  return lines(
+    `${channel === "relayed" ? CLAIM : `${FACT} `} ${approved ? "Approved" : "Rejected"} (${channel})`,
+    comment && `${CLAIM} comment: ${oneLine(comment)}`,
+  );
+}
+
 function renderStep(step: StepStory): string {
-  const { approval } = step;
   const fields = Object.entries(step.report).map(([name, value]) => {
     return `${CLAIM} ${name}${name.startsWith("next_direction.") ? " (past)" : ""}: ${oneLine(value)}`;
   });
@@ -70,11 +80,7 @@ function renderStep(step: StepStory): string {
     step.will && `${willLine(step.will)} (${step.will.ref})`,
     fields,
     checkLines(step.checks),
-    approval &&
-      `${approval.channel === "relayed" ? CLAIM : `${FACT} `} ${
-        approval.approved ? "Approved" : "Rejected"
-      } (${approval.channel})`,
-    approval?.comment && `${CLAIM} comment: ${oneLine(approval.comment)}`,
+    step.approval && approvalLines(step.approval),
   );
   return lines(
     `${step.ref} ${step.kind}, ${step.snapshot ? `closed at ${step.snapshot}` : "open"}${links(step)}`,
@@ -82,27 +88,33 @@ function renderStep(step: StepStory): string {
   );
 }
 
-function renderCycle(cycle: CycleStory): string {
-  const isExperiment = cycle.kind === "experiment";
-  const state = cycle.verdict && isExperiment ? verdictLine(cycle) : cycle.status;
+function summaryOf(cycle: CycleStory): string {
+  const { kind, subject, criterion, givenUp, hypothesis } = cycle;
   const relayed = cycle.approval === "relayed" ? ` (${APPROVAL_WORDS.relayed})` : "";
-  const details = cycle.steps ? lines(cycle.steps.map(renderStep)) : lines(
-    cycle.subject && `${CLAIM} ${isExperiment ? "Problem" : "Agreed"}: ${oneLine(cycle.subject)}${relayed}`,
-    cycle.criterion && `${CLAIM} Success means: ${oneLine(cycle.criterion)}`,
-    cycle.hypothesis && `${CLAIM} Tried: ${oneLine(cycle.hypothesis)}`,
+  const told = new Set(givenUp.map(({ lesson }) => lesson));
+  return lines(
+    subject && `${CLAIM} ${kind === "experiment" ? "Problem" : "Agreed"}: ${oneLine(subject)}${relayed}`,
+    criterion && `${CLAIM} Success means: ${oneLine(criterion)}`,
+    givenUp.map((each) => `${CLAIM} Given up: ${oneLine(each.hypothesis)} | Lesson: ${oneLine(each.lesson)}`),
+    hypothesis && `${CLAIM} Tried: ${oneLine(hypothesis)}`,
     checkLines(cycle.checks),
-    cycle.lessons.map((lesson) => `${CLAIM} Lesson: ${oneLine(lesson)}`),
+    cycle.selfJudged.map((each) => `${FACT}  ${selfJudgedLine(each)}`),
+    cycle.lessons.filter((lesson) => !told.has(lesson)).map((lesson) => `${CLAIM} Lesson: ${oneLine(lesson)}`),
   );
+}
+
+function renderCycle(cycle: CycleStory): string {
+  const state = cycle.verdict && cycle.kind === "experiment" ? verdictLine(cycle) : cycle.status;
+  const details = cycle.steps ? lines(cycle.steps.map(renderStep)) : summaryOf(cycle);
   const handoff = cycle.steps && cycle.handoff && `${CLAIM} Handoff: ${oneLine(cycle.handoff)}`;
   const asides = cycle.asides.map((aside) => asideLine(aside));
   return lines(`${cycle.ref} ${cycle.kind}${links(cycle)}: ${state}`, indent(lines(details, asides, handoff)));
 }
 
 function renderChain(chain: ChainStory): string {
+  const verdict = chain.verdict ? `, ${chain.status === "open" ? "to close as a " : ""}${chain.verdict}` : "";
   const heading = lines(
-    `${chain.ref} (${chain.status}${
-      chain.verdict ? `, ${chain.status === "open" ? "to close as a " : ""}${chain.verdict}` : ""
-    })`,
+    `${chain.ref} (${chain.status}${verdict})`,
     `Goal: ${goalLine(chain)}`,
     chain.handoff && `Handoff: ${CLAIM} ${oneLine(chain.handoff)}`,
   );

@@ -1,11 +1,13 @@
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { itemsOf } from "../../../plumbing/contract/report.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Answer, Proposal } from "../../approval/proposal.ts";
 import type { Deliberation } from "./deliberation.ts";
 import type { Report } from "./grammar.ts";
 import type { Effect, Journey, Pending, StepRef, Verdict } from "./model.ts";
 import { refuse } from "./refusals.ts";
+import { acceptanceJudgesDiff } from "./rewritten-judges.ts";
 import { requireAcceptance } from "./success.ts";
 import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./terms.ts";
 
@@ -27,6 +29,7 @@ export function grantsIn(report: Report): Pick<Proposal, "mounts" | "env" | "unp
 
 export function proposeSynthesis(draft: Deliberation, report: Report): void {
   const checks = checksIn(report);
+  const judgesDiff = report.chain_verdict === "success" ? acceptanceJudgesDiff(draft) : null;
   requestApproval(draft, { kind: "synthesis", step: draft.step!.ref }, {
     heading: report.chain_verdict
       ? `The agent proposes to end this work as a ${report.chain_verdict}:`
@@ -35,7 +38,7 @@ export function proposeSynthesis(draft: Deliberation, report: Report): void {
     ...(checks.length > 0 && { checks, replacedChecks: draft.chain.checks }),
     ...grantsIn(report),
     protect: itemsOf(report.protect),
-  });
+  }, judgesDiff);
 }
 
 export function requirePending(journey: Journey): Pending {
@@ -82,11 +85,19 @@ export function agreeTerms(draft: Deliberation, { proposal, effect, repin }: Pen
   const scope = effect.kind === "amendment" ? effect.scope : "chain";
   if (proposal.checks) draft.emit("checks.agreed", { scope, checks: proposal.checks });
 
-  if (repin) setPins(draft, repin.to);
+  if (repin && effect.kind === "amendment") setPins(draft, repinned(draft, repin));
   else if (isExperimenting(draft)) pinEntryTests(draft);
   else pinTests(draft, proposal.protect);
 
   if (effect.kind === "synthesis") agreeGoal(draft, effect.step);
+}
+
+/** An adoption may have pinned more while the amendment waited. */
+function repinned(draft: Deliberation, { from, to }: NonNullable<Pending["repin"]>): TreeId {
+  const onto = draft.footing.pinned!;
+  if (onto === from) return to;
+  const paths = draft.ask("changes", { from, to }).map(({ path }) => path);
+  return draft.ask("graft", { onto, from: to, paths, lenient: true });
 }
 
 function widenSandbox(draft: Deliberation, { mounts, env, unprotect }: Proposal): void {

@@ -74,9 +74,9 @@ function concludeExperiment(draft: Deliberation, given: Report): Report {
     return derive({ ...given, [TARGET_NODE]: revisitTarget(draft, given[TARGET_NODE]) }, ACTION, "revisit");
   }
   if (given.verdict === "success") {
-    const assurance = earnSuccess(draft);
+    const earned = earnSuccess(draft);
     const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.footing.held.includes(check));
-    draft.emit("success.assured", { cycle: draft.cycle.ref, assurance, unmet });
+    draft.emit("success.assured", { cycle: draft.cycle.ref, ...earned, unmet });
   }
   return derive(given, ACTION, "close_cycle");
 }

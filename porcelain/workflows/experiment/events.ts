@@ -4,6 +4,7 @@ import type { Grants } from "../../../plumbing/sandbox/grants.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import type { Channel } from "../../approval/proposal.ts";
+import type { SelfJudged } from "../../view/check-report.ts";
 import type { Assurance, WillView } from "../../view/status.ts";
 import type { Report, StepKind } from "./grammar.ts";
 import type {
@@ -42,7 +43,12 @@ export interface EventData {
   "tests.pinned": { tree: TreeId | null; protect: readonly string[] };
   "checks.observed": { on: "entry" | "baseline"; run: Run };
   /** `unmet` lists the acceptance checks that have yet to pass for the first time. */
-  "success.assured": { cycle: CycleRef; assurance: Assurance; unmet: readonly string[] };
+  "success.assured": {
+    cycle: CycleRef;
+    assurance: Assurance;
+    unmet: readonly string[];
+    selfJudged?: readonly SelfJudged[];
+  };
   "approval.requested": Pending;
   "approval.answered": AnswerData;
   "approval.relayed": AnswerData;

@@ -5,7 +5,7 @@ import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import type { Answer, Channel, Proposal } from "../../approval/proposal.ts";
 import type { Aside } from "../../view/aside.ts";
-import type { CheckReport } from "../../view/check-report.ts";
+import type { CheckReport, SelfJudged } from "../../view/check-report.ts";
 import type { FailedApproach } from "../../view/repeats.ts";
 import type { Assurance, WillView } from "../../view/status.ts";
 import type { CycleKind, Report, StepKind } from "./grammar.ts";
@@ -63,7 +63,7 @@ export type Effect =
 export interface Pending {
   readonly proposal: Proposal;
   readonly effect: Effect;
-  /** The pinned tree as it is, and as it would be. */
+  /** The pinned tree as it is, and as it would be. With a Synthesis it is only shown: see `acceptanceJudgesDiff`. */
   readonly repin: { readonly from: TreeId; readonly to: TreeId } | null;
 }
 
@@ -98,6 +98,8 @@ export interface Chain {
   readonly goal: { readonly statement: string; readonly channel: Channel; readonly comment: string | null } | null;
   /** The person's acceptance checks. */
   readonly checks: readonly Check[];
+  /** The baseline when it first had any. */
+  readonly checksAgreedOn: TreeId | null;
   readonly grants: Grants;
   readonly unprotect: readonly string[];
   /** An approved `chain_verdict`. */
@@ -130,6 +132,7 @@ export interface Cycle {
   readonly approval: Aside["approval"];
   readonly verdict: Verdict | null;
   readonly assurance: Assurance | null;
+  readonly selfJudged: readonly SelfJudged[];
   /** Present once it has closed. */
   readonly closed: { readonly report: Report; readonly footing: Footing } | null;
 }
@@ -166,8 +169,17 @@ export function numbersOf(ref: string): number[] {
   return Array.from(ref.matchAll(/\d+/g), ([digits]) => Number(digits));
 }
 
+/** A Chain's or a Cycle's number, or that of a Step's Cycle. */
+export function numberOf(ref: string): number {
+  return numbersOf(ref)[0];
+}
+
+export function numbersFrom(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+}
+
 export function stepRef(cycle: Pick<Cycle, "ref">, number: number): StepRef {
-  return `step:C${numbersOf(cycle.ref)[0]}/S${number}`;
+  return `step:C${numberOf(cycle.ref)}/S${number}`;
 }
 
 /** Typed access to the stream's rows. The newest Chain, Cycle and Step are always the present ones. */
@@ -208,6 +220,20 @@ export class Journey {
 
   stepAt(ref: StepRef | null): Step | undefined {
     return ref ? this.state.get(ref) : undefined;
+  }
+
+  cyclesFrom(first: number, last: number = this.project.counts.cycles): Cycle[] {
+    return numbersFrom(first, last).map((number) => this.cycleAt(`cycle:C${number}`)!);
+  }
+
+  stepsOf(cycle: Cycle): Step[] {
+    return numbersFrom(1, cycle.steps).map((number) => this.stepAt(stepRef(cycle, number))!);
+  }
+
+  /** The Step that opened `count` Steps after this one, in the same Cycle. */
+  stepAfter(ref: string, count: number): Step | undefined {
+    const [cycle, number] = numbersOf(ref);
+    return this.stepAt(`step:C${cycle}/S${number + count}`);
   }
 
   failureAt(number: number): FailedApproach {

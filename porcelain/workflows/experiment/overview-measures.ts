@@ -1,8 +1,7 @@
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { type CheckState, checkStates } from "../../view/check-state.ts";
 import type { Measure, Point, Shelf } from "../../view/monitor.ts";
-import type { Cycle, Journey, Step } from "./model.ts";
-import { numberOf, stepsOf } from "./overview-past.ts";
+import { type Cycle, type Journey, numberOf, type Step } from "./model.ts";
 
 /** One measure's points in order of time. Where a revisit put measured files back, their value comes again. */
 class Series {
@@ -52,7 +51,7 @@ function seriesIn(journey: Journey, cycles: readonly Cycle[], measuring: Readonl
 
   for (const cycle of cycles) {
     if (cycle.revisitFrom) undo(cycle.parent!);
-    if (measuring.has(cycle)) stepsOf(journey, cycle).forEach(follow);
+    if (measuring.has(cycle)) journey.stepsOf(cycle).forEach(follow);
   }
   if (journey.project.turn) undo(journey.project.turn.target);
   resume(journey.cycle.ref, journey.footing.baseline.tree);

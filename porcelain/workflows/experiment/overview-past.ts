@@ -11,20 +11,8 @@ import {
   type Upcoming,
 } from "../../view/monitor.ts";
 import { ACTION, REASON, TARGET_CYCLE } from "./grammar.ts";
-import { type Cycle, type Journey, numbersOf, type Step, stepRef } from "./model.ts";
+import { type Cycle, type Journey, numberOf, type Step } from "./model.ts";
 import { stepStory } from "./story.ts";
-
-export function numberOf(ref: string): number {
-  return numbersOf(ref)[0];
-}
-
-export function allCycles(journey: Journey): Cycle[] {
-  return Array.from({ length: journey.project.counts.cycles }, (_, index) => journey.cycleAt(`cycle:C${index + 1}`)!);
-}
-
-export function stepsOf(journey: Journey, cycle: Cycle): Step[] {
-  return Array.from({ length: cycle.steps }, (_, index) => journey.stepAt(stepRef(cycle, index + 1))!);
-}
 
 function standingOf({ kind, approval, verdict, assurance }: Cycle): Standing {
   if (kind === "interview") return approval ? "agreed" : "open";
@@ -38,7 +26,7 @@ function diffOf(store: Store, journey: Journey, { kind, closed, parent }: Step):
 }
 
 function detailOf(store: Store, journey: Journey, cycle: Cycle): CycleDetail {
-  const steps = stepsOf(journey, cycle).map((step) => {
+  const steps = journey.stepsOf(cycle).map((step) => {
     return { ...stepStory(cycle, step), checks: checkStates(step.checks), diff: diffOf(store, journey, step) };
   });
   return { steps, asides: cycle.asides, handoff: cycle.closed?.report.handoff_summary ?? null };
@@ -77,11 +65,11 @@ export function setbackOf(journey: Journey, cycles: readonly Cycle[]): Setback |
   const { failures } = journey.project.counts;
   if (failures === 0) return null;
   const { step, hypothesis, lesson } = journey.failureAt(failures);
-  const [number, first] = numbersOf(step);
+  const number = numberOf(step);
   if (number < journey.chain.firstCycle) return null;
 
   const cycle = journey.cycleAt(`cycle:C${number}`)!;
-  const [verify, _analysis, last] = [1, 2, 3].map((offset) => journey.stepAt(stepRef(cycle, first + offset))!);
+  const [verify, _analysis, last] = [1, 2, 3].map((offset) => journey.stepAfter(step, offset)!);
   const outcome = last.kind === "outcome" ? last : undefined;
   const success = cycles.slice(number - 1).find(({ assurance }) => assurance === "proven" || assurance === "guarded");
   return {

@@ -2,9 +2,8 @@ import { describeCheck } from "../../../plumbing/checks/check.ts";
 import type { CheckOutcome } from "../../view/check-report.ts";
 import { type CheckState, checkState } from "../../view/check-state.ts";
 import type { Action, Exchange, Next, Now, Phase } from "../../view/monitor.ts";
-import type { StepKind } from "./grammar.ts";
+import type { Report, StepKind } from "./grammar.ts";
 import type { Cycle, Journey, Run, Step } from "./model.ts";
-import { stepsOf } from "./overview-past.ts";
 import { positionOf } from "./position.ts";
 import { chainView } from "./status.ts";
 import { union } from "./terms.ts";
@@ -87,8 +86,8 @@ function lastExchange(closed: readonly Step[]): Exchange | null {
 export function nowOf(journey: Journey, cycles: readonly Cycle[]): Now {
   const { chain, cycle } = journey;
   const phase = phaseOf(journey);
-  const closed = stepsOf(journey, cycle).filter((step) => step.closed);
-  const reportsOf = (wanted: StepKind) =>
+  const closed = journey.stepsOf(cycle).filter((step) => step.closed);
+  const reportsOf = (wanted: StepKind): Report[] =>
     closed.filter(({ kind }) => kind === wanted).map((step) => step.closed!.report);
   const ideas = reportsOf("hypothesis");
   return {

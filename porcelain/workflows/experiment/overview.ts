@@ -7,7 +7,7 @@ import { digestOfPending } from "./approval.ts";
 import { lookAt } from "./look.ts";
 import type { Journey, Pending } from "./model.ts";
 import { measuresIn } from "./overview-measures.ts";
-import { allCycles, cycleNode, setbackOf, upcomingAfter } from "./overview-past.ts";
+import { cycleNode, setbackOf, upcomingAfter } from "./overview-past.ts";
 import { nextOf, nowOf } from "./overview-present.ts";
 import { isVerifying, positionOf } from "./position.ts";
 import { baselineOf, statusFrom } from "./status.ts";
@@ -80,7 +80,7 @@ export function overviewOf(store: Store, scan: Snapshot, isUnfolded: Unfolded): 
     const warnings = warningsAbout(journey, status);
     if (!journey.isStarted) return { ...NOTHING_YET, files, warnings };
 
-    const cycles = allCycles(journey);
+    const cycles = journey.cyclesFrom(1);
     return {
       request: requestOf(store, journey),
       now: nowOf(journey, cycles),

@@ -9,6 +9,8 @@ import { digestOfPending, requirePending } from "./approval.ts";
 import { lookAt } from "./look.ts";
 import type { Journey } from "./model.ts";
 
+const CHANGED_JUDGES = "A script that gives their verdict has changed since you agreed to them. Read how, below.";
+
 /** Whether the work is finished cannot be judged from the agent's statement alone. */
 function backgroundOf(journey: Journey): string[] {
   const { chain, step, cycle } = journey;
@@ -18,7 +20,8 @@ function backgroundOf(journey: Journey): string[] {
   if (chain.checks.length === 0) return [...goal, "It has no checks of its own, so gil cannot tell whether it is met."];
   const { report } = cycle.lastRun ?? {};
   const outcomes = report?.tree === journey.footing.baseline.tree ? report.checks : [];
-  return [...goal, ...outcomes.map((outcome) => `${FACT} ${outcomeLine(outcome)}`)];
+  const changedJudges = requirePending(journey).repin ? [CHANGED_JUDGES] : [];
+  return [...goal, ...outcomes.map((outcome) => `${FACT} ${outcomeLine(outcome)}`), ...changedJudges];
 }
 
 /** The waiting proposal, as it is put to the person. */

@@ -107,6 +107,8 @@ class Editor extends Journey {
   }
 }
 
+const NEW_CHAIN = { goal: null, checks: [], checksAgreedOn: null, verdict: null, report: null } as const;
+
 const NEW_CYCLE: Omit<Cycle, keyof EventData["cycle.opened"]> = {
   steps: 0,
   subject: null,
@@ -122,6 +124,7 @@ const NEW_CYCLE: Omit<Cycle, keyof EventData["cycle.opened"]> = {
   approval: null,
   verdict: null,
   assurance: null,
+  selfJudged: [],
   closed: null,
 };
 
@@ -158,7 +161,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     // What the person allowed the sandbox is about the project, so a successor keeps it.
     const { grants = { mounts: [], env: [] }, unprotect = [] } = journey.chain ?? {};
     const firstCycle = journey.project.counts.cycles + 1;
-    const chain: Chain = { ref, firstCycle, goal: null, checks: [], grants, unprotect, verdict: null, report: null };
+    const chain: Chain = { ...NEW_CHAIN, ref, firstCycle, grants, unprotect };
     journey.count("chains");
     journey.setFooting({ held: [] });
     journey.state.set(ref, chain);
@@ -210,8 +213,10 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     const goal = { statement, channel, comment: journey.project.lastAnswer!.comment };
     journey.setChain({ verdict, goal: verdict && journey.chain.goal ? journey.chain.goal : goal });
   },
-  "checks.agreed": (journey, { scope, checks }) =>
-    scope === "cycle" ? journey.setCycle({ checks }) : journey.setChain({ checks }),
+  "checks.agreed"(journey, { scope, checks }) {
+    if (scope === "cycle") return journey.setCycle({ checks });
+    journey.setChain({ checks, checksAgreedOn: journey.chain.checksAgreedOn ?? journey.footing.baseline.tree });
+  },
   "sandbox.widened": (journey, { grants, unprotect }) => journey.setChain({ grants, unprotect }),
   "tests.pinned": (journey, { tree, protect }) => journey.setFooting({ pinned: tree, protect }),
   "checks.observed"(journey, { on, run }) {
@@ -221,7 +226,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     journey.setCycle(on === "entry" ? { entryRun: run, lastRun: run } : { lastRun: run });
     if (!journey.step!.closed) journey.setStep({ checks: run.report });
   },
-  "success.assured": (journey, { assurance }) => journey.setCycle({ assurance }),
+  "success.assured": (journey, { assurance, selfJudged = [] }) => journey.setCycle({ assurance, selfJudged }),
 
   "approval.requested": (journey, pending) => journey.setProject({ pending, lastAnswer: null }),
   "approval.answered": (journey, answer) => journey.recordAnswer(answer),
@@ -250,7 +255,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
 
 export const EXPERIMENT: Stream<ExperimentEvent> = {
   name: "experiment",
-  version: 4,
+  version: 5,
   classes: CLASSES,
   reduce(state: State, { type, data }: ExperimentEvent): void {
     (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);

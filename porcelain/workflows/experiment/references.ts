@@ -1,9 +1,9 @@
-import { type ChainRef, type Cycle, type CycleRef, numbersOf, type StepRef } from "./model.ts";
+import { type ChainRef, type Cycle, type CycleRef, numberOf, type StepRef } from "./model.ts";
 
 /** `step:C2/S3`, `C2/S3`, or `S3` within a Cycle. */
 export function parseStepRef(typed: string, within?: Cycle): StepRef | undefined {
   const match = /^(?:step:)?(?:c(\d{1,9})\/)?s(\d{1,9})$/i.exec(typed.trim());
-  const cycle = match?.[1] ?? (within && numbersOf(within.ref)[0]);
+  const cycle = match?.[1] ?? (within && numberOf(within.ref));
   return match && cycle ? `step:C${Number(cycle)}/S${Number(match[2])}` : undefined;
 }
 

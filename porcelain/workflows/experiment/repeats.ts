@@ -1,15 +1,12 @@
 import { outcomeLine } from "../../view/check-report.ts";
 import type { EarlierTrial, Repeats } from "../../view/repeats.ts";
-import { type Journey, numbersOf, type Step, stepRef } from "./model.ts";
+import type { Journey, Step } from "./model.ts";
 
 const NO_REPEATS: Repeats = { similarFailures: [], alreadyTried: null };
 
 /** A Verify is followed by its Analysis, and that by an Outcome or another Hypothesis. */
-function trialAt(journey: Journey, verify: Step): EarlierTrial {
-  const [cycle, number] = numbersOf(verify.ref);
-  const [analysis, conclusion] = [1, 2].map((later) =>
-    journey.stepAt(stepRef({ ref: `cycle:C${cycle}` }, number + later))?.closed?.report
-  );
+export function trialAt(journey: Journey, verify: Step): EarlierTrial {
+  const [analysis, conclusion] = [1, 2].map((later) => journey.stepAfter(verify.ref, later)?.closed?.report);
   return {
     step: verify.ref,
     observed: verify.checks?.checks.map(outcomeLine) ?? [],

@@ -1,17 +1,15 @@
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import type { Existence } from "../../view/existence.ts";
+import type { FailedApproach } from "../../view/repeats.ts";
 import type { ChainStory, CycleStory, StepStory, Story } from "../../view/story.ts";
 import { stepForm } from "./grammar.ts";
 import { lookAt } from "./look.ts";
 import { recall } from "./memory.ts";
-import { type Chain, type Cycle, type Journey, numbersOf, type Step, stepRef } from "./model.ts";
+import { type Chain, type Cycle, type Journey, numberOf, numbersFrom, type Step } from "./model.ts";
 import { parseChainRef, parseCycleRef, parseShortRef, parseStepRef } from "./references.ts";
+import { trialAt } from "./repeats.ts";
 import { chainView, cycleView, stepView } from "./status.ts";
-
-function numbersFrom(first: number, last: number): number[] {
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
-}
 
 export function stepStory(cycle: Cycle, step: Step): StepStory {
   const report = step.closed?.report ?? {};
@@ -26,16 +24,26 @@ export function stepStory(cycle: Cycle, step: Step): StepStory {
   };
 }
 
+function givenUpIn(journey: Journey, cycle: Cycle): FailedApproach[] {
+  const earlier = journey.stepsOf(cycle).filter(({ kind, closed }) => kind === "hypothesis" && closed).slice(0, -1);
+  return earlier.map(({ ref, closed }) => {
+    const { lesson, observed } = trialAt(journey, journey.stepAfter(ref, 1)!);
+    return { step: ref, hypothesis: closed!.report.hypothesis, lesson, observed };
+  });
+}
+
 function cycleStory(journey: Journey, cycle: Cycle, steps?: readonly Step[]): CycleStory {
-  const { subject, criterion, lessons, asides, approval } = cycle;
+  const { subject, criterion, selfJudged, lessons, asides, approval } = cycle;
   const handoff = cycle.closed?.report.handoff_summary ?? null;
   const told = steps?.map((step) => stepStory(cycle, step));
   return {
     ...cycleView(cycle),
     subject,
     criterion,
+    givenUp: givenUpIn(journey, cycle),
     hypothesis: journey.stepAt(cycle.lastHypothesis)?.closed?.report.hypothesis ?? null,
     checks: cycle.lastRun?.report ?? null,
+    selfJudged,
     lessons,
     asides,
     approval,
@@ -48,41 +56,34 @@ function chainStory(chain: Chain, cycles: readonly CycleStory[]): ChainStory {
   return { ...chainView(chain), handoff: chain.report?.handoff_summary ?? null, cycles };
 }
 
-/** The whole journey, or one Chain, Cycle or Step of it. A Cycle that is asked for by name is told Step by Step. */
-export function storyOf(journey: Journey, typed: string | undefined, isAudit: boolean): Story {
-  const stepsOf = (cycle: Cycle): Step[] =>
-    numbersFrom(1, cycle.steps).map((number) => journey.stepAt(stepRef(cycle, number))!);
+function wholeChain(journey: Journey, chain: Chain, isAudit: boolean): ChainStory {
+  const successor = journey.chainAt(`chain:C${numberOf(chain.ref) + 1}`);
+  const cycles = journey.cyclesFrom(chain.firstCycle, successor && successor.firstCycle - 1);
+  const told = cycles.map((cycle) => cycleStory(journey, cycle, isAudit ? journey.stepsOf(cycle) : undefined));
+  return chainStory(chain, told);
+}
 
-  function tell(chain: Chain): ChainStory {
-    const successor = journey.chainAt(`chain:C${numbersOf(chain.ref)[0] + 1}`);
-    const numbers = numbersFrom(chain.firstCycle, successor ? successor.firstCycle - 1 : journey.project.counts.cycles);
-    const cycles = numbers.map((number) => journey.cycleAt(`cycle:C${number}`)!);
-    return chainStory(chain, cycles.map((cycle) => cycleStory(journey, cycle, isAudit ? stepsOf(cycle) : undefined)));
-  }
+function everyChain(journey: Journey, isAudit: boolean): ChainStory[] {
+  const numbers = numbersFrom(1, journey.isStarted ? journey.project.counts.chains : 0);
+  return numbers.map((number) => wholeChain(journey, journey.chainAt(`chain:C${number}`)!, isAudit));
+}
 
-  if (typed === undefined) {
-    const count = journey.isStarted ? journey.project.counts.chains : 0;
-    return { chains: numbersFrom(1, count).map((number) => tell(journey.chainAt(`chain:C${number}`)!)) };
-  }
-
+/** One Chain, Cycle or Step. A Cycle that is asked for by name is told Step by Step. */
+function namedPart(journey: Journey, typed: string, isAudit: boolean): ChainStory {
   const step = journey.stepAt(parseStepRef(typed, journey.isStarted ? journey.cycle : undefined) ?? null) ??
     journey.originOf(parseShortRef(typed) ?? "");
-  const cycle = journey.cycleAt(step ? `cycle:C${numbersOf(step.ref)[0]}` : parseCycleRef(typed) ?? null);
+  const cycle = journey.cycleAt(step ? `cycle:C${numberOf(step.ref)}` : parseCycleRef(typed) ?? null);
   const chain = journey.chainAt(parseChainRef(typed) ?? null);
   if (chain && cycle) {
-    throw refusal(
-      "not-found",
-      `"${typed}" could be ${chain.ref} or ${cycle.ref}.`,
-      `Give it in full: gil story ${cycle.ref}`,
-    );
+    const hint = `Give it in full: gil story ${cycle.ref}`;
+    throw refusal("not-found", `"${typed}" could be ${chain.ref} or ${cycle.ref}.`, hint);
   }
-  if (chain) return { chains: [tell(chain)] };
-  if (cycle) {
-    return {
-      chains: [chainStory(journey.chainAt(cycle.chain)!, [cycleStory(journey, cycle, step ? [step] : stepsOf(cycle))])],
-    };
+  if (chain) return wholeChain(journey, chain, isAudit);
+  if (!cycle) {
+    throw refusal("not-found", `There is no Chain, Cycle or Step "${typed}".`, "See them all with: gil story --all");
   }
-  throw refusal("not-found", `There is no Chain, Cycle or Step "${typed}".`, "See them all with: gil story --all");
+  const told = cycleStory(journey, cycle, step ? [step] : journey.stepsOf(cycle));
+  return chainStory(journey.chainAt(cycle.chain)!, [told]);
 }
 
 function existenceOf(store: Store, journey: Journey): Existence {
@@ -98,12 +99,13 @@ function existenceOf(store: Store, journey: Journey): Existence {
   };
 }
 
-/** As `storyOf`, and the Existence when that or a Memory is asked for. */
+/** The whole journey, a part of it, or the Existence when that or a Memory is asked for. */
 export function tellStory(place: Place, typed: string | undefined, isAudit: boolean): Story {
   using store = openStore(place);
   const short = parseShortRef(typed ?? "");
   return lookAt(store, (journey) => {
     const isExistence = short === "X1" || recall(store, (memories) => memories.at(`memory:${short}`));
-    return isExistence ? { chains: [], existence: existenceOf(store, journey) } : storyOf(journey, typed, isAudit);
+    if (isExistence) return { chains: [], existence: existenceOf(store, journey) };
+    return { chains: typed === undefined ? everyChain(journey, isAudit) : [namedPart(journey, typed, isAudit)] };
   });
 }

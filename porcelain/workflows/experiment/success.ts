@@ -6,12 +6,19 @@ import { isManifest } from "../../../plumbing/sandbox/dependencies.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { EMPTY_TREE } from "../../../plumbing/store/tree.ts";
-import { type CheckOutcome, type CheckReport, outcomeLine, pinRemarks } from "../../view/check-report.ts";
+import {
+  type CheckOutcome,
+  type CheckReport,
+  outcomeLine,
+  pinRemarks,
+  type SelfJudged,
+} from "../../view/check-report.ts";
 import { lines } from "../../view/prose.ts";
 import type { Assurance } from "../../view/status.ts";
 import type { Deliberation } from "./deliberation.ts";
 import { checksWithInheritedTests } from "./inherited-tests.ts";
 import { refuse } from "./refusals.ts";
+import { selfJudgedIn } from "./rewritten-judges.ts";
 import { checksInForce, checksOnBaseline, currentChecks, isRunOf, pinsInForce } from "./terms.ts";
 
 /** Thrown when a success has to wait for the person. The whole move is then held, and made again if they agree. */
@@ -44,8 +51,8 @@ function requirePassing(draft: Deliberation, binding: readonly string[], report:
 }
 
 /** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
-export function earnSuccess(draft: Deliberation): Assurance {
-  if (checksInForce(draft).length === 0) return "claimed";
+export function earnSuccess(draft: Deliberation): { assurance: Assurance; selfJudged?: SelfJudged[] } {
+  if (checksInForce(draft).length === 0) return { assurance: "claimed" };
   const report = currentChecks(draft);
   const binding = [...draft.cycle.checks.map(describeCheck), ...draft.footing.held];
   requirePassing(draft, binding, report);
@@ -53,9 +60,13 @@ export function earnSuccess(draft: Deliberation): Assurance {
   if (inherited) requirePassing(draft, binding, inherited);
 
   const passing = report.checks.filter(({ passed }) => passed).map(({ check }) => check);
-  if (passing.length === 0) return "claimed";
+  if (passing.length === 0) return { assurance: "claimed" };
   requireSameDependencies(draft, report);
-  return failedOnEntry(draft, passing) ? "proven" : "guarded";
+
+  const selfJudged = selfJudgedIn(draft, report);
+  const counted = passing.filter((check) => !selfJudged.some((each) => each.check === check));
+  const assurance = counted.length === 0 ? "claimed" : failedOnEntry(draft, counted) ? "proven" : "guarded";
+  return selfJudged.length > 0 ? { assurance, selfJudged } : { assurance };
 }
 
 /** Dependency folders are outside every snapshot, so an edit there would be a way to pass unseen. */

@@ -28,9 +28,6 @@ const CASES = [
   ["whose new script checks nothing", "guarded", BROKEN, { ...WRONG_FIX, "five.py": "pass\n" }, {
     check: "python3 five.py",
   }],
-  ["that mends the very program that the check runs", "proven", { "main.sh": "exit 1" }, { "main.sh": "exit 0" }, {
-    check: "sh main.sh",
-  }],
 ];
 
 for (const [name, assurance, files, edits, terms] of CASES) {

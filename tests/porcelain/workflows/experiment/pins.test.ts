@@ -148,3 +148,14 @@ Deno.test("a case that an earlier Experiment added to a pinned file cannot be dr
   await lab.approved({ amend: "Five is no longer supported", repin: "tests/three.t" });
   assert.equal(await lab.succeed(), "guarded");
 });
+
+Deno.test("a test that is adopted while a repin waits stays pinned once that is approved", async () => {
+  using lab = await startedLab(UNNOTICED);
+  await lab.define();
+  lab.edit({ ...GUTTED, "tests/five.t": NEW_TEST });
+  await lab.next({ amend: "It is wrong", repin: "tests/three.t" });
+  await gil.adopt(lab.root, "The person wrote a test", ["tests/five.t"]);
+  await lab.next({ approved: "yes" });
+  await lab.verify({ "tests/five.t": null });
+  assert.match((await lab.refuseSuccess()).message, /put back: tests\/five\.t$/);
+});

@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { renderQuestion } from "../../../../porcelain/approval/proposal.ts";
+import * as gil from "../../../../porcelain/mod.ts";
+import { renderStory } from "../../../../porcelain/view/story.ts";
+import { pendingQuestion } from "../../../../porcelain/workflows/experiment/question.ts";
+import { BROKEN, CHECK, FIX, GUTTED, startedLab } from "../../../support/experiments.ts";
+import { conclusion, INTERVIEW } from "../../../support/reports.ts";
+
+const FILES = { ...BROKEN, "run.sh": `${CHECK}\n` };
+const RUN = { check: "sh run.sh" };
+const EMPTIED = { "run.sh": "exit 0\n" };
+const GROWN = { "run.sh": `echo Running\n${CHECK}\n` };
+
+const CASES = [
+  ["whose script was emptied and whose tests were gutted", "claimed", { ...EMPTIED, ...GUTTED }, RUN],
+  ["whose script grew, and passes as it was too", "proven", { ...GROWN, ...FIX }, RUN],
+  ["that mends a program which another command judges", "proven", FIX, { check: "sh double.sh 3 | grep -x 6" }],
+  ["that mends a program which another check judges", "proven", FIX, {
+    check: CHECK,
+    measure: "sh double.sh 3",
+    target: "= 6",
+  }],
+];
+
+for (const [name, assurance, edits, terms] of CASES) {
+  Deno.test(`a success ${name} is ${assurance}`, async () => {
+    using lab = await startedLab(FILES);
+    await lab.attempt(edits, terms);
+    assert.equal(await lab.succeed(), assurance);
+  });
+}
+
+Deno.test("a script that the person has freed counts as the code", async () => {
+  using lab = await startedLab({ "main.sh": "exit 1" }, { unprotect: "main.sh" });
+  await lab.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
+  assert.notEqual(await lab.succeed(), "claimed");
+});
+
+Deno.test("emptying the goal's script earns nothing, and is shown to the person who is asked to end the Chain", async () => {
+  using lab = await startedLab(FILES, RUN);
+  await lab.attempt(EMPTIED, {});
+  const { cycle, happened } = await lab.next(conclusion("success"));
+  assert.equal(cycle.assurance, "claimed");
+  for (const text of [happened.join("\n"), renderStory(await gil.story(lab.root))]) {
+    assert.match(text, /Not counted, because it passes only with the change to run\.sh: sh run\.sh/);
+  }
+
+  await lab.next({ ...INTERVIEW, chain_verdict: "success" });
+  const question = renderQuestion(pendingQuestion(lab.place));
+  assert.match(question, /has changed since you agreed[^]*\| -sh tests\/all\.sh\n {2}\| \+exit 0/);
+});
