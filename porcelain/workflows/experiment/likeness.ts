@@ -1,5 +1,10 @@
 /** Finds the failed hypotheses that resemble a new one, at a cost that does not grow with their number. */
+import { encode } from "../../../plumbing/cli/text.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
+import { isFiller, withoutEnding } from "../../../plumbing/search/english.ts";
+import { couplesOf, plainText, UNSPACED } from "../../../plumbing/search/fold.ts";
+import { isSuffix, stemOf } from "../../../plumbing/search/korean.ts";
+import { eachTerm, spelling } from "../../../plumbing/search/terms.ts";
 
 const ALIKE_FROM = 0.5;
 const MOST_STEMS = 40;
@@ -7,25 +12,32 @@ const MOST_STEMS = 40;
 const MOST_PER_STEM = 16;
 const MOST_COMPARED = 8;
 const MOST_TOLD = 3;
+/** So that "expire" meets "expiration", which no list of endings brings about. */
+const LETTERS_KEPT = 5;
+const SYLLABLES_KEPT = 2;
 
-const FILLER = new Set(
-  ("a an and are as at be because but by can do does for from has have if in into is it its of on or should so " +
-    "than that the their them then there they this to was we when which will with would").split(" "),
-);
-
-/** The start of a word, which its endings and Korean's particles leave alone. Chinese and Japanese go by pairs. */
-function stemsOfWord(word: string): string[] {
-  if (/^\p{sc=Hangul}/u.test(word)) return [word.slice(0, 2)];
-  if (/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u.test(word)) {
-    return Array.from(word.matchAll(/(?=(..))/gu), ([, pair]) => pair);
-  }
-  return [[...word.replace(/(?<=\p{L}{3})(e?s|e|ed|ing)$/u, "")].slice(0, 5).join("")];
+/** Korean goes by the start of each word, and scripts without spaces by pairs of characters. */
+function stemsOfRun(run: string): string[] {
+  if (!/^\p{sc=Hangul}/u.test(run)) return couplesOf(run);
+  // A noun may end as a particle does, and has to lose that syllable whether or not a real particle follows.
+  return isSuffix(run) ? [] : [stemOf(stemOf(run)).slice(0, SYLLABLES_KEPT)];
 }
 
-function stemsOf(text: string): Set<string> {
-  const spaced = text.normalize("NFKC").replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=[a-z\d])(?=\p{sc=Hangul})/gu, " ");
-  const words = spaced.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  const stems = new Set(words.filter((word) => !FILLER.has(word)).flatMap(stemsOfWord));
+function spacedStems(text: string): string[] {
+  const bytes = encode(text);
+  const words: string[] = [];
+  eachTerm(bytes, (_hash, start, end, isCompound) => void (isCompound || words.push(spelling(bytes, start, end))));
+  return words.filter((word) => !isFiller(word)).map((word) =>
+    [...withoutEnding(word)].slice(0, LETTERS_KEPT).join("")
+  );
+}
+
+function stemsOf(typed: string): Set<string> {
+  const text = plainText(typed);
+  const stems = new Set([
+    ...spacedStems(text.replace(UNSPACED, " ")),
+    ...(text.match(UNSPACED) ?? []).flatMap(stemsOfRun),
+  ]);
   return new Set(stems.values().take(MOST_STEMS));
 }
 

@@ -34,6 +34,8 @@ const FAILED = [
   "파서가 날짜를 슬래시로만 나눈다",
   "缓存返回了过期的价格",
   "The database index on orders is missing",
+  "Retries are applied twice by the HTTPClient",
+  "파일 경로가 상대 경로다",
 ];
 
 Deno.test("a hypothesis is like a failed one through endings, word order, letter case and particles", () => {
@@ -46,6 +48,8 @@ Deno.test("a hypothesis is like a failed one through endings, word order, letter
   assert.deepEqual(like("Years of two digits are rejected when we parse a date"), [1]);
   assert.deepEqual(like("날짜는 파서에서 슬래시만으로 나뉜다".normalize("NFD")), [2]);
   assert.deepEqual(like("缓存返回过期的价格"), [3]);
+  assert.deepEqual(like("The http client applies each retry twice"), [5]);
+  assert.deepEqual(like("상대 경로를 파일에 준다"), [6]);
   for (
     const other of ["Prices are rounded twice in the invoice", "The database is locked by the importer", "It is", "?"]
   ) {
