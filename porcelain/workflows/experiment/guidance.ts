@@ -33,7 +33,7 @@ function stepTopics(cycle: string, step: string): readonly string[] {
   return cycle === "interview" ? ["cycle/interview", "approval"] : STEP_TOPICS[step];
 }
 
-function guidanceAt(position: Position, isUnattended: boolean): Guidance {
+export function guidanceAt(position: Position, isUnattended: boolean): Guidance {
   switch (position.at) {
     case "unstarted":
     case "between-chains":
