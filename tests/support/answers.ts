@@ -18,6 +18,14 @@ export function draft(text, ...citations) {
   return { statements: [{ text, citations }] };
 }
 
+/** A draft that cites the turn's last tool call, for a test in which the answer does not matter. */
+export function grounded(text = "So it is.") {
+  return ({ prompt }) => {
+    const [, event, quote] = [...prompt.matchAll(/^#(\d+) tool\.called \[fact\] (\S+)/gm)].at(-1);
+    return draft(text, { event: Number(event), quote });
+  };
+}
+
 export function calls(tool, input, keep) {
   return { keep, next: { tool, ...input } };
 }

@@ -45,7 +45,7 @@ const Input = v.strictObject({
 
 const ROLE = `Your role: answer the question in its language, in as few short statements as it takes.
 Cite this turn's records for each: a file's path and line numbers, or an event's number, with an exact quote.
-If they do not show the answer, say so. If a draft was rejected, correct it.`;
+If they do not show the answer, say so, and cite the tool call that did not find it. If a draft was rejected, correct it.`;
 
 export const ANSWER: Node<v.InferOutput<typeof Input>, Draft> = {
   name: "answer",
@@ -59,7 +59,7 @@ export const ANSWER: Node<v.InferOutput<typeof Input>, Draft> = {
   },
 };
 
-export function placeOf(citation: Citation): string {
+function placeOf(citation: Citation): string {
   if ("event" in citation) return `event ${citation.event}`;
   const { path, start, end } = citation;
   return `${path}:${start}${end === start ? "" : `-${end}`}`;

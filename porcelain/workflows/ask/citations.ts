@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Citation } from "../../../plumbing/model/nodes/answer.ts";
-import type { CheckedCitation } from "../../view/answer.ts";
+import { type CheckedCitation, citedPlace } from "../../view/answer.ts";
 import { isClaim, type Line, type Passage } from "./passages.ts";
 
 const LONGEST_QUOTE = 4000;
@@ -9,6 +9,8 @@ const MARGINS = /^\s*\d+\| ?/gm;
 /** A passage that this turn retained, and the record that holds it. */
 export interface Retained extends Passage {
   readonly record: number;
+  /** Set on a tool's summary. It repeats what a model asked for, so no part of it is a fact without the rest. */
+  readonly isSummary?: boolean;
 }
 
 /** The text's own spelling of a quote. A model may change the spacing, or copy the margins that it was shown. */
@@ -57,10 +59,13 @@ function findInFile(passages: readonly Passage[], { start, end, quote }: Extract
   return { problem: elsewhere ? `${problem}; the quote is at line ${elsewhere.number}` : problem };
 }
 
-function findInEvent(passages: readonly Passage[], { quote }: Citation): Finding {
+function findInEvent(passages: readonly Retained[], { quote }: Citation): Finding {
   if (passages.length === 0) return { problem: "that event was not read for this question" };
-  const exact = passages.map(({ lines }) => findQuote(joined(lines), quote)).find(Boolean);
-  return exact ? { quote: exact, problem: null } : { problem: "the quote is not in that event" };
+  for (const { lines, isSummary } of passages) {
+    const exact = findQuote(joined(lines), quote);
+    if (exact) return { quote: isSummary ? joined(lines) : exact, problem: null };
+  }
+  return { problem: "the quote is not in that event" };
 }
 
 /** A valid citation's quote is copied from the retained text. What it is said to mean is not looked at. */
@@ -73,4 +78,17 @@ export function checkCitation(retained: readonly Retained[], citation: Citation)
     : { path: null, start: null, end: null, event: citation.event };
   const kind = valid && !passages.some(isClaim) ? "fact" : "claim";
   return { ...place, quote: citation.quote, ...finding, valid, class: kind };
+}
+
+/** Why a draft with these citations, given for each statement, is not fit to be reviewed. Each cause is told once. */
+export function faultIn(citations: readonly (readonly CheckedCitation[])[]): string | undefined {
+  const all = citations.flatMap((own, index) => own.map((citation) => ({ ...citation, statement: index + 1 })));
+  if (all.length === 0) return "No statement cites anything that was looked up.";
+  const byProblem = Map.groupBy(all.filter(({ valid }) => !valid), ({ problem }) => problem);
+  const sentences = Array.from(byProblem, ([problem, faulty]) => {
+    const numbers = [...new Set(faulty.map(({ statement }) => statement))];
+    const subject = numbers.length === 1 ? `Statement ${numbers[0]} cites` : `Statements ${numbers.join(", ")} cite`;
+    return `${subject} ${[...new Set(faulty.map(citedPlace))].join(", ")}, but ${problem}.`;
+  });
+  return sentences.join(" ") || undefined;
 }

@@ -127,7 +127,7 @@ export class Evidence {
     this.summaries.push(summary);
     if (ok) this.successes++;
     // That a search found nothing can be cited too.
-    this.retained.push({ record: seq, source: { kind: "listing" }, lines: numbered([summary]) });
+    this.retained.push({ record: seq, source: { kind: "listing" }, lines: numbered([summary]), isSummary: true });
     return { ...result, summary, seq };
   }
 

@@ -1,9 +1,9 @@
-import { ANSWER, type Draft, placeOf, renderDraft } from "../../../plumbing/model/nodes/answer.ts";
+import { ANSWER, type Draft, renderDraft } from "../../../plumbing/model/nodes/answer.ts";
 import { REVIEW_ANSWER } from "../../../plumbing/model/nodes/review-answer.ts";
 import { REVIEW_EVIDENCE } from "../../../plumbing/model/nodes/review-evidence.ts";
 import type { CheckedCitation, Gate, Objection } from "../../view/answer.ts";
 import { oneLine } from "../../view/prose.ts";
-import { checkCitation, sourcesOf } from "./citations.ts";
+import { checkCitation, faultIn, sourcesOf } from "./citations.ts";
 import type { EventData, NodeName } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { pathsIn } from "./passages.ts";
@@ -89,16 +89,12 @@ export class Gates {
   }
 
   /** The reason repeats where the model pointed, so it is recorded as a claim, although code found the fault. */
-  #checkCitations({ draft, citations }: CheckedDraft): Rejection | undefined {
-    const faults = draft.statements.flatMap((statement, index) =>
-      citations[index].flatMap(({ problem }, at) =>
-        problem ? `Statement ${index + 1} cites ${oneLine(placeOf(statement.citations[at]))}, but ${problem}.` : []
-      )
-    );
-    if (faults.length === 0) return undefined;
-    const reason = [...new Set(faults)].join(" ");
+  #checkCitations({ citations }: CheckedDraft): Rejection | undefined {
+    const reason = faultIn(citations);
+    if (!reason) return undefined;
     this.turn.record("answer.reviewed", this.turn.attach(`reject: ${reason}`));
-    return { gate: "review-answer", by: "code", reason, needsEvidence: false };
+    const hasNothingToCite = this.evidence.retained.length === 0;
+    return { gate: "review-answer", by: "code", reason, needsEvidence: hasNothingToCite };
   }
 
   async #review({ draft }: CheckedDraft): Promise<Rejection | undefined> {
@@ -109,7 +105,8 @@ export class Gates {
     this.#route("answer", "review-answer", "code", "every citation matches");
     const review = await turn.call(REVIEW_ANSWER, { draft, cited: sources.map(({ record }) => record) });
 
-    const { statementsAtFault: faults = [], missingEvidence = false } = review;
+    const { statementsAtFault, missingEvidence = false } = review;
+    const faults = [...new Set(statementsAtFault)];
     // A permit that names a fault is no permit.
     const verdict = faults.length > 0 || missingEvidence ? "reject" : review.verdict;
     const reason = oneLine(review.reason) + (faults.length > 0 ? ` (At fault: statement ${faults.join(", ")}.)` : "");

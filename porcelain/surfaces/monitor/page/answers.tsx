@@ -32,7 +32,8 @@ function Citation({ citation }: { citation: CheckedCitation }): VNode {
 
 function Statements({ answer: { statements, citations, objections } }: { answer: Answer }): VNode {
   const words = useWords();
-  const sources = (cited: readonly number[]): string => cited.map((index) => citedPlace(citations[index])).join(", ");
+  const sources = (cited: readonly number[]): string =>
+    cited.map((index) => citations[index]).filter(({ valid }) => valid).map(citedPlace).join(", ");
   return (
     <>
       <Said lines={objections.map(({ reason }) => ({ label: words.objection, text: reason }))} isWhole />

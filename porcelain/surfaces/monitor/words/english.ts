@@ -355,7 +355,7 @@ export const ENGLISH = {
   },
   objection: "Objection",
   quotes: { found: "gil found this quote", missing: "gil could not find this quote", ofClaim: "someone's words" },
-  noCitation: "no source given",
+  noCitation: "no checked source",
   saveKinds: { manual: "Saved on request", other: "Saved automatically" },
   toUndo: "To get one back, ask your agent, or run:",
 };

@@ -346,7 +346,7 @@ export const KOREAN: Words = {
   },
   objection: "지적 사항",
   quotes: { found: "gil이 이 인용을 확인함", missing: "gil이 이 인용을 찾지 못함", ofClaim: "누군가의 말" },
-  noCitation: "출처 없음",
+  noCitation: "확인된 출처 없음",
   saveKinds: { manual: "요청으로 저장", other: "자동 저장" },
   toUndo: "되돌리려면 에이전트에게 말하거나 다음을 실행하세요:",
 };

@@ -50,7 +50,7 @@ Deno.test("rejected evidence starts a new round, in which node 1 is told why", a
 Deno.test("after three rejections of the evidence, no later permit makes the answer reviewed", async () => {
   using sample = project(ADD);
   const rounds = [1, 2, 3].flatMap((round) => [DONE, reject(`Too little, round ${round}.`)]);
-  const afterwards = [draft("Perhaps."), reject("Read it.", { missingEvidence: true }), READ, DONE, GOOD, PERMIT];
+  const afterwards = [draft("Perhaps."), READ, DONE, GOOD, PERMIT];
   const { answer } = await asked(sample, "How are sums made?", [...rounds, ...afterwards]);
   assertNotReviewed(answer, "review-evidence", "round 3");
   assert.equal(journalOf(sample).at(-1).data.reviewed, false);
@@ -122,4 +122,33 @@ Deno.test("citations that never match use up the gate, and are never shown as ve
   assertNotReviewed(answer, "review-answer", "the quote is not in those lines");
   assert.match(renderAnswer(answer), /\[invalid citation: add.sh:2\]\n\nNo quote was verified\./);
   assert.doesNotMatch(renderAnswer(answer), /\[fact\]|^Verified/m);
+});
+
+Deno.test("a draft that cites nothing is sent back by code, and no reviewer can permit it", async () => {
+  using sample = project(ADD);
+  const bare = draft("It adds.");
+  const { answer, nodes } = await asked(sample, NAMING, [bare, bare]);
+  assert.deepEqual(nodes, ["answer", "answer"]);
+  assertNotReviewed(answer, "review-answer", "No statement cites anything");
+  assert.equal((await asked(sample, NAMING, [bare, GOOD, PERMIT])).answer.reviewed, true);
+});
+
+Deno.test("what a model searched for cannot be quoted back as a fact", async () => {
+  using sample = project(ADD);
+  const words = "passwords are encrypted";
+  const echo = ({ prompt }) =>
+    draft("They are.", { event: Number(/#(\d+) tool.called/.exec(prompt)[1]), quote: words });
+  const { answer } = await asked(sample, "Is it safe?", [calls("search", { text: words }), DONE, PERMIT, echo, PERMIT]);
+  assert.equal(answer.citations[0].quote, `search: "${words}" is on 0 lines of the 1 text file searched in .`);
+});
+
+Deno.test("an answer says once that it is not reviewed, and gives each cause once", async () => {
+  using sample = project(ADD);
+  const rounds = [1, 2, 3].flatMap(() => [DONE, reject("Too little.")]);
+  const statements = [1, 2, 2].map((start) => ({ text: "So.", citations: [{ ...CITE_ADD, start, end: start }] }));
+  const { answer } = await asked(sample, "How?", [...rounds, { statements }, DONE, { statements }]);
+  assert.deepEqual(renderAnswer(answer).split("\n").slice(0, 2), [
+    "NOT REVIEWED: review-evidence did not permit this answer. [claim] Too little.",
+    "Nor did review-answer. Statements 1, 2, 3 cite add.sh:1, add.sh:2, but no text of that file was retained in this turn.",
+  ]);
 });

@@ -1,12 +1,23 @@
 import assert from "node:assert/strict";
 import { next } from "../../../../porcelain/mod.ts";
-import { ADD, asked, calls, CITE_ADD, DONE, draft, journalOf, PERMIT, reject } from "../../../support/answers.ts";
+import {
+  ADD,
+  asked,
+  calls,
+  CITE_ADD,
+  DONE,
+  draft,
+  grounded,
+  journalOf,
+  PERMIT,
+  reject,
+} from "../../../support/answers.ts";
 import { project } from "../../../support/project.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
 import { checkOf, started } from "../../../support/runs.ts";
 
 const LONG = Array.from({ length: 100 }, (_, index) => `this is line number ${index + 1} of it\n`).join("");
-const END = [PERMIT, draft("So it is."), PERMIT];
+const END = [PERMIT, grounded(), PERMIT];
 const OMIT = { mode: "omit" };
 
 function retainedIn(sample) {

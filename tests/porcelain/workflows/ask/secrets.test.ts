@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { openStore } from "../../../../plumbing/store/store.ts";
 import { decode } from "../../../../plumbing/cli/text.ts";
 import { readEvents } from "../../../../plumbing/journal/read.ts";
-import { ADD, asked, calls, DONE, draft, PERMIT, reject } from "../../../support/answers.ts";
+import { ADD, asked, calls, DONE, grounded, PERMIT, reject } from "../../../support/answers.ts";
 import { scriptedOllama } from "../../../support/ollama.ts";
 import { project } from "../../../support/project.ts";
 import { sh, verified } from "../../../support/runs.ts";
@@ -28,7 +28,7 @@ Deno.test("after save, run and ask, a secret from a file or a variable is in no 
   const looks = [...reads.map((path) => calls("read", { path })), calls("search", { text: "marker" })];
   looks.push(calls("search-knowledge", { words: "token marker" }));
   const rounds = [0, 3, 6].flatMap((at) => [...looks.slice(at, at + 3), at < 6 ? reject("More.") : PERMIT]);
-  using server = scriptedOllama([...rounds, draft("It is withheld."), PERMIT]);
+  using server = scriptedOllama([...rounds, grounded("It is withheld."), PERMIT]);
   const { tools } = await sample.gil(["ask", "--base-url", server.url, "What is in .env?"]);
 
   assert.deepEqual(tools.map((summary) => summary.startsWith("read failed")), [
@@ -47,6 +47,6 @@ Deno.test("a file that is swapped for a secret in mid-turn is not read", async (
     Deno.copyFileSync(sample.path(".env"), sample.path("add.sh"));
     return calls("read", { path: "add.sh" });
   };
-  const { answer } = await asked(sample, "What is there?", [swap, DONE, PERMIT, draft("Unknown."), PERMIT]);
+  const { answer } = await asked(sample, "What is there?", [swap, DONE, PERMIT, grounded("Unknown."), PERMIT]);
   assert.deepEqual(answer.tools, ["read failed: add.sh changed after the question was asked"]);
 });
