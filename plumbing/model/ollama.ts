@@ -1,4 +1,4 @@
-import { type ChatRequest, Ollama } from "ollama";
+import { type ChatRequest, type ChatResponse, Ollama } from "ollama";
 import { messageOf } from "../cli/failure.ts";
 import { Refusal } from "../cli/refusal.ts";
 import { listSome, shellWord } from "../cli/text.ts";
@@ -21,6 +21,16 @@ const TEMPERATURE = 0.2;
 const PROBE_MS = 2000;
 const MODELS_LISTED = 20;
 const CLOUD_TAG = /:(.*-)?cloud$/i;
+const CLOUD_HOST = /(^|\.)ollama\.com\.?$/;
+/** Each of Ollama's engines has its own words for it. */
+const TOO_LONG = /(exceeds|longer than) the .{0,20}context/;
+/** What the client throws for a stream that ends in good order with no last part. */
+const UNFINISHED = /^Did not receive done/;
+const REPEATED = "It repeated one token until the server ended it";
+/** This release leaves the part of a prompt that it had cached out of its count. */
+const MISCOUNTING_VERSION = "0.30.0";
+/** A server listens on these, and Windows cannot connect to them. */
+const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "[::]": "[::1]" };
 
 export interface OllamaSettings extends Limits {
   readonly model: string;
@@ -30,13 +40,19 @@ export interface OllamaSettings extends Limits {
   readonly seed?: number;
 }
 
+function spelledOut(text: string): string {
+  const bracketed = text.replace(/^[\da-f]*:[\da-f]*:[\da-f:]*(?=\/|$)/i, "[$&]");
+  const [, host, port = `:${DEFAULT_PORT}`, path = ""] = /^([^/]*?)(:\d+)?(\/.*)?$/s.exec(bracketed)!;
+  return `http://${host || "127.0.0.1"}${port}${path}`;
+}
+
 /** The given address, else `OLLAMA_HOST`. As for Ollama itself, the scheme, the host or the port may be left out. */
 export function ollamaAddress(given?: string): URL {
   const origin = given === undefined ? "OLLAMA_HOST" : "--base-url";
   const text = (given ?? Deno.env.get("OLLAMA_HOST") ?? "").trim().replace(/^["']|["']$/g, "");
-  if (text.includes("://")) return parseAddress(text, origin);
-  const [, host, port, path] = /^([^/]*?)(:\d+)?(\/.*)?$/s.exec(text)!;
-  return parseAddress(`http://${host || "127.0.0.1"}${port ?? `:${DEFAULT_PORT}`}${path ?? ""}`, origin);
+  const address = parseAddress(text.includes("://") ? text : spelledOut(text), origin);
+  address.hostname = LOOPBACK_FOR[address.hostname] ?? address.hostname;
+  return address;
 }
 
 /** The package has no timeout and logs some failures to standard output, so it gets a `fetch` that deals with both. */
@@ -67,58 +83,83 @@ function wordsIn({ system, user }: Prompt): number {
   return `${system} ${user}`.match(/(?<!\S)[A-Za-z]/g)?.length ?? 0;
 }
 
+async function collect(parts: AsyncIterable<ChatResponse>): Promise<Completion> {
+  const received: ChatResponse[] = [];
+  try {
+    for await (const part of parts) received.push(part);
+  } catch (error) {
+    if (!UNFINISHED.test(messageOf(error))) throw error;
+  }
+  const text = received.map(({ message }) => message?.content ?? "").join("");
+  const last = received.at(-1);
+  const tokens = { prompt: last?.prompt_eval_count ?? 0, reply: last?.eval_count ?? 0 };
+  if (!last?.done) return { text, tokens, defect: REPEATED };
+  return { text, tokens, defect: last.done_reason === "length" ? CUT_SHORT : undefined };
+}
+
+interface Traits {
+  readonly contextTokens: number;
+  /** The least thinking that the model can be set to. */
+  readonly think: false | "low";
+}
+
 export class OllamaProvider implements Provider {
   readonly kind = "ollama";
   readonly model: string;
   readonly destination: string;
-  #contextTokens?: number;
+  #traits?: Traits;
 
   constructor(private readonly settings: OllamaSettings) {
     this.model = settings.model;
     this.destination = shownAddress(settings.address);
   }
 
-  /** The server silently lowers `num_ctx` to what the model was trained for. */
   async contextTokens(signal?: AbortSignal): Promise<number> {
-    return this.#contextTokens ??= await this.#talk(signal, async (client) => {
-      if (CLOUD_TAG.test(this.model)) throw this.#notLocal();
-      const shown = await client.show({ model: this.model });
-      if ("remote_host" in shown && shown.remote_host) throw this.#notLocal();
-      const facts = Object.entries(shown.model_info ?? {});
-      const trained = facts.find(([name]) => /^[^.]+\.context_length$/.test(name))?.[1];
-      return Math.min(this.settings.numCtx, Number(trained) || Infinity);
-    });
+    return (await this.#learnTraits(signal)).contextTokens;
   }
 
   async complete({ prompt, schema, replyTokens, signal }: CompletionRequest): Promise<Completion> {
     const { model, numCtx, keepAlive, seed } = this.settings;
-    const context = await this.contextTokens(signal);
+    const { contextTokens, think } = await this.#learnTraits(signal);
     const request: ChatRequest & { stream: true; truncate: false; shift: false } = {
       model,
       messages: messagesOf(prompt),
       format: schema,
       stream: true,
-      think: false,
+      think,
       truncate: false,
       shift: false,
       keep_alive: keepAlive,
       options: { num_ctx: numCtx, num_predict: replyTokens, temperature: TEMPERATURE, seed },
     };
-    const completion = await this.#talk(signal, async (client) => {
-      let text = "";
-      for await (const { message, done, done_reason, prompt_eval_count, eval_count } of await client.chat(request)) {
-        text += message?.content ?? "";
-        const tokens = { prompt: prompt_eval_count ?? 0, reply: eval_count ?? 0 };
-        if (done) return { text, tokens, defect: done_reason === "length" ? CUT_SHORT : undefined };
-      }
-      throw new Error("the reply broke off");
-    });
+    const completion = await this.#talk(signal, async (client) => collect(await client.chat(request)));
 
     // An older server knows nothing of `truncate`, and cuts the prompt without a word.
     const read = completion.tokens.prompt;
-    const wasCut = read >= context || (read > 0 && read < wordsIn(prompt));
-    if (wasCut) throw promptTooLong(`Ollama read only ${read} tokens of it`);
+    const isTooFew = read > 0 && read < wordsIn(prompt) && !await this.#miscounts(signal);
+    if (isTooFew || read >= contextTokens) throw promptTooLong(`Ollama read only ${read} tokens of it`);
     return completion;
+  }
+
+  async #learnTraits(signal?: AbortSignal): Promise<Traits> {
+    const { address, numCtx } = this.settings;
+    if (CLOUD_TAG.test(this.model) || CLOUD_HOST.test(address.hostname)) throw this.#notLocal();
+    return this.#traits ??= await this.#talk(signal, async (client): Promise<Traits> => {
+      const shown = await client.show({ model: this.model });
+      if ("remote_host" in shown && shown.remote_host) throw this.#notLocal();
+      const facts = Object.entries(shown.model_info ?? {});
+      const trained = facts.find(([name]) => /^[^.]+\.context_length$/.test(name))?.[1];
+      // The server silently lowers `num_ctx` to what the model was trained for.
+      const contextTokens = Math.min(numCtx, Number(trained) || Infinity);
+      return { contextTokens, think: /^gpt-?oss$/.test(shown.details?.family ?? "") ? "low" : false };
+    });
+  }
+
+  #miscounts(signal?: AbortSignal): Promise<boolean> {
+    return this.#talk(signal, async (client) => {
+      const told = await client.version().catch(() => undefined);
+      return told?.version === MISCOUNTING_VERSION;
+    });
   }
 
   async #talk<Result>(signal: AbortSignal | undefined, work: (client: Ollama) => Promise<Result>): Promise<Result> {
@@ -135,7 +176,7 @@ export class OllamaProvider implements Provider {
     const detail = messageOf(error);
     if (error instanceof Unreachable || status === 200) return this.#noServer(detail);
     if (status === 404) return await this.#noModel();
-    if (/exceeds the (available )?context/.test(detail)) return promptTooLong(`Ollama says that ${detail}`);
+    if (TOO_LONG.test(detail)) return promptTooLong(`Ollama says that ${detail}`);
     if (status === 503) {
       return refuse("model-busy", `Ollama's queue is full: ${detail}.`, "Run the command again when it is less busy.");
     }
@@ -149,7 +190,7 @@ export class OllamaProvider implements Provider {
   #notLocal(): Refusal {
     return refuse(
       "not-local",
-      `Ollama would send ${this.model}'s prompts on to another service. Nothing was sent.`,
+      `${this.model} would run on another service's computers. Nothing was sent.`,
       `Choose a local model, or say that you mean it: --external-api-base-url ${this.destination}/v1 --external-api-model NAME`,
     );
   }

@@ -16,6 +16,11 @@ export function failsMidStream(error) {
   return streamed({ message: { role: "assistant", content: "{" }, done: false }, { error });
 }
 
+/** How Ollama ends a reply that has repeated a token thirty times. */
+export function endsUnfinished() {
+  return streamed({ message: { role: "assistant", content: "{" }, done: false });
+}
+
 export function fails(status, error) {
   return Response.json({ error }, { status });
 }
@@ -39,7 +44,7 @@ export function serve(handle) {
  * Speaks Ollama's protocol, and scripts the model. `script` is a list of replies, or a function from a request to one.
  * A reply is a value to send as JSON, a text to send as it is, a Response, or a function that gives one of those.
  */
-export function scriptedOllama(script, { contextLength = 262_144 } = {}) {
+export function scriptedOllama(script, { contextLength = 262_144, family = "llama", version = "0.24.0" } = {}) {
   const requests = [];
 
   async function chat(body) {
@@ -56,10 +61,11 @@ export function scriptedOllama(script, { contextLength = 262_144 } = {}) {
 
   const server = serve(({ url }, body) => {
     if (url.endsWith("/api/tags")) return Response.json({ models: MODELS.map((name) => ({ name })) });
+    if (url.endsWith("/api/version")) return Response.json({ version });
     const isKnown = [body?.model, `${body?.model}:latest`].some((name) => MODELS.includes(name));
     if (!isKnown) return fails(404, `model '${body?.model}' not found`);
     return url.endsWith("/api/show")
-      ? Response.json({ model_info: { "llama.context_length": contextLength } })
+      ? Response.json({ details: { family }, model_info: { "llama.context_length": contextLength } })
       : chat(body);
   });
   return { ...server, requests };

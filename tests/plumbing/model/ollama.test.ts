@@ -1,13 +1,23 @@
 import assert from "node:assert/strict";
 import * as v from "valibot";
 import { chooseProvider } from "../../../plumbing/model/choose-provider.ts";
-import { ollamaAddress, probeOllama } from "../../../plumbing/model/ollama.ts";
+import { ollamaAddress, OllamaProvider, probeOllama } from "../../../plumbing/model/ollama.ts";
 import { callStructured } from "../../../plumbing/model/structured-call.ts";
-import { chatReply, deadAddress, fails, failsMidStream, scriptedOllama, serve, stalls } from "../../support/ollama.ts";
+import {
+  chatReply,
+  deadAddress,
+  endsUnfinished,
+  fails,
+  failsMidStream,
+  scriptedOllama,
+  serve,
+  stalls,
+} from "../../support/ollama.ts";
 
 const Reply = v.object({ word: v.pipe(v.string(), v.check((word) => word.length < 5000, "Too long")) });
 const GOOD = { word: "yes" };
 const TOO_LONG = "the input length exceeds the context length";
+const MLX_TOO_LONG = "input length (9000 tokens) exceeds the model's maximum context length (8192 tokens)";
 
 /** Its prompt takes all the room that there is. */
 async function call({ url }, options) {
@@ -49,6 +59,8 @@ for (
   const [name, reply, code, message, options] of [
     ["three broken replies", () => "{", "bad-reply", /in 3 attempts. Of the last: It is not JSON/],
     ["an overlong prompt", () => fails(400, TOO_LONG), "prompt-too-long", /exceeds the context length/],
+    ["an overlong prompt on MLX", () => fails(500, MLX_TOO_LONG), "prompt-too-long", /maximum context/],
+    ["a reply that repeats itself", endsUnfinished, "bad-reply", /in 3 attempts.*repeated one token/],
     ["a silent cut", () => chatReply("{}", { prompt_eval_count: 9 }), "prompt-too-long", /read only 9 tokens/],
     ["an error in mid-stream", () => failsMidStream("out of memory"), "model-failed", /out of memory/],
     ["a full queue", () => fails(503, "server busy"), "model-busy", /server busy/],
@@ -86,13 +98,37 @@ Deno.test("a model that Ollama serves from elsewhere is sent no prompt", async (
 });
 
 Deno.test("an address may be written in any of Ollama's ways", () => {
-  const written = ["", "0.0.0.0", ":80", "box:1/llm", "[::1]", ' "https://box" '];
+  const written = ["", "0.0.0.0", "::", "::1", ":80", "box:1/llm", "[::1]", ' "https://box" '];
   assert.deepEqual(written.map((text) => ollamaAddress(text).href), [
     "http://127.0.0.1:11434/",
-    "http://0.0.0.0:11434/",
+    "http://127.0.0.1:11434/",
+    "http://[::1]:11434/",
+    "http://[::1]:11434/",
     "http://127.0.0.1/",
     "http://box:1/llm",
     "http://[::1]:11434/",
     "https://box/",
   ]);
 });
+
+Deno.test("the release that does not count a cached prompt is not taken to have cut it", async () => {
+  using server = scriptedOllama([chatReply(JSON.stringify(GOOD), { prompt_eval_count: 9 })], { version: "0.30.0" });
+  assert.deepEqual(await call(server), GOOD);
+});
+
+Deno.test("a model whose thinking cannot be turned off is told to think little", async () => {
+  using server = scriptedOllama([GOOD], { family: "gptoss" });
+  await call(server);
+  assert.equal(server.requests[0].think, "low");
+});
+
+Deno.test(
+  "Ollama's own service is refused before any request",
+  { permissions: { net: false, env: true } },
+  async () => {
+    // Deno refuses the request if one is made.
+    const address = ollamaAddress("ollama.com");
+    const provider = new OllamaProvider({ model: "big", address, numCtx: 2048, timeoutMs: 1000, keepAlive: 0 });
+    await assert.rejects(provider.contextTokens(), { code: "not-local" });
+  },
+);
