@@ -1,11 +1,11 @@
 import { Buffer } from "node:buffer";
 import { concat, decode, encode } from "../cli/text.ts";
+import { unlessAborted } from "../cli/waiting.ts";
 import { ifPossible } from "../store/files.ts";
 import { type Hasher, hasher, type ObjectId, sha256, type TreeId } from "../store/id.ts";
 import { ObjectWriter } from "../store/object-writer.ts";
 import { decodeNode, EMPTY_TREE, encodeNode, type TreeNode } from "../store/tree.ts";
 import { isRepositoryName } from "../worktree/left-alone.ts";
-import { unlessAborted } from "./link.ts";
 import { type Channel, MOST_WANTED, UNAVAILABLE, type Want } from "./offer.ts";
 import { type Piece, piecesIn } from "./pack.ts";
 

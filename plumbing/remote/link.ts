@@ -9,6 +9,7 @@ import {
 import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { millis, type Msg, nanos, type NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../cli/failure.ts";
+import { unlessAborted } from "../cli/waiting.ts";
 import { sleep } from "../store/lock.ts";
 import { connectionFailure, connectTo } from "./connect.ts";
 import { refuse } from "./refusals.ts";
@@ -77,11 +78,10 @@ export class Link implements AsyncDisposable {
       await link.prepare();
       return link;
     } catch (error) {
+      const cause = isNobodyThere(error) ? "JetStream is not enabled" : messageOf(error);
       const failure = link.closed.reason ?? refuse(
         "no-jetstream",
-        `The NATS server at ${publicUrl(server)} cannot keep gil's queue: ${
-          isNobodyThere(error) ? "JetStream is not enabled" : messageOf(error)
-        }.`,
+        `The NATS server at ${publicUrl(server)} cannot keep gil's queue: ${cause}.`,
         "Start it with JetStream, as in nats-server -js, and enable that for this account.",
       );
       await nats.close();
@@ -156,14 +156,4 @@ export class Link implements AsyncDisposable {
       this.onChange?.();
     }
   }
-}
-
-/** Stops waiting when the signal says so. The work itself goes on, and its outcome is dropped. */
-export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort);
-    if (signal.aborted) abort();
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

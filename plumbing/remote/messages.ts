@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import type { ResourceLimits } from "../sandbox/control-group.ts";
 import type { Executed } from "../sandbox/execute.ts";
-import type { TreeId } from "../store/id.ts";
+import { isObjectId, type TreeId } from "../store/id.ts";
 import { WORKER_NAME } from "./names.ts";
 
 type Schema<Value> = v.GenericSchema<unknown, Value>;
 
 export function Digest<Id extends string = string>(): Schema<Id> {
-  return v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)) as Schema<string> as Schema<Id>;
+  return v.pipe(v.string(), v.check(isObjectId)) as Schema<string> as Schema<Id>;
 }
 
 /** Ids become parts of subjects, where a dot or a star would mean something. */

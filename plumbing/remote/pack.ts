@@ -1,5 +1,6 @@
 import { MIB } from "../cli/input.ts";
 import { concat } from "../cli/text.ts";
+import { packBlock } from "../store/block.ts";
 import { zlib } from "../store/builtins.ts";
 import type { ObjectId } from "../store/id.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
@@ -27,13 +28,6 @@ function headerOf({ id, size, bytes }: Piece): Uint8Array {
   return header;
 }
 
-function compress(parts: readonly Uint8Array[]): Uint8Array {
-  const { zstdCompressSync, constants } = zlib();
-  const bytes = concat(parts);
-  const chunkSize = Math.min(bytes.length + 1024, 1 << 18);
-  return zstdCompressSync(bytes, { params: { [constants.ZSTD_c_compressionLevel]: 1 }, chunkSize });
-}
-
 /** The objects as compressed blocks. The same ids give the same blocks. */
 export function* packBlocks(objects: ObjectReader, ids: readonly ObjectId[]): Generator<Uint8Array, undefined> {
   let parts: Uint8Array[] = [];
@@ -43,11 +37,11 @@ export function* packBlocks(objects: ObjectReader, ids: readonly ObjectId[]): Ge
     for (const bytes of objects.stream(id)) {
       parts.push(headerOf({ id, size, bytes }), bytes);
       if ((filled += HEADER_BYTES + bytes.length) < BLOCK_SIZE) continue;
-      yield compress(parts);
+      yield packBlock(concat(parts));
       [parts, filled] = [[], 0];
     }
   }
-  if (parts.length > 0) yield compress(parts);
+  if (parts.length > 0) yield packBlock(concat(parts));
 }
 
 export function* piecesIn(block: Uint8Array): Generator<Piece> {

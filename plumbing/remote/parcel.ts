@@ -1,7 +1,8 @@
 import { MIB } from "../cli/input.ts";
 import { concat, decode, encode } from "../cli/text.ts";
+import { unlessAborted } from "../cli/waiting.ts";
 import { sha256 } from "../store/id.ts";
-import { type Link, PARCEL_LIFE_MS, unlessAborted } from "./link.ts";
+import { type Link, PARCEL_LIFE_MS } from "./link.ts";
 
 export const LARGEST_PARCEL = 128 * MIB;
 const LARGEST_INLINE = 64 * 1024;

@@ -5,7 +5,7 @@ import { isNobodyThere, type Link, SUBJECTS } from "./link.ts";
 import { type Presence, PresenceSchema } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
 import { publicUrl } from "./server.ts";
-import { type Keyring } from "./signed.ts";
+import type { Keyring } from "./signed.ts";
 
 /** Why no worker is taking a run's jobs. */
 export interface Holdup {
@@ -18,9 +18,8 @@ export interface Holdup {
 async function whoIsThere(link: Link): Promise<Presence[] | undefined> {
   const present: Presence[] = [];
   try {
-    for await (
-      const { data } of await link.nats.requestMany(SUBJECTS.rollCall, undefined, { maxWait: link.beatMs / 2 })
-    ) {
+    const answers = await link.nats.requestMany(SUBJECTS.rollCall, undefined, { maxWait: link.beatMs / 2 });
+    for await (const { data } of answers) {
       const presence = ifPossible(() => parseJson(decode(data), PresenceSchema));
       if (presence) present.push(presence);
     }

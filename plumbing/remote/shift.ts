@@ -1,11 +1,12 @@
 import type { JsMsg } from "@nats-io/jetstream";
 import { messageOf } from "../cli/failure.ts";
+import { type InTurn, unlessAborted } from "../cli/waiting.ts";
 import type { Executed } from "../sandbox/execute.ts";
 import { digestOf } from "../store/digest.ts";
 import { ifPossible } from "../store/files.ts";
 import { sleep } from "../store/lock.ts";
 import { fetchTrees } from "./fetch.ts";
-import { isNobodyThere, type Link, SUBJECTS, unlessAborted } from "./link.ts";
+import { isNobodyThere, type Link, SUBJECTS } from "./link.ts";
 import { type Answer, AnswerSchema, type Job, type ReportBody, type Ticket } from "./messages.ts";
 import { type Channel, offerTrees } from "./offer.ts";
 import type { Parcels } from "./parcel.ts";
@@ -27,7 +28,7 @@ export interface Crew {
   /** Aborted when the worker is shutting down. */
   readonly signal: AbortSignal;
   /** Runs transfers one after another, so that two jobs do not both fetch the same tree. */
-  inTurn(work: () => Promise<void>): Promise<void>;
+  readonly inTurn: InTurn;
 }
 
 export type Outcome =

@@ -3,6 +3,7 @@ import type { KeyObject } from "node:crypto";
 import { asRefusal, messageOf } from "../cli/failure.ts";
 import { Refusal } from "../cli/refusal.ts";
 import { encode } from "../cli/text.ts";
+import { oneAtATime } from "../cli/waiting.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
 import { ifPossible } from "../store/files.ts";
@@ -61,7 +62,6 @@ class Worker {
   readonly #trusted: Keyring;
   readonly #stopping = new AbortController();
   readonly #refused = new Set<string>();
-  #transfers: Promise<unknown> = Promise.resolve();
   #busy = 0;
   #idleTimer?: ReturnType<typeof setTimeout>;
   #failure?: unknown;
@@ -69,11 +69,7 @@ class Worker {
   constructor(private readonly options: WorkerOptions, link: Link, signer: Signer, workshops: Workshops) {
     this.#trusted = keyringOf(options.trusted);
     const signal = AbortSignal.any([options.signal, link.closed, this.#stopping.signal]);
-    const inTurn: Crew["inTurn"] = (work) => {
-      const done = this.#transfers.then(work);
-      this.#transfers = done.catch(() => {});
-      return done;
-    };
+    const inTurn = oneAtATime();
     this.#crew = { name: options.name, link, parcels: new Parcels(link), signer, workshops, signal, inTurn };
   }
 
