@@ -1,10 +1,17 @@
+import * as v from "valibot";
+import { parseJson } from "../cli/json-input.ts";
+import type { Refusal } from "../cli/refusal.ts";
 import { decode } from "../cli/text.ts";
+import { unlessAborted } from "../cli/waiting.ts";
 import { redact } from "../evidence/redact.ts";
 import { ifPossible, removeAll, setMode } from "../store/files.ts";
 import { type Completion, type CompletionRequest, type Limits, type Provider, withinTime } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 
-const ARGUMENTS = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-"];
+const EXEC = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"];
+/** The features whose tools reach beyond the prompt. Codex's read-only sandbox would let them read the whole disk. */
+const REACHING = ["shell_tool", "view_image", "apps", "plugins", "multi_agent", "browser_use", "computer_use"];
+const Servers = v.array(v.object({ name: v.string() }));
 const DETAIL_SHOWN = 300;
 
 /** Any other kind of item, including one that a later Codex adds, counts as the use of a tool. */
@@ -17,29 +24,47 @@ interface CodexEvent {
   readonly error?: { readonly message?: string };
 }
 
-async function runCodex(input: string, signal: AbortSignal): Promise<Deno.CommandOutput> {
+async function runCodex(args: string[], input: string, signal: AbortSignal): Promise<Deno.CommandOutput> {
   const cwd = Deno.makeTempDirSync({ prefix: "gil-codex-" });
   try {
     setMode(cwd, 0o500);
     const piped = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-    const child = ifPossible(() => new Deno.Command("codex", { args: ARGUMENTS, cwd, signal, ...piped }).spawn());
+    const child = ifPossible(() => new Deno.Command("codex", { args, cwd, signal, ...piped }).spawn());
     if (!child) throw refuse("no-codex", "There is no codex program on PATH.", "Install Codex, then run: codex login");
     new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
     // A process that Codex started may keep the pipes open after Codex has been ended.
-    const stopped = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
-    return await Promise.race([child.output(), stopped]);
+    return await unlessAborted(child.output(), signal);
   } finally {
     removeAll(cwd);
   }
 }
 
+function failure(command: string, printed: string): Refusal {
+  const detail = redact(printed).trim().slice(-DETAIL_SHOWN);
+  return refuse("model-failed", `codex ${command} failed: ${detail}`, "Update Codex, and check: codex login status");
+}
+
+/** The flags that take away Codex's tools. It refuses a feature that it does not know, and has no flag for all servers. */
+async function disarming(signal: AbortSignal): Promise<string[]> {
+  async function listed(subject: string, ...flags: string[]): Promise<string> {
+    const { success, stdout, stderr } = await runCodex([subject, "list", ...flags], "", signal);
+    if (!success) throw failure(`${subject} list`, decode(stderr));
+    return decode(stdout);
+  }
+
+  const known = new Set((await listed("features")).match(/^\w+/gm));
+  const disabled = REACHING.filter((name) => known.has(name)).flatMap((name) => ["--disable", name]);
+  const printed = await listed("mcp", "--json", ...disabled);
+  const servers = ifPossible(() => parseJson(printed, Servers));
+  if (!servers) throw failure("mcp list", "It did not print a list of servers.");
+  const table = servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",");
+  return [...disabled, "-c", "web_search=disabled", "-c", `mcp_servers={${table}}`];
+}
+
 function completionOf({ stdout, stderr }: Deno.CommandOutput): Completion {
   const events = decode(stdout).split("\n").flatMap((line): CodexEvent => ifPossible(() => JSON.parse(line)) ?? []);
   const end = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed");
-  if (end?.type !== "turn.completed") {
-    const detail = redact(end?.error?.message ?? decode(stderr)).trim().slice(-DETAIL_SHOWN);
-    throw refuse("model-failed", `codex exec failed: ${detail}`, "Check the account with: codex login status");
-  }
+  if (end?.type !== "turn.completed") throw failure("exec", end?.error?.message ?? decode(stderr));
 
   const items = events.flatMap(({ item }) => item ?? []);
   const tokens = { prompt: end.usage?.input_tokens ?? 0, reply: end.usage?.output_tokens ?? 0 };
@@ -54,6 +79,7 @@ export class CodexProvider implements Provider {
   readonly kind = "codex";
   readonly model = "codex";
   readonly destination = "the account that codex is signed in to";
+  #flags?: string[];
 
   constructor(private readonly limits: Limits) {}
 
@@ -64,6 +90,9 @@ export class CodexProvider implements Provider {
   async complete({ prompt, signal }: CompletionRequest): Promise<Completion> {
     const input = `Use none of your own tools: all that you need is below.\n\n${prompt.system}\n\n${prompt.user}`;
     const timing = { model: this.model, timeoutMs: this.limits.timeoutMs };
-    return completionOf(await withinTime(timing, signal, (stop) => runCodex(input, stop)));
+    return await withinTime(timing, signal, async (stop) => {
+      this.#flags ??= await disarming(stop);
+      return completionOf(await runCodex([...EXEC, ...this.#flags, "-"], input, stop));
+    });
   }
 }

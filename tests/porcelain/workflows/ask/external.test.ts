@@ -93,6 +93,8 @@ Deno.test("each failure of an external API has its own refusal, and a redirect i
 
 /** Prints the next of its prepared replies, and notes how it was called. */
 const CODEX = `#!/bin/sh
+[ "$1" = features ] && exec printf 'shell_tool stable true\\npets stable true\\n'
+[ "$1" = mcp ] && exec echo '[{"name": "my.files"}]'
 echo "$* in [$(ls -A)] $(stat -c %a .)" >> ~/calls
 cat > ~/prompt
 cat ~/reply$(wc -l < ~/calls)
@@ -107,7 +109,7 @@ function codexEvents(reply, ...items) {
   return events.map((event) => JSON.stringify(event)).join("\n");
 }
 
-Deno.test("codex runs in an empty read-only folder, and a reply that used a tool is discarded", async () => {
+Deno.test("codex runs in an empty read-only folder without its tools, and a reply that used a tool is discarded", async () => {
   using sample = project(ADD);
   const replies = [
     codexEvents(draft("I looked myself.", CITE_ADD), { type: "command_execution", command: "ls" }),
@@ -121,7 +123,10 @@ Deno.test("codex runs in an empty read-only folder, and a reply that used a tool
 
   const { answer, modelCalls } = await sample.gil(["ask", "--codex-account", NAMING]);
   assert.deepEqual([answer, modelCalls], ["It subtracts. [add.sh:2]", 3]);
-  assert.match(await sample.sh("sort -u ~/calls"), /^exec --json .*--sandbox read-only - in \[\] 500$/);
+  assert.equal(
+    await sample.sh("sort -u ~/calls | sed 's/.*--sandbox //'"),
+    'read-only --disable shell_tool -c web_search=disabled -c mcp_servers={"my.files"={enabled=false}} - in [] 500',
+  );
   assert.match((await sample.refused(["ask", "--codex-account", NAMING])).message, /codex exec failed: Not logged in/);
   const alone = await sample.run(["bash", "-c", 'PATH=~/none "$(command -v gil)" ask --codex-account add.sh']);
   assert.match(alone.stderr, /There is no codex program on PATH/);
