@@ -15,6 +15,7 @@ const BYTES_A_TOKEN = 3;
 /** For the chat template, and for the error that a second attempt is told. */
 const RESERVED_BYTES = 400;
 const PROBLEM_SHOWN = 240;
+const SHRINKING = 0.6;
 const MOST_SHRINKINGS = 2;
 const FENCED = /^\s*```(?:json)?\s*([^]*?)```\s*$/;
 
@@ -69,7 +70,7 @@ async function completeWithin<Reply>(
       if (!(error instanceof Refusal) || error.code !== "prompt-too-long" || shrinkings === MOST_SHRINKINGS) {
         throw error;
       }
-      room = Math.floor(size * 0.6);
+      room = Math.floor(size * SHRINKING);
     }
   }
 }
@@ -91,11 +92,8 @@ function judge<Reply>(
 export async function callStructured<Reply>(provider: Provider, call: StructuredCall<Reply>): Promise<Reply> {
   let problem = "";
   for (let count = 0; count < MOST_ATTEMPTS; count++) {
-    const attempt = await completeWithin(
-      provider,
-      call,
-      problem && `\n\nYour last reply was not accepted. ${problem}.`,
-    );
+    const correction = problem && `\n\nYour last reply was not accepted. ${problem}.`;
+    const attempt = await completeWithin(provider, call, correction);
     const verdict = judge(attempt, call.schema);
     call.onAttempt?.({ ...attempt, problem: verdict.problem });
     if (verdict.problem === undefined) return verdict.reply;

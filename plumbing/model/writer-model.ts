@@ -34,10 +34,10 @@ function compose({ goal, tools, exchanges }: Conversation, room: number, format:
   const system = [RULES, "Tools:", ...offered, "- finish: Ends the work, with a short message."].join("\n");
   const described = exchanges.map(describe);
   const closing = exchanges.length === 0 ? "Make the first call." : "If the goal is reached, finish. If not, go on.";
-  const frame = (leftOut: number, calls: string): string =>
-    `Goal: ${goal}\n\n${
-      leftOut > 0 ? `[${counted(leftOut, "call")} left out for room.]\n\n` : ""
-    }${calls}${closing}\n\n${format}`;
+  const frame = (leftOut: number, calls: string): string => {
+    const remark = leftOut > 0 ? `[${counted(leftOut, "call")} left out for room.]\n\n` : "";
+    return `Goal: ${goal}\n\n${remark}${calls}${closing}\n\n${format}`;
+  };
 
   const available = room - sizeOf(system + frame(described.length, ""));
   const shown = described.splice(-1).map((last) => cutTo(available, last));

@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import * as v from "valibot";
 import { counted, listPaths, listSome, quotePath } from "../cli/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
-import type { TreeId } from "../store/id.ts";
+import type { ObjectId, TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { covers, entryAt, storedTrees } from "../store/tree.ts";
 import type { Tool, ToolResult } from "./agent-loop.ts";
-import { LARGEST_TEXT_FILE, linesOf, textOf } from "./text-file.ts";
+import { LARGEST_TEXT_FILE, linesOf, savedLike, textOf } from "./text-file.ts";
 
 const CHARACTERS_READ = 8000;
 const NAMES_TOLD = 30;
@@ -61,17 +61,21 @@ function page(lines: readonly string[], start: number): string {
   return `${lines.slice(start - 1, end).join("\n")}\n[${lines.length} lines in all. Read on with start ${end + 1}.]`;
 }
 
-function namesIn(store: Store, folder: TreeId): string[] {
+function childNames(store: Store, folder: TreeId): string[] {
   const entries = storedTrees(store.objects)(folder);
   return Array.from(entries, ([name, { kind }]) => quotePath(name) + (kind === "folder" ? "/" : ""));
+}
+
+function bytesIfSmall({ objects }: Store, id: ObjectId): Uint8Array | undefined {
+  return (objects.sizeOf(id) ?? 0) <= LARGEST_TEXT_FILE ? objects.read(id) : undefined;
 }
 
 function read({ store, tree }: Bench, { path, start = 1 }: Input<"read">): ToolResult {
   const entry = entryAt(storedTrees(store.objects), tree(), pathInTree(path));
   if (!entry) return failure(`There is no ${quotePath(path)}. Paths start at the project's root, which is ".".`);
-  if (entry.kind === "folder") return { isError: false, text: page(namesIn(store, entry.id), start) };
-  const isSmall = (store.objects.sizeOf(entry.id) ?? 0) <= LARGEST_TEXT_FILE;
-  const text = isSmall ? textOf(store.objects.read(entry.id)) : undefined;
+  if (entry.kind === "folder") return { isError: false, text: page(childNames(store, entry.id), start) };
+  const bytes = bytesIfSmall(store, entry.id);
+  const text = bytes && textOf(bytes);
   if (text === undefined) return failure(`${quotePath(path)} is very large, or is not UTF-8 text.`);
   if (entry.kind === "link") return failure(`${quotePath(path)} is a link to ${quotePath(text)}.`);
   return { isError: false, text: page(linesOf(text), start) };
@@ -89,7 +93,10 @@ async function write(bench: Bench, { path: typed, content }: Input<"write">): Pr
   const path = pathInTree(typed);
   const isWritable = !/^(\/|\.\.(\/|$)|$)/.test(path) && bench.writable.some((scope) => covers(scope, path));
   if (!isWritable) return failure(`${quotePath(typed)} may not be written. ${writableRemark(bench)}`);
-  return await execute(bench, ["/bin/sh", "-c", WRITE, "write", posix.dirname(path), path, content]);
+  const entry = entryAt(storedTrees(bench.store.objects), bench.tree(), path);
+  const old = entry?.kind === "file" ? bytesIfSmall(bench.store, entry.id) : undefined;
+  const text = old ? savedLike(old, content) : content;
+  return await execute(bench, ["/bin/sh", "-c", WRITE, "write", posix.dirname(path), path, text]);
 }
 
 function writableRemark({ writable }: Bench): string {
@@ -114,7 +121,7 @@ function tool<Name extends keyof typeof WRITER_INPUTS>(
 }
 
 export function writerTools(bench: Bench): Tool[] {
-  const top = listSome(namesIn(bench.store, bench.tree()), NAMES_TOLD) || "nothing";
+  const top = listSome(childNames(bench.store, bench.tree()), NAMES_TOLD) || "nothing";
   return [
     tool(
       "read",

@@ -53,3 +53,14 @@ Deno.test("read sees only the stored tree, and write starts no process outside t
     assert.match((await write.call({ path, content: "" })).text, /may not be written/);
   }
 });
+
+Deno.test("a file that is written again keeps its byte-order mark and line ends", async () => {
+  using sample = project({ windows: "\ufeffone\r\n", unix: "one\n" });
+  using store = ensureStore({ folder: sample.root, source: "library" });
+  const { tree } = await captureTree(store);
+  const written = [];
+  const run = (argv) => (written.push(argv.at(-1)), { receipt: { stdout: { text: "" }, stderr: { text: "" } } });
+  const [, write] = writerTools({ store, writable: [""], tree: () => tree, run });
+  for (const path of ["windows", "unix", "new"]) await write.call({ path, content: "a\nb\n" });
+  assert.deepEqual(written, ["\ufeffa\r\nb\r\n", "a\nb\n", "a\nb\n"]);
+});
