@@ -101,9 +101,9 @@ Deno.test("the library topic lists exactly the module's exports", () => {
   assert.deepEqual(new Set([...firstColumnOf("library"), "Refusal"]), new Set(Object.keys(library)));
 });
 
-Deno.test("the architecture topic lists exactly the tasks", () => {
+Deno.test("the contributing topic lists exactly the tasks", () => {
   const tasks = Object.keys(JSON.parse(source("deno.json")).tasks);
-  const table = /^\| `deno task[^]*?\n\n/m.exec(source("manual/architecture.md"))[0];
+  const table = /^\| `deno task[^]*?\n\n/m.exec(source("manual/contributing.md"))[0];
   const listed = captured(table, /^\| (`.*?)\|/gm).slice(1).flatMap((cell) => captured(cell, /`([\w:]+)/g));
   assert.deepEqual(new Set(listed), new Set(tasks));
   assert.deepEqual(captured(MANUAL, /deno(?:@\S+)? task ([\w:]+)/g).filter((task) => !tasks.includes(task)), []);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RUNNER_PATTERNS, TEST_PATTERNS } from "../../plumbing/checks/conventions.ts";
+import { ENGLISH } from "../../porcelain/surfaces/monitor/words/english.ts";
 import { topicNames } from "../../porcelain/view/manual.ts";
 import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
 import { guidanceAt } from "../../porcelain/workflows/experiment/guidance.ts";
@@ -59,4 +60,27 @@ Deno.test("every form's field list is in the Manual, and no other", () => {
 Deno.test("pins lists exactly the conventions that gil applies", () => {
   const lists = captured(source("manual/pins.md"), /^```text\n([^]*?)\n```/gm).map((list) => list.split(/\s+/));
   assert.deepEqual(lists.map((list) => new Set(list)), [new Set(TEST_PATTERNS), new Set(RUNNER_PATTERNS)]);
+});
+
+Deno.test("every topic can be reached by links from the README", () => {
+  const reached = new Set(["README.md"]);
+  for (const file of reached) {
+    for (const link of captured(source(file), /\]\((?!https?:)([^)#]+\.md)/g)) reached.add(join(dirname(file), link));
+  }
+  assert.deepEqual(DOCUMENTS.filter((file) => !reached.has(file)), []);
+});
+
+Deno.test("every source file that the Manual names exists", () => {
+  const files = globSync("{plumbing,porcelain,tests,.tasks}/**/*.{ts,sh}", { cwd: REPOSITORY }).map((file) =>
+    `/${file}`
+  );
+  const named = DOCUMENTS.flatMap((file) => captured(source(file), /`([\w./-]+\.ts|\.tasks\/[\w.-]+)`/g));
+  assert.deepEqual(named.filter((name) => !files.some((file) => file.endsWith(`/${name}`))), []);
+});
+
+Deno.test("first-steps quotes the Monitor's own words", () => {
+  const table = /^\| The Monitor says[^]*?\n\n/m.exec(source("manual/first-steps.md"))[0];
+  const quoted = captured(table, /^\| (.*?) +\|/gm).slice(2);
+  assert.ok(quoted.length > 0);
+  assert.deepEqual(quoted.filter((words) => !JSON.stringify(ENGLISH).includes(words)), []);
 });
