@@ -5,8 +5,8 @@ set -eu
 # Debian puts nats-server there, and leaves it off an ordinary user's PATH.
 PATH=$PATH:/usr/sbin
 
-# COMMAND:PACKAGE, by Debian's names. package_for knows where other distributions differ.
 missing=
+# COMMAND:PACKAGE, by Debian's names. package_for knows where other distributions differ.
 demo="bwrap:bubblewrap bash:bash"
 case ${1:?usage: setup.sh demo|test|bench} in
   demo) needs=$demo ;;
@@ -24,9 +24,13 @@ for need in $needs; do
   command -v "${need%%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
 
-# Debian 12 first shipped a bubblewrap without overlays, and has a newer one among its updates.
 if [ "$1" != demo ] && command -v bwrap >/dev/null && ! bwrap --help | grep -q -e --overlay; then
-  missing="$missing bubblewrap"
+  # Debian 12 first shipped such a bubblewrap, and has a newer one among its updates.
+  if grep -qsx ID=debian /etc/os-release; then
+    missing="$missing bubblewrap"
+  else
+    echo "This bubblewrap has no overlays, so whatever needs one will fail. Install version 0.11 or later." >&2
+  fi
 fi
 [ -n "$missing" ] || exit 0
 
