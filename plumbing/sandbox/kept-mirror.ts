@@ -1,3 +1,4 @@
+import { oneAtATime } from "../cli/waiting.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { type Mirror, type SharedMirror, sharedMirror } from "./mirror.ts";
@@ -6,15 +7,13 @@ import { type Mirror, type SharedMirror, sharedMirror } from "./mirror.ts";
 export class KeptMirror implements Disposable {
   #mirror?: SharedMirror;
   #users = 0;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(private readonly store: Store) {}
 
   /** The mirror holds `tree` if no process is using it, and otherwise stays as it is. */
   borrow(tree: TreeId): Promise<Mirror> {
-    const borrowed = this.#queue.then(() => this.#lend(tree));
-    this.#queue = borrowed.catch(() => {});
-    return borrowed;
+    return this.#inTurn(() => this.#lend(tree));
   }
 
   [Symbol.dispose](): void {

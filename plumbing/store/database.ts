@@ -3,6 +3,7 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { isDatabaseBusy } from "../cli/failure.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
+import { LogSync } from "./log-sync.ts";
 import { ObjectLock, sleepSync } from "./object-lock.ts";
 
 const FORMAT_VERSION = 1;
@@ -33,6 +34,7 @@ const UNSHARED = new Map<string, Database>();
 export class Database implements Disposable {
   #connection!: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  readonly #logSync: LogSync;
   readonly objectLock: ObjectLock;
   /** Told at once, before any other work of this process can go on, so that none acts after a write has failed. */
   onFailedWrite?: (error: unknown) => void;
@@ -41,6 +43,7 @@ export class Database implements Disposable {
     if (UNSHARED.has(path)) {
       throw refusal("disk", "The disk is full, or cannot be written.", "Free some space, then run the command again.");
     }
+    this.#logSync = new LogSync(`${path}-wal`);
     this.objectLock = new ObjectLock(dirname(path));
     try {
       this.#open("NORMAL");
@@ -81,15 +84,26 @@ export class Database implements Disposable {
   }
 
   /**
-   * What `body` commits reaches the disk with the next ordinary write, since the log is written in order. It is for
-   * writes that nothing acts on before then.
+   * What `body` commits reaches the disk with the next ordinary write, since the log is written in order, or with
+   * `synced`. It is for writes that nothing acts on before then.
    */
   withNextSync<Result>(body: () => Result): Result {
     this.#connection.exec("PRAGMA synchronous = NORMAL");
     try {
       return body();
     } finally {
+      this.#logSync.noteCommit();
       this.#connection.exec("PRAGMA synchronous = FULL");
+    }
+  }
+
+  /** Resolves once everything that has been committed is on the disk. */
+  async synced(): Promise<void> {
+    try {
+      await this.#logSync.catchUp();
+    } catch (error) {
+      this.onFailedWrite?.(error);
+      throw error;
     }
   }
 
@@ -118,6 +132,7 @@ export class Database implements Disposable {
 
   [Symbol.dispose](): void {
     using _lock = this.objectLock;
+    using _log = this.#logSync;
     if (UNSHARED.get(this.path) === this) UNSHARED.delete(this.path);
     this.#connection.close();
   }

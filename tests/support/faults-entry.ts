@@ -1,12 +1,14 @@
 /**
  * Runs the built program with one fault put into it from outside. FAULT holds JSON:
- * - `log`: a file that gets a line for each journal write, and for each command that is let through its gate.
+ * - `log`: a file that gets a line for each journal write, each identity that is then synced, and each command that is
+ *   let through its gate.
  * - `at`, `mode`: the write to disturb, by its name in that log, and how.
+ * - `syncFails`: every sync that is made off the main thread fails.
  * - `bootId`, `clockShiftMs`: what the kernel seems to say of this boot.
  */
 import { StatementSync } from "node:sqlite";
 
-const { log, at, mode, bootId, clockShiftMs } = JSON.parse(Deno.env.get("FAULT"));
+const { log, at, mode, syncFails, bootId, clockShiftMs } = JSON.parse(Deno.env.get("FAULT"));
 const SQLITE_IOERR = 10;
 
 function note(line) {
@@ -40,6 +42,7 @@ const MODES = {
 };
 
 const { run, all } = StatementSync.prototype;
+const unsynced = [];
 let pending;
 
 StatementSync.prototype.run = function (...values) {
@@ -58,7 +61,16 @@ StatementSync.prototype.all = function (...values) {
   }
   const result = perform();
   note(`wrote ${name}`);
+  if (name.startsWith("process.identified")) unsynced.push(name);
   return result;
+};
+
+const { syncData } = Deno.FsFile.prototype;
+Deno.FsFile.prototype.syncData = async function () {
+  const names = unsynced.splice(0);
+  if (syncFails) throw new Error("Input/output error (os error 5)");
+  await syncData.call(this);
+  for (const name of names) note(`synced ${name}`);
 };
 
 // The only thing that gil writes to a stream is a gate's token.

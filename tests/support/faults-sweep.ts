@@ -29,14 +29,13 @@ async function undisturbed(rig) {
   return { writes, candidate: JSON.parse(stdout).candidateDigest };
 }
 
-/** A process is let through only by a write of its own, and never after any write has failed. */
+/** A process is let through only once a write of its own is on the disk, and never after any write has failed. */
 function assertNothingDispatched(lines, at) {
   const fault = lines.indexOf(`fault ${at}`);
+  let allowed = 0;
   for (const [index, line] of lines.entries()) {
-    if (line !== "released") continue;
-    const [, process] = lines[index - 1].match(/^wrote process\.identified (.+)/);
-    assert.ok(lines.slice(0, fault).includes(`wrote process.dispatched ${process}`), lines.join("\n"));
-    assert.ok(index < fault, lines.join("\n"));
+    if (line.startsWith("synced process.identified")) allowed++;
+    if (line === "released") assert.ok(allowed-- > 0 && index < fault, lines.join("\n"));
   }
 }
 

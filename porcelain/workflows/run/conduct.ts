@@ -7,6 +7,7 @@ import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts
 import { reportOf } from "../../view/check-report.ts";
 import type { TaskView } from "../../view/run.ts";
 import { CANCELLED, type Generation, Stop } from "./generation.ts";
+import type { RunRows } from "./model.ts";
 import { hasKeyOf } from "./surroundings.ts";
 import { unscannedFiles } from "./unscanned.ts";
 import { taskViews } from "./view.ts";
@@ -43,7 +44,7 @@ async function verifyCandidate(generation: Generation): Promise<void> {
   generation.record({ type: "run.judged", data: { evidence, checks: reportOf(run) }, objects: [evidence] });
 }
 
-/** Passes on a cancellation from this process or from another, or a failed write, and reports progress. */
+/** Passes on a cancellation from this process or from another, or a failed write. Syncs, and reports progress. */
 function attend(generation: Generation, { signal, onProgress }: Attendance): Disposable {
   const cancel = (): void => generation.stop(CANCELLED);
   signal?.addEventListener("abort", cancel);
@@ -51,14 +52,15 @@ function attend(generation: Generation, { signal, onProgress }: Attendance): Dis
   // The error takes a while to reach the scheduler, during which another task could let its own process through.
   generation.store.db.onFailedWrite = (error) => generation.stop(error);
 
-  // A failing read is for the work itself to meet and report.
-  const timer = setInterval(() =>
-    ifPossible(() =>
-      generation.look((run) => {
-        if (run.progress.isCancelRequested) cancel();
-        onProgress?.(taskViews(run, generation.contract, true), run.progress.candidate !== null);
-      })
-    ), WATCH_EVERY_MS);
+  function report(run: RunRows): void {
+    if (run.progress.isCancelRequested) cancel();
+    onProgress?.(taskViews(run, generation.contract, true), run.progress.candidate !== null);
+  }
+  const timer = setInterval(() => {
+    generation.store.db.synced().catch((error) => generation.stop(error));
+    // A failing read is for the work itself to meet and report.
+    ifPossible(() => generation.look(report));
+  }, WATCH_EVERY_MS);
 
   return {
     [Symbol.dispose](): void {

@@ -48,8 +48,11 @@ function adoptable(
   }
 }
 
+/** Whatever builds on it is synced before it runs, and otherwise whoever attends the run syncs it within moments. */
 function recordSuccess(generation: Generation, { id }: Task, result: TaskResult): void {
-  generation.record({ type: "task.succeeded", data: { id, ...result }, objects: [result.input, result.output] });
+  generation.store.db.withNextSync(() =>
+    generation.record({ type: "task.succeeded", data: { id, ...result }, objects: [result.input, result.output] })
+  );
 }
 
 /** Resolves to whether the task succeeded. One that failed earlier, and was not chosen for a retry, stays as it is. */
