@@ -1,4 +1,3 @@
-import { type Document, DOMParser, type Element, XMLSerializer } from "@xmldom/xmldom";
 import * as toml from "smol-toml";
 import { splitRustTests } from "./rust-tests.ts";
 
@@ -6,7 +5,8 @@ import { splitRustTests } from "./rust-tests.ts";
 export interface PartlyPinned {
   readonly role: "test" | "runner";
   /** `text` with its part replaced by that of `donor`, or undefined if the two parts are the same. Throws if either is malformed. */
-  graft(text: string, donor: string | undefined): string | undefined;
+  graft(text: string, donor: string | undefined): Promise<string | undefined> | string | undefined;
+  holdsTests?(text: string): boolean;
   /** Whether `text` has the whole part of `pinned` unchanged, where it is harmless to have more. */
   onlyAdds?(text: string, pinned: string): boolean;
 }
@@ -48,38 +48,10 @@ function keysOf(format: Format, paths: readonly string[]): PartlyPinned {
 
 const json: Format = { parse: JSON.parse, stringify: (table) => `${JSON.stringify(table, null, 2)}\n` };
 
-const TEST_PROPERTY = /test|skip|surefire|failsafe|groups|^argLine$/i;
-
-function childrenOf(parent: Element | null | undefined): Element[] {
-  return [...parent?.childNodes ?? []].filter((node): node is Element => node.nodeType === node.ELEMENT_NODE);
-}
-
-function pomParts(pom: Document | undefined): { sections: Element[]; properties: Element[]; holder?: Element } {
-  const top = childrenOf(pom?.documentElement);
-  const holder = top.find(({ tagName }) => tagName === "properties");
-  return {
-    sections: top.filter(({ tagName }) => tagName === "build" || tagName === "profiles"),
-    properties: childrenOf(holder).filter(({ tagName }) => TEST_PROPERTY.test(tagName) && !/version$/i.test(tagName)),
-    holder,
-  };
-}
-
 const pom: PartlyPinned = {
   role: "runner",
-  graft(text: string, donor: string | undefined): string | undefined {
-    const parse = (xml: string): Document => new DOMParser({ onError: () => {} }).parseFromString(xml, "text/xml");
-    const document = parse(text);
-    const [own, given] = [pomParts(document), pomParts(donor === undefined ? undefined : parse(donor))];
-    const [ownNodes, givenNodes] = [own, given].map(({ sections, properties }) => [...sections, ...properties]);
-    if (ownNodes.join("") === givenNodes.join("")) return undefined;
-
-    const project = document.documentElement!;
-    const holder = own.holder ?? project.appendChild(document.createElementNS(project.namespaceURI, "properties"));
-    for (const node of ownNodes) node.parentNode!.removeChild(node);
-    for (const node of given.sections) project.appendChild(document.importNode(node, true));
-    for (const node of given.properties) holder.appendChild(document.importNode(node, true));
-    return new XMLSerializer().serializeToString(document);
-  },
+  // The XML library takes longer to load than a sandbox takes to start.
+  graft: async (text, donor) => (await import("./pom.ts")).graftPom(text, donor),
 };
 
 const rust: PartlyPinned = {
@@ -89,6 +61,7 @@ const rust: PartlyPinned = {
     const given = splitRustTests(donor ?? "").tests.join("\n\n");
     return own.tests.join("\n\n") === given ? undefined : `${own.code}\n${given}\n`;
   },
+  holdsTests: (text) => splitRustTests(text).tests.length > 0,
   onlyAdds(text: string, pinned: string): boolean {
     const { tests } = splitRustTests(text);
     return splitRustTests(pinned).tests.every((test) => tests.includes(test));

@@ -67,11 +67,11 @@ export class Pinning {
   }
 
   /** Equal to `tree` itself when nothing pinned differs. */
-  composite(tree: TreeId): Composite {
+  async composite(tree: TreeId): Promise<Composite> {
     const edits = new Map<string, Edit>();
     const [changed, added]: string[][] = [[], []];
     for (const { path, before, after } of this.#differingLeaves(this.pins.tree, tree)) {
-      const wanted = before ? this.#putBack(path, before, after) : this.#withoutRunner(path, after!);
+      const wanted = await (before ? this.#putBack(path, before, after) : this.#withoutRunner(path, after!));
       if (wanted === after) continue;
       edits.set(path, wanted);
       (before ? changed : added).push(path);
@@ -80,13 +80,15 @@ export class Pinning {
   }
 
   /** The code of `entry`, with the pinned tests and those that `present` added or, for "all", with the tests of `present`. */
-  withTestsOf(entry: TreeId, present: TreeId, which: "added" | "all"): TreeId {
-    const donor = which === "added" ? this.composite(present).tree : present;
+  async withTestsOf(entry: TreeId, present: TreeId, which: "added" | "all"): Promise<TreeId> {
+    const donor = which === "added" ? (await this.composite(present)).tree : present;
     const edits = new Map<string, Edit>();
     for (const { path, before, after } of this.#differingLeaves(entry, donor, true)) {
       const part = pinnedPartOf(nameOf(path));
       if (this.#isTest(path)) edits.set(path, after);
-      else if (before && after && part?.role === "test") edits.set(path, this.#graft(part, before, after) ?? before);
+      else if (before && after && part?.role === "test") {
+        edits.set(path, await this.#graft(part, before, after) ?? before);
+      }
     }
     return editTree(this.store, entry, edits);
   }
@@ -104,30 +106,30 @@ export class Pinning {
     }
   }
 
-  #putBack(path: string, pinned: Leaf, present: Leaf | undefined): Leaf | undefined {
+  async #putBack(path: string, pinned: Leaf, present: Leaf | undefined): Promise<Leaf | undefined> {
     if (this.#isTest(path) || this.#isRunner(path)) return pinned;
     const part = pinnedPartOf(nameOf(path));
     if (!part) return present;
-    if (present?.kind !== "file") return this.#graft(part, pinned, undefined) === pinned ? present : pinned;
+    if (present?.kind !== "file") return await this.#graft(part, pinned, undefined) === pinned ? present : pinned;
     if (part.onlyAdds?.(this.#text(present), this.#text(pinned))) return present;
-    return this.#graft(part, present, pinned) ?? pinned;
+    return await this.#graft(part, present, pinned) ?? pinned;
   }
 
-  #withoutRunner(path: string, added: Leaf): Leaf | undefined {
+  async #withoutRunner(path: string, added: Leaf): Promise<Leaf | undefined> {
     const part = pinnedPartOf(nameOf(path));
     const hasNeighbours = entryAt(this.#trees, this.pins.tree, parentPath(path)) !== undefined || !path.endsWith(".go");
     const takesOver = this.#isRunner(path) ||
       (this.#isTest(path) && hasNeighbours && silencesOtherTests(nameOf(path), () => this.#text(added)));
     if ((!takesOver && part?.role !== "runner") || !this.#hasPinnedTests()) return added;
-    return takesOver ? undefined : this.#graft(part!, added, undefined);
+    return takesOver ? undefined : await this.#graft(part!, added, undefined);
   }
 
   /** `leaf` itself if its part already equals the donor's, and undefined if either cannot be parsed. */
-  #graft(part: PartlyPinned, leaf: Leaf, donor: Leaf | undefined): Leaf | undefined {
+  async #graft(part: PartlyPinned, leaf: Leaf, donor: Leaf | undefined): Promise<Leaf | undefined> {
     const [own, given] = [this.#text(leaf), donor && this.#text(donor)];
     let text: string | undefined;
     try {
-      text = part.graft(own, given);
+      text = await part.graft(own, given);
     } catch {
       return undefined;
     }
@@ -143,8 +145,7 @@ export class Pinning {
   #hasPinnedTests(): boolean {
     return this.#hasTests ??= walkTree(this.#trees, this.pins.tree).some(([path, entry]) => {
       if (entry.kind === "folder" || this.#isFree(path)) return false;
-      const part = pinnedPartOf(nameOf(path));
-      return this.#isTest(path) || (part?.role === "test" && part.graft(this.#text(entry), undefined) !== undefined);
+      return this.#isTest(path) || pinnedPartOf(nameOf(path))?.holdsTests?.(this.#text(entry));
     });
   }
 }
