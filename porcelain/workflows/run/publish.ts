@@ -1,110 +1,33 @@
 import { join } from "node:path";
-import { encode, listPaths, quotePath } from "../../../plumbing/cli/text.ts";
+import { listPaths, quotePath } from "../../../plumbing/cli/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { removeAll } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
-import {
-  ancestorsOf,
-  isSameContent,
-  type Leaf,
-  leafOf,
-  nameOf,
-  storedTrees,
-  walkTree,
-} from "../../../plumbing/store/tree.ts";
-import { holdsSecret } from "../../../plumbing/worktree/left-alone.ts";
-import { blobId, gitMode } from "../../../plumbing/worktree/patch.ts";
-import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
+import { ancestorsOf, isSameContent, type Leaf, leafOf, storedTrees } from "../../../plumbing/store/tree.ts";
+import { gitMode } from "../../../plumbing/worktree/patch.ts";
 import { oneLine } from "../../view/prose.ts";
 import { streamOf } from "./events.ts";
 import { verifiedCandidate } from "./evidence.ts";
+import { type Agreement, convertedId, requireSameAsBase } from "./git-parent.ts";
 import { git } from "./git.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { type History, readHistory, storeHolding } from "./history.ts";
 import type { RunPlace } from "./location.ts";
 import { refuse } from "./refusals.ts";
 import { inWorkspace } from "./surroundings.ts";
+import { unscannedFiles } from "./unscanned.ts";
 
 const ACCEPTED = "refs/gil/accepted";
-const SUBMODULE = "160000";
-const MOST_DIFFERENCES = 100;
 
 export interface Published {
   readonly runId: string;
   readonly ref: string;
   readonly parent: string;
   readonly commit: string;
-}
-
-interface GitEntry {
-  readonly mode: string;
-  readonly id: string;
-}
-
-/** What a parent that agrees with the base has besides plain files. */
-interface Agreement {
-  readonly submodules: ReadonlySet<string>;
-  /** Files that git stores in another form than it checks out, such as with other line ends. */
-  readonly converted: ReadonlySet<string>;
-}
-
-/** The id that `git add` would give these bytes at this path. */
-function convertedId(root: string, path: string, input: Uint8Array, ...flags: string[]): Promise<string> {
-  return git(root, ["hash-object", ...flags, "--stdin", `--path=${path}`], { input });
-}
-
-/** The commit's files below the workspace, by their path from it. */
-async function filesOf(root: string, commit: string): Promise<Map<string, GitEntry>> {
-  const records = (await git(root, ["ls-tree", "-r", "-z", commit])).split("\0").filter(Boolean);
-  return new Map(records.map((record) => {
-    const [, mode, id, path] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(record)!;
-    return [path, { mode, id }];
-  }));
-}
-
-/** The checks ran on the base plus the changes, so they vouch for a commit only if its parent is that base. */
-async function requireSameAsBase(workspace: Store, base: TreeId, parent: string): Promise<Agreement> {
-  const files = await filesOf(workspace.root, parent);
-  const submodules = new Set([...files].filter(([, { mode }]) => mode === SUBMODULE).map(([path]) => path));
-  const leaves = [...walkTree(storedTrees(workspace.objects), base)].flatMap(([path, entry]) => {
-    return entry.kind === "folder" || ancestorsOf(path).some((folder) => submodules.has(folder))
-      ? []
-      : { path, leaf: entry };
-  });
-
-  const algorithm = parent.length === 64 ? "sha256" : "sha1";
-  const differing: string[] = [];
-  const converted = new Set<string>();
-  for (const { path, leaf } of workspace.objects.inStoredOrder(leaves, ({ leaf }) => leaf.id)) {
-    const file = files.get(path);
-    files.delete(path);
-    if (differing.length > MOST_DIFFERENCES) continue;
-    const bytes = file?.mode === gitMode(leaf) && workspace.objects.read(leaf.id);
-    if (bytes && file?.id === blobId(bytes, algorithm)) continue;
-    if (bytes && leaf.kind === "file" && file?.id === await convertedId(workspace.root, path, bytes)) {
-      converted.add(path);
-    } else differing.push(path);
-  }
-
-  // git may track what gil leaves alone, such as a test's private key.
-  const verdictOn = await verdictsUnder(workspace, base);
-  for (const [path, { mode, id }] of files) {
-    const verdicts = [
-      verdictOn(path, "file"),
-      ...ancestorsOf(path).map((folder) => verdictOn(folder, "folder")),
-    ];
-    if (mode === SUBMODULE || (await Promise.all(verdicts)).some(({ reason }) => reason)) continue;
-    if (!holdsSecret(nameOf(path), encode(await git(workspace.root, ["cat-file", "blob", id])))) differing.push(path);
-    if (differing.length > MOST_DIFFERENCES) break;
-  }
-  if (differing.length === 0) return { submodules, converted };
-  throw refuse(
-    "cannot-publish",
-    `Commit ${parent} is not the tree that the run began from. They differ at: ${listPaths(differing.sort())}.`,
-    "Commit those files first, or start the run from a clean checkout.",
-  );
+  /** Added files, such as caches, that evidence does not cover and the commit therefore lacks. */
+  readonly skipped: readonly string[];
 }
 
 /** Builds the tree in an index of its own, so that no file, branch or index of the user's changes. */
@@ -158,10 +81,11 @@ async function commitOf(
   { run: { setup }, contract }: History,
   candidate: TreeId,
   parent: string,
+  skipped: ReadonlySet<string>,
 ): Promise<string> {
   const { submodules, converted } = await requireSameAsBase(workspace, setup.base, parent);
   const changes = diffTrees(storedTrees(workspace.objects), setup.base, candidate)
-    .filter(({ before, after }) => !isSameContent(leafOf(before), leafOf(after)))
+    .filter(({ path, before, after }) => !skipped.has(path) && !isSameContent(leafOf(before), leafOf(after)))
     .map(({ path, after }) => ({ path, leaf: leafOf(after) }));
   const nested = changes.filter(({ path }) => ancestorsOf(path).some((folder) => submodules.has(folder))).map((
     { path },
@@ -205,16 +129,18 @@ export async function publishRun(
   const command = commandRecord(guards, { publish: typedParent });
   using workspace = inWorkspace(store, history.run.setup);
   const { root } = workspace;
+  const unscanned = await unscannedFiles(workspace, history.run.setup.base, candidate);
+  const skipped = unscanned.filter(({ content }) => !content).map(({ path }) => path);
   if (isRepeat(history.run, command)) {
     // A name such as HEAD may mean another commit by now.
     const commit = readHistory(store, runId, command.id).run.progress.published!;
-    return { runId, ref: ACCEPTED, parent: await commitNamed(root, `${commit}^`), commit };
+    return { runId, ref: ACCEPTED, parent: await commitNamed(root, `${commit}^`), commit, skipped };
   }
   requireFresh(store, history.run, guards);
 
   const parent = await commitNamed(root, typedParent);
-  const commit = await commitOf(workspace, history, candidate, parent);
-  const published = { runId, ref: ACCEPTED, parent, commit };
+  const commit = await commitOf(workspace, history, candidate, parent, new Set(skipped));
+  const published = { runId, ref: ACCEPTED, parent, commit, skipped };
   const accepted = await git(root, ["for-each-ref", "--format=%(objectname)", ACCEPTED]);
   if (accepted === commit && history.run.progress.published === commit && !command) return published;
   if (![parent, commit, ""].includes(accepted)) {

@@ -5,10 +5,14 @@ import { lines } from "../../../view/prose.ts";
 import { type Applied, applyRun } from "../../../workflows/run/apply.ts";
 import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, requireExecute, runPlace } from "./flags.ts";
 
+export function skippedRemark(skipped: readonly string[]): string | false {
+  return skipped.length > 0 && `Skipped, because gil leaves them alone: ${listPaths(skipped)}`;
+}
+
 function renderApplied({ runId, changes, undo, skipped }: Applied): string {
   return lines(
     `Applied run ${runId} (${summarizeChanges(changes)}).${undo ? ` Undo with: ${undo}` : ""}`,
-    skipped.length > 0 && `Skipped, because gil leaves them alone: ${listPaths(skipped)}`,
+    skippedRemark(skipped),
   );
 }
 

@@ -1,5 +1,7 @@
 import type { Command } from "../../../../plumbing/cli/command.ts";
+import { lines } from "../../../view/prose.ts";
 import { publishRun } from "../../../workflows/run/publish.ts";
+import { skippedRemark } from "./apply.ts";
 import { GUARD_FLAGS, guardsFrom, runPlace } from "./flags.ts";
 
 export const publish: Command = {
@@ -16,6 +18,6 @@ export const publish: Command = {
       args.required("parent"),
       guardsFrom(context),
     );
-    out.result(published, ({ ref, commit }) => `${ref} is at ${commit}.`);
+    out.result(published, ({ ref, commit, skipped }) => lines(`${ref} is at ${commit}.`, skippedRemark(skipped)));
   },
 };

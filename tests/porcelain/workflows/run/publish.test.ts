@@ -113,3 +113,12 @@ Deno.test("publish says so when there is no repository, or no git", async () => 
   const { code, status } = await refusedRun(user, PUBLISH, { env: { PATH: user.env.PATH.split(":")[0] } });
   assert.deepEqual([code, status], ["no-git", 3]);
 });
+
+Deno.test("publish leaves out the caches and dependencies that evidence does not cover", async () => {
+  using user = await repository({ a: "a\n" });
+  const writer = sh("mkdir -p node_modules/x __pycache__; touch node_modules/x/i.js __pycache__/a.pyc b");
+  await verified(user, { writablePaths: ["."], writer });
+  const { skipped } = await gilRun(user, PUBLISH);
+  assert.deepEqual(skipped, ["__pycache__/a.pyc", "node_modules/x/i.js"]);
+  assert.equal(await user.sh("git ls-tree -r --name-only refs/gil/accepted"), "a\nb");
+});
