@@ -1,6 +1,7 @@
 import { listPaths, listSome, shellWord } from "../cli/text.ts";
 import { couldNotRun, type Receipt } from "../evidence/receipt.ts";
 import type { Environment } from "../sandbox/environment.ts";
+import { failedForOverlay } from "../sandbox/unavailable.ts";
 import { covers, nameOf } from "../store/tree.ts";
 
 const NETWORK_ERROR =
@@ -8,7 +9,6 @@ const NETWORK_ERROR =
 const MISSING_FILE =
   /ENOENT|no such file|not found|NotFound|cannot (find|open|access)|can't open|could not find|does not exist|missing/i;
 const NOT_A_REPOSITORY = /not a git repository|setuptools.scm/i;
-const CROSS_DEVICE = /EXDEV|cross-device link/i;
 /** Set by shells and terminals. Their names turn up in output for other reasons. */
 const AMBIENT_VARIABLE = /^(_|OLDPWD|PWD|SHELL|SHLVL|TERM|DEBUG|DISPLAY|EDITOR|HOSTNAME|NAME|MAIL)$/;
 
@@ -25,10 +25,8 @@ export function adviceFor(receipt: Receipt, environment: Environment): string[] 
     );
   }
 
-  if (receipt.sandbox === "overlay" && CROSS_DEVICE.test(output)) {
-    advice.push(
-      "An overlay cannot rename a folder that was there at the start. To work in a copy, pass --workspace copy to gil check, or for the whole project to gil init.",
-    );
+  if (failedForOverlay(receipt)) {
+    advice.push("An overlay cannot rename a folder that was there at the start. Leave out --workspace overlay.");
   }
 
   if (couldNotRun(receipt) && receipt.argv.length === 1 && /\s/.test(receipt.argv[0])) {

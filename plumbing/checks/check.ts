@@ -1,4 +1,6 @@
+import { refusal } from "../cli/refusal.ts";
 import { shellWord } from "../cli/text.ts";
+import { holdsCredential, redact } from "../evidence/redact.ts";
 
 const SHELL = ["bash", "-o", "pipefail", "-c"] as const;
 
@@ -33,6 +35,16 @@ export function shellArgv(line: string): string[] {
 export function commandOf({ argv }: Pick<Check, "argv">): string {
   const isShellLine = argv.length === SHELL.length + 1 && SHELL.every((word, index) => argv[index] === word);
   return isShellLine ? argv[SHELL.length] : argv.map(shellWord).join(" ");
+}
+
+/** A command cannot be redacted: it is journaled, and signed into evidence, as it is. */
+export function requireNoCredential(check: Check): void {
+  if (!check.argv.some(holdsCredential)) return;
+  throw refusal(
+    "bad-grant",
+    `This command holds a key or token, which gil would keep for good, so nothing was run: ${redact(commandOf(check))}`,
+    'Put it in a variable, and grant that by name: --env NAME for gil check, or "env: NAME" in gil amend.',
+  );
 }
 
 export function describeCheck(check: Check): string {

@@ -6,7 +6,7 @@ import { DEFAULT_TIMEOUT_MS } from "../sandbox/supervise.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { adviceFor } from "./advice.ts";
-import { type Check, commandOf } from "./check.ts";
+import { type Check, commandOf, requireNoCredential } from "./check.ts";
 import { CHECKS, type RunSummary, type Verdict } from "./events.ts";
 import type { Composite, Pins } from "./pins.ts";
 import { type Attempt, judge } from "./result.ts";
@@ -42,6 +42,7 @@ export interface CheckRequest extends ProcessOptions {
 /** Runs each check in its own view of the tree, and again with the pinned files put back if they differ. */
 export async function runChecks(store: Store, environment: Environment, request: CheckRequest): Promise<CheckRun> {
   const { tree, checks, pins, onStart, executor = (each) => execute(store, environment, each), ...options } = request;
+  checks.forEach(requireNoCredential);
   const composite = await compositeFor(store, tree, pins);
 
   async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<Attempt> {
@@ -74,7 +75,7 @@ export async function runChecks(store: Store, environment: Environment, request:
 async function compositeFor(store: Store, tree: TreeId, pins: Pins | undefined): Promise<Composite | undefined> {
   if (!pins || pins.tree === tree) return undefined;
   const { Pinning } = await import("./pins.ts");
-  const composite = new Pinning(store, pins).composite(tree);
+  const composite = await new Pinning(store, pins).composite(tree);
   return composite.tree === tree ? undefined : composite;
 }
 

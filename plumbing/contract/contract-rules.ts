@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { posix } from "node:path";
 import { MIB } from "../cli/input.ts";
 import { listSome } from "../cli/text.ts";
+import { holdsCredential } from "../evidence/redact.ts";
 import { parsePublicKey, toPem } from "../evidence/signing-key.ts";
 import { ifPossible } from "../store/files.ts";
 import { ancestorsOf } from "../store/tree.ts";
@@ -81,6 +82,12 @@ function* duplicates(at: (index: number) => string, ids: readonly string[]): Pro
 
 function* command(at: string, argv: Argv): Problems {
   if (argv[0] === "") yield { path: `${at}[0]`, message: "must name a program" };
+  if (argv.some(holdsCredential)) {
+    yield {
+      path: at,
+      message: "holds a key or token, which gil would keep for good. Name its variable under env instead",
+    };
+  }
   const sizes = argv.map((word) => Buffer.byteLength(word));
   if (sizes.some((size) => size > LONGEST_ARGUMENT) || sizes.reduce((sum, size) => sum + size) > LONGEST_COMMAND) {
     yield { path: at, message: "is too long to start: an argument holds under 128 KiB, and a command 1 MiB" };

@@ -15,7 +15,7 @@ import { sharedMirror } from "./mirror.ts";
 import { collectOutput, type ProcessOutput } from "./output-tree.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
 import type { Touched } from "./touched.ts";
-import { explainFailure, lacksOverlay } from "./unavailable.ts";
+import { explainFailure, failedForOverlay, lacksOverlay } from "./unavailable.ts";
 import { type Site, type Workspace, type WorkspaceRequest, WORKSPACES } from "./workspace.ts";
 
 export interface ProcessOptions extends Supervision {
@@ -52,6 +52,19 @@ export async function execute(
   request: ProcessRequest,
   site: Site = { borrowMirror: (tree) => sharedMirror(store, tree) },
 ): Promise<Executed> {
+  const first = await executeOnce(store, environment, request, site);
+  if (request.workspace || !failedForOverlay(first)) return first;
+  store.place.notice?.("A command could not rename a folder in an overlay, so gil ran it again in a copy.");
+  const timeoutMs = (request.timeoutMs ?? DEFAULT_TIMEOUT_MS) - first.durationMs;
+  return await executeOnce(store, environment, { ...request, workspace: "copy", timeoutMs }, site);
+}
+
+async function executeOnce(
+  store: Store,
+  environment: Environment,
+  request: ProcessRequest,
+  site: Site,
+): Promise<Executed> {
   const { tree, argv, writable, owner } = request;
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
@@ -70,7 +83,8 @@ export async function execute(
   const [startedAt, startTick] = [Date.now(), performance.now()];
   const deadline = startTick + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
-    if (held.identity) append(store, SANDBOX, [{ type: "process.identified", data: { id, identity: held.identity } }]);
+    if (held.identity) record(store, { type: "process.identified", data: { id, identity: held.identity } }, false);
+    await store.db.synced();
   } catch (error) {
     await held.abandon();
     throw error;

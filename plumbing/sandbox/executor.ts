@@ -28,7 +28,7 @@ export function localExecutor(
     async execute(request: ProcessRequest): Promise<Executed> {
       if (++count === prepareAt) site = { ...site, mounts: withOneSettingsFolder(store, environment.mounts) };
       const receipt = await execute(store, environment, { workspace, ...request }, site);
-      // Having found that overlays do not work here, there is no point in trying one for each process.
+      // Having found that an overlay will not do, there is no point in trying one for each process.
       if (receipt.sandbox === "copy") workspace = "copy";
       return receipt;
     },

@@ -1,4 +1,5 @@
 import { type Refusal, refusal } from "../cli/refusal.ts";
+import type { Receipt } from "../evidence/receipt.ts";
 import { exists, ifPossible } from "../store/files.ts";
 
 const LAST_RESORT = "If that is not possible, a person can run checks unconfined with: gil init --no-sandbox";
@@ -18,6 +19,12 @@ export function notInstalled(): Refusal {
 /** Whether bubblewrap failed only because it cannot make an overlay here. */
 export function lacksOverlay(stderr: string): boolean {
   return /overlay (mount|workdir|source)|option --overlay|--overlay\S* option/.test(stderr);
+}
+
+/** Whether a process seems to have failed only because an overlay cannot rename a folder of its lower layer. */
+export function failedForOverlay({ sandbox, ending, exitCode, stdout, stderr }: Receipt): boolean {
+  const hasFailed = sandbox === "overlay" && ending === "exited" && exitCode !== 0;
+  return hasFailed && /EXDEV|cross-device link/i.test(stdout.text + stderr.text);
 }
 
 /** Turns what bubblewrap said into a cause and a remedy. */

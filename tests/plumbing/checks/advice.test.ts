@@ -47,11 +47,30 @@ Deno.test("a manifest that changed without its dependency folder is remarked on 
   assert.equal(await adviceOn(p, "true"), "");
 });
 
-Deno.test("a check that cannot rename a folder in an overlay is told of the copy, where it can", async () => {
+Deno.test("a check that cannot rename a folder in an overlay is run again in a copy, unless the overlay was asked for", async () => {
   using p = project({ "d/a": "" });
   const script = `python3 -c 'import os; os.rename("d", "e")'`;
-  assert.match(await adviceOn(p, script), /--workspace copy/);
-  assert.equal((await p.run(checkArgv(script, ["--workspace", "copy"]))).code, 0);
+  const { verdict, sandbox } = await p.gil(["check", "--", "sh", "-c", script]);
+  assert.deepEqual([verdict, sandbox], ["passed", "copy"]);
+  const forced = await p.run(checkArgv(script, ["--workspace", "overlay"]));
+  assert.equal(forced.code, 1);
+  assert.match(forced.stdout, /Leave out --workspace overlay/);
+});
+
+Deno.test("a command that holds a token is refused, and the token is not stored", async () => {
+  using p = project({ "sk-learn-compatibility-tests": "" });
+  const token = `ghp_${"a1".repeat(18)}`;
+  const { code, stderr } = await p.run(["gil", "check", "--", "env", `TOKEN=${token}`, "true"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /--env NAME/);
+  assert.ok(!(stderr + await p.sh("gil read-events")).includes(token));
+  assert.equal((await p.run(["gil", "check", "--", "cat", "sk-learn-compatibility-tests"])).code, 0);
+
+  const checks = [{ claimId: "c", argv: ["true"] }];
+  p.write({
+    "../c.json": JSON.stringify({ runId: "r", goal: "g", writablePaths: ["a"], writer: ["echo", token], checks }),
+  });
+  assert.match((await p.run(["gil", "parse-contract", "../c.json"])).stderr, /\$\.writer holds a key or token/);
 });
 
 Deno.test("a shell line given as one word is told how to get a shell", async () => {
