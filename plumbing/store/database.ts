@@ -3,6 +3,7 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { isDatabaseBusy } from "../cli/failure.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
+import { ifPossible } from "./files.ts";
 import { LogSync } from "./log-sync.ts";
 import { ObjectLock, sleepSync } from "./object-lock.ts";
 
@@ -81,6 +82,14 @@ export class Database implements Disposable {
       this.onFailedWrite?.(error);
       throw error;
     }
+  }
+
+  /** For a write that only saves later work. It is dropped if it would wait, join a transaction, or fail. */
+  writeIfFree(body: () => void): void {
+    if (this.#connection.isTransaction) return;
+    this.#connection.exec("PRAGMA busy_timeout = 0");
+    ifPossible(() => this.#transaction("BEGIN IMMEDIATE", body));
+    this.#connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
   }
 
   /**
