@@ -9,6 +9,7 @@ import type { RunEvent } from "./events.ts";
 import { appendIn } from "./guards.ts";
 import { glance, type ProcessOwner } from "./history.ts";
 import type { RunRows, Setup } from "./model.ts";
+import { protectedBy } from "./work.ts";
 
 /** Thrown to end a generation without a verdict. */
 export class Stop {
@@ -39,7 +40,7 @@ export class Generation {
   ) {
     this.pins = {
       tree: setup.base,
-      protect: contract.protect,
+      protect: protectedBy(contract),
       unprotect: [...contract.unprotect, ...setup.unprotected],
     };
   }

@@ -16,7 +16,7 @@ import { requireReadable, scanFolder, scannedTrees } from "../../../plumbing/wor
 import { stateFolderFor } from "../../../plumbing/worktree/state-folder.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import { type RunPlace, workspaceRoot } from "./location.ts";
-import { commandsOf, concurrencyOf, graphOf, modelOf } from "./work.ts";
+import { commandsOf, concurrencyOf, graphOf, modelOf, protectedBy } from "./work.ts";
 
 /** A workspace as it stood at one moment. */
 export interface Base {
@@ -86,7 +86,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
   requireCapturable(contract, [...dependencies, ...mounted.filter((path) => !entryAt(trees, tree, path))]);
 
   const named = new Set([contract, ...tasks].flatMap(({ writablePaths }) => writablePaths.map(scopeOf)));
-  const unprotected = [...named].filter(isProtected(contract)).filter((path) =>
+  const unprotected = [...named].filter(isProtected({ protect: protectedBy(contract) })).filter((path) =>
     entryAt(trees, tree, path)?.kind !== "folder"
   );
 

@@ -1,3 +1,5 @@
+import { judgesOf } from "../../../plumbing/checks/judges.ts";
+import { checkingScripts, scriptPattern } from "../../../plumbing/checks/scripts.ts";
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import type { Argv, ContractTask, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
@@ -33,4 +35,12 @@ export function commandsOf(attempt: Attempt): readonly Argv[] {
 
 export function modelOf({ writer }: Contract): string | undefined {
   return "model" in writer ? writer.model : undefined;
+}
+
+/** The contract's patterns, and the scripts that give a check's verdict, which a writer could otherwise make say anything. */
+export function protectedBy(contract: Contract): string[] {
+  const checks = [contract, ...graphOf(contract).tasks].flatMap(({ checks }) => checks);
+  return [
+    ...new Set([...contract.protect, ...checkingScripts(checks), ...checks.flatMap(judgesOf).map(scriptPattern)]),
+  ];
 }

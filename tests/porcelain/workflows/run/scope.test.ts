@@ -147,3 +147,15 @@ Deno.test("a secret in .env or in a variable reaches no object, receipt or file 
   assert.doesNotMatch(visible + everyObjectIn(user), /marker-/);
   assert.equal((await user.run(["grep", "-rl", "marker-", ".gil", user.home])).stdout, "");
 });
+
+Deno.test("the script that gives a check's verdict is pinned, unless the contract names that very file", async () => {
+  using user = project({ "run.sh": "false\n" });
+  const cheat = { writablePaths: ["."], writer: sh("echo true > run.sh"), checks: [checkOf("sh run.sh")] };
+  assert.equal((await started(user, cheat)).verification, "violated");
+  await verified(user, { ...cheat, runId: "named", writablePaths: ["run.sh"] });
+  await verified(user, {
+    ...cheat,
+    runId: "judged",
+    checks: [{ claimId: "quiet", argv: ["sh", "run.sh"], stdout: "" }],
+  });
+});
