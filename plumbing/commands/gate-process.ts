@@ -1,9 +1,9 @@
-import { posix } from "node:path";
 import type { Command } from "../cli/command.ts";
 import { succeeded } from "../evidence/receipt.ts";
 import { prepareEnvironment } from "../sandbox/environment.ts";
 import { execute, PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
 import { GRANT_FLAGS, grantsFrom } from "../sandbox/grants.ts";
+import { leadsOut, treePathOf } from "../store/project-path.ts";
 import { resolveTree } from "../store/refs.ts";
 import { openStore } from "../store/store.ts";
 import { scanProject } from "../worktree/scan.ts";
@@ -23,11 +23,9 @@ export const gateProcess: Command = {
     const [treeName, argv, options] = [args.required("tree"), args.rest, processOptionsFrom(args)];
     if (argv.length === 0) throw args.misuse("Give the command after --.");
     const writable = args.all("writable").map((typed) => {
-      const path = posix.normalize(typed);
-      if (typed === "" || /^(\/|\.\.(\/|$))/.test(path)) {
-        throw args.misuse(`--writable ${typed} is not a path inside the project.`);
-      }
-      return path.replace(/\/$/, "").replace(/^\.$/, "");
+      const path = treePathOf(typed);
+      if (typed === "" || leadsOut(path)) throw args.misuse(`--writable ${typed} is not a path inside the project.`);
+      return path;
     });
 
     using store = openStore(place);

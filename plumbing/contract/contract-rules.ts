@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
-import { posix } from "node:path";
 import { MIB } from "../cli/input.ts";
 import { listSome } from "../cli/text.ts";
 import { holdsCredential } from "../evidence/redact.ts";
 import { parsePublicKey, toPem } from "../evidence/signing-key.ts";
 import { ifPossible } from "../store/files.ts";
+import { treePathOf } from "../store/project-path.ts";
 import { ancestorsOf } from "../store/tree.ts";
 import { isRepositoryName } from "../worktree/left-alone.ts";
 import {
@@ -38,16 +38,6 @@ export function isCommand(writer: WrittenContract["writer"]): writer is Argv {
 
 export function profileOf(writer: WrittenContract["writer"]): Profile {
   return PROFILES[isCommand(writer) ? "command" : writer.kind];
-}
-
-/** `./src/` is `src`, and the whole workspace is `.`. */
-export function normalPath(path: string): string {
-  return posix.normalize(path).replace(/(?<=.)\/$/, "");
-}
-
-/** A writable path as trees spell it, where the root is "". */
-export function scopeOf(path: string): string {
-  return normalPath(path).replace(/^\.$/, "");
 }
 
 /** A scope, then each scope that contains it. */
@@ -122,7 +112,7 @@ function* task(at: string, own: ContractTask, allowed: ReadonlySet<string>): Pro
   yield* checks(`${at}.checks`, own.checks);
   for (const [index, argv] of own.attempts.entries()) yield* command(`${at}.attempts[${index}]`, argv);
   for (const [index, path] of own.writablePaths.entries()) {
-    if (pathProblem(path) || enclosing(scopeOf(path)).some((scope) => allowed.has(scope))) continue;
+    if (pathProblem(path) || enclosing(treePathOf(path)).some((scope) => allowed.has(scope))) continue;
     yield { path: `${at}.writablePaths[${index}]`, message: "is outside the run's writablePaths" };
   }
 }
@@ -157,13 +147,13 @@ function* cycles(graph: TaskGraph<ContractTask>): Problems {
 function* overlaps(graph: TaskGraph<ContractTask>): Problems {
   const owners = new Map<string, TaskSet>();
   for (const { id, writablePaths } of graph.tasks) {
-    for (const scope of writablePaths.map(scopeOf)) owners.set(scope, (owners.get(scope) ?? 0n) | graph.setOf(id));
+    for (const scope of writablePaths.map(treePathOf)) owners.set(scope, (owners.get(scope) ?? 0n) | graph.setOf(id));
   }
   for (const [index, { id, writablePaths }] of graph.tasks.entries()) {
     const unrelated = graph.unrelatedTo(id);
     for (const [position, path] of writablePaths.entries()) {
       if (pathProblem(path)) continue;
-      const writers = enclosing(scopeOf(path)).reduce((all, scope) => all | (owners.get(scope) ?? 0n), 0n);
+      const writers = enclosing(treePathOf(path)).reduce((all, scope) => all | (owners.get(scope) ?? 0n), 0n);
       const [rival] = graph.membersOf(writers & unrelated);
       if (!rival) continue;
       yield {
@@ -175,7 +165,7 @@ function* overlaps(graph: TaskGraph<ContractTask>): Problems {
 }
 
 function* graph({ tasks }: CommandGraph, writablePaths: readonly string[]): Problems {
-  const allowed = new Set(writablePaths.map(scopeOf));
+  const allowed = new Set(writablePaths.map(treePathOf));
   for (const [index, each] of tasks.entries()) yield* task(taskAt(index), each, allowed);
   const unresolved = [...references(tasks)];
   yield* unresolved;

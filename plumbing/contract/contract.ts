@@ -1,10 +1,12 @@
 import * as v from "valibot";
 import { messageOf } from "../cli/failure.ts";
 import { MIB } from "../cli/input.ts";
+import { excessOf } from "../cli/json-size.ts";
 import { didYouMean } from "../cli/nearest.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { keyIdOf, parsePublicKey } from "../evidence/signing-key.ts";
-import { type ContractProblem, isCommand, normalKey, normalPath, problemsIn, profileOf } from "./contract-rules.ts";
+import { treePathOf } from "../store/project-path.ts";
+import { type ContractProblem, isCommand, normalKey, problemsIn, profileOf } from "./contract-rules.ts";
 import { ContractSchema, type Profile, type WrittenContract } from "./contract-schema.ts";
 import { jsonPath, surveyJson } from "./json-text.ts";
 
@@ -84,6 +86,8 @@ function arraysForObjects(value: unknown): ContractProblem[] {
 }
 
 function parseValue(text: string): unknown {
+  const excess = text.length > LARGEST_CONTRACT ? `is larger than ${LARGEST_CONTRACT / MIB} MiB` : excessOf(text);
+  if (excess) throw badContract([{ path: "$", message: excess }]);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -92,7 +96,7 @@ function parseValue(text: string): unknown {
 }
 
 function normalPaths(paths: readonly string[]): string[] {
-  return [...new Set(paths.map(normalPath))].sort();
+  return [...new Set(paths.map((path) => treePathOf(path) || "."))].sort();
 }
 
 function normalWriter(writer: WrittenContract["writer"]): WrittenContract["writer"] {
@@ -131,9 +135,6 @@ function firstDistinct(...sources: Iterable<ContractProblem>[]): ContractProblem
 
 /** Refuses with every problem that it can find, each with its JSON path. */
 export function parseContract(input: string): Contract {
-  if (input.length > LARGEST_CONTRACT) {
-    throw badContract([{ path: "$", message: `is larger than ${LARGEST_CONTRACT / MIB} MiB` }]);
-  }
   const text = input.replace(/^\ufeff/, "");
   const value = parseValue(text);
   const survey = surveyJson(text, MOST_PROBLEMS_SHOWN + 1);

@@ -1,8 +1,17 @@
-import { join, relative, resolve } from "node:path";
+import { join, posix, relative, resolve } from "node:path";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { isWithin, pathFrom, realOrGiven, upwards } from "./files.ts";
 import type { Store } from "./store.ts";
+
+/** A path typed from the root, as trees spell it: `./src/` is `src`, and `.` is "". One that leads out still does. */
+export function treePathOf(typed: string): string {
+  return posix.normalize(typed).replace(/(?<=.)\/$/s, "").replace(/^\.$/, "");
+}
+
+export function leadsOut(treePath: string): boolean {
+  return /^(\/|\.\.(\/|$))/.test(treePath);
+}
 
 /** A shell's `$PWD` may reach the project through a link. Links inside the project are not followed. */
 function spelledFromRoot(root: string, path: string): string {

@@ -2,7 +2,7 @@ import { adviceFor } from "../../../plumbing/checks/advice.ts";
 import { commandOf } from "../../../plumbing/checks/check.ts";
 import { judge } from "../../../plumbing/checks/result.ts";
 import { runChecks } from "../../../plumbing/checks/run-checks.ts";
-import { isCommand, scopeOf } from "../../../plumbing/contract/contract-rules.ts";
+import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import type { Argv, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
 import { type Receipt, succeeded } from "../../../plumbing/evidence/receipt.ts";
 import { type Model, runAgent, type Tool, type ToolResult } from "../../../plumbing/model/agent-loop.ts";
@@ -12,6 +12,7 @@ import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { outputOf, pinRemarks, reportOf } from "../../view/check-report.ts";
 import { lines, oneLine } from "../../view/prose.ts";
+import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import { type Generation, TIME_UP } from "./generation.ts";
 import { excessIn, violationIn } from "./scope.ts";
 import type { Task } from "./work.ts";
@@ -47,7 +48,7 @@ export class Workbench {
   ) {
     this.#execute = generation.executorFor({ task: task.id, attempt: index + 1 }, generation.setup.workDeadline);
     this.#input = tree;
-    this.#scopes = task.writablePaths.map(scopeOf);
+    this.#scopes = task.writablePaths.map(treePathOf);
   }
 
   async perform(): Promise<void> {

@@ -1,12 +1,12 @@
 import { damaged, messageOf } from "../../../plumbing/cli/failure.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { decode, quotePath } from "../../../plumbing/cli/text.ts";
-import { scopeOf } from "../../../plumbing/contract/contract-rules.ts";
 import { type Envelope, unseal } from "../../../plumbing/evidence/envelope.ts";
 import type { Receipt } from "../../../plumbing/evidence/receipt.ts";
 import { keyFile, parsePublicKey } from "../../../plumbing/evidence/signing-key.ts";
 import { canonicalJson } from "../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
+import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { entryAt, leafOf, storedTrees, walkTree } from "../../../plumbing/store/tree.ts";
 import { requireFresh } from "./guards.ts";
@@ -109,7 +109,7 @@ export function runArtifact(place: RunPlace, runId: string, path: string, candid
   const history = readHistory(store, runId);
   requireFresh(store, history.run, { candidate });
   const tree = verifiedCandidate(store, history);
-  const leaf = leafOf(entryAt(storedTrees(store.objects), tree, scopeOf(path)));
+  const leaf = leafOf(entryAt(storedTrees(store.objects), tree, treePathOf(path)));
   if (leaf) return store.objects.read(leaf.id);
   throw refusal(
     "not-found",

@@ -2,13 +2,13 @@ import { join, sep } from "node:path";
 import { isProtected } from "../../../plumbing/checks/pins.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
 import { quotePath } from "../../../plumbing/cli/text.ts";
-import { scopeOf } from "../../../plumbing/contract/contract-rules.ts";
 import { badContract, type Contract, workerKeyIds } from "../../../plumbing/contract/contract.ts";
 import { dependencyFolders } from "../../../plumbing/sandbox/dependencies.ts";
 import { type GrantedPath, resolveMount } from "../../../plumbing/sandbox/grants.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import { isFolder, isWithin, pathFrom } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
+import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import { cachePath, requireProjectFolder } from "../../../plumbing/store/store.ts";
 import { covers, entryAt, type TreeSource } from "../../../plumbing/store/tree.ts";
 import { isRepositoryName, type LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
@@ -54,7 +54,7 @@ function mountsOf({ mounts }: Contract, { root, stateFolder }: Base): GrantedPat
 /** Writes under a dependency folder or a mount are thrown away, so a writer could never deliver them. */
 function requireCapturable({ writablePaths }: Contract, attached: readonly string[]): void {
   const problems = writablePaths.flatMap((path) => {
-    const folder = attached.find((each) => covers(each, scopeOf(path)));
+    const folder = attached.find((each) => covers(each, treePathOf(path)));
     return folder
       ? {
         path: "$.writablePaths",
@@ -85,7 +85,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
   const mounted = mounts.filter(({ path }) => isWithin(root, path)).map(({ path }) => pathFrom(root, path));
   requireCapturable(contract, [...dependencies, ...mounted.filter((path) => !entryAt(trees, tree, path))]);
 
-  const named = new Set([contract, ...tasks].flatMap(({ writablePaths }) => writablePaths.map(scopeOf)));
+  const named = new Set([contract, ...tasks].flatMap(({ writablePaths }) => writablePaths.map(treePathOf)));
   const unprotected = [...named].filter(isProtected({ protect: protectedBy(contract) })).filter((path) =>
     entryAt(trees, tree, path)?.kind !== "folder"
   );
