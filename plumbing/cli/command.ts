@@ -14,6 +14,8 @@ export interface Context {
   readonly quiet: () => void;
   /** Every stream that the journal can hold. */
   readonly streams: () => Promise<readonly Stream[]>;
+  /** What `--help` says of the command that these words name, if they name one. */
+  readonly describe: (words: readonly string[]) => Promise<{ summary: string; text: string } | undefined>;
 }
 
 /** 1 is a failed verdict. Anything else that is not success is a thrown refusal. */

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Stream } from "../journal/stream.ts";
 import { requireFolder } from "../store/files.ts";
 import { Arguments, type Flag } from "./arguments.ts";
-import type { Command } from "./command.ts";
+import type { Command, Context } from "./command.ts";
 import { asRefusal } from "./failure.ts";
 import { didYouMean } from "./nearest.ts";
 import { ClosedPipe, Output } from "./output.ts";
@@ -49,12 +49,56 @@ async function overview({ introduction, groups }: Program): Promise<string> {
   );
 }
 
+/** The groups with commands that begin with this word. */
+function familyOf({ groups }: Program, word: string): CommandGroup[] {
+  return groups.filter(({ commands }) => Object.keys(commands).some((name) => name.startsWith(`${word} `)));
+}
+
 /** A command's name is one word, or two when the first names a family, as in `run start`. */
-function commandIn({ groups }: Program, words: readonly string[]): { name: string; commandWords: string[] } {
+function commandIn(program: Program, words: readonly string[]): { name: string; commandWords: string[] } {
   const [first = "--help", second] = words;
-  const isFamily = groups.some(({ commands }) => Object.keys(commands).some((name) => name.startsWith(`${first} `)));
+  const isFamily = familyOf(program, first).length > 0;
   const length = isFamily && second !== undefined && second !== "--help" && second !== "-h" ? 2 : 1;
   return { name: length === 2 ? `${first} ${second}` : first, commandWords: words.slice(length) };
+}
+
+function groupOf({ groups }: Program, name: string): CommandGroup | undefined {
+  return groups.find(({ commands }) => Object.hasOwn(commands, name));
+}
+
+/** What the program itself answers, for a name that is no command's. */
+async function aboutProgram(program: Program, name: string): Promise<string> {
+  if (name === "--help" || name === "-h") return await overview(program);
+  if (name === "--version") return `gil ${program.version}`;
+  const family = familyOf(program, name);
+  if (family.length > 0) return await overview({ ...program, groups: family });
+  const known = program.groups.flatMap(({ commands }) => Object.keys(commands));
+  throw refusal(
+    "usage",
+    `gil has no command "${name}".${didYouMean(name, known)}`,
+    "List the commands with: gil --help",
+  );
+}
+
+async function describe(program: Program, words: readonly string[], context: Context): ReturnType<Context["describe"]> {
+  const { name, commandWords } = commandIn(program, words);
+  const group = groupOf(program, name);
+  if (!group) return undefined;
+  const command = await group.commands[name]();
+  if (!(command.usage ?? "").startsWith(commandWords.join(" "))) return undefined;
+  const text = commandHelp(name, command, flagsOf(group, command), await command.explain?.(context));
+  return { summary: command.summary, text };
+}
+
+/** The folder that any `-C` leads to, and the words after those. */
+function withoutFolders(words: readonly string[]): { folder: string; rest: readonly string[] } {
+  const folders = [Deno.cwd()];
+  let at = 0;
+  for (; words[at] === "-C"; at += 2) {
+    if (at + 1 === words.length) throw refusal("usage", "-C needs a folder.", "See: gil --help");
+    folders.push(words[at + 1]);
+  }
+  return { folder: resolve(...folders), rest: words.slice(at) };
 }
 
 async function run(
@@ -63,44 +107,18 @@ async function run(
   progress: ProgressLine,
   outputs: Output[],
 ): Promise<number> {
-  let folder = Deno.cwd();
-  let rest = words;
-  for (; rest[0] === "-C"; rest = rest.slice(2)) {
-    if (rest.length < 2) throw refusal("usage", "-C needs a folder.", "See: gil --help");
-    folder = resolve(folder, rest[1]);
-  }
-
+  const { folder, rest } = withoutFolders(words);
   const { name, commandWords } = commandIn(program, rest);
   const output = (sink: typeof Deno.stdout, framing?: Output["framing"]): Output =>
     outputs[outputs.push(new Output(sink, framing)) - 1];
-  if (name === "--help" || name === "-h") {
-    output(Deno.stdout).text(await overview(program));
-    return 0;
-  }
-  if (name === "--version") {
-    output(Deno.stdout).text(`gil ${program.version}`);
-    return 0;
-  }
-  const family = program.groups.filter(({ commands }) =>
-    Object.keys(commands).some((each) => each.startsWith(`${name} `))
-  );
-  if (family.length > 0) {
-    output(Deno.stdout).text(await overview({ ...program, groups: family }));
+  const group = groupOf(program, name);
+  if (!group) {
+    output(Deno.stdout).text(await aboutProgram(program, name));
     return 0;
   }
 
-  const group = program.groups.find(({ commands }) => Object.hasOwn(commands, name));
-  if (!group) {
-    const known = program.groups.flatMap(({ commands }) => Object.keys(commands));
-    throw refusal(
-      "usage",
-      `gil has no command "${name}".${didYouMean(name, known)}`,
-      "List the commands with: gil --help",
-    );
-  }
   const command = await group.commands[name]();
-  const flags = flagsOf(group, command);
-  const args = new Arguments(name, { ...command, flags }, commandWords);
+  const args = new Arguments(name, { ...command, flags: flagsOf(group, command) }, commandWords);
   const out = output(Deno.stdout, { json: args.has("json"), nul: args.has("null") });
   const err = output(Deno.stderr);
   const place = {
@@ -110,10 +128,13 @@ async function run(
     progress: progress.show,
     notice: (text: string) => err.text(text),
   };
-  const context = { args, place, out, err, quiet: progress.clear, streams: program.streams };
+  const context: Context = {
+    ...{ args, place, out, err, quiet: progress.clear, streams: program.streams },
+    describe: (named) => describe(program, named, context),
+  };
 
   if (!args.has("help")) return await command.run(context) ?? 0;
-  out.text(commandHelp(name, command, flags, await command.explain?.(context)));
+  out.text((await context.describe(name.split(" ")))!.text);
   return 0;
 }
 
