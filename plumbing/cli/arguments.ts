@@ -21,6 +21,9 @@ export interface Syntax {
   readonly takesRest?: boolean;
 }
 
+const LONGEST_PATH = 4096;
+const PATH_PLACEHOLDER = /^(DIR|FILE|PATH)$/;
+
 export const NUL_FLAG: Record<string, Flag> = {
   null: { short: "z", help: "End records with NUL, and do not quote paths" },
 };
@@ -34,7 +37,9 @@ export class Arguments {
   constructor(private readonly command: string, private readonly syntax: Syntax, words: readonly string[]) {
     const flags = syntax.flags ?? {};
     const options = Object.fromEntries(Object.entries(flags).map(([name, flag]) => [name, optionOf(flag)]));
-    const { tokens } = parseArgs({ args: [...words], options, strict: false, tokens: true });
+    // `parseArgs` takes seconds over a very long list, and what follows the last flag's value needs no parsing.
+    const plainFrom = words.findLastIndex((word) => word.startsWith("-")) + 2;
+    const { tokens } = parseArgs({ args: words.slice(0, plainFrom), options, strict: false, tokens: true });
 
     let positionals = this.operands;
     for (const token of tokens) {
@@ -42,6 +47,7 @@ export class Arguments {
       else if (token.kind === "positional") positionals.push(token.value);
       else if (syntax.takesRest) positionals = this.rest;
     }
+    for (const word of words.slice(plainFrom)) positionals.push(word);
     if (!this.has("help")) this.#requireOperands();
   }
 
@@ -101,8 +107,12 @@ export class Arguments {
       throw this.misuse(`${typed} needs a value: ${typed} ${flag.value}`);
     }
     if (!flag.value && value !== undefined) throw this.misuse(`${typed} takes no value.`);
+    if (PATH_PLACEHOLDER.test(flag.value ?? "") && value!.length > LONGEST_PATH) {
+      throw this.misuse(`${typed} takes a path of at most ${LONGEST_PATH} characters.`);
+    }
     if (flag.value && !flag.repeats && this.has(name)) throw this.misuse(`${typed} is given twice.`);
-    this.#values.set(name, [...this.all(name), value ?? ""]);
+    if (!this.has(name)) this.#values.set(name, []);
+    this.all(name).push(value ?? "");
   }
 
   #requireOperands(): void {

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { causeOf } from "./failure.ts";
 import { writeAll } from "./output.ts";
 import { refusal } from "./refusal.ts";
@@ -32,21 +34,18 @@ export function openInput(path: string): Source & Disposable {
 }
 
 function* pieces(source: Source): Generator<Uint8Array> {
-  while (true) {
-    const buffer = new Uint8Array(READ_SIZE);
-    const count = source.readSync(buffer);
-    if (!count) return;
-    yield buffer.subarray(0, count);
-  }
+  const buffer = new Uint8Array(READ_SIZE);
+  for (let count = source.readSync(buffer); count; count = source.readSync(buffer)) yield buffer.slice(0, count);
 }
 
 export function requireAtMost(limit: number, size: number, what: string): void {
   if (size > limit) throw refusal("too-large", `${what} is larger than ${limit / MIB} MiB.`, "Send less at a time.");
 }
 
+/** A byte-order mark names the encoding, as in what Windows PowerShell writes. */
 function toText(bytes: Uint8Array, what: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
     throw refusal("bad-input", `${what} is not UTF-8 text.`, "Save it as UTF-8, then run the command again.");
   }
@@ -65,6 +64,21 @@ export function readText(source: Source, limit: number): string {
 export function readTextFile(path: string, limit: number): string {
   using file = openInput(path);
   return readText(file, limit);
+}
+
+/** For a file that gil looks into unasked, where a pipe, a device or a huge file is as good as none. */
+export function peekAtFile(path: string, limit: number = 4 * MIB): string | undefined {
+  try {
+    const { isFile, size } = Deno.statSync(path);
+    return isFile && size <= limit ? Deno.readTextFileSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of a file that was named from `folder`, or of standard input for `-`. */
+export function readNamedInput(folder: string, file: string, expected: string, limit: number): string {
+  return file === "-" ? readText(standardInput(expected), limit) : readTextFile(resolve(folder, file), limit);
 }
 
 /** Non-empty lines, or NUL-ended records, each yielded as soon as it has arrived. `onIdle` is called before waiting for more. */

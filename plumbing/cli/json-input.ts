@@ -1,23 +1,30 @@
 import * as v from "valibot";
 import { messageOf } from "./failure.ts";
 import { MIB, readText, type Source } from "./input.ts";
-import { refusal } from "./refusal.ts";
+import { excessOf } from "./json-size.ts";
+import { type Refusal, refusal } from "./refusal.ts";
 
-const LARGEST_INPUT = 16 * MIB;
-const DEEPEST_NESTING = 64;
-
-function nestsDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(levels - 1, child));
-}
+export const LARGEST_JSON_INPUT = 16 * MIB;
+const MOST_LINES = 250_000;
+/** Listing every fault of a longer text could take seconds, and fill a screen. */
+const LONGEST_EXPLAINED = 2000;
 
 /** The value that the text holds. Throws a plain Error whose message gives each problem with its JSON path. */
 export function parseJson<Value>(text: string, schema: v.GenericSchema<unknown, Value>): Value {
-  const value: unknown = JSON.parse(text);
-  if (nestsDeeperThan(DEEPEST_NESTING, value)) throw new Error(`It nests more than ${DEEPEST_NESTING} levels deep`);
-  const parsed = v.safeParse(schema, value);
+  const excess = excessOf(text);
+  if (excess) throw new Error(`It ${excess}`);
+  return parseOwnJson(text, schema);
+}
+
+/** The same for text that gil wrote, which may be of any size. */
+export function parseOwnJson<Value>(text: string, schema: v.GenericSchema<unknown, Value>): Value {
+  const parsed = v.safeParse(schema, JSON.parse(text), { abortEarly: text.length > LONGEST_EXPLAINED });
   if (parsed.success) return parsed.output;
   throw new Error(parsed.issues.map((issue) => `${v.getDotPath(issue) ?? "the value"}: ${issue.message}`).join("; "));
+}
+
+function tooMuch(problem: string): Refusal {
+  return refusal("too-large", `${problem}.`, "Send less at a time.");
 }
 
 /** Every line of NDJSON, or a refusal at the first bad one. */
@@ -26,7 +33,15 @@ export function readJsonLines<Value>(
   schema: v.GenericSchema<unknown, Value>,
   example: string,
 ): Value[] {
-  return readText(source, LARGEST_INPUT).split("\n").flatMap((line, index) => {
+  const text = readText(source, LARGEST_JSON_INPUT);
+  const lines = text.split("\n", MOST_LINES + 2);
+  if (lines.length > MOST_LINES + 1) throw tooMuch(`${source.name} has more than ${MOST_LINES} lines`);
+  if (excessOf(text)) {
+    const index = lines.findIndex(excessOf);
+    throw tooMuch(index < 0 ? `${source.name} ${excessOf(text)}` : `Line ${index + 1}: It ${excessOf(lines[index])}`);
+  }
+
+  return lines.flatMap((line, index) => {
     try {
       return line.trim() === "" ? [] : [parseJson(line, schema)];
     } catch (error) {

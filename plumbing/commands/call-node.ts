@@ -1,7 +1,7 @@
 import type { Command } from "../cli/command.ts";
 import { messageOf } from "../cli/failure.ts";
-import { MIB, readText, standardInput } from "../cli/input.ts";
-import { parseJson } from "../cli/json-input.ts";
+import { readText, standardInput } from "../cli/input.ts";
+import { LARGEST_JSON_INPUT, parseJson } from "../cli/json-input.ts";
 import { didYouMean } from "../cli/nearest.ts";
 import { refusal } from "../cli/refusal.ts";
 import { chooseProvider, noticeOf } from "../model/choose-provider.ts";
@@ -15,10 +15,9 @@ import { MODEL_FLAGS, modelOptionsFrom } from "../model/options.ts";
 
 const NODES: readonly Node<Scene, unknown>[] = [GATHER, REVIEW_EVIDENCE, ANSWER, REVIEW_ANSWER];
 const NAMES = NODES.map(({ name }) => name);
-const LARGEST_INPUT = 16 * MIB;
 
 function inputFor(node: Node<Scene, unknown>): Scene {
-  const text = readText(standardInput("the node's input as JSON"), LARGEST_INPUT);
+  const text = readText(standardInput("the node's input as JSON"), LARGEST_JSON_INPUT);
   try {
     return parseJson(text, node.input);
   } catch (error) {

@@ -1,6 +1,5 @@
-import { resolve } from "node:path";
 import type { Command } from "../cli/command.ts";
-import { readText, readTextFile, standardInput } from "../cli/input.ts";
+import { readNamedInput } from "../cli/input.ts";
 import { badReport, LARGEST_REPORT, parseReport as parse } from "../contract/report.ts";
 
 export const parseReport: Command = {
@@ -10,10 +9,7 @@ export const parseReport: Command = {
   operands: [0, 1],
   run({ args, place, out }) {
     const [file = "-"] = args.operands;
-    const text = file === "-"
-      ? readText(standardInput("the Report"), LARGEST_REPORT)
-      : readTextFile(resolve(place.folder, file), LARGEST_REPORT);
-    const { fields, problems } = parse(text);
+    const { fields, problems } = parse(readNamedInput(place.folder, file, "the Report", LARGEST_REPORT));
     if (problems.length > 0) throw badReport(problems, "Correct it, then run: gil parse-report");
     out.json(Object.fromEntries(Array.from(fields, ([name, { value }]) => [name, value])));
   },

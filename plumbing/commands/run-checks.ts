@@ -15,6 +15,8 @@ import { scanProject } from "../worktree/scan.ts";
 
 const CHECK = '{"argv":["echo","hello"],"stdout":"hello\\n"}';
 
+const MOST_CHECKS = 1000;
+
 const Word = v.pipe(
   v.string(),
   v.check((word) => word.isWellFormed() && !word.includes("\0"), "Expected text without NUL"),
@@ -45,6 +47,9 @@ export const runChecks: Command = {
       : { tree: resolveTree(store, pinsName), protect: [], unprotect: [] };
     const checks = readJsonLines(standardInput("one check a line"), CheckSchema, CHECK);
     if (checks.length === 0) throw refusal("bad-input", "No checks were given.", `Send one a line, like: ${CHECK}`);
+    if (checks.length > MOST_CHECKS) {
+      throw refusal("too-large", `There are more than ${MOST_CHECKS} checks.`, "Send fewer at a time.");
+    }
     const writeEvidence = file === undefined ? undefined : evidenceWriter(resolve(place.folder, file));
 
     const environment = await prepareEnvironment(

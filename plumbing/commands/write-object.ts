@@ -2,10 +2,13 @@ import { resolve } from "node:path";
 import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
 import { openInput, readRecords, requireAtMost, type Source, standardInput } from "../cli/input.ts";
+import { writeAll } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
+import { fs } from "../store/builtins.ts";
 import { realOrGiven } from "../store/files.ts";
-import { ObjectWriter, putStream } from "../store/object-writer.ts";
+import type { ObjectId } from "../store/id.ts";
+import { CHUNK_SIZE, ObjectWriter, putStream, readChunk } from "../store/object-writer.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { LARGEST_FILE } from "../worktree/left-alone.ts";
 
@@ -19,6 +22,24 @@ function bounded(source: Source): Source {
       return count;
     },
   };
+}
+
+/** A pipe or a device has no size, so it waits in a file until it ends: nothing of an endless one is hashed or stored. */
+function putInput(store: Store, writer: ObjectWriter, source: Source, sizeOf: () => number): ObjectId {
+  const limited = bounded(source);
+  const first = readChunk(limited);
+  if (first.length < CHUNK_SIZE) return writer.putSmall(first);
+  const size = sizeOf();
+  requireAtMost(LARGEST_FILE, size, source.name);
+  if (size >= CHUNK_SIZE) return putStream(writer, limited, first);
+
+  Deno.mkdirSync(store.cached(), { recursive: true });
+  const path = Deno.makeTempFileSync({ dir: store.cached(), prefix: "input-" });
+  using spool = Deno.openSync(path, { read: true, write: true });
+  Deno.removeSync(path);
+  for (let chunk = first; chunk.length > 0; chunk = readChunk(limited)) writeAll(spool, chunk);
+  spool.seekSync(0, Deno.SeekMode.Start);
+  return putStream(writer, spool);
 }
 
 /** Closing any handle on the database's files would drop all of this process's locks on them, and let others corrupt it. */
@@ -51,15 +72,16 @@ export const writeObject: Command = {
       out.flush();
     }
 
-    if (args.has("stdin")) ids.push(putStream(writer, bounded(standardInput("the content"))));
+    if (args.has("stdin")) {
+      ids.push(putInput(store, writer, standardInput("the content"), () => fs().fstatSync(0).size));
+    }
     const paths = args.has("stdin-paths")
       ? readRecords(standardInput("one path a line"), args.has("null"), publish)
       : args.operands;
     for (const path of paths) {
       const absolute = requireApartFrom(store, resolve(place.folder, path));
       using file = openInput(absolute);
-      requireAtMost(LARGEST_FILE, Deno.statSync(absolute).size, file.name);
-      ids.push(putStream(writer, bounded(file)));
+      ids.push(putInput(store, writer, file, () => Deno.statSync(absolute).size));
     }
     publish();
   },

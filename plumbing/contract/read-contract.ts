@@ -1,13 +1,10 @@
-import { resolve } from "node:path";
-import { readText, readTextFile, standardInput } from "../cli/input.ts";
+import { readNamedInput } from "../cli/input.ts";
 import { Refusal } from "../cli/refusal.ts";
 import { badContract, type Contract, LARGEST_CONTRACT, parseContract } from "./contract.ts";
 
 function textOf(folder: string, file: string): string {
   try {
-    return file === "-"
-      ? readText(standardInput("the contract"), LARGEST_CONTRACT)
-      : readTextFile(resolve(folder, file), LARGEST_CONTRACT);
+    return readNamedInput(folder, file, "the contract", LARGEST_CONTRACT);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw badContract([{ path: "$", message: `could not be read. ${error.message} ${error.hint}` }]);

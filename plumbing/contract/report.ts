@@ -1,5 +1,6 @@
 import { messageOf } from "../cli/failure.ts";
 import { MIB, requireAtMost } from "../cli/input.ts";
+import { excessOf } from "../cli/json-size.ts";
 import { type Refusal, refusal } from "../cli/refusal.ts";
 import { REPEATED, surveyJson } from "./json-text.ts";
 
@@ -41,6 +42,8 @@ interface Line {
 const FIELD = /^([A-Za-z][\w.-]*(?: [A-Za-z][\w.-]*){0,2})[ \t]*[:：](.*)$/s;
 /** A child's colon has a space or nothing after it, which tells it from an address such as `http://host`. */
 const CHILD = /^[A-Za-z][\w.-]*:(\s|$)/;
+/** Text copied from a web page may have a no-break space here. */
+const BULLET = /^-[ \u00a0]+/;
 /** Someone who takes this for YAML may write `>` or `|-`. */
 const BLOCK = /^[|>][-+]?$/;
 
@@ -124,7 +127,7 @@ function collectLines(report: Collector, lines: readonly Line[], parents: readon
 
     // As in YAML, the items of a list may stand level with its name.
     const belongs = ({ text, indent }: Line): boolean =>
-      text === "" || indent > head.indent || (rest === "" && text.startsWith("- "));
+      text === "" || indent > head.indent || (rest === "" && BULLET.test(text));
     const start = at;
     while (at < lines.length && belongs(lines[at])) at++;
     const body = lines.slice(start, at);
@@ -161,15 +164,9 @@ function collectJson(report: Collector, value: unknown, names: readonly string[]
   else for (const [key, child] of Object.entries(value!)) collectJson(report, child, [...names, key]);
 }
 
-/** Syntax only. It is deliberately not YAML, which would cut a value at `#` and turn `3.10` into `3.1`. */
-export function parseReport(input: string): ParsedReport {
-  requireAtMost(LARGEST_REPORT, input.length, "The Report");
-  const report = new Collector();
-  const text = unwrapped(input.replace(/^\ufeff/, ""));
-  if (!text.trimStart().startsWith("{")) {
-    collectLines(report, linesOf(text), []);
-    return report;
-  }
+function collectJsonText(report: Collector, text: string): void {
+  const excess = excessOf(text);
+  if (excess) return void report.problems.push({ text: `It ${excess}.` });
   try {
     // A number is kept as it was written.
     const keepText = (_key: string, value: unknown, context?: { source?: string }): unknown =>
@@ -181,12 +178,21 @@ export function parseReport(input: string): ParsedReport {
   } catch (error) {
     report.problems.push({ text: `It starts like JSON but is not: ${messageOf(error)}.` });
   }
+}
+
+/** Syntax only. It is deliberately not YAML, which would cut a value at `#` and turn `3.10` into `3.1`. */
+export function parseReport(input: string): ParsedReport {
+  requireAtMost(LARGEST_REPORT, input.length, "The Report");
+  const report = new Collector();
+  const text = unwrapped(input.replace(/^\ufeff/, ""));
+  if (text.trimStart().startsWith("{")) collectJsonText(report, text);
+  else collectLines(report, linesOf(text), []);
   return report;
 }
 
 /** The items of a list field: one a line, with a leading `- ` dropped. */
 export function itemsOf(value: string | undefined): string[] {
-  return (value ?? "").split("\n").map((line) => line.trim().replace(/^- +/, "")).filter((item) => item !== "");
+  return (value ?? "").split("\n").map((line) => line.trim().replace(BULLET, "")).filter((item) => item !== "");
 }
 
 export function badReport(problems: readonly ReportProblem[], hint: string): Refusal {

@@ -1,7 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import { join } from "node:path";
 import { messageOf } from "../cli/failure.ts";
-import { parseJson } from "../cli/json-input.ts";
+import { parseJson, parseOwnJson } from "../cli/json-input.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
 import { decode, listSome, quotePath } from "../cli/text.ts";
 import { pathFrom } from "../store/files.ts";
@@ -19,7 +19,7 @@ const SOURCES = "gil check --evidence or gil run evidence";
 /** The statement in an envelope that this key signed. */
 export function openEvidence(text: string, publicKey: KeyObject): Statement {
   try {
-    return parseJson(decode(unseal(parseJson(text, EnvelopeSchema), publicKey)), StatementSchema);
+    return parseOwnJson(decode(unseal(parseJson(text, EnvelopeSchema), publicKey)), StatementSchema);
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw refusal(

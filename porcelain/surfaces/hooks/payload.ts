@@ -1,5 +1,6 @@
 import { messageOf } from "../../../plumbing/cli/failure.ts";
 import { MIB, readText, type Source } from "../../../plumbing/cli/input.ts";
+import { excessOf } from "../../../plumbing/cli/json-size.ts";
 
 /** A payload carries the whole of any file that the agent is about to write. */
 const LARGEST_PAYLOAD = 64 * MIB;
@@ -16,7 +17,10 @@ export interface Payload {
 export function readPayload(source: Source): Payload {
   try {
     // To `trim`, the byte-order mark that each PowerShell wrapper adds is white space.
-    const value = JSON.parse(readText(source, LARGEST_PAYLOAD).trim() || "{}");
+    const text = readText(source, LARGEST_PAYLOAD).trim();
+    const excess = excessOf(text);
+    if (excess) throw new Error(`It ${excess}.`);
+    const value = JSON.parse(text || "{}");
     if (typeof value !== "object" || value === null || Array.isArray(value)) {
       throw new Error("It is not a JSON object.");
     }

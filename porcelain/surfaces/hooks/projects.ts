@@ -1,11 +1,12 @@
 import { join, resolve } from "node:path";
-import { homeFolder, ifPossible, realOrGiven, upwards } from "../../../plumbing/store/files.ts";
+import { peekAtFile } from "../../../plumbing/cli/input.ts";
+import { homeFolder, realOrGiven, upwards } from "../../../plumbing/store/files.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { HOOK_FILES, RUNS_HOOK } from "./events.ts";
 
 /** The settings in a home folder are the person's own, and apply to folders that never asked for a store. */
 function asksForHooks(folder: string): boolean {
-  const settings = (file: string): string => ifPossible(() => Deno.readTextFileSync(join(folder, file))) ?? "";
+  const settings = (file: string): string => peekAtFile(join(folder, file)) ?? "";
   return folder !== homeFolder() && Object.values(HOOK_FILES).some((file) => RUNS_HOOK.test(settings(file)));
 }
 

@@ -33,13 +33,13 @@ Deno.test("a document that cannot be added is refused, and so are those given wi
   using user = project({ "own.txt": "apple\n" });
   await user.sh(`
     cd .. && echo good > good.txt && echo A=1 > .env && ln -s .env settings && printf 'a\\0b' > a.bin
-    printf '\\377\\376a\\0' > wide.txt && echo '-----BEGIN RSA PRIVATE KEY-----' > notes`);
+    printf 'caf\\351' > latin.txt && echo '-----BEGIN RSA PRIVATE KEY-----' > notes`);
   const causes = {
     "../.env": /secret/,
     "../settings": /secret/,
     "../notes": /secret/,
     "../a.bin": /not text/,
-    "../wide.txt": /not UTF-8/,
+    "../latin.txt": /not UTF-8/,
     "../god.txt": /There is no file .*god.txt. Did you mean good.txt\?/,
     "../no/such": /no folder .*\/no either/,
     "https://example.com/guide": /gil fetches nothing/,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
+import { peekAtFile } from "../../../../plumbing/cli/input.ts";
 import { LOCATING_VARIABLES } from "../../../../plumbing/sandbox/toolchains.ts";
 import { exists, homeFolder, ifPossible, realOrGiven, upwards } from "../../../../plumbing/store/files.ts";
 import { HOOK_FILES, type HookEvent, RUNS_HOOK } from "../events.ts";
@@ -82,7 +83,7 @@ function claudePointers(root: string): Addition[] {
 
 /** A project's list takes the place of the person's own, so it has to begin with that. */
 function geminiPointers(): Addition[] {
-  const personal = ifPossible(() => parse(Deno.readTextFileSync(join(homeFolder()!, HOOK_FILES.gemini))));
+  const personal = ifPossible(() => parse(peekAtFile(join(homeFolder()!, HOOK_FILES.gemini))!));
   const names: unknown[] = [personal?.context?.fileName ?? "GEMINI.md"].flat();
   return [jsonEntry({
     file: HOOK_FILES.gemini,

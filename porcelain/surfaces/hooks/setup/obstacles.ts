@@ -2,7 +2,8 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse, stripComments } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
-import { decode, quotePath } from "../../../../plumbing/cli/text.ts";
+import { peekAtFile } from "../../../../plumbing/cli/input.ts";
+import { decode, encode, quotePath } from "../../../../plumbing/cli/text.ts";
 import { findCommand } from "../../../../plumbing/sandbox/installations.ts";
 import { exists, homeFolder, ifPossible } from "../../../../plumbing/store/files.ts";
 import { HOOK_FILES } from "../events.ts";
@@ -38,12 +39,8 @@ function bothOf(root: string, home: string, file: string): string[] {
   return [join(root, file), join(home, file)];
 }
 
-function textOf(path: string): string | undefined {
-  return ifPossible(() => decode(Deno.readFileSync(path)));
-}
-
 function settingIn(path: string, keys: readonly string[]): unknown {
-  const settings = ifPossible(() => (path.endsWith(".toml") ? parseToml : parse)(textOf(path)!));
+  const settings = ifPossible(() => (path.endsWith(".toml") ? parseToml : parse)(peekAtFile(path)!));
   return keys.reduce((value, key) => value?.[key], settings);
 }
 
@@ -66,7 +63,7 @@ function flawOf(host: HostName, text: string): string | undefined {
 function unreadable(host: HostName, root: string): string[] {
   const files = new Set(HOSTS[host].wiring.map(({ file }) => file).filter((file) => file.endsWith(".json")));
   return [...files].flatMap((file) => {
-    const flaw = flawOf(host, textOf(join(root, file)) ?? "");
+    const flaw = flawOf(host, peekAtFile(join(root, file)) ?? "");
     return flaw ? `${HOSTS[host].title} cannot read ${file} while it has ${flaw}. Save it as plain JSON.` : [];
   });
 }
@@ -76,10 +73,9 @@ function hiddenInstructions(host: HostName, root: string): string[] {
   if (exists(join(root, "AGENTS.override.md"))) {
     return ["Codex reads AGENTS.override.md in place of AGENTS.md. Copy gil's instructions there."];
   }
-  const start = ifPossible(() =>
-    decode(Deno.readFileSync(join(root, BLOCK.file)).subarray(0, CODEX_INSTRUCTION_BYTES))
-  );
-  const isCut = start !== undefined && !start.includes(BLOCK_END) && BLOCK.isIn(textOf(join(root, BLOCK.file))!);
+  const text = peekAtFile(join(root, BLOCK.file)) ?? "";
+  const start = decode(encode(text).subarray(0, CODEX_INSTRUCTION_BYTES));
+  const isCut = BLOCK.isIn(text) && !start.includes(BLOCK_END);
   return isCut ? ["Codex reads only the first 32 KiB of AGENTS.md. Move gil's instructions nearer the top."] : [];
 }
 

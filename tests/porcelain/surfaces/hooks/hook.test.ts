@@ -83,7 +83,7 @@ Deno.test("input with byte-order marks, CRLF and Korean is read, and unreadable 
     ["gil -C 프로젝트 hook PreToolUse", "\uFEFF"],
     ["gil -C 프로젝트 hook PreToolUse", '{"token": s3cret', /It is not JSON\.$/],
     ["gil -C 프로젝트 hook PreToolUse", "null", /not a JSON object/],
-    ["gil -C 프로젝트 hook PreToolUse", new Uint8Array([0xff, 0xfe, 123, 0]), /not UTF-8/],
+    ["gil -C 프로젝트 hook PreToolUse", new Uint8Array([123, 0xff, 125]), /not UTF-8/],
   ];
   for (const [index, [command, input, complaint = /^$/]] of inputs.entries()) {
     p.write({ "프로젝트/a": `edit ${index}` });
