@@ -1,6 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { causeOf } from "../cli/failure.ts";
+import { MIB, readTextFile } from "../cli/input.ts";
 import { refusal } from "../cli/refusal.ts";
 import { encode, quotePath } from "../cli/text.ts";
 import { crypto } from "../store/builtins.ts";
@@ -34,16 +35,21 @@ function createKey(path: string): void {
   syncFolder(dirname(path));
 }
 
+/** The parser refuses the indents, trailing spaces and blank lines that pasting a key leaves. */
+function tidied(pem: string): string {
+  return pem.split(/[\r\n]/).map((line) => line.trim()).filter(Boolean).join("\n");
+}
+
 /** The user's private key, made on first use. */
 export function signingKey(): KeyObject {
   const path = keyFile();
   try {
     if (!exists(path)) createKey(path);
-    return requireEd25519(crypto().createPrivateKey(Deno.readTextFileSync(path)));
+    return requireEd25519(crypto().createPrivateKey(tidied(readTextFile(path, MIB))));
   } catch (error) {
     throw refusal(
       "bad-key",
-      `The signing key ${quotePath(path)} cannot be used: ${causeOf(error)}.`,
+      `The signing key ${quotePath(path)} cannot be used: ${causeOf(error).replace(/\.$/, "")}.`,
       "Set GIL_SIGNING_KEY_FILE to an Ed25519 key in PEM form. To make one: openssl genpkey -algorithm ed25519",
     );
   }
@@ -74,7 +80,7 @@ export function toPem(publicKey: KeyObject): string {
 
 export function parsePublicKey(pem: string, name: string): KeyObject {
   try {
-    return requireEd25519(crypto().createPublicKey(pem));
+    return requireEd25519(crypto().createPublicKey(tidied(pem)));
   } catch (error) {
     const message = `${quotePath(name)} is not an Ed25519 public key: ${causeOf(error)}.`;
     throw refusal("bad-key", message, "Ask the signer for the output of: gil key");

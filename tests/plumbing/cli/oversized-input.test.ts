@@ -2,28 +2,70 @@ import assert from "node:assert/strict";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 
-/** Runs a command line that may have 1 GB of memory and a few seconds of processor time, however loaded the machine is. */
+/**
+ * Runs a command line that may have 1 GB of memory and a few seconds of processor time, however loaded the machine is.
+ * The limit also counts 512 MiB that V8 reserves for each thread and does not use.
+ */
 function capped(p, line) {
-  return p.run(["bash", "-c", `ulimit -d ${2 ** 20} -t 5; ${line}`]);
+  return p.run(["bash", "-c", `ulimit -d ${2 ** 20 * (line.includes("gil mcp") ? 1.5 : 1)} -t 5; ${line}`]);
 }
 
-Deno.test("endless input is refused by each command that reads any", async () => {
-  using p = project({ a: "one" });
-  await p.sh("gil save; gil start; gil key > ../key.pem");
-  const commands = [
-    ...["next", "open", "close", "cycle close", "amend", "append-event", "parse-report", "parse-contract"],
-    ...["run-checks --tree save:1", "read-object --batch", "write-object --stdin-paths"],
-    ...["run plan --contract /dev/zero", "search --add /dev/zero"],
-    ...["verify-evidence /dev/zero --key ../key.pem", "verify-evidence a --key /dev/zero"],
-  ];
-  for (const command of commands) {
-    const { code, stderr } = await capped(p, `gil ${command} < /dev/zero`);
-    assert.ok([1, 2].includes(code) && /larger than \d+ MiB/.test(stderr), `${command}: ${stderr}`);
+const numbered = (count, make) => Array.from({ length: count }, (_, number) => make(number));
+
+const ENDLESS = [
+  ...["next", "open", "close", "cycle close", "amend", "append-event", "parse-report", "parse-contract", "mcp"],
+  ...["run-checks --tree save:1", "read-object --batch", "write-object --stdin-paths", "hook Stop"],
+  ...["run plan --contract /dev/zero", "search --add /dev/zero"],
+  ...["verify-evidence /dev/zero --key ../key.pem", "verify-evidence a --key /dev/zero"],
+];
+
+/** Each command line, and what it must say. The files that they read are within every limit on bytes. */
+const OVERSIZED = [
+  ...ENDLESS.map((command) => [`gil ${command} < /dev/zero`, /larger than \d+ MiB/]),
+  ["GIL_SIGNING_KEY_FILE=/dev/zero gil key", /larger than 1 MiB/],
+  ["gil write-object ../huge", /larger than 1024 MiB/],
+  ["gil write-object --stdin < ../huge", /larger than 1024 MiB/],
+  ["head -c 1000000 ../deep | gil parse-report", /nests more than 64 levels/],
+  ["gil parse-contract ../deep", /nests more than 64 levels/],
+  ["gil hook Stop < ../deep", /nests more than 64 levels/],
+  ["gil append-event < ../wide", /more than 1000000 values/],
+  ["gil verify-evidence ../wide --key ../key.pem", /more than 1000000 values/],
+  ["gil parse-contract ../keys", /more than 100000 keys/],
+  ["yes '' | head -n 300000 | gil append-event", /more than 250000 lines/],
+  [`yes '{"argv":["true"]}' | head -n 1001 | gil run-checks --tree 1`, /more than 1000 checks/],
+  ["gil run list --state-dir $(seq -s / 9000)", /at most 4096 characters/],
+  ["gil status $(seq 100000)", /does not expect "1"/],
+];
+
+Deno.test("endless or oversized input is refused by each command that reads any", async () => {
+  using p = project({
+    "a": "one",
+    "../deep": `{"a":${"[".repeat(8_000_000)}`,
+    "../wide": `{"a":[${"{},".repeat(5_000_000)}{}]}`,
+    "../keys": `{${'"a":1,'.repeat(200_000)}"a":1}`,
+  });
+  await p.sh("gil save; gil start; gil key > ../key.pem; truncate -s 2G ../huge");
+  for (const [line, cause] of OVERSIZED) {
+    const { code, stdout, stderr } = await capped(p, line);
+    const isHook = line.includes("gil hook");
+    assert.match(isHook ? stdout : stderr, cause, `${line}: ${stderr}`);
+    assert.ok(isHook ? code === 0 : [1, 2, 3].includes(code), `${line} exited ${code}`);
   }
-  assert.match((await capped(p, "truncate -s 2G ../huge; gil write-object ../huge")).stderr, /larger than 1024 MiB/);
 });
 
-const numbered = (count, make) => Array.from({ length: count }, (_, number) => make(number));
+Deno.test("nothing of an endless stream is stored", async () => {
+  using p = project();
+  const objects = await p.sh("gil init > /dev/null; gil fsck");
+  assert.match((await p.run(["gil", "write-object", "/dev/zero"])).stderr, /larger than 1024 MiB/);
+  assert.equal(await p.sh("gil fsck; find .gil -size +1M"), objects);
+});
+
+Deno.test("a host's settings that are a pipe or a device do not hold up a hook", async () => {
+  using p = project({ ".codex/hooks.json": '{"command": "gil hook Stop"}', a: "one" });
+  await p.sh("mkdir .claude; mkfifo .claude/settings.json");
+  assert.match(await p.sh("timeout 60 gil hook Stop"), /made a new one/);
+});
+
 const LONG = "a".repeat(500_000);
 const REPORTS = {
   "many fields": [numbered(100_000, (n) => `b${n}: 1`).join("\n"), /more than 1000 fields/],
