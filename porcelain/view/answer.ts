@@ -74,8 +74,9 @@ function renderQuotes(citations: readonly CheckedCitation[]): string {
   return quotes.length === 0 ? "No quote was verified." : lines("Verified quotes", [...new Set(quotes)]);
 }
 
-function renderObjection({ gate, by, reason }: Objection): string {
-  return `NOT REVIEWED: ${gate} did not permit this answer. ${by === "code" ? "" : `${CLAIM} `}${oneLine(reason)}`;
+function renderObjection({ gate, by, reason }: Objection, index: number): string {
+  const verdict = index === 0 ? `NOT REVIEWED: ${gate} did not permit this answer.` : `Nor did ${gate}.`;
+  return `${verdict} ${by === "code" ? "" : `${CLAIM} `}${oneLine(reason)}`;
 }
 
 function renderFooter({ reviewed, model, tools, rejections, modelCalls, tokens, leftOut, turn }: Answer): string {
