@@ -1,6 +1,7 @@
 import { commandOf } from "../../plumbing/checks/check.ts";
 import { columns, counted, indent } from "../../plumbing/cli/text.ts";
 import type { Receipt } from "../../plumbing/evidence/receipt.ts";
+import type { ProcessOutput } from "../../plumbing/sandbox/output-tree.ts";
 import { type CheckReport, renderChecks } from "./check-report.ts";
 import { lines, oneLine, paragraphs, quoted } from "./prose.ts";
 
@@ -153,7 +154,7 @@ export interface RunLog {
   readonly generation: number;
   readonly argv: readonly string[];
   /** Null for a process whose owner stopped before it could write a receipt. */
-  readonly receipt: Receipt | null;
+  readonly receipt: (Receipt & Partial<ProcessOutput>) | null;
 }
 
 function endingOf(receipt: Receipt | null): string {
