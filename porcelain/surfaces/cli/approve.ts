@@ -2,6 +2,8 @@ import type { Command } from "../../../plumbing/cli/command.ts";
 import { hasPerson } from "../../../plumbing/cli/person.ts";
 import { renderQuestion } from "../../approval/proposal.ts";
 import { confirmOnTerminal } from "../../approval/terminal.ts";
+import { digestOfPending } from "../../workflows/experiment/approval.ts";
+import { lookFrom } from "../../workflows/experiment/look.ts";
 import { pendingQuestion } from "../../workflows/experiment/question.ts";
 import { runMove } from "./moved.ts";
 
@@ -15,16 +17,18 @@ export const approve: Command = {
   },
   run(context) {
     const { args, place, err } = context;
-    const question = pendingQuestion(place);
     const approved = !args.has("reject");
-    if (approved && hasPerson() && !confirmOnTerminal(renderQuestion(question))) {
+    // A no needs nothing shown, and has to work even if what would be shown has been erased.
+    const question = approved ? pendingQuestion(place) : undefined;
+    if (question && hasPerson() && !confirmOnTerminal(renderQuestion(question))) {
       err.text("Not approved. The proposal is still waiting. To turn it down: gil approve --reject -m COMMENT");
       return 1;
     }
+    const digest = question?.digest ?? lookFrom(place, digestOfPending);
     const channel = hasPerson() ? "terminal" : "relayed";
     return runMove(context, {
       kind: "answer",
-      answer: { approved, channel, digest: question.digest, comment: args.optional("message") },
+      answer: { approved, channel, digest, comment: args.optional("message") },
     });
   },
 };

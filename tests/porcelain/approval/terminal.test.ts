@@ -95,3 +95,12 @@ Deno.test("a yes does not count for a proposal that was swapped while the person
   assert.match(screen, /The proposal changed after it was shown/);
   assert.equal((await gil.status(lab.root)).waitingFor, "approval");
 });
+
+Deno.test("a proposal can be rejected after the file that it would pin was erased", async () => {
+  using lab = await startedLab();
+  await lab.define();
+  lab.edit({ "tests/three.t": "leaked" });
+  await lab.next({ amend: "It is wrong", repin: "tests/three.t" });
+  await gil.forget(lab.root, "tests/three.t", { execute: true });
+  assert.match((await lab.onTerminal("gil approve --reject", "")).stdout, /^Rejected/m);
+});
