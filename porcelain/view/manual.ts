@@ -7,6 +7,7 @@ import { lines } from "./prose.ts";
 /** The build keeps the Manual at the same place relative to its JavaScript. */
 const MANUAL = join(import.meta.dirname!, "..", "..", "manual");
 const MOST_MATCHES = 8;
+const MOST_WORDS = 100;
 const MOST_HINTED = 3;
 const TITLE_WEIGHT = 10;
 
@@ -71,24 +72,30 @@ function printable(name: string, fieldsOf: FieldsOf): Topic {
   return { ...topic, text };
 }
 
-export function readTopic(typed: string, fieldsOf: FieldsOf): Topic {
+/** The topic with this address, or the only one whose address ends so. */
+export function topicCalled(typed: string): string | undefined {
   const names = topicNames();
   const wanted = typed.toLowerCase();
   const fitting = names.includes(wanted) ? [wanted] : names.filter((name) => name.endsWith(`/${wanted}`));
-  if (fitting.length === 1) return printable(fitting[0], fieldsOf);
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+export function readTopic(typed: string, fieldsOf: FieldsOf): Topic {
+  const name = topicCalled(typed);
+  if (name) return printable(name, fieldsOf);
 
   const related = searchTopics(typed.replaceAll("/", " "), fieldsOf).slice(0, MOST_HINTED).map(({ topic }) => topic);
   const mention = related.length > 0 ? `These speak of it: ${related.join(", ")}. ` : "";
   throw refusal(
     "usage",
-    `The Manual has no topic "${typed}".${didYouMean(typed, names)}`,
+    `The Manual has no topic "${typed}".${didYouMean(typed, topicNames())}`,
     `${mention}List the topics with gil help --all, or see a command with: gil COMMAND --help`,
   );
 }
 
 /** The topics that hold the most of the words, and among those the ones that dwell on them. */
 export function searchTopics(query: string, fieldsOf: FieldsOf): TopicHeading[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MOST_WORDS);
   const scored = topicNames().map((name) => {
     const { topic, title, text } = printable(name, fieldsOf);
     const [heading, body] = [`${topic} ${title}`.toLowerCase(), text.toLowerCase()];

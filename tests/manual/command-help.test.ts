@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { commandNames, sampleAt } from "../support/manual.ts";
+import { project } from "../support/project.ts";
 import { conclusion, text, VERIFY } from "../support/reports.ts";
 import { checkOf, contract, sh } from "../support/runs.ts";
 
@@ -57,7 +58,18 @@ const SITUATIONS = {
   "worker": ["files", WITH_SERVER],
 };
 
-for (const command of await commandNames()) {
+const COMMANDS = await commandNames();
+
+Deno.test("gil help answers for every command, with a topic or else with its flags", async () => {
+  using user = project();
+  await user.sh(COMMANDS.map((command) => `gil help ${command}`).join("\n"));
+  for (const command of ["fsck", "run start"]) {
+    assert.equal(await user.sh(`gil help ${command}`), await user.sh(`gil ${command} --help`));
+  }
+  assert.match((await user.refused(["help", "cycle", "revist"])).message, /Did you mean cycle\/revisit/);
+});
+
+for (const command of COMMANDS) {
   Deno.test(`gil ${command} --help gives an example that runs`, async () => {
     const [setup, preparation = ""] = SITUATIONS[command] ?? [command.startsWith("run ") ? "verified-run" : "saved"];
     using sample = await sampleAt(setup);
