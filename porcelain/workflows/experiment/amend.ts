@@ -1,7 +1,7 @@
-import { posix } from "node:path";
 import type { Check } from "../../../plumbing/checks/check.ts";
 import { parseDuration } from "../../../plumbing/cli/duration.ts";
 import { itemsOf } from "../../../plumbing/contract/report.ts";
+import { leadsOut, treePathOf } from "../../../plumbing/store/project-path.ts";
 import { grantsIn, requestApproval } from "./approval.ts";
 import type { Deliberation } from "./deliberation.ts";
 import { AMENDMENT_FORM, type Report } from "./grammar.ts";
@@ -65,7 +65,15 @@ function repinned(draft: Deliberation, typed: readonly string[]): Pending["repin
   if (typed.length === 0) return null;
   const from = draft.footing.pinned;
   if (!from) throw refuse("cannot-amend", "Nothing is pinned yet, so every file may change.", "Go on with: gil next");
-  const paths = typed.map((path) => posix.normalize(path).replace(/\/$/, "").replace(/^\.$/, ""));
+  const paths = typed.map(treePathOf);
+  const outside = paths.find(leadsOut);
+  if (outside) {
+    throw refuse(
+      "cannot-amend",
+      `${outside} is not a path from the project's root.`,
+      "Correct it, then run: gil amend",
+    );
+  }
   const to = draft.ask("graft", { onto: from, from: draft.ask("world", null).tree, paths });
   if (to !== from) return { from, to };
   throw refuse(

@@ -21,6 +21,15 @@ Deno.test("an amendment changes the checks only once it is approved", async () =
   `);
 });
 
+Deno.test("a path to pin again must be in the project", async () => {
+  using lab = await startedLab();
+  await lab.attempt(WRONG_FIX);
+  for (const path of ["/", "../tests"]) {
+    const { stderr } = await lab.run(["gil", "amend"], { stdin: `reason: It changed\nrepin: ${path}` });
+    assert.match(stderr, /is not a path from the project's root/);
+  }
+});
+
 Deno.test("approved mounts and variables reach the checks, and the newest value of a variable counts", async () => {
   using lab = await startedLab({ ".gitignore": "data/\n", "data/rows": "blue\n" });
   await lab.attempt({}, { check: 'grep -x "$COLOUR" data/rows' });
