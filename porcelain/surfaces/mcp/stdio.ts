@@ -6,7 +6,8 @@ import { findRoot } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import { createServer } from "./server.ts";
 
-const LARGEST_MESSAGE = 10 * MIB;
+/** Room for the largest Report with its escapes. Parsing five times as much can take seconds and 600 MB. */
+const LARGEST_MESSAGE = 2 * MIB;
 
 class Transport extends StdioServerTransport {
   readonly closed = Promise.withResolvers<void>();

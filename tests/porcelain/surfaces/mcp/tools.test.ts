@@ -18,7 +18,7 @@ Deno.test("the tools fit in 6 KB, and none takes an argument that it does not li
     }
   }
   await mcp.refused("next", { report: text({ ...INTERVIEW, unattended: "yes" }) });
-  assert.match(await mcp.refused("next", { report: "x".repeat(2 << 20) }), /larger than 1 MiB/);
+  assert.match(await mcp.refused("next", { report: "x".repeat(1_500_000) }), /larger than 1 MiB/);
   assert.equal(lab.has(".gil"), false);
 });
 
@@ -87,7 +87,7 @@ Deno.test("a host that goes away cancels its check, and an endless message is re
   assert.deepEqual((await lab.events("--type process.settled")).map(({ data }) => data.ending), ["cancelled"]);
   await lab.transcript(`
     $ gil mcp < /dev/zero
-    gil: A message is larger than 10 MiB...
+    gil: A message is larger than 2 MiB...
     [exit 1]
   `);
 });
