@@ -2,7 +2,8 @@ import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
 import { resolveTree } from "../store/refs.ts";
 import { openStore } from "../store/store.ts";
-import { describeEntry, storedTrees, walkTree } from "../store/tree.ts";
+import { describeEntry } from "../store/node.ts";
+import { storedTrees, walkTree } from "../store/tree.ts";
 
 export const listTree: Command = {
   summary: "Print MODE TYPE ID, a tab and the path, for each path in a tree",

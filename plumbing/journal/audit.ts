@@ -3,7 +3,7 @@ import { canonicalJson } from "../store/digest.ts";
 import { ifPossible } from "../store/files.ts";
 import type { ObjectId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { decodeNode } from "../store/tree.ts";
+import { decodeNode } from "../store/node.ts";
 import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../worktree/saves.ts";
 import { loadProjection, replay, streamsIn } from "./projection.ts";
 import { eventOf, follows, readEvents, readRows } from "./read.ts";

@@ -12,7 +12,7 @@ export function lossesIn({ objects }: Store, damaged: ReadonlySet<string>): (tre
   const isLost = (id: ObjectId): boolean => damaged.has(id) || ifPossible(() => objects.sizeOf(id)) === undefined;
 
   function search(tree: TreeId): readonly string[] {
-    const node = ifPossible(() => storedTrees(objects)(tree));
+    const node = ifPossible(() => storedTrees(objects)(tree).whole);
     if (!node) return [""];
     return [...node].flatMap(([name, entry]) => {
       if (entry.kind !== "folder") return isLost(entry.id) ? [name] : [];

@@ -1,6 +1,7 @@
 import type { ObjectId, TreeId } from "./id.ts";
+import { decodeNode, startsLikeNode } from "./node.ts";
 import type { Store } from "./store.ts";
-import { decodeNode, EMPTY_TREE, startsLikeNode } from "./tree.ts";
+import { EMPTY_TREE } from "./tree.ts";
 
 /** The table of trees is not trusted alone, because a row lost from it would condemn everything below that tree. */
 function isTree({ objects }: Store, id: ObjectId): id is TreeId {

@@ -1,5 +1,6 @@
 import type { TreeId } from "./id.ts";
-import { childPath, EMPTY_TREE, type Entry, type TreeNode, type TreeSource } from "./tree.ts";
+import { unsharedEntries } from "./node-patch.ts";
+import { childPath, EMPTY_TREE, type Entry, type TreeSource } from "./tree.ts";
 
 export interface Difference {
   readonly path: string;
@@ -16,24 +17,14 @@ export interface Change {
 
 export const CHANGE_LETTERS: Record<ChangeKind, string> = { added: "A", modified: "M", deleted: "D", retyped: "T" };
 
-function differingNames(oldNode: TreeNode, newNode: TreeNode): string[] {
-  const names: string[] = [];
-  oldNode.forEach((before, name) => {
-    const after = newNode.get(name);
-    if (before.id !== after?.id || !isSame(before, after)) names.push(name);
-  });
-  for (const name of newNode.keys()) if (!oldNode.has(name)) names.push(name);
-  return names.sort();
-}
-
 /** Every path whose own kind, mode or content differs, each folder before its contents. Equal subtrees are not read. */
 export function diffTrees(trees: TreeSource, from: TreeId, to: TreeId): Difference[] {
   const differences: Difference[] = [];
 
   function compare(folder: string, oldId: TreeId, newId: TreeId): void {
     if (oldId === newId) return;
-    const [oldNode, newNode] = [trees(oldId), trees(newId)];
-    for (const name of differingNames(oldNode, newNode)) {
+    const [oldNode, newNode] = unsharedEntries(trees(oldId).bytes, trees(newId).bytes);
+    for (const name of [...new Set([...oldNode.keys(), ...newNode.keys()])].sort()) {
       const [before, after] = [oldNode.get(name), newNode.get(name)];
       const path = childPath(folder, name);
       if (!isSame(before, after)) differences.push({ path, before, after });

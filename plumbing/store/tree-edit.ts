@@ -1,9 +1,10 @@
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import type { TreeId } from "./id.ts";
+import { patchNode } from "./node-patch.ts";
 import { type ObjectWriter, writeObjects } from "./object-writer.ts";
 import type { Store } from "./store.ts";
-import { ancestorsOf, EMPTY_TREE, encodeNode, type Entry, entryAt, storedTrees, type TreeSource } from "./tree.ts";
+import { ancestorsOf, EMPTY_TREE, type Entry, entryAt, putNode, storedTrees } from "./tree.ts";
 
 const IMPLIED_FOLDER_MODE = 0o755;
 
@@ -17,14 +18,19 @@ export function shallow(entry: Entry | undefined): Edit {
   return entry?.kind === "folder" ? { kind: "folder", mode: entry.mode } : entry;
 }
 
-/** Stores the tree with the edits made. Missing parents are created. Only the folders that change are read. */
-export function editTree(store: Store, tree: TreeId, edits: Edits): TreeId {
+/**
+ * Stores the tree with the edits made. Missing parents are created. Only the folders that change are read. A caller that
+ * gives its own writer commits it.
+ */
+export function editTree(store: Store, tree: TreeId, edits: Edits, writer?: ObjectWriter): TreeId {
   if (edits.size === 0) return tree;
-  return writeObjects(store.db, (writer) => editFolder(storedTrees(store.objects), writer, tree, [...edits]));
+  if (writer) return editFolder(store, writer, tree, [...edits]);
+  return writeObjects(store.db, (own) => editFolder(store, own, tree, [...edits]));
 }
 
-function editFolder(trees: TreeSource, writer: ObjectWriter, id: TreeId, edits: readonly [string, Edit][]): TreeId {
-  const node = new Map(trees(id));
+function editFolder(store: Store, writer: ObjectWriter, id: TreeId, edits: readonly [string, Edit][]): TreeId {
+  const node = storedTrees(store.objects)(id);
+  const changed = new Map<string, Entry | undefined>();
 
   for (const [name, group] of Map.groupBy(edits, ([path]) => path.split("/", 1)[0])) {
     const own = group.find(([path]) => path === name);
@@ -37,13 +43,12 @@ function editFolder(trees: TreeSource, writer: ObjectWriter, id: TreeId, edits: 
       entry = { kind: "folder", mode: IMPLIED_FOLDER_MODE, id: EMPTY_TREE };
     }
     if (entry?.kind === "folder" && (below.length > 0 || entry.id === EMPTY_TREE)) {
-      entry = { ...entry, id: editFolder(trees, writer, entry.id, below) };
+      entry = { ...entry, id: editFolder(store, writer, entry.id, below) };
     }
 
-    if (entry) node.set(name, entry);
-    else node.delete(name);
+    changed.set(name, entry);
   }
-  return writer.putTree(encodeNode(node));
+  return putNode(store.objects, writer, patchNode(node.bytes, changed));
 }
 
 function applied(present: Entry | undefined, edit: Edit): Entry | undefined {

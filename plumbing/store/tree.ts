@@ -1,7 +1,7 @@
-import { damaged } from "../cli/failure.ts";
-import { decode, decodeExactly, encode } from "../cli/text.ts";
 import type { ObjectId, TreeId } from "./id.ts";
+import { LazyNode } from "./node.ts";
 import type { ObjectReader } from "./object-reader.ts";
+import type { ObjectWriter } from "./object-writer.ts";
 
 export type Kind = "file" | "link" | "folder";
 
@@ -20,67 +20,51 @@ export interface Folder {
 
 export type Entry = Leaf | Folder;
 
-/** One folder's entries by name. */
-export type TreeNode = ReadonlyMap<string, Entry>;
-
-export type TreeSource = (id: TreeId) => TreeNode;
+export type TreeSource = (id: TreeId) => LazyNode;
 
 export const LINK_MODE = 0o777;
 export const EMPTY_TREE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855" as TreeId;
 
-const RECORD = /^([0-7]{4}) (file|link|folder) ([0-9a-f]{64})\t((?!\.\.?$)[^/]+)$/;
+const BYTES_REMEMBERED = 20_000_000;
 
-export function describeEntry({ mode, kind, id }: Entry): string {
-  return `${mode.toString(8).padStart(4, "0")} ${kind} ${id}`;
-}
+/** The nodes that one open store has lately read or written, so that each is read once however many steps look at it. */
+class NodeMemory {
+  readonly #nodes = new Map<TreeId, LazyNode>();
+  #size = 0;
 
-/** `MODE TYPE ID<tab>NAME<nul>` for each entry, ordered by the UTF-16 code units of the names. */
-export function encodeNode(node: TreeNode): Uint8Array {
-  return encode([...node.keys()].sort().map((name) => `${describeEntry(node.get(name)!)}\t${name}\0`).join(""));
-}
+  constructor(private readonly objects: ObjectReader) {}
 
-export function startsLikeNode(bytes: Uint8Array): boolean {
-  return RECORD.test(decode(bytes.subarray(0, Math.max(0, bytes.indexOf(0)))));
-}
+  // A copy, since a slice would keep its whole block in memory.
+  readonly source: TreeSource = (id) =>
+    this.#nodes.get(id) ?? this.add(id, new Uint8Array(id === EMPTY_TREE ? [] : this.objects.read(id)));
 
-/** Takes only what `encodeNode` can give, so that two ids never stand for one folder. */
-export function decodeNode(bytes: Uint8Array): Map<string, Entry> {
-  const node = new Map<string, Entry>();
-  const records = decodeExactly(bytes)?.split("\0");
-  if (records?.pop() !== "") throw damaged("a tree is cut short, or is not text.");
-  let previous = "";
-  for (const record of records) {
-    const match = RECORD.exec(record);
-    if (!match || match[4] <= previous) throw damaged("a tree holds a malformed entry.");
-    previous = match[4];
-    node.set(match[4], { mode: parseInt(match[1], 8), kind: match[2], id: match[3] } as Entry);
-  }
-  return node;
-}
-
-const ENTRIES_REMEMBERED = 200_000;
-const SOURCES = new WeakMap<ObjectReader, TreeSource>();
-
-function rememberingSource(objects: ObjectReader): TreeSource {
-  const nodes = new Map<TreeId, TreeNode>();
-  let entries = 0;
-  return (id) => {
-    const known = id === EMPTY_TREE ? new Map() : nodes.get(id);
-    if (known) return known;
-    const node = decodeNode(objects.read(id));
-    if ((entries += node.size) > ENTRIES_REMEMBERED) {
-      nodes.clear();
-      entries = node.size;
+  add(id: TreeId, bytes: Uint8Array): LazyNode {
+    if ((this.#size += bytes.length) > BYTES_REMEMBERED) {
+      this.#nodes.clear();
+      this.#size = bytes.length;
     }
-    nodes.set(id, node);
+    const node = new LazyNode(bytes);
+    this.#nodes.set(id, node);
     return node;
-  };
+  }
 }
 
-/** One source for each open store, so that a node is decoded once however many steps look at it. */
+const MEMORIES = new WeakMap<ObjectReader, NodeMemory>();
+
+function memoryOf(objects: ObjectReader): NodeMemory {
+  if (!MEMORIES.has(objects)) MEMORIES.set(objects, new NodeMemory(objects));
+  return MEMORIES.get(objects)!;
+}
+
 export function storedTrees(objects: ObjectReader): TreeSource {
-  if (!SOURCES.has(objects)) SOURCES.set(objects, rememberingSource(objects));
-  return SOURCES.get(objects)!;
+  return memoryOf(objects).source;
+}
+
+/** Puts a node, which `storedTrees` then gives without reading it back. */
+export function putNode(objects: ObjectReader, writer: ObjectWriter, node: Uint8Array): TreeId {
+  const id = writer.putTree(node);
+  memoryOf(objects).add(id, node);
+  return id;
 }
 
 export function childPath(folder: string, name: string): string {

@@ -1,5 +1,6 @@
+import { decodeNode } from "../store/node.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
-import { decodeNode, type Entry, type Leaf, nameOf } from "../store/tree.ts";
+import { type Entry, type Leaf, nameOf } from "../store/tree.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { differingEntries, entriesOf, type Found, type Listing } from "./listing.ts";
 import type { FolderRecord, Subfolder } from "./stat-cache.ts";

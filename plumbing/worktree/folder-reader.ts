@@ -18,8 +18,11 @@ import {
 
 export interface FolderReader {
   list(folder: string): Listing;
-  /** Whether listing the folder would give `known` again. False if it cannot be listed. */
-  holds(folder: string, known: Listing): boolean;
+  /**
+   * Whether listing the folder would give `known` again. False if it cannot be listed. A listing that vouches for its
+   * names can be asked about in parts: it is then cut off after the part, which begins at the offset `from`.
+   */
+  holds(folder: string, known: Listing, from?: number): boolean;
   /** Of the path itself, never of what a link points to. Undefined if it does not exist. */
   status(path: string): Status | undefined;
 }

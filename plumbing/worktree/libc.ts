@@ -4,7 +4,7 @@ const SCAN_SYMBOLS = {
   open: { parameters: ["buffer", "i32"], result: "i32" },
   close: { parameters: ["i32"], result: "i32" },
   getdents64: { parameters: ["i32", "buffer", "u32"], result: "i32" },
-  statx: { parameters: ["i32", "buffer", "i32", "u32", "buffer"], result: "i32" },
+  statx: { parameters: ["i32", "pointer", "i32", "u32", "pointer"], result: "i32" },
 } as const;
 
 const OTHER_SYMBOLS = {

@@ -4,8 +4,8 @@ import {
   addEntry,
   beginListing,
   endListing,
-  entryWords,
-  hasStatAt,
+  FILE_TYPES,
+  hasSameFolderStat,
   isSameListing,
   isSettled,
   type Listing,
@@ -13,11 +13,15 @@ import {
   STAT_WORDS,
   type Status,
   statusAt,
+  TYPE_MASK,
+  vouchesForNames,
 } from "./listing.ts";
 
 const WITHOUT_FOLLOWING = 0x100 | 0x800; // AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT
 const AT_EMPTY_PATH = 0x1000;
 const BASIC_STATS = 0x7ff;
+/** The words of `struct statx`. */
+const STATX = { mode: 7, inode: 8, size: 10, sizeHigh: 11, ctime: 24, ctimeNs: 26, mtime: 28, mtimeNs: 30 } as const;
 const DIRENT = { length: 16, name: 19 };
 const DOT = 0x2e;
 const PATH_MAX = 4096;
@@ -29,22 +33,28 @@ const nameWords = new Uint32Array(name.buffer);
 const statx = new Uint32Array(64);
 const stat = new Uint32Array(STAT_WORDS);
 const encoder = new TextEncoder();
+/** A scan is over before V8 has optimised it, and until then a pointer is much cheaper to pass than a buffer. */
+let madePointers: ReturnType<typeof pointers> | undefined;
 
 function putPath(path: string): void {
   name[Math.min(encoder.encodeInto(path, name).written, PATH_MAX)] = 0;
 }
 
+function pointers(): { name: Deno.PointerValue; statx: Deno.PointerValue } {
+  return madePointers ??= { name: Deno.UnsafePointer.of(name), statx: Deno.UnsafePointer.of(statx) };
+}
+
 /** Fills `stat` for `name` in a folder. */
 function statIn(folder: number, flags: number = WITHOUT_FOLLOWING): boolean {
-  if (libc()!.statx(folder, name, flags, BASIC_STATS, statx) !== 0) return false;
-  stat[STAT.mode] = statx[7] & 0xffff;
-  stat[STAT.inode] = statx[8];
-  stat[STAT.size] = statx[10];
-  stat[STAT.sizeHigh] = statx[11];
-  stat[STAT.ctime] = statx[24];
-  stat[STAT.ctimeNs] = statx[26];
-  stat[STAT.mtime] = statx[28];
-  stat[STAT.mtimeNs] = statx[30];
+  if (libc()!.statx(folder, pointers().name, flags, BASIC_STATS, pointers().statx) !== 0) return false;
+  stat[STAT.mode] = statx[STATX.mode] & 0xffff;
+  stat[STAT.inode] = statx[STATX.inode];
+  stat[STAT.size] = statx[STATX.size];
+  stat[STAT.sizeHigh] = statx[STATX.sizeHigh];
+  stat[STAT.ctime] = statx[STATX.ctime];
+  stat[STAT.ctimeNs] = statx[STATX.ctimeNs];
+  stat[STAT.mtime] = statx[STATX.mtime];
+  stat[STAT.mtimeNs] = statx[STATX.mtimeNs];
   return true;
 }
 
@@ -75,22 +85,44 @@ function listOpen(folder: number): Listing | undefined {
   }
 }
 
+/**
+ * Whether each entry has its stat record still. It has no call or loop that can be spared, because a scan spends most of
+ * its time here, and much of that in V8's interpreter.
+ */
+function entriesHold(folder: number, known: Listing, from: number): boolean {
+  const call = libc()!.statx;
+  const { name: namePointer, statx: statxPointer } = pointers();
+  const [wanted, found, { length }] = [nameWords, statx, known];
+
+  for (let at = from, next: number; at < length; at = next) {
+    let count = 0;
+    next = at + STAT_WORDS + 1;
+    for (const end = next + ((known[next - 1] + 3) >> 2); next < end;) wanted[count++] = known[next++];
+    wanted[count] = 0;
+    if (call(folder, namePointer, WITHOUT_FOLLOWING, BASIC_STATS, statxPointer) !== 0) return false;
+
+    const mode = known[at + STAT.mode];
+    if (mode !== (found[STATX.mode] & 0xffff)) return false;
+    if ((mode & TYPE_MASK) === FILE_TYPES.folder) continue;
+    const differences = (known[at + STAT.size] ^ found[STATX.size]) |
+      (known[at + STAT.sizeHigh] ^ found[STATX.sizeHigh]) |
+      (known[at + STAT.inode] ^ found[STATX.inode]) |
+      (known[at + STAT.mtime] ^ found[STATX.mtime]) |
+      (known[at + STAT.mtimeNs] ^ found[STATX.mtimeNs]) |
+      (known[at + STAT.ctime] ^ found[STATX.ctime]) |
+      (known[at + STAT.ctimeNs] ^ found[STATX.ctimeNs]);
+    if (differences !== 0) return false;
+  }
+  return true;
+}
+
 /** Where the folder's own stamp vouches for its names, they need not be read again. */
-function holdsOpen(folder: number, known: Listing): boolean {
-  if (known[STAT.mode] === 0) {
+function holdsOpen(folder: number, known: Listing, from: number): boolean {
+  if (!vouchesForNames(known)) {
     const listing = listOpen(folder);
     return listing !== undefined && isSameListing(listing, known);
   }
-  if (!statItself(folder) || !hasStatAt(known, 0, stat)) return false;
-  for (let at = STAT_WORDS; at < known.length;) {
-    const end = at + entryWords(known[at + STAT_WORDS]);
-    let length = 0;
-    for (let word = at + STAT_WORDS + 1; word < end; word++) nameWords[length++] = known[word];
-    nameWords[length] = 0;
-    if (!statIn(folder) || !hasStatAt(known, at, stat)) return false;
-    at = end;
-  }
-  return true;
+  return statItself(folder) && hasSameFolderStat(known, stat) && entriesHold(folder, known, from);
 }
 
 function inFolder<Result>(path: string, use: (folder: number) => Result): Result | undefined {
@@ -107,8 +139,8 @@ export function list(path: string): Listing | undefined {
   return inFolder(path, listOpen);
 }
 
-export function holds(path: string, known: Listing): boolean {
-  return inFolder(path, (folder) => holdsOpen(folder, known)) ?? false;
+export function holds(path: string, known: Listing, from: number = STAT_WORDS): boolean {
+  return inFolder(path, (folder) => holdsOpen(folder, known, from)) ?? false;
 }
 
 /** Undefined on any failure. */

@@ -12,7 +12,7 @@ export type Listing = Uint32Array;
 export const STAT = { mode: 0, size: 1, sizeHigh: 2, inode: 3, mtime: 4, mtimeNs: 5, ctime: 6, ctimeNs: 7 } as const;
 export const STAT_WORDS = 8;
 export const FILE_TYPES = { folder: 0o040000, file: 0o100000, link: 0o120000 } as const;
-const TYPE_MASK = 0o170000;
+export const TYPE_MASK = 0o170000;
 
 /** How long after a change the next one could still get the same timestamp. */
 export const FINE_GRAIN_MS = 25;
@@ -73,14 +73,15 @@ export function endListing(): Listing {
   return words.slice(0, used);
 }
 
-export function hasStatAt(listing: Listing, offset: number, stat: Uint32Array): boolean {
-  const count = offset > 0 && isFolderStat(stat) ? 1 : STAT_WORDS;
-  for (let word = 0; word < count; word++) if (listing[offset + word] !== stat[word]) return false;
-  return true;
+/** Whether the folder still has these names for as long as its own stat record is the listing's. */
+export function vouchesForNames(listing: Listing): boolean {
+  return listing[STAT.mode] !== 0;
 }
 
+/** `b` may also be a bare stat record. */
 export function hasSameFolderStat(a: Listing, b: Listing): boolean {
-  return a === b || hasStatAt(a, 0, b);
+  for (let word = 0; word < STAT_WORDS; word++) if (a[word] !== b[word]) return false;
+  return true;
 }
 
 export function isSameListing(a: Listing, b: Listing): boolean {
@@ -128,9 +129,9 @@ function entryAt(listing: Listing, offset: number): Found {
   return { name: text ?? escapeBytes(raw), isText: text !== undefined, offset, kind, mode, size, stamp };
 }
 
-function offsetsIn(listing: Listing): number[] {
+function offsetsIn(listing: Listing, from: number = STAT_WORDS): number[] {
   const offsets: number[] = [];
-  for (let at = STAT_WORDS; at < listing.length; at += entryWords(listing[at + STAT_WORDS])) offsets.push(at);
+  for (let at = from; at < listing.length; at += entryWords(listing[at + STAT_WORDS])) offsets.push(at);
   return offsets;
 }
 
@@ -161,15 +162,30 @@ function isSameEntry(a: Listing, inA: number, b: Listing, inB: number): boolean 
   return true;
 }
 
+/** The offsets of each listing's entries, apart from those that have the same place in the order of the other. */
+function outOfStep(a: Listing, b: Listing): [number[], number[]] {
+  const offsets: [number[], number[]] = [[], []];
+  let [inA, inB] = [STAT_WORDS, STAT_WORDS];
+  while (inA < a.length && inB < b.length) {
+    if (!isSameEntry(a, inA, b, inB)) {
+      offsets[0].push(inA);
+      offsets[1].push(inB);
+    }
+    inA += entryWords(a[inA + STAT_WORDS]);
+    inB += entryWords(b[inB + STAT_WORDS]);
+  }
+  return [offsets[0].concat(offsetsIn(a, inA)), offsets[1].concat(offsetsIn(b, inB))];
+}
+
 /** The entries that each listing has and the other lacks. A changed file is among both, and now and then a same one. */
 export function differingEntries(old: Listing, listing: Listing): { gone: Found[]; fresh: Found[] } {
-  const oldOffsets = offsetsIn(old);
+  const [oldOffsets, offsets] = outOfStep(old, listing);
   const byHash = new Map<number, number>();
   for (const offset of oldOffsets) byHash.set(hashAt(old, offset), offset);
   const isKept = new Uint8Array(old.length);
 
   const fresh: Found[] = [];
-  for (const offset of offsetsIn(listing)) {
+  for (const offset of offsets) {
     const match = byHash.get(hashAt(listing, offset));
     if (match !== undefined && isSameEntry(old, match, listing, offset)) isKept[match] = 1;
     else fresh.push(entryAt(listing, offset));

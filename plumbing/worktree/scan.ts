@@ -3,9 +3,10 @@ import { refusal } from "../cli/refusal.ts";
 import { listSome, quotePath } from "../cli/text.ts";
 import { sha256, type TreeId } from "../store/id.ts";
 import { patchNode } from "../store/node-patch.ts";
+import { LazyNode } from "../store/node.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, decodeNode, storedTrees, type TreeSource } from "../store/tree.ts";
+import { childPath, putNode, storedTrees, type TreeSource } from "../store/tree.ts";
 import { type FolderReader, folderReader } from "./folder-reader.ts";
 import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
@@ -49,12 +50,14 @@ export const EVERYTHING: Judge = () => ({ isRequested: true });
 /** Names a folder's present content as a tree. */
 export async function scanFolder(root: string, options: ScanOptions = {}): Promise<Scan> {
   const { cacheFile } = options;
-  using rechecker = new Rechecker(cacheFile);
+  using rechecker = new Rechecker(root);
+  const loading = cacheFile ? loadStatCache(cacheFile, (contents) => rechecker.begin(contents)) : undefined;
+  if (cacheFile) rechecker.startWorkerFor(cacheFile);
   const rules = options.judge ?? await Rules.around(root);
-  const saved = cacheFile ? loadStatCache(cacheFile) : undefined;
+  const saved = await loading;
   const cache = saved?.records ?? new Map();
 
-  const lister = rechecker.recheck(root, cache, options.reader ?? folderReader());
+  const lister = rechecker.finish(cache, options.reader ?? folderReader());
   const scan = await scanKnowing(root, rules, cache, lister, options);
   if (!options.isCacheReadOnly && scan.unreadable.length === 0) saved?.update(scan.records);
   return scan;
@@ -74,11 +77,15 @@ export async function scanKnowing(
   const top = await walk.from(rules);
   await pool.finish();
 
-  const { tree, records, leftAlone } = assemble(top, cache, writer);
+  const idOf: IdOf = (node) => (writer ? putNode(into.objects, writer, node) : sha256(node) as TreeId);
+  const { tree, records, leftAlone } = assemble(top, cache, idOf);
   writer?.commit();
   const nodes = (): Map<TreeId, Uint8Array> => new Map(records.values().map(({ tree, node }) => [tree, node]));
   return { tree, records, nodes, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
 }
+
+/** Names a new node, and stores it if the scan stores. */
+type IdOf = (node: Uint8Array) => TreeId;
 
 function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;
@@ -88,7 +95,7 @@ function byPath(a: { path: string }, b: { path: string }): number {
 function assemble(
   top: Visit,
   cache: StatCache,
-  writer: ObjectWriter | undefined,
+  idOf: IdOf,
 ): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[] } {
   const records = new Map<string, FolderRecord>();
   const leftAlone: LeftAlone[] = [];
@@ -113,7 +120,7 @@ function assemble(
 
     const old = visit.record;
     const isSame = old?.subtrees.every((tree, index) => tree === subtrees[index]);
-    const record = old && isSame ? restamped(old, visit) : rebuild(visit, subtrees, writer);
+    const record = old && isSame ? restamped(old, visit) : rebuild(visit, subtrees, idOf);
     records.set(visit.path, record);
     return record.tree;
   }
@@ -128,22 +135,21 @@ function restamped(old: FolderRecord, { listing, inputs }: Visit): FolderRecord 
   return hasSameIndex && hasSameFolderStat(old.listing, listing) ? old : { ...old, listing, inputs };
 }
 
-function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], writer: ObjectWriter | undefined): FolderRecord {
+function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], idOf: IdOf): FolderRecord {
   const { listing, base, edits, folders, leftAlone, inputs, restsOnIndex } = visit;
   folders.forEach(({ name, mode }, index) => {
     const id = subtrees[index];
     edits.set(name, id ? { kind: "folder", mode, id } : undefined);
   });
   const node = patchNode(base, edits);
-  const tree = writer ? writer.putTree(node) : sha256(node) as TreeId;
-  return { listing, node, tree, folders, subtrees, leftAlone, inputs, restsOnIndex };
+  return { listing, node, tree: idOf(node), folders, subtrees, leftAlone, inputs, restsOnIndex };
 }
 
 /** The scan's own nodes, which may not be stored, and then the store's. */
 export function scannedTrees(scan: Snapshot, store?: Store): TreeSource {
-  const nodes = scan.nodes();
+  const nodes = new Map(scan.nodes().entries().map(([id, bytes]) => [id, new LazyNode(bytes)]));
   const stored = store && storedTrees(store.objects);
-  return (id) => (stored && !nodes.has(id) ? stored(id) : decodeNode(nodes.get(id)!));
+  return (id) => (stored && !nodes.has(id) ? stored(id) : nodes.get(id)!);
 }
 
 /** The working tree as it is now. Unless `isStored`, nothing is written to the database. */

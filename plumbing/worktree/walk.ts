@@ -67,7 +67,7 @@ interface Inherited {
 /** Where a walk gets its listings. */
 export interface Lister {
   /** Whether the folder is known to have its cached listing still. */
-  isUnchanged(path: string, cached: Listing): boolean;
+  isUnchanged(path: string): boolean;
   list(absolutePath: string, cached?: Listing): Listing;
 }
 
@@ -234,8 +234,8 @@ export class Walk {
 /** The cached folders that may have changed or that rest on something outside the cache, and all those above them. */
 function foldersToVisit({ cache, lister }: WalkOptions): Set<string> {
   const paths = new Set([""]);
-  cache.forEach(({ listing, inputs, subtrees }, path) => {
-    if (lister.isUnchanged(path, listing) && !inputs.hasRepository && !subtrees.includes(null)) return;
+  cache.forEach(({ inputs, subtrees }, path) => {
+    if (lister.isUnchanged(path) && !inputs.hasRepository && !subtrees.includes(null)) return;
     for (let above = path; !paths.has(above); above = parentPath(above)) paths.add(above);
   });
   return paths;

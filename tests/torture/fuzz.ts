@@ -7,7 +7,7 @@ import { asRefusal } from "../../plumbing/cli/failure.ts";
 import { parseReport } from "../../plumbing/contract/report.ts";
 import { auditStore } from "../../plumbing/journal/audit.ts";
 import { ifPossible, removeAll } from "../../plumbing/store/files.ts";
-import { decodeNode, encodeNode } from "../../plumbing/store/tree.ts";
+import { decodeNode, encodeNode } from "../../plumbing/store/node.ts";
 import { parseIndex } from "../../plumbing/worktree/git-index.ts";
 import { scanFolder } from "../../plumbing/worktree/scan.ts";
 import * as gil from "../../porcelain/mod.ts";

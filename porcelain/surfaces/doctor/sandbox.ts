@@ -10,7 +10,7 @@ import { explainFailure } from "../../../plumbing/sandbox/unavailable.ts";
 import { ifPossible, isWithin, realOrGiven, removeAll } from "../../../plumbing/store/files.ts";
 import { writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { cachePath, findRoot, findStore, type Place, Store } from "../../../plumbing/store/store.ts";
-import { encodeNode } from "../../../plumbing/store/tree.ts";
+import { encodeNode } from "../../../plumbing/store/node.ts";
 import { oneLine } from "../../view/prose.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 

@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { patchNode } from "../../../plumbing/store/node-patch.ts";
-import { encodeNode } from "../../../plumbing/store/tree.ts";
+import { isDeepStrictEqual } from "node:util";
+import { patchNode, unsharedEntries } from "../../../plumbing/store/node-patch.ts";
+import { encodeNode, LazyNode } from "../../../plumbing/store/node.ts";
 import { idOf } from "../../support/store.ts";
 import { forAll } from "../../support/trees.ts";
 
@@ -23,3 +24,27 @@ Deno.test("a patched node has the bytes of one that is encoded whole", () =>
       return Promise.resolve();
     },
   ));
+
+const MANY = Array.from({ length: 60 }, (_, n) => [`a${n}`, { kind: "file", mode: 0o644, id: idOf("3") }]);
+const node = fc.array(fc.tuple(name, entry)).map((entries) => new Map(entries.map(plain)));
+
+Deno.test("two nodes without their shared entries hold just what differs", () =>
+  forAll(300, node, node, (few, edits) => {
+    const a = new Map([...few, ...MANY]);
+    const b = new Map([...a].slice(1).concat([...edits].slice(0, 2)));
+    const onlyIn = (mine, theirs) =>
+      new Map([...mine].filter(([name, entry]) => !isDeepStrictEqual(entry, theirs.get(name))));
+    assert.deepEqual(unsharedEntries(encodeNode(a), encodeNode(b)), [onlyIn(a, b), onlyIn(b, a)]);
+    return Promise.resolve();
+  }));
+
+Deno.test("a search in a large node finds what decoding it does", () =>
+  forAll(50, node, name, (few, wanted) => {
+    const entries = new Map([...MANY, ...few]);
+    assert.deepEqual(new LazyNode(encodeNode(entries)).get(wanted), entries.get(wanted));
+    return Promise.resolve();
+  }));
+
+function plain([name, entry]) {
+  return [name, { ...entry }];
+}
