@@ -1,3 +1,4 @@
+import { formatDuration } from "../cli/duration.ts";
 import { QUEUE, SUBJECTS } from "./link.ts";
 import type { OpenJobs } from "./open-jobs.ts";
 import type { Placement } from "./placement.ts";
@@ -20,11 +21,17 @@ export class Tender implements Disposable {
   setHoldup(holdup: Holdup | undefined): void {
     if (holdup?.cause === this.#holdup?.cause) return;
     this.#holdup = holdup && { ...holdup, since: performance.now() };
-    this.post.observer.waiting(holdup ? `${holdup.cause} ${holdup.remedy}` : null);
+    this.post.observer.waiting(holdup ? this.#describeWait(holdup) : null);
   }
 
   [Symbol.dispose](): void {
     clearInterval(this.#timer);
+  }
+
+  /** A wait for the right keys is short, and ends in a refusal that gives the particulars. */
+  #describeWait({ cause, remedy, isRefused }: Holdup): string {
+    const patience = formatDuration(this.post.link.ackWaitMs);
+    return isRefused ? `Waiting ${patience} for a worker with the right keys.` : `${cause} ${remedy}`;
   }
 
   async #tend(): Promise<void> {

@@ -207,6 +207,7 @@ Deno.test("a worker runs nothing for a supervisor that it does not trust, nor on
     await run.until(
       /"no-worker".*a does not trust this supervisor's key .* of stranger is not in the contract's workerKeys/,
     );
+    assert.equal(run.stderr.match(/does not trust/g).length, 1);
     await a.worker.until(/"refused".*was not given with --trust/);
     assert.deepEqual([a, stranger].flatMap((machine) => machine.events("started")), []);
     await a.worker.stop();
