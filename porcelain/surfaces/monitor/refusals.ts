@@ -2,6 +2,7 @@ import { type RefusalKind, type Refuser, refuser } from "../../../plumbing/cli/r
 
 export const MONITOR_REFUSALS = {
   "file-exists": { topic: "monitor", status: 1 },
+  "no-variables": { topic: "monitor/live", status: 1 },
   "no-window": { topic: "monitor/live", status: 3 },
 } as const satisfies Record<string, RefusalKind>;
 

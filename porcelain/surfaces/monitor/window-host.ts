@@ -1,9 +1,11 @@
 /** The one process behind a user's Monitor window. It ends soon after the window is closed. */
 import * as v from "valibot";
+import { oneAtATime } from "../../../plumbing/cli/waiting.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
 import { bare, bodyOf, json } from "./http.ts";
 import { monitorFolder, projectId } from "./known-projects.ts";
 import { openBrowser } from "./launchers.ts";
+import { ProjectVariables } from "./project-variables.ts";
 import { GRACE_MS, secret } from "./rights.ts";
 import { MonitorServer } from "./server.ts";
 import type { HostAddress, OpenedWindow } from "./window.ts";
@@ -12,7 +14,7 @@ const BROWSER_PATIENCE_MS = 40_000;
 /** How long a window gets to show itself: one that is known to be there, and one that may be between two requests. */
 const SUMMONS_MS = { attended: 15_000, unattended: 2000 };
 
-/** The caller's environment says which screen the person is at. */
+/** The caller's environment says which screen the person is at, and is the one for its project's checks. */
 const OPENING = v.object({ root: v.string(), env: v.record(v.string(), v.string()) });
 
 async function within(milliseconds: number, event: Promise<void>): Promise<boolean> {
@@ -26,14 +28,16 @@ async function within(milliseconds: number, event: Promise<void>): Promise<boole
 class WindowHost {
   readonly server: MonitorServer;
   readonly #unwanted = Promise.withResolvers<void>();
+  readonly #variables = new ProjectVariables();
+  readonly #inTurn = oneAtATime();
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
   #summons: { project: string; obeyed: () => void } | undefined;
-  #openings: Promise<unknown> = Promise.resolve();
 
   constructor(root: string) {
     this.server = new MonitorServer(root, {
       showsAll: true,
       onAsked: (project, hasRight) => this.#asked(project, hasRight),
+      approving: (place, move) => this.#variables.use(place, move),
     });
     this.#stayAlive();
   }
@@ -46,9 +50,8 @@ class WindowHost {
   async open(request: Request): Promise<Response> {
     const opening = await bodyOf(request, OPENING);
     if (!opening) return bare(400);
-    const opened = this.#openings.then(() => this.#show(opening.root, opening.env));
-    this.#openings = opened.catch(() => {});
-    return json(await opened);
+    this.#variables.note(opening.root, opening.env);
+    return json(await this.#inTurn(() => this.#show(opening.root, opening.env)));
   }
 
   #stayAlive(): void {
