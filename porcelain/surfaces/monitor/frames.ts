@@ -4,6 +4,7 @@ import type { Changes } from "./changes.ts";
 import type { LiveProject } from "./live-project.ts";
 import { type Reader, renderBody, renderUnread, titleOf } from "./page/body.tsx";
 import { type ScriptWords, scriptWords } from "./page/document.tsx";
+import { refusalWords } from "./telling.ts";
 
 /** A question is answered within this time even if nothing changes, so that silence tells a page that gil has gone. */
 const HEARTBEAT_MS = 10_000;
@@ -43,6 +44,7 @@ export async function nextFrame(project: LiveProject, changes: Changes, viewer: 
     const view = await project.read(isUnfolded);
     return { ...frame, title: titleOf(view, words), body: renderBody(view, reader) };
   } catch (error) {
-    return { ...frame, problem: asRefusal(error).message, body: renderUnread(basename(project.root), reader) };
+    const problem = refusalWords(asRefusal(error), words);
+    return { ...frame, problem, body: renderUnread(basename(project.root), reader) };
   }
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import type { Place } from "../../../plumbing/store/store.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
 import HTTP from "./browser/http.js" with { type: "text" };
 import LIVE from "./browser/live.js" with { type: "text" };
@@ -11,6 +12,8 @@ import { LiveProject } from "./live-project.ts";
 import { Neighbourhood } from "./neighbourhood.ts";
 import { policyFor, renderDocument } from "./page/document.tsx";
 import { Rights, secret } from "./rights.ts";
+import { refusalWords } from "./telling.ts";
+import type { Words } from "./words/english.ts";
 import { wordsFor } from "./words/language.ts";
 
 const SCRIPT = LIVE + HTTP;
@@ -19,11 +22,17 @@ const RIGHT_HEADER = "gil-right";
 const EXCHANGE = v.object({ key: v.string() });
 const ANSWER = v.object({ approved: v.boolean(), digest: v.string(), comment: v.string() });
 
+function wordsOf({ headers }: Request): Words {
+  return wordsFor(headers.get("accept-language"));
+}
+
 export interface ServerOptions {
   /** Whether the page can switch to the user's other projects. */
   readonly showsAll?: boolean;
   /** Told of each request for news. If it names a project, the page goes there. */
   readonly onAsked?: (project: string, hasRight: boolean) => string | undefined;
+  /** Makes the move of an approval, which may run checks. */
+  readonly approving?: (place: Place, move: () => Promise<unknown>) => Promise<unknown>;
 }
 
 /** The live page, under a path that is the capability to read it. */
@@ -86,14 +95,14 @@ export class MonitorServer implements AsyncDisposable {
   }
 
   #frameFor(request: Request, project: LiveProject, shown: Omit<Viewer, "words">): Promise<Frame> {
-    const words = wordsFor(request.headers.get("accept-language"));
+    const words = wordsOf(request);
     const neighbours = () => this.#neighbourhood?.around(project.root) ?? [];
     this.#neighbourhood?.keepWatching();
     return nextFrame(project, this.changes, { ...shown, words, neighbours });
   }
 
   async #page(request: Request, project: LiveProject): Promise<Response> {
-    const words = wordsFor(request.headers.get("accept-language"));
+    const words = wordsOf(request);
     const frame = await this.#frameFor(request, project, { since: null, unfolded: null, answering: "elsewhere" });
     const { title = words.title, body = "" } = frame;
     return html(renderDocument({ words, title, body, script: SCRIPT }), policyFor(SCRIPT));
@@ -130,10 +139,13 @@ export class MonitorServer implements AsyncDisposable {
     if (!given) return bare(400);
     try {
       const comment = given.comment.trim().toWellFormed() || undefined;
-      await makeMove(place, { kind: "answer", answer: { ...given, comment, channel: "monitor" } });
+      const move = () => makeMove(place, { kind: "answer", answer: { ...given, comment, channel: "monitor" } });
+      const { approving } = this.options;
+      await (given.approved && approving ? approving(place, move) : move());
       return json({});
-    } catch (error) {
-      return json({ error: asRefusal(error) }, 409);
+    } catch (thrown) {
+      const error = asRefusal(thrown);
+      return json({ error, told: refusalWords(error, wordsOf(request)) }, 409);
     }
   }
 }

@@ -1,6 +1,7 @@
 /** What the page and the text both say of a view. */
 import { type Check, describeCheck, type Target } from "../../../plumbing/checks/check.ts";
 import { formatDuration } from "../../../plumbing/cli/duration.ts";
+import type { RefusalFields } from "../../../plumbing/cli/refusal.ts";
 import { shellWord } from "../../../plumbing/cli/text.ts";
 import type { Aside } from "../../view/aside.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
@@ -15,6 +16,7 @@ import type {
   Setback,
   Standing,
 } from "../../view/monitor.ts";
+import { lines } from "../../view/prose.ts";
 import type { Words } from "./words/english.ts";
 
 export type Tone = "plain" | "busy" | "good" | "bad" | "doubt";
@@ -31,7 +33,6 @@ export interface Statement extends Line {
   readonly isClaim: boolean;
 }
 
-const COMPLAINT = /^(\w*(Error|Exception)\b.*:|FAIL(ED)?\b|not ok\b|[✖✗×] )/i;
 const STANDINGS: readonly Standing[] = ["proven", "guarded", "claimed", "failed", "agreed", "open"];
 
 const RUN_TONES: Record<RunStanding, Tone> = {
@@ -63,11 +64,11 @@ export function sideRuns(view: MonitorView): RunBrief[] {
 }
 
 export function runTally({ running, passed, failed }: Runs, words: Words): { text: string; tone: Tone }[] {
-  const counts = [[running, words.running, "busy"], [passed, words.passedRuns, "good"], [
-    failed,
-    words.failedRuns,
-    "bad",
-  ]] as const;
+  const counts = [
+    [running, words.running, "busy"],
+    [passed, words.passedRuns, "good"],
+    [failed, words.failedRuns, "bad"],
+  ] as const;
   return counts.filter(([count]) => count > 0).map(([count, say, tone]) => ({ text: say(count), tone }));
 }
 
@@ -194,12 +195,6 @@ export function goalAtStake({ request, now }: MonitorView): string | undefined {
   return request?.kind === "success" || request?.kind === "failure" ? now.chain?.goal ?? undefined : undefined;
 }
 
-/** The line of a failing check's output that is likeliest to say what went wrong. */
-export function gist({ output }: CheckState): string | undefined {
-  const printed = output.split("\n").map((line) => line.trim()).filter((line) => /\p{L}/u.test(line));
-  return printed.find((line) => COMPLAINT.test(line)) ?? printed.at(-1);
-}
-
 export function figure(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(7)));
 }
@@ -209,9 +204,8 @@ export function targetWords({ comparison, limit }: Target, words: Words): string
 }
 
 export function measurement({ value, target }: CheckState, words: Words): string {
-  return [value !== null && words.measured(figure(value)), target && targetWords(target, words)].filter(Boolean).join(
-    ", ",
-  );
+  const parts = [value !== null && words.measured(figure(value)), target && targetWords(target, words)];
+  return parts.filter(Boolean).join(", ");
 }
 
 export function failingFirst(checks: readonly CheckState[]): CheckState[] {
@@ -244,6 +238,11 @@ export function tally(cycles: readonly CycleNode[]): { standing: Standing; count
   const countOf = (standing: Standing): number =>
     (groups[standing]?.length ?? 0) + (standing === "failed" ? undone : 0);
   return STANDINGS.map((standing) => ({ standing, count: countOf(standing) })).filter(({ count }) => count > 0);
+}
+
+/** A refusal's own words are English. Another language says first what kind of trouble it is. */
+export function refusalWords({ code, message, hint }: RefusalFields, words: Words): string {
+  return lines(words.refusals[code], words.original(`${message} ${hint}`));
 }
 
 const CLOCKS = new Map<string, Intl.DateTimeFormat>();

@@ -44,9 +44,9 @@ async function answer(approved) {
   holdButtons(true);
   tell(words.notices.sending);
   const sent = post("answer", { approved, digest, comment: comment.value });
-  const { error } = await sent.then((response) => response.json()).catch(() => ({ error: { message: "" } }));
+  const { error, told = "" } = await sent.then((response) => response.json()).catch(() => ({ error: {} }));
   if (error) {
-    tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${error.message}`);
+    tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${told}`);
   } else {
     const isFollowed = ![undefined, digest].includes(shownDigest());
     tell(isFollowed ? "" : words.notices[approved ? "approved" : "rejected"]);

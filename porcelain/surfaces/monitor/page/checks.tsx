@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { CheckState } from "../../../view/check-state.ts";
-import { failingFirst, gist, measurement } from "../telling.ts";
+import { gist } from "../gist.ts";
+import { failingFirst, measurement } from "../telling.ts";
 import { Scroller } from "./fold.tsx";
 import { useWords } from "./language.ts";
 import { Mark, type MarkName } from "./marks.tsx";
@@ -39,7 +40,7 @@ export function Output({ text }: { text: string }): VNode {
 function CheckRow({ check, isPast, isWhole }: { check: CheckState } & Omit<ChecksProps, "checks">): VNode {
   const words = useWords();
   const measured = measurement(check, words);
-  const complaint = check.state !== "unmet" && gist(check);
+  const complaint = check.state !== "unmet" && gist(check.output);
   const states = { ...words.checkStates, ...(isPast && words.pastStates) };
   const row = (
     <span class="check-row">
@@ -62,7 +63,7 @@ function CheckRow({ check, isPast, isWhole }: { check: CheckState } & Omit<Check
     <li>
       <details>
         <summary>{row}</summary>
-        <Output text={`${check.output}\n\ngil: ${check.failure}`.trimStart()} />
+        <Output text={`${check.output}\n\ngil: ${words.original(check.failure)}`.trimStart()} />
       </details>
     </li>
   );

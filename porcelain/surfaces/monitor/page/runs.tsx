@@ -82,7 +82,10 @@ export function Run({ run }: { run: RunCard }): VNode {
     run.unconfined && words.warnings.unconfined,
   ];
   const failed = run.tasks.filter(({ status }) => status === "failed").slice(0, MOST_FAILURES);
-  const trouble = [run.failure, ...failed.map(({ id, failure, output }) => `${id}: ${failure}\n${output ?? ""}`)];
+  const trouble = [
+    run.failure && words.original(run.failure),
+    ...failed.map(({ id, failure, output }) => `${id}: ${failure}\n${output ?? ""}`),
+  ];
   return (
     <li id={`run-${run.runId}`} class="stack">
       <p class="step-name">
@@ -92,7 +95,7 @@ export function Run({ run }: { run: RunCard }): VNode {
       </p>
       <p class="claim">{run.goal}</p>
       <TaskGraph run={run} />
-      {run.workers?.waiting && <Caution>{run.workers.waiting}</Caution>}
+      {run.workers?.waiting && <Caution>{words.original(run.workers.waiting)}</Caution>}
       {trouble.some(Boolean) && <Output text={trouble.filter(Boolean).join("\n\n").trimEnd()} />}
       <Checks checks={run.checks} isPast />
       {run.diff && <FileChanges diff={run.diff} />}

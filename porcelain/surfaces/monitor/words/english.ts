@@ -13,6 +13,10 @@ export const ENGLISH = {
   waitingProject: "needs you",
   stale: { since: "This page is out of date. Last updated at", retrying: "Trying again…" },
   staleCauses: { gone: "gil is not answering.", unreadable: "gil cannot read this project's records." },
+  /** What a refusal's code means. English needs none, since the refusal says it. */
+  refusals: {} as Partial<Record<string, string>>,
+  /** For words of gil's that exist only in English. */
+  original: (text: string) => text,
   loading: "Loading…",
   more: (count: number) => `and ${count} more`,
 
@@ -28,10 +32,10 @@ export const ENGLISH = {
   terms: {
     checks: "Test commands that the agent proposes, which gil will run",
     replacedChecks: "They replace",
-    mounts: "Checks may also read",
-    env: "Checks also get these variables",
+    mounts: "From now on, checks may also read",
+    env: "From now on, checks also get these variables",
     protect: "The agent may not weaken",
-    unprotect: "The agent may now change freely",
+    unprotect: "From now on, the agent may change freely",
   },
   within: (duration: string) => `within ${duration}`,
   pinnedDiff: (count: number) => `${counted(count, "protected file")} would change like this`,
@@ -137,7 +141,7 @@ export const ENGLISH = {
   assurances: {
     proven: "Solved and proven: tests failed before and pass now",
     guarded: "Tests pass, but they passed before too",
-    claimed: "Only the agent's word: nothing was checked",
+    claimed: "Only the agent's word: no check bears it out",
   },
 
   next: "Next",

@@ -76,6 +76,14 @@ Deno.test("the server", async (t) => {
     assert.deepEqual([await answer(right, yes), await answer(right, yes)], [200, 409]);
     assert.equal((await gil.status(lab.root)).chain.goal, INTERVIEW.statement);
   });
+
+  await t.step("says in the reader's language why it cannot read, before the refusal's own words", async () => {
+    Deno.renameSync(lab.path(".gil"), `${lab.outside}/moved`);
+    const problemIn = async (language) =>
+      JSON.parse((await send(`${url}frame`, { headers: { "accept-language": language } })).body).problem;
+    assert.match(await problemIn("en"), /^The store in .* is gone\. Put its \.gil folder back\.$/);
+    assert.match(await problemIn("ko"), /^프로젝트의 기록.*\n자세한 내용\(영어\): The store in /);
+  });
 });
 
 Deno.test("a right lasts while its window keeps asking, and a withdrawn key buys none", async () => {
