@@ -62,6 +62,14 @@ function withFrequentCommands(main: string): string {
   return imports.join("") + code;
 }
 
+/** Deno's own `node:path` and `node:util` load fifty modules, which is a fifth of the time that `gil status` takes. */
+function importMapWithStandIns(): string {
+  const { imports } = JSON.parse(Deno.readTextFileSync("deno.json"));
+  imports["node:path"] = import.meta.resolve("./stand-ins/path.js");
+  imports["node:util"] = import.meta.resolve("./stand-ins/util.cjs");
+  return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
+}
+
 function split(output: string, ...rest: string[]): Promise<void> {
   return deno("bundle", "--quiet", "--code-splitting", "--outdir", output, ...rest);
 }
@@ -73,7 +81,13 @@ function split(output: string, ...rest: string[]): Promise<void> {
 async function bundleProgram(output: string): Promise<void> {
   const parts = `${output}-parts`;
   // Deno 2.7 needs the flag for text imports.
-  await split(parts, "--unstable-raw-imports", "porcelain/main.ts", "porcelain/mod.ts");
+  await split(
+    parts,
+    "--unstable-raw-imports",
+    `--import-map=${importMapWithStandIns()}`,
+    "porcelain/main.ts",
+    "porcelain/mod.ts",
+  );
   const notices = noticesFor(scriptsIn(parts).map((name) => Deno.readTextFileSync(`${parts}/${name}`)).join("\n"));
   const imports = frequentChunks(parts).map((name) => `import "./${name}";\n`).join("");
   rewrite(parts, (code, name) => withLazyRequire(isChunk(name) ? code : imports + code));
@@ -89,5 +103,9 @@ async function bundleProgram(output: string): Promise<void> {
 export async function bundle(output: string): Promise<void> {
   await bundleProgram(output);
   const workers = globSync(WORKERS).map((source) => ({ source, script: `${output}/${basename(source, ".ts")}.js` }));
-  await Promise.all(workers.map(({ source, script }) => deno("bundle", "--quiet", "--output", script, source)));
+  await Promise.all(
+    workers.map(({ source, script }) =>
+      deno("bundle", "--quiet", "--output", script, `--import-map=${importMapWithStandIns()}`, source)
+    ),
+  );
 }

@@ -11,6 +11,6 @@ Deno.test("a frequent command loads a few scripts, and none of the runtime's slo
     const code = Array.from(scripts, (path) => Deno.readTextFileSync(path)).join("\n");
     const imported = new Set(Array.from(code.matchAll(/^(?:import|\}).* "(node:.*)";$/gm), (match) => match[1]));
     assert.ok(scripts.size <= 4, `${command} loads ${[...scripts]}`);
-    assert.deepEqual(imported, new Set(["node:path", "node:sqlite", "node:util"]), command);
+    assert.deepEqual(imported, new Set(["node:sqlite"]), command);
   }
 });
