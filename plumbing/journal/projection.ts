@@ -10,6 +10,8 @@ export interface Projection {
   readonly head: number;
   /** Whether the state rests on the cached rows rather than on a replay. */
   readonly isCached: boolean;
+  /** Whether the cached rows are those of an earlier version of the stream. */
+  readonly isOutdated?: boolean;
 }
 
 function headOf(store: Store, { name }: Stream): number {
@@ -27,7 +29,8 @@ export function loadProjection(store: Store, stream: Stream): Projection {
   if (cached && cached.seq > head) throw damaged(`event ${cached.seq} is missing.`);
 
   const isCached = cached?.version === stream.version && cached.seq === head;
-  return { state: isCached ? cachedState(store, stream) : replay(store, stream), head, isCached };
+  const isOutdated = cached !== undefined && cached.version < stream.version;
+  return { state: isCached ? cachedState(store, stream) : replay(store, stream), head, isCached, isOutdated };
 }
 
 function cachedState(store: Store, stream: Stream): State {
@@ -83,9 +86,18 @@ export function inspect<Result>(
   look: (state: State, head: number) => Result,
 ): Result {
   if (!store) return look(new State(), 0);
-  return store.db.read(() => {
-    const { state, head } = loadProjection(store, stream);
-    return look(state, head);
+  const [projection, result] = store.db.read(() => {
+    const loaded = loadProjection(store, stream);
+    return [loaded, look(loaded.state, loaded.head)] as const;
+  });
+  if (projection.isOutdated) keepReplay(store, stream, projection);
+  return result;
+}
+
+/** Without this, every read after an upgrade would replay the stream until its next event. */
+function keepReplay(store: Store, stream: Stream, projection: Projection): void {
+  store.db.writeIfFree(() => {
+    if (headOf(store, stream) === projection.head) saveProjection(store, stream, projection);
   });
 }
 
