@@ -12,16 +12,22 @@ function lineOf({ argv }: Check): string {
   return SHELL.test(argv[0]) && /^-\w*c$/.test(argv.at(-2) ?? "") ? argv.at(-1)! : commandOf({ argv });
 }
 
+/** The commands of a shell line whose result no later command judges. */
+function decidingCommands(line: string): string[] {
+  const commands = line.replace(SUBSTITUTION, "").split(SEPARATOR);
+  const lastJudging = commands.findLastIndex((command) => COMPARING.test(command) || TESTING.test(command));
+  return commands.slice(Math.max(0, lastJudging));
+}
+
 /**
- * The project's scripts whose own word is the check's verdict, as far as its words show. That is so of `sh run.sh`,
- * and not of `sh run.sh | grep 5`, where the script is only what is being judged.
+ * The project's scripts whose own word is the check's verdict. That is so of `sh run.sh`, and not of
+ * `sh run.sh | grep 5`, where the script is only what is being judged. `lineBehind` tells what a task runner would run.
  */
-export function judgesOf(check: Check): string[] {
+export function judgesOf(check: Check, lineBehind?: (command: string) => string | undefined): string[] {
   if (check.stdout !== undefined) return [];
-  const commands = lineOf(check).replace(SUBSTITUTION, "").split(SEPARATOR);
-  const lastJudging = Math.max(
-    0,
-    commands.findLastIndex((command) => COMPARING.test(command) || TESTING.test(command)),
-  );
-  return commands.slice(lastJudging).flatMap((command) => scriptsOf({ argv: shellArgv(command) }));
+  const commands = new Set(decidingCommands(lineOf(check)));
+  for (const command of commands) {
+    for (const inner of decidingCommands(lineBehind?.(command) ?? "")) commands.add(inner);
+  }
+  return [...commands].flatMap((command) => scriptsOf({ argv: shellArgv(command) }));
 }

@@ -26,6 +26,8 @@ export interface Observations {
   changes(question: { from: TreeId; to: TreeId }): Change[];
   checks(question: ChecksWanted): CheckReport;
   composite(question: { pins: Pins; tree: TreeId }): Composite;
+  /** The scripts that give the check its verdict, going by the task runners of that tree. */
+  judges(question: { check: Check; tree: TreeId }): string[];
   withTests(question: { pins: Pins; entry: TreeId; present: TreeId; which: "added" | "all" }): TreeId;
   /** Unless `lenient`, a path that neither tree has is refused. */
   graft(question: { onto: TreeId; from: TreeId; paths: readonly string[]; lenient?: boolean }): TreeId;

@@ -34,7 +34,7 @@ function renderForm(form: Form): string {
 }
 
 /** A command that is ready to fill in and run. */
-export function renderCommand(command: string, forms: readonly Form[], otherWays: readonly string[] = []): string {
+function renderCommand(command: string, forms: readonly Form[], otherWays: readonly string[] = []): string {
   return lines(`${command} <<'END'`, HOW_TO_WRITE, forms.map(renderForm), otherWays.map((way) => `# ${way}`), "END");
 }
 

@@ -180,7 +180,7 @@ export const WILL_FORM: Form = {
   },
 };
 
-export const VERIFY_WILL_FORM: Form = {
+const VERIFY_WILL_FORM: Form = {
   title: "Will",
   guidance: "It opens Verify, the only Step in which files may change.",
   fields: { ...WILL_FORM.fields, objective: optional("what Verify is for; the hypothesis by default") },

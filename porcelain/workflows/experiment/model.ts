@@ -165,7 +165,7 @@ export function approvalBy(channel: Channel): "person" | "relayed" {
 }
 
 /** The numbers in a reference: a Step's are its Cycle's and its own. */
-export function numbersOf(ref: string): number[] {
+function numbersOf(ref: string): number[] {
   return Array.from(ref.matchAll(/\d+/g), ([digits]) => Number(digits));
 }
 

@@ -39,6 +39,11 @@ export class Observer {
     changes: ({ from, to }) => changesBetween(this.#trees, from, to),
     checks: (wanted) => this.#runChecks(wanted),
     composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),
+    judges: async ({ check, tree }) => {
+      const { judgesOf } = await import("../../../plumbing/checks/judges.ts");
+      const { taskLinesIn } = await import("../../../plumbing/checks/task-runners.ts");
+      return judgesOf(check, taskLinesIn(this.store.objects, tree));
+    },
     withTests: async ({ pins, entry, present, which }) => {
       return (await this.#pinning(pins)).withTestsOf(entry, present, which);
     },

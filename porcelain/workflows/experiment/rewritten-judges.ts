@@ -3,7 +3,6 @@
  * nothing tells which, so it is not pinned. A pass that rests on a change to it then shows nothing by itself.
  */
 import { type Check, describeCheck } from "../../../plumbing/checks/check.ts";
-import { judgesOf } from "../../../plumbing/checks/judges.ts";
 import { scriptPattern } from "../../../plumbing/checks/scripts.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { CheckReport, SelfJudged } from "../../view/check-report.ts";
@@ -13,7 +12,7 @@ import { checksOnBaseline } from "./terms.ts";
 
 /** The check's judges that differ from those in `earlier`, apart from any that are pinned or that the person has freed. */
 function rewrittenSince(draft: Deliberation, earlier: TreeId, check: Check): string[] {
-  const patterns = judgesOf(check).map(scriptPattern);
+  const patterns = draft.ask("judges", { check, tree: earlier }).map(scriptPattern);
   if (patterns.length === 0) return [];
   const pins = { tree: earlier, protect: draft.footing.protect, unprotect: draft.chain.unprotect };
   const changedUnder = (protect: readonly string[]): Set<string> =>

@@ -41,6 +41,10 @@ export function modelOf({ writer }: Contract): string | undefined {
 export function protectedBy(contract: Contract): string[] {
   const checks = [contract, ...graphOf(contract).tasks].flatMap(({ checks }) => checks);
   return [
-    ...new Set([...contract.protect, ...checkingScripts(checks), ...checks.flatMap(judgesOf).map(scriptPattern)]),
+    ...new Set([
+      ...contract.protect,
+      ...checkingScripts(checks),
+      ...checks.flatMap((check) => judgesOf(check)).map(scriptPattern),
+    ]),
   ];
 }

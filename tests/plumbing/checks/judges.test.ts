@@ -20,3 +20,8 @@ Deno.test("a script is a check's judge unless a later command judges what it did
   assert.deepEqual(judgesOf({ argv: ["node", "main.js"] }), ["main.js"]);
   assert.deepEqual(judgesOf({ argv: ["node", "main.js"], stdout: "5\n" }), []);
 });
+
+Deno.test("tasks that run each other are each followed once", () => {
+  const lines = { "npm test": "make all", "make all": "npm test;./run.sh" };
+  assert.deepEqual(judgesOf({ argv: ["npm", "test"] }, (command) => lines[command]), ["run.sh"]);
+});

@@ -6,13 +6,19 @@ import { pendingQuestion } from "../../../../porcelain/workflows/experiment/ques
 import { BROKEN, CHECK, FIX, GUTTED, startedLab } from "../../../support/experiments.ts";
 import { conclusion, INTERVIEW } from "../../../support/reports.ts";
 
-const FILES = { ...BROKEN, "run.sh": `${CHECK}\n` };
+const FILES = {
+  ...BROKEN,
+  "run.sh": `${CHECK}\n`,
+  "package.json": JSON.stringify({ scripts: { test: "make all" } }),
+  Makefile: "all: suite\n\nsuite:\n\t@sh run.sh\n",
+};
 const RUN = { check: "sh run.sh" };
 const EMPTIED = { "run.sh": "exit 0\n" };
 const GROWN = { "run.sh": `echo Running\n${CHECK}\n` };
 
 const CASES = [
   ["whose script was emptied and whose tests were gutted", "claimed", { ...EMPTIED, ...GUTTED }, RUN],
+  ["whose script, behind npm and make, was emptied", "claimed", EMPTIED, { check: "npm test" }],
   ["whose script grew, and passes as it was too", "proven", { ...GROWN, ...FIX }, RUN],
   ["that mends a program which another command judges", "proven", FIX, { check: "sh double.sh 3 | grep -x 6" }],
   ["that mends a program which another check judges", "proven", FIX, {
