@@ -37,7 +37,7 @@ export function collectOutput(
   /** Folders that were dropped or removed, which speak for their contents. */
   const closed = new Set<string>();
 
-  writeObjects(store.db, (writer) => {
+  const outputTree = writeObjects(store.db, (writer) => {
     for (const { path, status } of touched) {
       if (closed.has(parentPath(path))) {
         closed.add(path);
@@ -67,8 +67,9 @@ export function collectOutput(
       else edits.set(path, after?.kind === "folder" ? { kind: "folder", mode: after.mode } : after);
       if (after?.kind !== "folder" || (reason && before?.kind !== "folder")) closed.add(path);
     }
+    return editTree(store, tree, edits, writer);
   });
-  return { outputTree: editTree(store, tree, edits), dropped };
+  return { outputTree, dropped };
 }
 
 function unstorable(
