@@ -14,8 +14,8 @@ const IMPORTS = new Map(
 
 /** Imports may only go down this list. */
 const LAYERS = [
-  /^porcelain\/[^/]+$/,
-  /^porcelain\/surfaces\//,
+  /^porcelain\/(main|mod)\.ts$/,
+  /^porcelain\/(surfaces\/|streams\.ts$)/,
   /^porcelain\/workflows\//,
   /^porcelain\/(approval|view)\//,
   /^plumbing\//,

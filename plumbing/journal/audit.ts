@@ -98,7 +98,7 @@ function* auditEvents(store: Store, streams: readonly Stream[]): Generator<Probl
   for (const row of readRows(store, {})) {
     yield* attempt("event", String(row.seq), function* (): Generator<string> {
       if (!follows(row, last)) yield `it does not follow from event ${last.seq}.`;
-      const event = eventOf(row);
+      const event = eventOf(store, row);
       const stream = streams.find(({ name }) => name === event.stream);
       if (!stream || classOf(stream, event.type) !== event.class) yield `${event.type} is not a known ${event.class}.`;
       for (const id of isReleased(event) ? [] : event.objects) {

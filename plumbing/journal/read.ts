@@ -24,14 +24,31 @@ export function hashOf(row: Omit<EventRow, "hash">): string {
   return sha256(`${before},"data":${data},"objects":${objects},${after}`);
 }
 
+function mismatch({ seq }: EventRow): Error {
+  return damaged(`event ${seq} does not match its hash.`);
+}
+
 function requireSound(row: EventRow): EventRow {
   if (hashOf(row) === row.hash) return row;
-  throw damaged(`event ${row.seq} does not match its hash.`);
+  throw mismatch(row);
+}
+
+const BLOTTED = new WeakMap<Store, ReadonlySet<string>>();
+
+/** Whether `gil forget` left the row just so. Its own events are never blotted. */
+function isBlotted(store: Store, row: EventRow): boolean {
+  const hash = hashOf(row);
+  if (!BLOTTED.get(store)?.has(hash)) {
+    const erasures = readRows(store, { stream: "worktree", type: "objects.forgotten" }).map(requireSound);
+    BLOTTED.set(store, new Set(erasures.flatMap<string>(({ data }) => JSON.parse(data).blotted ?? [])));
+  }
+  return BLOTTED.get(store)!.has(hash);
 }
 
 /** The event in a row, which must still match its hash. */
-export function eventOf(row: EventRow): JournalEvent {
-  const { objects, data } = requireSound(row);
+export function eventOf(store: Store, row: EventRow): JournalEvent {
+  if (hashOf(row) !== row.hash && !isBlotted(store, row)) throw mismatch(row);
+  const { objects, data } = row;
   try {
     return { ...row, objects: JSON.parse(objects), data: JSON.parse(data) };
   } catch {
@@ -55,13 +72,13 @@ export function* readRows(store: Store, { stream, type, after = 0 }: EventFilter
 }
 
 export function* readEvents(store: Store, filter: EventFilter = {}): Generator<JournalEvent> {
-  for (const row of readRows(store, filter)) yield eventOf(row);
+  for (const row of readRows(store, filter)) yield eventOf(store, row);
 }
 
 export function lastEventOf(store: Store, stream: string, type: string): JournalEvent | undefined {
   const sql = "SELECT * FROM events WHERE stream = ? AND type = ? ORDER BY seq DESC LIMIT 1";
   const row = store.db.get<EventRow>(sql, stream, type);
-  return row && eventOf(row);
+  return row && eventOf(store, row);
 }
 
 export function lastEvent(store: Store): Link & Pick<EventRow, "at"> | undefined {
@@ -85,7 +102,7 @@ export function* readChain(store: Store, first: number, last: number): Generator
   for (const row of readRows(store, { after: first - 1 })) {
     if (!follows(row, previous)) throw damaged(`event ${row.seq} does not follow from event ${previous.seq}.`);
     if (row.seq > last) return;
-    yield eventOf(row);
+    yield eventOf(store, row);
     previous = row;
   }
 }

@@ -19,8 +19,8 @@ export interface ReportText {
   readonly bytes: Uint8Array;
 }
 
-function textOf(row: EventRow): ReportText {
-  const { ref, text, when, report = { text, when } } = eventOf(row).data as Said;
+function textOf(store: Store, row: EventRow): ReportText {
+  const { ref, text, when, report = { text, when } } = eventOf(store, row).data as Said;
   const lines = Object.entries(report).filter(([, value]) => value).map(([field, value]) => `${field}: ${value}\n`);
   return { ref, event: row.seq, bytes: encode(lines.join("")) };
 }
@@ -28,7 +28,7 @@ function textOf(row: EventRow): ReportText {
 /** The Reports and Memories among the events after `after`, up to and including `last`. */
 export function reportsBetween(store: Store, after: number, last: number): ReportText[] {
   const sql = `SELECT * FROM events WHERE seq > ? AND seq <= ? AND ${SAYS_SOMETHING} ORDER BY seq`;
-  return store.db.all<EventRow>(sql, after, last).map(textOf);
+  return store.db.all<EventRow>(sql, after, last).map((row) => textOf(store, row));
 }
 
 export function reportAt(store: Store, event: number): ReportText {

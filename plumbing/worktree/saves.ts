@@ -54,6 +54,10 @@ export interface Erased {
   readonly ids: readonly ObjectId[];
   /** Of those that were larger than a chunk. */
   readonly sizes: readonly number[];
+  /** The hash that each event would have now, of those from which a quote was taken out. */
+  readonly blotted?: readonly string[];
+  /** The events that could not be changed. Once the files are gone, nothing could find them again. */
+  readonly quotedIn?: readonly number[];
 }
 
 type WorktreeEvent = EventOf<{

@@ -3,17 +3,20 @@ import { counted, listPaths, listSome } from "../../../plumbing/cli/text.ts";
 import { lines } from "../../view/prose.ts";
 import { forget as erase, type Forgotten } from "../../workflows/saves/forget.ts";
 
-function render({ executed, paths, versions, copies, quotedIn, stillPresent }: Forgotten): string {
+function render({ executed, paths, versions, copies, blotted, quotedIn, stillPresent }: Forgotten): string {
   const what = `${counted(versions, "stored version")} of ${listPaths(paths)}`;
   const events = listSome(quotedIn.map(String));
   return lines(
     executed ? `Erased ${what}.` : `This would erase ${what}, for good. Nothing was changed; add --execute to do it.`,
     copies.length > 0 &&
       `The same bytes ${executed ? "stay in the store" : "were also stored"} as: ${listPaths(copies)}`,
+    blotted.length > 0 &&
+      `Quotes of it ${executed ? "were" : "would be"} taken out of ${counted(blotted.length, "event")}.`,
     quotedIn.length > 0 &&
-      `The journal cannot be changed, and quotes part of it in event ${events}. Only deleting .gil erases that.`,
+      `NOT erased: event ${events} quotes it in a command, a setting or something signed. Only deleting .gil erases that.`,
     stillPresent.length > 0 &&
       `Still in the project: ${listPaths(stillPresent)}. A changed version will be stored, unless .gilignore lists it.`,
+    executed && "A copy that was encoded or reworded cannot be found, so change the secret too.",
   );
 }
 
@@ -26,8 +29,8 @@ export const forget: Command = {
     "keep-copies": { help: "Spare versions that were also stored under another path" },
     "execute": { help: "Do it. Without this, only say what would go" },
   },
-  async run({ args, place, out }) {
+  async run({ args, place, out, streams }) {
     const options = { keepCopies: args.has("keep-copies"), execute: args.has("execute") };
-    out.result(await erase(place, args.operands, options), render);
+    out.result(await erase(place, args.operands, options, await streams()), render);
   },
 };

@@ -1,3 +1,4 @@
+import { STREAMS } from "../../streams.ts";
 import { forget as erase, type ForgetOptions, type Forgotten } from "../../workflows/saves/forget.ts";
 import { type Collected, gc as collect, type GcOptions } from "../../workflows/saves/gc.ts";
 import { at } from "./at.ts";
@@ -13,5 +14,5 @@ export function forget(
   paths: string | readonly string[],
   options: ForgetOptions = {},
 ): Promise<Forgotten> {
-  return at(folder, (place) => erase(place, [paths].flat(), options));
+  return at(folder, (place) => erase(place, [paths].flat(), options, STREAMS));
 }

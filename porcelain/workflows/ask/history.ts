@@ -21,7 +21,7 @@ const NEWEST = `SELECT * FROM events
 function* newestFirst(store: Store, before: number): Generator<JournalEvent> {
   for (let seq = before;;) {
     const page = store.db.all<EventRow>(NEWEST, seq);
-    for (const row of page) yield eventOf(row);
+    for (const row of page) yield eventOf(store, row);
     if (page.length < PAGE_SIZE) return;
     seq = page[PAGE_SIZE - 1].seq;
   }

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { damaged } from "../../../plumbing/cli/failure.ts";
 import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { counted, decode, listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
+import { counted, listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
-import { wholeJournal } from "../../../plumbing/journal/read.ts";
-import { NOTES } from "../../../plumbing/journal/stream.ts";
+import { blot, blottedHashOf } from "../../../plumbing/journal/blot.ts";
+import { readEvents, wholeJournal } from "../../../plumbing/journal/read.ts";
+import { type JournalEvent, NOTES, type Stream } from "../../../plumbing/journal/stream.ts";
 import { ifPossible, lstat, namesIn } from "../../../plumbing/store/files.ts";
 import type { ObjectId } from "../../../plumbing/store/id.ts";
 import { CHUNK_SIZE } from "../../../plumbing/store/object-writer.ts";
@@ -15,13 +16,10 @@ import { openStore, type Place, type Store } from "../../../plumbing/store/store
 import { compact, deleteObjects, entomb, objectsBesides } from "../../../plumbing/store/sweep.ts";
 import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
 import { objectsOf } from "../../../plumbing/worktree/needed.ts";
-import { droppedSoFar, withDropped, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import { everyVersion } from "../../../plumbing/worktree/versions.ts";
 import { settleWorktree } from "../../../plumbing/worktree/worktree.ts";
-
-/** What a key or a password looks like: a long word that is not only letters. */
-const TOKEN = /(?=[\w+/.~-]*\d)[\w+/.~-]{12,200}/g;
-const SEARCHED_BYTES = 1 << 16;
+import { findQuotes } from "./quotes.ts";
 
 export interface ForgetOptions {
   /** Spare the versions that were also stored under a path that was not named. */
@@ -38,7 +36,9 @@ export interface Forgotten {
   readonly versions: number;
   /** Other paths under which one of those contents was stored. */
   readonly copies: readonly string[];
-  /** The events that quote one of those contents, as the output of a check may. The journal cannot be changed. */
+  /** The events from whose output or prose a quote of those contents is taken out. */
+  readonly blotted: readonly number[];
+  /** The events that go on quoting them, in a command, a setting or something signed. */
   readonly quotedIn: readonly number[];
   /** Those of `paths` that are in the project now. gil does not touch them. */
   readonly stillPresent: readonly string[];
@@ -48,6 +48,8 @@ interface Plan {
   readonly paths: readonly string[];
   readonly versions: readonly ObjectId[];
   readonly copies: readonly string[];
+  readonly blotted: readonly JournalEvent[];
+  readonly quotedIn: readonly number[];
 }
 
 /** Text that is not a version of a file and may repeat one, such as an answer's prompt. Its event says which files. */
@@ -61,7 +63,8 @@ function* everyQuotation(store: Store): Generator<[string, ObjectId]> {
 function planErasure(store: Store, scopes: readonly string[], keepCopies: boolean): Plan {
   const isNamed = (path: string): boolean => scopes.some((scope) => covers(scope, path));
   const stored = (): Generator<[string, ObjectId]> => everyVersion(store, wholeJournal(store));
-  const named = [stored(), everyQuotation(store)].flatMap((found) => [...found.filter(([path]) => isNamed(path))]);
+  const [files, texts] = [stored(), everyQuotation(store)].map((found) => [...found.filter(([path]) => isNamed(path))]);
+  const named = [...files, ...texts];
   const unknown = scopes.find((scope) => !named.some(([path]) => covers(scope, path)));
   if (unknown !== undefined) {
     const message = `No version of ${quotePath(unknown)} is stored, so there is nothing to forget.`;
@@ -78,20 +81,25 @@ function planErasure(store: Store, scopes: readonly string[], keepCopies: boolea
   const others = store.objects.chunked().filter(({ id }) => !versions.has(id));
   for (const chunk of others.flatMap(({ chunks }) => chunks)) versions.delete(chunk);
   const pathsOf = (found: typeof named): string[] => [...new Set(found.map(([path]) => path))].sort();
-  return { paths: pathsOf(named), versions: [...versions], copies: pathsOf(copies) };
+  const paths = pathsOf(named);
+
+  const quotes = findQuotes(store, [...new Set(files.map(([, id]) => id))].filter((id) => versions.has(id)), versions);
+  // A prompt's text can be the very bytes of another file, or of a piece of one.
+  const answers = new Set(quotes.texts);
+  if (answers.size > 0) { for (const [, id] of stored()) answers.delete(id); }
+  for (const chunk of others.flatMap(({ chunks }) => chunks)) answers.delete(chunk);
+  for (const id of answers) versions.add(id);
+  const quotedIn = [...new Set([...quotedEarlier(store, paths), ...quotes.lasting])].sort((a, b) => a - b);
+  return { paths, versions: [...versions], copies: pathsOf(copies), blotted: quotes.blotted, quotedIn };
 }
 
-function eventsQuoting(store: Store, versions: readonly ObjectId[]): number[] {
-  const tokens = new Set<string>();
-  for (const id of versions.filter((id) => !store.objects.damageOf(id))) {
-    const [start] = store.objects.stream(id);
-    for (const token of decode(start.subarray(0, SEARCHED_BYTES)).match(TOKEN) ?? []) tokens.add(token);
-  }
-  const quoting = wholeJournal(store).filter(({ data }) => {
-    const text = JSON.stringify(data).replace(/\\[nrt]/g, " ");
-    return text.match(TOKEN)?.some((token) => tokens.has(token));
+/** So that forgetting a file again does not make it seem gone. */
+function quotedEarlier(store: Store, paths: readonly string[]): number[] {
+  const named = new Set(paths);
+  const erasures = readEvents(store, { stream: WORKTREE.name, type: "objects.forgotten" });
+  return [...erasures].map(({ data }) => data as Erased).flatMap((erased) => {
+    return erased.paths.some((path) => named.has(path)) ? erased.quotedIn ?? [] : [];
   });
-  return Array.from(quoting, ({ seq }) => seq);
 }
 
 /** What no tree or event names goes too: a save that was cut short can leave a version under no path at all. */
@@ -102,7 +110,7 @@ function deleteNameless(store: Store): void {
 }
 
 /** Each step can be repeated, so the same command finishes the work after a crash. */
-function erase(store: Store, { paths, versions }: Plan): void {
+function erase(store: Store, { paths, versions, blotted, quotedIn }: Plan, streams: readonly Stream[]): void {
   const { db, place } = store;
   const [stage] = namesIn(store.kept("stage"));
   if (stage) {
@@ -116,8 +124,9 @@ function erase(store: Store, { paths, versions }: Plan): void {
   db.overwriteWhatIsDeleted();
   db.write(() => {
     const sizes = versions.map((id) => store.objects.sizeOf(id) ?? 0).filter((size) => size > CHUNK_SIZE);
-    const data = { paths, ids: versions, sizes };
+    const data = { paths, ids: versions, sizes, blotted: blotted.map(blottedHashOf), quotedIn };
     if (versions.length > 0) append(store, WORKTREE, [{ type: "objects.forgotten", data }]);
+    blot(store, blotted, streams);
     for (const id of versions) entomb(db, id);
     deleteNameless(store);
   });
@@ -145,7 +154,12 @@ function requireNoCopies({ copies }: Plan): void {
 }
 
 /** Erases every stored version of some files, and leaves a tombstone for each, so that trees and signatures hold. */
-export async function forget(place: Place, typed: readonly string[], options: ForgetOptions): Promise<Forgotten> {
+export async function forget(
+  place: Place,
+  typed: readonly string[],
+  options: ForgetOptions,
+  streams: readonly Stream[],
+): Promise<Forgotten> {
   const { execute = false, keepCopies = false } = options;
   using store = openStore(place);
   const scopes = typed.map((path) => ifPossible(() => projectPath(store, path)) ?? resolve(place.folder, path));
@@ -155,11 +169,11 @@ export async function forget(place: Place, typed: readonly string[], options: Fo
 
   function work(): Forgotten {
     const plan = store.db.read(() => planErasure(store, scopes, keepCopies));
-    const quotedIn = eventsQuoting(store, plan.versions);
     if (execute && !keepCopies) requireNoCopies(plan);
-    if (execute) erase(store, plan);
+    if (execute) erase(store, plan, streams);
     const stillPresent = plan.paths.filter((path) => lstat(resolve(store.root, path)));
-    return { executed: execute, ...plan, versions: plan.versions.length, quotedIn, stillPresent };
+    const blotted = plan.blotted.map(({ seq }) => seq);
+    return { executed: execute, ...plan, versions: plan.versions.length, blotted, stillPresent };
   }
   if (!execute) return work();
   await settleWorktree(store);

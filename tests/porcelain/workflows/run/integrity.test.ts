@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import { eventOf } from "../../../../plumbing/journal/read.ts";
 import { digestOf } from "../../../../plumbing/store/digest.ts";
 import { removeAll } from "../../../../plumbing/store/files.ts";
 import { Rig } from "../../../support/faults.ts";
@@ -25,7 +24,7 @@ function forge(rig, type, change, { isRelinked = false } = {}) {
   const { seq } = rowOf(rig, type);
   const rows = rig.sql("SELECT * FROM events WHERE seq >= ? ORDER BY seq", seq).slice(0, isRelinked ? Infinity : 1);
   let { prev } = rows[0];
-  for (const event of rows.map(eventOf)) {
+  for (const event of rows.map((row) => ({ ...row, objects: JSON.parse(row.objects), data: JSON.parse(row.data) }))) {
     if (event.seq === seq) change(event);
     const hash = digestOf({ ...event, prev, hash: undefined });
     const values = [hash, prev, event.type, JSON.stringify(event.data), event.seq];

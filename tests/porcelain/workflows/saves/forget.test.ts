@@ -110,14 +110,6 @@ Deno.test("write-object takes a tombstone away", async () => {
   assertSound(p.root);
 });
 
-Deno.test("forget names the events that quote the file", async () => {
-  using p = project({ settings: `token = "${SECRET}"\n` });
-  await p.sh("gil save; gil check -- cat settings");
-  const quoting = (await p.events()).filter(({ data }) => JSON.stringify(data).includes(SECRET)).map(({ seq }) => seq);
-  assert.equal(quoting.length, 1);
-  assert.deepEqual((await gil.forget(p.root, "settings")).quotedIn, quoting);
-});
-
 Deno.test("forget reaches a copy that an interrupted restore had moved aside", async () => {
   using p = project({ a: "one" });
   await p.sh(`gil save; echo ${SECRET} > a`);
