@@ -1,5 +1,5 @@
-import canonicalize from "canonicalize";
 import { getNodeValue, type Node } from "jsonc-parser";
+import { canonicalJson } from "../../../../plumbing/store/digest.ts";
 import { type Addition, lineEndingOf, Unfit } from "./addition.ts";
 import {
   appendChild,
@@ -78,7 +78,7 @@ function versionsIn(text: string, entry: Entry): Node[] {
 }
 
 function isJust(text: string, node: Node, value: unknown): boolean {
-  return !hasComments(sourceOf(text, node)) && canonicalize(getNodeValue(node)) === canonicalize(value);
+  return !hasComments(sourceOf(text, node)) && canonicalJson(getNodeValue(node)) === canonicalJson(value);
 }
 
 /** As if gil had made every container on the way. */
