@@ -12,6 +12,7 @@ const BUSY_TIMEOUT_MS = 20_000;
 const LOG_SIZE_LIMIT = 4 << 20;
 const SQLITE_IOERR_SHMSIZE = 4874;
 
+/** Part of the format to the letter, since `faults` compares a store's definitions with it. */
 const SCHEMA = `
   CREATE TABLE blocks (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB NOT NULL);
   CREATE TABLE objects (
@@ -27,6 +28,8 @@ const SCHEMA = `
   CREATE TABLE state (stream TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (stream, key));
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
+
+const DEFINITIONS = "SELECT name, sql FROM sqlite_schema WHERE sql NOTNULL";
 
 /** The connections of this thread that shut others out. Waiting for one of them would be waiting for oneself. */
 const UNSHARED = new Map<string, Database>();
@@ -122,6 +125,19 @@ export class Database implements Disposable {
    */
   ruleOutFailedCommit(): void {
     this.write(() => this.#execute(`PRAGMA user_version = ${FORMAT_VERSION}`));
+  }
+
+  /** What is wrong with the file itself. SQLite's own check passes a table whose definition has been garbled. */
+  faults(): string[] {
+    const reported = this.all<{ integrity_check: string }>("PRAGMA integrity_check").map((row) => row.integrity_check);
+    using pattern = new DatabaseSync(":memory:");
+    pattern.exec(SCHEMA);
+    const present = new Set(this.all<{ sql: string }>(DEFINITIONS).map(({ sql }) => sql));
+    const garbled = pattern.prepare(DEFINITIONS).all().filter(({ sql }) => !present.has(sql as string));
+    return [
+      ...reported.filter((line) => line !== "ok"),
+      ...garbled.map(({ name }) => `${name} is not defined as it was.`),
+    ];
   }
 
   /** From now on, this connection fills the space of what it deletes with zeros. */
