@@ -7,6 +7,7 @@ import { chooseProvider } from "../../../plumbing/model/choose-provider.ts";
 import { MODEL_FLAGS, modelOptionsFrom } from "../../../plumbing/model/options.ts";
 import { renderAnswer } from "../../view/answer.ts";
 import { ask as askQuestion, type AskOptions } from "../../workflows/ask/ask.ts";
+import { slowSteps } from "./slow-steps.ts";
 
 const FAREWELL = /^\/?(exit|quit)$/i;
 const PATIENCE_MS = 2000;
@@ -32,18 +33,22 @@ function interruption(): { readonly signal: AbortSignal } & Disposable {
 
 /** Prints one answer, and tells whether it was reviewed. */
 async function answer({ place, out, err }: Context, question: string, options: AskOptions): Promise<boolean> {
-  const progress = progressLine(performance.now());
-  const notice = (text: string): void => {
-    progress.clear();
+  const say = (text: string): void => {
     err.text(text);
     err.flush();
   };
+  // A turn can take minutes, and whoever reads its log should not take that for a hang.
+  const isLogged = !err.isTerminal && !out.framing.json;
+  const progress = isLogged ? slowSteps(say) : progressLine(performance.now());
+  const notice = (text: string): void => {
+    progress.clear();
+    say(text);
+  };
   using interrupted = interruption();
-  const result = await askQuestion({ ...place, progress: progress.show, notice }, question, {
-    ...options,
-    signal: interrupted.signal,
-  })
-    .finally(progress.clear);
+  const watched = { ...place, progress: progress.show, notice };
+  const result = await askQuestion(watched, question, { ...options, signal: interrupted.signal }).finally(
+    progress.clear,
+  );
   out.result(result, renderAnswer);
   out.flush();
   return result.reviewed;
