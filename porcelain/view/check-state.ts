@@ -24,20 +24,20 @@ export function isPassing({ state }: CheckState): boolean {
   return state === "passed" || state === "fixed";
 }
 
-function stateOf(outcome: CheckOutcome | undefined, onEntry: CheckOutcome | undefined): CheckState["state"] {
+function stateOf(outcome: CheckOutcome | undefined, failedBefore: boolean): CheckState["state"] {
   if (!outcome) return "unrun";
-  if (outcome.passed) return onEntry?.actual === "failed" ? "fixed" : "passed";
+  if (outcome.passed) return failedBefore ? "fixed" : "passed";
   if (outcome.actual === "passed") return "tampered";
   return outcome.actual === "failed" ? "failed" : "broken";
 }
 
 /** `described` is the check as `describeCheck` gives it. */
-export function checkState(described: string, outcome?: CheckOutcome, onEntry?: CheckOutcome): CheckState {
+export function checkState(described: string, outcome?: CheckOutcome, failedBefore: boolean = false): CheckState {
   const [, command = described, target = ""] = WITH_TARGET.exec(described) ?? [];
   return {
     command,
     target: parseTarget(target) ?? null,
-    state: stateOf(outcome, onEntry),
+    state: stateOf(outcome, failedBefore),
     value: outcome?.value ?? null,
     failure: outcome?.failure ?? null,
     output: withoutColours(outcome?.output ?? ""),

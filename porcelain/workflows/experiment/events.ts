@@ -46,6 +46,8 @@ export interface EventData {
   "success.assured": {
     cycle: CycleRef;
     assurance: Assurance;
+    /** The checks that prove it. */
+    fixed?: readonly string[];
     unmet: readonly string[];
     selfJudged?: readonly SelfJudged[];
   };

@@ -132,6 +132,8 @@ export interface Cycle {
   readonly approval: Aside["approval"];
   readonly verdict: Verdict | null;
   readonly assurance: Assurance | null;
+  /** The checks that made its success a proven one. */
+  readonly fixed: readonly string[];
   readonly selfJudged: readonly SelfJudged[];
   /** Present once it has closed. */
   readonly closed: { readonly report: Report; readonly footing: Footing } | null;

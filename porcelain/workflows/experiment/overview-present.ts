@@ -49,9 +49,13 @@ function outcomeIn(run: Run | null, check: string): CheckOutcome | undefined {
   return run?.report.checks.find((outcome) => outcome.check === check);
 }
 
+/** The Cycles that Now speaks for: an Experiment itself, or else the whole Chain. */
+function spanOf({ cycle, chain }: Journey, cycles: readonly Cycle[]): Cycle[] {
+  return cycle.kind === "experiment" ? [cycle] : cycles.filter((each) => each.chain === chain.ref);
+}
+
 /** The run to compare with, unless gil has found that a failure in it proves nothing, as when a test was merely absent. */
-function runBefore({ cycle, chain, footing }: Journey, cycles: readonly Cycle[]): Run | null {
-  const span = cycle.kind === "experiment" ? [cycle] : cycles.filter((each) => each.chain === chain.ref);
+function runBefore({ cycle, footing }: Journey, span: readonly Cycle[]): Run | null {
   const isUndecided = cycle.kind === "experiment" && cycle.assurance === null;
   if (!isUndecided && !span.some(({ assurance }) => assurance === "proven")) return null;
   const run = span.find(({ entryRun }) => entryRun)?.entryRun ?? null;
@@ -63,12 +67,15 @@ function checksOf(journey: Journey, cycles: readonly Cycle[]): CheckState[] {
   const { cycle, chain, footing: { baseline, held } } = journey;
   const runs = cycles.flatMap(({ entryRun, lastRun }) => [entryRun, lastRun]).reverse()
     .filter((run) => run?.report.tree === baseline.tree);
-  const before = runBefore(journey, cycles);
+  const span = spanOf(journey, cycles);
+  const before = runBefore(journey, span);
+  // A check that was amended, or whose test was written since, need not have failed in that run.
+  const fixed = span.flatMap((each) => each.fixed);
   const own = cycle.checks.map(describeCheck);
 
   return union(own, chain.checks.map(describeCheck)).map((check): CheckState => {
     const outcome = runs.values().map((run) => outcomeIn(run, check)).find(Boolean);
-    const seen = checkState(check, outcome, outcomeIn(before, check));
+    const seen = checkState(check, outcome, fixed.includes(check) || outcomeIn(before, check)?.actual === "failed");
     if (own.length === 0 || own.includes(check)) return seen;
     return seen.state === "failed" && !held.includes(check)
       ? { ...seen, state: "unmet" }

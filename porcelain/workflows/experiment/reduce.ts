@@ -124,6 +124,7 @@ const NEW_CYCLE: Omit<Cycle, keyof EventData["cycle.opened"]> = {
   approval: null,
   verdict: null,
   assurance: null,
+  fixed: [],
   selfJudged: [],
   closed: null,
 };
@@ -226,7 +227,8 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
     journey.setCycle(on === "entry" ? { entryRun: run, lastRun: run } : { lastRun: run });
     if (!journey.step!.closed) journey.setStep({ checks: run.report });
   },
-  "success.assured": (journey, { assurance, selfJudged = [] }) => journey.setCycle({ assurance, selfJudged }),
+  "success.assured": (journey, { assurance, fixed = [], selfJudged = [] }) =>
+    journey.setCycle({ assurance, fixed, selfJudged }),
 
   "approval.requested": (journey, pending) => journey.setProject({ pending, lastAnswer: null }),
   "approval.answered": (journey, answer) => journey.recordAnswer(answer),
@@ -255,7 +257,7 @@ const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[T
 
 export const EXPERIMENT: Stream<ExperimentEvent> = {
   name: "experiment",
-  version: 5,
+  version: 6,
   classes: CLASSES,
   reduce(state: State, { type, data }: ExperimentEvent): void {
     (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);

@@ -51,7 +51,9 @@ function requirePassing(draft: Deliberation, binding: readonly string[], report:
 }
 
 /** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
-export function earnSuccess(draft: Deliberation): { assurance: Assurance; selfJudged?: SelfJudged[] } {
+export function earnSuccess(
+  draft: Deliberation,
+): { assurance: Assurance; fixed?: string[]; selfJudged?: SelfJudged[] } {
   if (checksInForce(draft).length === 0) return { assurance: "claimed" };
   const report = currentChecks(draft);
   const binding = [...draft.cycle.checks.map(describeCheck), ...draft.footing.held];
@@ -65,8 +67,9 @@ export function earnSuccess(draft: Deliberation): { assurance: Assurance; selfJu
 
   const selfJudged = selfJudgedIn(draft, report);
   const counted = passing.filter((check) => !selfJudged.some((each) => each.check === check));
-  const assurance = counted.length === 0 ? "claimed" : failedOnEntry(draft, counted) ? "proven" : "guarded";
-  return selfJudged.length > 0 ? { assurance, selfJudged } : { assurance };
+  const fixed = counted.length > 0 ? failedOnEntry(draft, counted) : [];
+  const assurance = counted.length === 0 ? "claimed" : fixed.length > 0 ? "proven" : "guarded";
+  return { assurance, ...(fixed.length > 0 && { fixed }), ...(selfJudged.length > 0 && { selfJudged }) };
 }
 
 /** Dependency folders are outside every snapshot, so an edit there would be a way to pass unseen. */
@@ -81,24 +84,26 @@ function requireSameDependencies(draft: Deliberation, { dependencies, tree }: Ch
   throw new DependenciesChanged(changed, digestOf(dependencies));
 }
 
-/** Whether a check that passes now fails on the code from before the change, given the tests that were written since. */
-function failedOnEntry(draft: Deliberation, passing: readonly string[]): boolean {
+/** The checks that pass now and fail on the code from before the change, given the tests that were written since. */
+function failedOnEntry(draft: Deliberation, passing: readonly string[]): string[] {
   const { entryTree, entryRun } = draft.cycle;
   const { tree: present, checks, grants } = checksOnBaseline(draft);
   // A check that fails and then passes on the same files is flaky, or was mended outside them. That proves no change.
-  if (present === entryTree) return false;
+  if (present === entryTree) return [];
 
-  const failsOn = (tree: TreeId): boolean => {
+  const failingOn = (tree: TreeId): string[] => {
     const report = isRunOf(entryRun, { tree, checks, grants })
       ? entryRun.report
       : draft.ask("checks", { tree, checks, grants });
-    return report.checks.some(({ check, actual }) => actual === "failed" && passing.includes(check));
+    return passing.filter((each) => report.checks.some(({ check, actual }) => check === each && actual === "failed"));
   };
   const question = { pins: withNewScripts(draft), entry: entryTree!, present };
-  return (["added", "all"] as const).some((which) => {
+  for (const which of ["added", "all"] as const) {
     const tree = draft.ask("withTests", { ...question, which });
-    return tree !== present && failsOn(tree);
-  });
+    const failing = tree === present ? [] : failingOn(tree);
+    if (failing.length > 0) return failing;
+  }
+  return [];
 }
 
 /** A script that a check runs and that was written since is a test too. Its mere absence on entry proves nothing. */
