@@ -128,10 +128,10 @@ Deno.test("the Manual lists an answer's keys, and every event with its class", a
   const { answer } = await asked(sample, NAMING, [GOOD, reject("No."), GOOD]);
   const listed = (label) => {
     const row = source("manual/ask/json.md").split("\n").find((line) => line.startsWith(`| ${label} `));
-    return new Set(Array.from(row.matchAll(/`([\w.]+)`/g), ([, name]) => name));
+    return new Set(Array.from(row.split("|")[2].matchAll(/`([\w.]+)`/g), ([, name]) => name));
   };
   const { citations: [citation], statements: [statement], objections: [objection] } = answer;
-  const values = { "An answer": answer, "A citation": citation, "A statement": statement, "An objection": objection };
+  const values = { "An answer": answer, "`citations`": citation, "`statements`": statement, "`objections`": objection };
   for (const [label, value] of Object.entries(values)) assert.deepEqual(listed(label), new Set(Object.keys(value)));
 
   const ofClass = (kind) => new Set(Object.keys(TURNS.classes).filter((type) => TURNS.classes[type] === kind));
