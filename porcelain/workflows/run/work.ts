@@ -38,13 +38,13 @@ export function modelOf({ writer }: Contract): string | undefined {
 }
 
 /** The contract's patterns, and the scripts that give a check's verdict, which a writer could otherwise make say anything. */
-export function protectedBy(contract: Contract): string[] {
+export function protectedBy(contract: Contract, lineBehind?: (command: string) => string | undefined): string[] {
   const checks = [contract, ...graphOf(contract).tasks].flatMap(({ checks }) => checks);
   return [
     ...new Set([
       ...contract.protect,
       ...checkingScripts(checks),
-      ...checks.flatMap((check) => judgesOf(check)).map(scriptPattern),
+      ...checks.flatMap((check) => judgesOf(check, lineBehind)).map(scriptPattern),
     ]),
   ];
 }

@@ -159,3 +159,10 @@ Deno.test("the script that gives a check's verdict is pinned, unless the contrac
     checks: [{ claimId: "quiet", argv: ["sh", "run.sh"], stdout: "" }],
   });
 });
+
+Deno.test("a script behind a make target is pinned, until the contract frees it", async () => {
+  using user = project({ "run.sh": "false\n", Makefile: "all:\n\tsh run.sh\n" });
+  const cheat = { writablePaths: ["."], writer: sh("echo true > run.sh"), checks: [checkOf("make all")] };
+  assert.equal((await started(user, cheat)).verification, "violated");
+  await verified(user, { ...cheat, runId: "freed", unprotect: ["run.sh"] });
+});
