@@ -29,7 +29,7 @@ export function auditStore(store: Store, known: readonly Stream[]): Audit {
     ifPossible(() => store.db.get<{ n: number }>(`SELECT count(*) AS n FROM ${table}`)!.n) ?? 0;
   return store.db.read(() => ({
     problems: [
-      ...auditDatabase(store),
+      ...attempt("database", "gil.db", () => store.db.faults()),
       ...asFarAsReadable("objects", auditObjects(store)),
       ...asFarAsReadable("trees", auditTrees(store)),
       ...asFarAsReadable("events", auditEvents(store, streams)),
@@ -60,13 +60,6 @@ function* asFarAsReadable(table: string, problems: Iterable<Problem>): Generator
   } catch (error) {
     yield { kind: "database", name: table, detail: detailOf(error) };
   }
-}
-
-function auditDatabase({ db }: Store): Iterable<Problem> {
-  return attempt("database", "gil.db", () => {
-    const rows = db.all<{ integrity_check: string }>("PRAGMA integrity_check");
-    return rows.map((row) => row.integrity_check).filter((line) => line !== "ok");
-  });
 }
 
 function* auditObjects(store: Store): Generator<Problem> {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
@@ -103,4 +104,13 @@ Deno.test("a database that was emptied is not taken for a new one", async () => 
     assert.deepEqual([code, /has been emptied\.\nPut back a backup/.test(stderr)], [3, true], stderr);
   }
   assert.equal(p.read(DATABASE), "");
+});
+
+Deno.test("fsck notices a garbled column name, which SQLite's own check passes", async () => {
+  using p = project({ a: "one" });
+  await gil.save(p.root);
+  const bytes = Buffer.from(Deno.readFileSync(p.path(DATABASE)));
+  bytes.write("sqlite_sequence(lame", bytes.indexOf("sqlite_sequence(name"));
+  p.write({ [DATABASE]: bytes });
+  assert.match((await p.run(["gil", "fsck"])).stdout, /^database gil.db\tsqlite_sequence is not defined as it was/);
 });
