@@ -1,4 +1,5 @@
 import { quotePath } from "../../../plumbing/cli/text.ts";
+import { holdsCredential, redact } from "../../../plumbing/evidence/redact.ts";
 import type { EventClass } from "../../../plumbing/journal/stream.ts";
 import type { Keep } from "../../../plumbing/model/nodes/gather.ts";
 import { sizeOf } from "../../../plumbing/model/structured-call.ts";
@@ -34,6 +35,11 @@ const CHUNK_LINES = 40;
 
 /** Why a tool has no result, as the end of its summary. */
 export class ToolFailure extends Error {}
+
+/** A key in an ordinary file answers no question, and would be copied into prompts and the journal. Lines keep their numbers. */
+export function withoutKeys(text: string): string {
+  return holdsCredential(text) ? text.replace(/.+/g, (line) => (holdsCredential(line) ? redact(line) : line)) : text;
+}
 
 export function numbered(texts: readonly string[], first: number = 1): Line[] {
   return texts.map((text, index) => ({ number: first + index, text }));

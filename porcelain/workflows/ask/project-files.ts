@@ -5,7 +5,7 @@ import type { PresentFiles } from "../../../plumbing/search/present-files.ts";
 import { readVerified } from "../../../plumbing/search/read-file.ts";
 import { ifPossible, isWithin, pathFrom, realOrGiven } from "../../../plumbing/store/files.ts";
 import { type Entry, entryAt, type Leaf, walkTree } from "../../../plumbing/store/tree.ts";
-import { ToolFailure } from "./passages.ts";
+import { ToolFailure, withoutKeys } from "./passages.ts";
 
 export interface Found<Kind extends Entry = Entry> {
   readonly path: string;
@@ -55,6 +55,6 @@ export class ProjectFiles {
     if (!bytes) throw new ToolFailure(`${shown} changed after the question was asked`);
     const text = textOf(bytes);
     if (text === undefined) throw new ToolFailure(`${shown} is not UTF-8 text`);
-    return text;
+    return withoutKeys(text);
   }
 }

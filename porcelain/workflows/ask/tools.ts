@@ -5,7 +5,7 @@ import { type Hit, searchKnowledge } from "../../../plumbing/search/search.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { listFiles, readLines } from "./file-tools.ts";
 import { readHistory } from "./history.ts";
-import { numbered, type Passage, type Result, takePassages, ToolFailure } from "./passages.ts";
+import { numbered, type Passage, type Result, takePassages, ToolFailure, withoutKeys } from "./passages.ts";
 import type { ProjectFiles } from "./project-files.ts";
 import { searchText } from "./text-search.ts";
 
@@ -21,10 +21,7 @@ export interface Reach {
 }
 
 function passageOf({ source, path, start, end, text, event }: Hit): Passage {
-  const lines = numbered(text.replace(/\n$/, "").split("\n"), start).map((line) => ({
-    ...line,
-    isPiece: start === end,
-  }));
+  const lines = numbered(withoutKeys(text).split("\n"), start).map((line) => ({ ...line, isPiece: start === end }));
   if (source !== "report") return { source: { kind: "file", path }, lines };
   return { source: { kind: "event", seq: event!, title: `the Report of ${path}`, class: "claim" }, lines };
 }

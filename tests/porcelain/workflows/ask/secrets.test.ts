@@ -50,3 +50,17 @@ Deno.test("a file that is swapped for a secret in mid-turn is not read", async (
   const { answer } = await asked(sample, "What is there?", [swap, DONE, PERMIT, grounded("Unknown."), PERMIT]);
   assert.deepEqual(answer.tools, ["read failed: add.sh changed after the question was asked"]);
 });
+
+Deno.test("a token in an ordinary file reaches no prompt and no record, by any tool", async () => {
+  const token = `ghp_${"a1".repeat(18)}`;
+  using sample = project({ "client.js": `const password: string = ask();\nconst token = "${token}";\n` });
+  const looks = [
+    calls("read", { path: "client.js" }),
+    calls("search", { text: "const token" }),
+    calls("search-knowledge", { words: "token" }),
+  ];
+  const { requests } = await asked(sample, "How does it sign in?", [...looks, PERMIT, grounded(), PERMIT]);
+  assert.equal(requests.at(-1).prompt.match(/2\| const token = "\[redacted\]";/g).length, 3);
+  assert.match(requests.at(-1).prompt, /password: string/);
+  assert.ok(!(JSON.stringify(requests) + everythingStored(sample)).includes(token));
+});
