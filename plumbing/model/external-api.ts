@@ -15,7 +15,7 @@ import {
 } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 
-export const KEY_VARIABLE = "GIL_EXTERNAL_API_KEY";
+const KEY_VARIABLE = "GIL_EXTERNAL_API_KEY";
 
 export interface ExternalApiSettings extends Limits {
   readonly model: string;

@@ -8,7 +8,7 @@ import { type Completion, type Prompt, promptTooLong, type Provider } from "./pr
 import { refuse } from "./refusals.ts";
 import { shapeOf } from "./shape.ts";
 
-export const MOST_ATTEMPTS = 3;
+const MOST_ATTEMPTS = 3;
 
 /** Fewer than most text has, since no tokenizer is at hand. */
 const BYTES_A_TOKEN = 3;

@@ -17,7 +17,7 @@ import { publicUrl, type Server } from "./server.ts";
 
 export const QUEUE = "GIL_JOBS";
 export const CONSUMER = "workers";
-export const BUCKET = "gil-parcels";
+const BUCKET = "gil-parcels";
 export const PARCEL_LIFE_MS = 30 * 60_000;
 
 /** With the time to notice and to claim, a lost worker's job is with another within thirty seconds. */

@@ -4,7 +4,7 @@ import { unlessAborted } from "../cli/waiting.ts";
 import { sha256 } from "../store/id.ts";
 import { type Link, PARCEL_LIFE_MS } from "./link.ts";
 
-export const LARGEST_PARCEL = 128 * MIB;
+const LARGEST_PARCEL = 128 * MIB;
 const LARGEST_INLINE = 64 * 1024;
 const [INLINE, STORED] = [0, 1];
 

@@ -1,3 +1,5 @@
+import { decode, decodeExactly, encode } from "../cli/text.ts";
+
 /** Scripts in which a word's end is not marked by a space, or in which particles are joined to it. */
 export const UNSPACED = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
 
@@ -37,4 +39,10 @@ function spreadOut(run: string): string {
 /** Text whose words, in any script, are the runs between ASCII spaces and punctuation. */
 export function foldText(text: string): string {
   return text.replace(FOREIGN_STRETCH, (stretch) => plain(stretch).replace(UNSPACED, spreadOut));
+}
+
+/** The bytes that `eachTerm` takes. */
+export function foldBytes(bytes: Uint8Array): Uint8Array {
+  const isAscii = decodeExactly(bytes)?.length === bytes.length;
+  return isAscii ? bytes : encode(foldText(decode(bytes)));
 }

@@ -73,8 +73,8 @@ function foldersKnown(store: Store, index: IndexFile): IsKnown | undefined {
   if (indexed !== journaledFingerprint(store)) return undefined;
   return (path, tree) => {
     if (path === "") return fingerprintOf(tree) === indexed;
-    return tree ===
-      index.value("SELECT tree FROM folders WHERE parent = ? AND name = ?", parentPath(path), nameOf(path));
+    const held = index.value("SELECT tree FROM folders WHERE parent = ? AND name = ?", parentPath(path), nameOf(path));
+    return tree === held;
   };
 }
 

@@ -47,7 +47,10 @@ export class IndexFile implements Disposable {
     index.run("PRAGMA synchronous = NORMAL");
     const version = index.value<number>("PRAGMA user_version");
     if (version === 0) index.write(() => SCHEMA.split(";").forEach((sql) => index.run(sql)));
-    if (version === 0 || version === VERSION) return failed.move() && index;
+    if (version === 0 || version === VERSION) {
+      failed.move();
+      return index;
+    }
     failed.dispose();
     IndexFile.discard(path);
     return IndexFile.open(path);

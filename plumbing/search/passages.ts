@@ -1,5 +1,5 @@
-import { encode } from "../cli/text.ts";
-import { foldText } from "./fold.ts";
+import { decode, encode } from "../cli/text.ts";
+import { foldBytes } from "./fold.ts";
 import type { Query } from "./query.ts";
 import { eachTerm, spells } from "./terms.ts";
 
@@ -26,6 +26,8 @@ export interface Passage {
 /** A text's lines, with each long one in several pieces. */
 interface Pieces {
   readonly texts: readonly string[];
+  /** The same, with a line for each piece. */
+  readonly bytes: Uint8Array;
   /** The number of the line that a piece is from. */
   lineOf(at: number): number;
 }
@@ -42,13 +44,20 @@ interface Scored {
   readonly score: number;
 }
 
-function piecesOf(text: string, firstLine: number): Pieces {
-  const lines = text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n").split("\n");
+function piecesOf(bytes: Uint8Array, firstLine: number): Pieces {
+  const lines = decode(bytes).replace(/^\ufeff/, "").replaceAll("\r\n", "\n").split("\n");
   if (lines.length > 1 && lines.at(-1) === "") lines.pop();
-  if (lines.every(({ length }) => length <= LONGEST_PIECE)) return { texts: lines, lineOf: (at) => firstLine + at };
+  if (lines.every(({ length }) => length <= LONGEST_PIECE)) {
+    return {
+      texts: lines,
+      bytes,
+      lineOf: (at) => firstLine + at,
+    };
+  }
   const cut = lines.map((line) => (line.length <= LONGEST_PIECE ? [line] : line.match(PIECE)!));
   const numbers = cut.flatMap((pieces, index) => pieces.map(() => firstLine + index));
-  return { texts: cut.flat(), lineOf: (at) => numbers[at] };
+  const texts = cut.flat();
+  return { texts, bytes: encode(texts.join("\n")), lineOf: (at) => numbers[at] };
 }
 
 /** Finds a query's passages in text. It compares the terms themselves, so a clash of hashes is never a hit. */
@@ -70,13 +79,13 @@ export class PassageFinder {
 
   /** What the words of a path are worth. */
   scoreOf(path: string): number {
-    return this.#scoreHits(this.#matchesIn([path.replaceAll("\n", " ")])).at(0)?.score ?? 0;
+    return this.#scoreHits(this.#matchesIn(encode(path.replaceAll("\n", " ")))).at(0)?.score ?? 0;
   }
 
   /** The best passages that do not overlap, best first. */
-  passagesIn(text: string, firstLine: number, most: number): Passage[] {
-    const pieces = piecesOf(text, firstLine);
-    const scored = contenders(this.#scoreHits(this.#matchesIn(pieces.texts)), most)
+  passagesIn(bytes: Uint8Array, firstLine: number, most: number): Passage[] {
+    const pieces = piecesOf(bytes, firstLine);
+    const scored = contenders(this.#scoreHits(this.#matchesIn(pieces.bytes)), most)
       .map(({ at, score }) => ({ at, score: score * this.#emphasis(pieces.texts[at]) }));
 
     const chosen: Scored[] = [];
@@ -88,8 +97,8 @@ export class PassageFinder {
   }
 
   /** In the order of the pieces. */
-  #matchesIn(texts: readonly string[]): Match[] {
-    const bytes = encode(foldText(texts.join("\n")));
+  #matchesIn(text: Uint8Array): Match[] {
+    const bytes = foldBytes(text);
     const sieve = this.#sieve;
     const matches: Match[] = [];
     eachTerm(bytes, (hash, start, end, _isCompound, at) => {
@@ -154,6 +163,6 @@ function passageAround({ texts, lineOf }: Pieces, { at, score }: Scored): Passag
 }
 
 /** What is shown of a file that matches by its name alone. */
-export function openingOf(text: string): Passage {
-  return passageAround(piecesOf(text, 1), { at: 0, score: 0 });
+export function openingOf(bytes: Uint8Array): Passage {
+  return passageAround(piecesOf(bytes, 1), { at: 0, score: 0 });
 }

@@ -5,7 +5,7 @@ import { isSuffix, stemOf } from "./korean.ts";
 import { refuse } from "./refusals.ts";
 import { eachTerm, hashOfTerm, spelling } from "./terms.ts";
 
-export const LONGEST_QUERY = 2000;
+const LONGEST_QUERY = 2000;
 const INFLECTED = 0.7;
 const COMPOUND = 0.8;
 const INCIDENTAL = 0.2;
@@ -66,10 +66,8 @@ function unspacedClues(word: string): Clue[] {
   if (couples.length === 0) return [clue(word, 1, true)];
   const meant = couplesOf(stem).length;
   if (meant === 0) return [clue(stem, INFLECTED, true), clue(couples[0], 1, true)];
-  return couples.map((
-    couple,
-    index,
-  ) => (index < meant ? clue(couple, meant ** -0.5, true) : clue(couple, INCIDENTAL, false)));
+  const weight = meant ** -0.5;
+  return couples.map((couple, at) => (at < meant ? clue(couple, weight, true) : clue(couple, INCIDENTAL, false)));
 }
 
 /** Any text is a query. Nothing in it is an operator. */

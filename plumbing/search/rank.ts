@@ -1,4 +1,3 @@
-import { decode } from "../cli/text.ts";
 import type { ObjectId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { nameOf } from "../store/tree.ts";
@@ -30,10 +29,10 @@ async function hitsIn(store: Store, finder: PassageFinder, candidate: Candidate)
   const bytes = await readSection(store, candidate);
   if (!bytes) return [];
   const { kind: source, hash: version, event } = candidate;
-  const [text, path] = [decode(bytes), pathOf(candidate)];
-  const passages = finder.passagesIn(text, candidate.line, PASSAGES_IN_SECTION);
+  const path = pathOf(candidate);
+  const passages = finder.passagesIn(bytes, candidate.line, PASSAGES_IN_SECTION);
   if (passages.length === 0 && candidate.start === 0 && finder.scoreOf(nameOf(path)) > 0) {
-    passages.push(openingOf(text));
+    passages.push(openingOf(bytes));
   }
 
   const pathScore = source === "report" ? 0 : finder.scoreOf(source === "file" ? path : nameOf(path));

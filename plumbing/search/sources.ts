@@ -71,7 +71,9 @@ export class SourceEditor {
   remove({ kind, folder, name }: SourceKey): void {
     const [row] = this.index.all<{ id: number; content: number }>(
       "SELECT id, content FROM sources WHERE kind = ? AND folder = ? AND name = ?",
-      ...[kind, folder, name],
+      kind,
+      folder,
+      name,
     );
     if (!row) return;
     this.index.run("DELETE FROM sources WHERE id = ?", row.id);
@@ -93,20 +95,15 @@ export class SourceEditor {
   }
 }
 
+const ADD_SECTION = "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, unhex(?))";
+
 export function fillContent(
   index: IndexFile,
   content: number,
   sections: readonly IndexedSection[] | "too-large",
 ): void {
   for (const { start, size, line, digest, tokens } of sections === "too-large" ? [] : sections) {
-    const id = index.run(
-      "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, unhex(?))",
-      content,
-      start,
-      size,
-      line,
-      digest,
-    );
+    const id = index.run(ADD_SECTION, content, start, size, line, digest);
     index.run("INSERT INTO words (rowid, tokens) VALUES (?, ?)", id, tokens);
   }
   index.run("UPDATE contents SET skipped = ? WHERE id = ?", sections === "too-large" ? sections : null, content);

@@ -6,11 +6,11 @@ const FNV_START = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 
 function classOf(byte: number): number {
-  const character = String.fromCharCode(byte);
-  if (byte >= 0x80 || /[a-z]/.test(character)) return LOWER;
-  if (/[A-Z]/.test(character)) return UPPER;
-  if (/\d/.test(character)) return DIGIT;
-  return /[_-]/.test(character) ? JOINER : OTHER;
+  const isIn = (first: string, last: string): boolean => byte >= first.charCodeAt(0) && byte <= last.charCodeAt(0);
+  if (byte >= 0x80 || isIn("a", "z")) return LOWER;
+  if (isIn("A", "Z")) return UPPER;
+  if (isIn("0", "9")) return DIGIT;
+  return isIn("_", "_") || isIn("-", "-") ? JOINER : OTHER;
 }
 
 const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => classOf(byte));

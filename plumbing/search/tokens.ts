@@ -2,8 +2,8 @@
  * What FTS5 is given: for each distinct term of a text, one token made of the term's hash and its weight there. So the
  * index needs no positions and no counts, holds none of a file's words, and ranks alike whatever was in it before.
  */
-import { decode, decodeExactly, encode } from "../cli/text.ts";
-import { foldText } from "./fold.ts";
+import { decode, encode } from "../cli/text.ts";
+import { foldBytes } from "./fold.ts";
 import { eachTerm } from "./terms.ts";
 
 const DIGITS = encode("0123456789abcdefghijklmnopqrstuv");
@@ -34,12 +34,6 @@ export function tokenFor(hash: number, step: number): string {
   return decode(output).trimEnd();
 }
 
-/** The bytes that `eachTerm` takes. */
-function folded(bytes: Uint8Array): Uint8Array {
-  const isAscii = decodeExactly(bytes)?.length === bytes.length;
-  return isAscii ? bytes : encode(foldText(decode(bytes)));
-}
-
 /** The tokens of at most one section, with spaces between them. */
 export function tokensOf(bytes: Uint8Array): string {
   const { hashes, counts, used, output } = table ??= {
@@ -50,7 +44,7 @@ export function tokensOf(bytes: Uint8Array): string {
   };
   let distinct = 0;
   let total = 0;
-  eachTerm(folded(bytes), (hash) => {
+  eachTerm(foldBytes(bytes), (hash) => {
     let slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
     while (counts[slot] !== 0 && hashes[slot] !== hash) slot = (slot + 1) & (SLOTS - 1);
     total++;

@@ -53,11 +53,10 @@ export function table(results) {
     "Calls",
     "Tokens",
   ];
+  const [citations, falselyValid] = ["citations", "falselyValid"].map((key) => total("gil", key));
   return [
     `${results.length} trials of ${QUESTIONS.length} questions: ${seeds.join(", ")}.\n`,
     ...[heading, heading.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`),
-    `\nOf ${total("gil", "citations")} citations in gil's answers, ${
-      total("gil", "falselyValid")
-    } were invalid and shown as valid.`,
+    `\nOf ${citations} citations in gil's answers, ${falselyValid} were invalid and shown as valid.`,
   ].join("\n");
 }
