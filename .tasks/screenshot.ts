@@ -1,7 +1,8 @@
 /** Makes the README's picture from the demo's Monitor page. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { launchBrowser } from "../tests/support/monitor.ts";
+import { chromium } from "playwright-core";
+import { findCommand } from "../plumbing/sandbox/installations.ts";
 import { deno } from "./deno.ts";
 
 const WIDTH = 1100;
@@ -13,7 +14,10 @@ try {
   Deno.env.set("LANGUAGE", "en");
   await deno("run", "-A", "fixtures/demo/run.ts", file);
 
-  await using browser = await launchBrowser({ args: ["--disable-lcd-text"] });
+  await using browser = await chromium.launch({
+    executablePath: findCommand("chromium"),
+    args: ["--disable-lcd-text"],
+  });
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 1000 } });
   await page.goto(pathToFileURL(file).href);
   await page.click("#why > details > summary");

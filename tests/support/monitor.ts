@@ -10,10 +10,10 @@ import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 const PATIENCE_MS = 90_000;
 export const UNMET_CHECK = `false # ${"long ".repeat(30)}end`;
 
-export function launchBrowser(options) {
+export function launchBrowser() {
   const executablePath = findCommand("chromium") ?? findCommand("chromium-browser");
   assert.ok(executablePath, "Chromium is not on PATH. Run: sh .tasks/setup.sh test");
-  return chromium.launch({ executablePath, timeout: PATIENCE_MS, ...options });
+  return chromium.launch({ executablePath, timeout: PATIENCE_MS });
 }
 
 /** A page with a storage of its own. `faults` collects its errors, and whatever its policy blocked. */
