@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { captured, DOCUMENTS, source } from "../support/manual.ts";
+import { captured, DOCUMENTS, sampleAt, source } from "../support/manual.ts";
 import { printedKeys } from "../support/printed-keys.ts";
 
 /** What the Monitor's page folds away is null under `--json`. */
@@ -44,3 +44,34 @@ Deno.test("a table of keys lists only keys that are printed, under the key that 
   });
   assert.deepEqual(unknown, []);
 });
+
+/** These hold keys that are data: the names of a Report's fields, and of folders. */
+const MAPS = ["report", "dependencies"];
+
+function pathsIn(value, around = []) {
+  if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, around));
+  if (value === null || typeof value !== "object" || MAPS.includes(around.at(-1))) return [];
+  return Object.entries(value).flatMap((
+    [key, inner],
+  ) => [[...around, key].join("."), ...pathsIn(inner, [...around, key])]);
+}
+
+const COMMAND_LINES = {
+  "proposed": ["monitor"],
+  "failed": ["revisit", "context", "story --all", "story X1", "monitor", "save", "saves", "undo save:1", "diff A1 A2"],
+  "committed-run": [
+    ...["run plan --contract ../contract.json", "run list", "run inspect greeting", "run logs greeting"],
+    ...["run publish greeting --parent HEAD", "run apply greeting --execute", "monitor"],
+  ],
+};
+
+for (const [setup, lines] of Object.entries(COMMAND_LINES)) {
+  Deno.test(`commands print no key that their types do not declare (${setup})`, async () => {
+    const declared = new Set(VALUES.flat().map(({ path }) => path.join(".")));
+    using sample = await sampleAt(setup);
+    for (const line of lines) {
+      const printed = pathsIn(JSON.parse(await sample.sh(`gil ${line} --json`)));
+      assert.deepEqual([...new Set(printed).difference(declared)], [], line);
+    }
+  });
+}
