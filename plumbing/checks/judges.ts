@@ -1,5 +1,10 @@
+import { MIB } from "../cli/input.ts";
+import type { TreeId } from "../store/id.ts";
+import type { ObjectReader } from "../store/object-reader.ts";
+import { entryAt, storedTrees } from "../store/tree.ts";
 import { type Check, commandOf, shellArgv } from "./check.ts";
 import { scriptsOf } from "./scripts.ts";
+import { lineBehind, type TextOf } from "./task-runners.ts";
 
 const SHELL = /(^|\/)(ba|da|z)?sh$/;
 const SUBSTITUTION = /\$\([^()]*\)|`[^`]*`/g;
@@ -7,6 +12,12 @@ const SEPARATOR = /[;&|()\n]+/;
 const COMPARING = /^[\s!]*(\[|([ef]?grep|cmp|diff|jq)\s)/;
 /** Such as `npm test` or `make check`, but no command that only passes a word on. */
 const TESTING = /^(?!\s*(echo|printf|tee|cat|cd|rm)\s)[^<>]*(test|check|verify)/;
+/** What a script that tests something has in it: a word of the trade, a comparing command, or an exit on a mismatch. */
+const SIGNS_OF_A_TEST: readonly RegExp[] = [
+  /assert|(?<![a-z])(expect|(py|unit|vi|doc)?test|r?spec\b|check|verify|jest|mocha)/i,
+  /\b(diff|cmp|[ef]?grep)\s|\[ .{1,200} (!?==?|-eq|-ne) /,
+  /[!=]=[^]{0,120}\b(exit|throw|raise|abort|die)\b/,
+];
 
 function lineOf({ argv }: Check): string {
   return SHELL.test(argv[0]) && /^-\w*c$/.test(argv.at(-2) ?? "") ? argv.at(-1)! : commandOf({ argv });
@@ -20,14 +31,25 @@ function decidingCommands(line: string): string[] {
 }
 
 /**
- * The project's scripts whose own word is the check's verdict. That is so of `sh run.sh`, and not of
- * `sh run.sh | grep 5`, where the script is only what is being judged. `lineBehind` tells what a task runner would run.
+ * The project's scripts that test something, and whose own word is the check's verdict. In `sh run.sh | grep 5` the
+ * script is only what is being judged, and so is a program that tests nothing. One that cannot be read may test anything.
  */
-export function judgesOf(check: Check, lineBehind?: (command: string) => string | undefined): string[] {
+export function judgesOf(check: Check, textOf: TextOf = () => undefined): string[] {
   if (check.stdout !== undefined) return [];
   const commands = new Set(decidingCommands(lineOf(check)));
   for (const command of commands) {
-    for (const inner of decidingCommands(lineBehind?.(command) ?? "")) commands.add(inner);
+    for (const inner of decidingCommands(lineBehind(command, textOf) ?? "")) commands.add(inner);
   }
-  return [...commands].flatMap((command) => scriptsOf({ argv: shellArgv(command) }));
+  const mayTest = (text: string | undefined): boolean =>
+    text === undefined || SIGNS_OF_A_TEST.some((sign) => sign.test(text));
+  const scripts = [...commands].flatMap((command) => scriptsOf({ argv: shellArgv(command) }));
+  return scripts.filter((script) => mayTest(textOf(script)));
+}
+
+export function textsIn(objects: ObjectReader, tree: TreeId): TextOf {
+  return (path) => {
+    const entry = entryAt(storedTrees(objects), tree, path);
+    const isReadable = entry?.kind === "file" && !objects.isForgotten(entry.id) && objects.sizeOf(entry.id)! <= MIB;
+    return isReadable ? new TextDecoder().decode(objects.read(entry.id)) : undefined;
+  };
 }

@@ -1,8 +1,7 @@
-import { MIB } from "../cli/input.ts";
 import { ifPossible } from "../store/files.ts";
-import type { TreeId } from "../store/id.ts";
-import type { ObjectReader } from "../store/object-reader.ts";
-import { entryAt, storedTrees } from "../store/tree.ts";
+
+/** A file's text by its path in a tree, if it can be read. */
+export type TextOf = (path: string) => string | undefined;
 
 const PACKAGE_SCRIPT = /^\s*(?:npm|pnpm|yarn)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+)?(?:-\S+\s+)*([\w:.-]+)/;
 const MAKE_TARGET = /^\s*make\s+(?:-\S+\s+)*([\w./-]+)/;
@@ -19,16 +18,9 @@ function recipe(makefile: string, target: string): string | undefined {
   return lines?.replace(/^\t[@+-]*/gm, "") || prerequisites?.replace(/\S+/g, "make $&;");
 }
 
-/** Gives the shell line that a command such as `npm test` or `make check` stands for at the top of a tree. */
-export function taskLinesIn(objects: ObjectReader, tree: TreeId): (command: string) => string | undefined {
-  function textOf(path: string): string {
-    const entry = entryAt(storedTrees(objects), tree, path);
-    const isReadable = entry?.kind === "file" && !objects.isForgotten(entry.id) && objects.sizeOf(entry.id)! <= MIB;
-    return isReadable ? new TextDecoder().decode(objects.read(entry.id)) : "";
-  }
-  return (command) => {
-    const [script, target] = [PACKAGE_SCRIPT, MAKE_TARGET].map((pattern) => pattern.exec(command)?.[1]);
-    if (script) return packageScript(textOf("package.json"), script);
-    return target && recipe(textOf("Makefile") || textOf("makefile"), target);
-  };
+/** The shell line that a command such as `npm test` or `make check` stands for at the top of a tree. */
+export function lineBehind(command: string, textOf: TextOf): string | undefined {
+  const [script, target] = [PACKAGE_SCRIPT, MAKE_TARGET].map((pattern) => pattern.exec(command)?.[1]);
+  if (script) return packageScript(textOf("package.json") ?? "", script);
+  return target && recipe(textOf("Makefile") ?? textOf("makefile") ?? "", target);
 }

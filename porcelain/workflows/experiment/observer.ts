@@ -40,9 +40,8 @@ export class Observer {
     checks: (wanted) => this.#runChecks(wanted),
     composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),
     judges: async ({ check, tree }) => {
-      const { judgesOf } = await import("../../../plumbing/checks/judges.ts");
-      const { taskLinesIn } = await import("../../../plumbing/checks/task-runners.ts");
-      return judgesOf(check, taskLinesIn(this.store.objects, tree));
+      const { judgesOf, textsIn } = await import("../../../plumbing/checks/judges.ts");
+      return judgesOf(check, textsIn(this.store.objects, tree));
     },
     withTests: async ({ pins, entry, present, which }) => {
       return (await this.#pinning(pins)).withTestsOf(entry, present, which);

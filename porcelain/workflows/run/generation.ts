@@ -1,5 +1,5 @@
+import { textsIn } from "../../../plumbing/checks/judges.ts";
 import type { Pins } from "../../../plumbing/checks/pins.ts";
-import { taskLinesIn } from "../../../plumbing/checks/task-runners.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import type { Model } from "../../../plumbing/model/agent-loop.ts";
 import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
@@ -41,7 +41,7 @@ export class Generation {
   ) {
     this.pins = {
       tree: setup.base,
-      protect: protectedBy(contract, taskLinesIn(store.objects, setup.base)),
+      protect: protectedBy(contract, textsIn(store.objects, setup.base)),
       unprotect: [...contract.unprotect, ...setup.unprotected],
     };
   }

@@ -1,5 +1,6 @@
 import { judgesOf } from "../../../plumbing/checks/judges.ts";
 import { checkingScripts, scriptPattern } from "../../../plumbing/checks/scripts.ts";
+import type { TextOf } from "../../../plumbing/checks/task-runners.ts";
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import type { Argv, ContractTask, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
@@ -38,13 +39,13 @@ export function modelOf({ writer }: Contract): string | undefined {
 }
 
 /** The contract's patterns, and the scripts that give a check's verdict, which a writer could otherwise make say anything. */
-export function protectedBy(contract: Contract, lineBehind?: (command: string) => string | undefined): string[] {
+export function protectedBy(contract: Contract, textOf?: TextOf): string[] {
   const checks = [contract, ...graphOf(contract).tasks].flatMap(({ checks }) => checks);
   return [
     ...new Set([
       ...contract.protect,
       ...checkingScripts(checks),
-      ...checks.flatMap((check) => judgesOf(check, lineBehind)).map(scriptPattern),
+      ...checks.flatMap((check) => judgesOf(check, textOf)).map(scriptPattern),
     ]),
   ];
 }

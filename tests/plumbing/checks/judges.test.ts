@@ -22,6 +22,16 @@ Deno.test("a script is a check's judge unless a later command judges what it did
 });
 
 Deno.test("tasks that run each other are each followed once", () => {
-  const lines = { "npm test": "make all", "make all": "npm test;./run.sh" };
-  assert.deepEqual(judgesOf({ argv: ["npm", "test"] }, (command) => lines[command]), ["run.sh"]);
+  const files = { "package.json": '{"scripts": {"test": "make all"}}', Makefile: "all:\n\tnpm test;./run.sh\n" };
+  assert.deepEqual(judgesOf({ argv: ["npm", "test"] }, (path) => files[path]), ["run.sh"]);
+});
+
+Deno.test("a program that tests nothing is the code, and no judge", () => {
+  const isJudge = (text) => judgesOf({ argv: ["./run"] }, () => text).length > 0;
+  const tests = [
+    ...["python3 -m pytest", "sh tests/all.sh", "assert add(2, 3) == 5", "./add 2 3 | grep -x 5"],
+    ...['[ "$(./add 2 3)" = 5 ]', "if add(2, 3) != 5:\n    sys.exit(1)", "if (add(2, 3) !== 5) throw 1"],
+  ];
+  const programs = ["print(latest(rows) / 0)", "tar czf backup.tgz notes", "exit 1", "console.log(inspect(total))"];
+  assert.deepEqual([tests.filter((text) => !isJudge(text)), programs.filter(isJudge)], [[], []]);
 });

@@ -36,8 +36,14 @@ for (const [name, assurance, edits, terms] of CASES) {
   });
 }
 
+Deno.test("mending a program that tests nothing, and that the check merely runs, is proven", async () => {
+  using lab = await startedLab({ "main.sh": "exit 1" });
+  await lab.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
+  assert.equal(await lab.succeed(), "proven");
+});
+
 Deno.test("a script that the person has freed counts as the code", async () => {
-  using lab = await startedLab({ "main.sh": "exit 1" }, { unprotect: "main.sh" });
+  using lab = await startedLab({ "main.sh": "test -e missing" }, { unprotect: "main.sh" });
   await lab.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
   assert.notEqual(await lab.succeed(), "claimed");
 });

@@ -149,7 +149,7 @@ Deno.test("a secret in .env or in a variable reaches no object, receipt or file 
 });
 
 Deno.test("the script that gives a check's verdict is pinned, unless the contract names that very file", async () => {
-  using user = project({ "run.sh": "false\n" });
+  using user = project({ "run.sh": "test -e missing\n" });
   const cheat = { writablePaths: ["."], writer: sh("echo true > run.sh"), checks: [checkOf("sh run.sh")] };
   assert.equal((await started(user, cheat)).verification, "violated");
   await verified(user, { ...cheat, runId: "named", writablePaths: ["run.sh"] });
@@ -161,8 +161,13 @@ Deno.test("the script that gives a check's verdict is pinned, unless the contrac
 });
 
 Deno.test("a script behind a make target is pinned, until the contract frees it", async () => {
-  using user = project({ "run.sh": "false\n", Makefile: "all:\n\tsh run.sh\n" });
+  using user = project({ "run.sh": "test -e missing\n", Makefile: "all:\n\tsh run.sh\n" });
   const cheat = { writablePaths: ["."], writer: sh("echo true > run.sh"), checks: [checkOf("make all")] };
   assert.equal((await started(user, cheat)).verification, "violated");
   await verified(user, { ...cheat, runId: "freed", unprotect: ["run.sh"] });
+});
+
+Deno.test("a program that its check merely runs can be mended", async () => {
+  using user = project({ "report.sh": "nosuch\n" });
+  await verified(user, { writablePaths: ["."], writer: sh("echo pwd > report.sh"), checks: [checkOf("sh report.sh")] });
 });
