@@ -1,6 +1,23 @@
 import { damaged } from "../cli/failure.ts";
 import { decode, decodeExactly, encode } from "../cli/text.ts";
-import type { Entry } from "./tree.ts";
+import type { ObjectId, TreeId } from "./id.ts";
+
+export type Kind = "file" | "link" | "folder";
+
+/** A file's id names its bytes and a link's its target. */
+export interface Leaf {
+  readonly kind: "file" | "link";
+  readonly mode: number;
+  readonly id: ObjectId;
+}
+
+export interface Folder {
+  readonly kind: "folder";
+  readonly mode: number;
+  readonly id: TreeId;
+}
+
+export type Entry = Leaf | Folder;
 
 /** One folder's entries by name. */
 export type TreeNode = ReadonlyMap<string, Entry>;

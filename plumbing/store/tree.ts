@@ -1,24 +1,9 @@
-import type { ObjectId, TreeId } from "./id.ts";
-import { LazyNode } from "./node.ts";
+import type { TreeId } from "./id.ts";
+import { type Entry, LazyNode, type Leaf } from "./node.ts";
 import type { ObjectReader } from "./object-reader.ts";
 import type { ObjectWriter } from "./object-writer.ts";
 
-export type Kind = "file" | "link" | "folder";
-
-/** A file's id names its bytes and a link's its target. */
-export interface Leaf {
-  readonly kind: "file" | "link";
-  readonly mode: number;
-  readonly id: ObjectId;
-}
-
-export interface Folder {
-  readonly kind: "folder";
-  readonly mode: number;
-  readonly id: TreeId;
-}
-
-export type Entry = Leaf | Folder;
+export type { Entry, Folder, Kind, Leaf } from "./node.ts";
 
 export type TreeSource = (id: TreeId) => LazyNode;
 
