@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { DURATION_EXAMPLES, parseDuration } from "./duration.ts";
+import { LONGEST_PATH } from "./input.ts";
 import { didYouMean } from "./nearest.ts";
 import { type Refusal, refusal } from "./refusal.ts";
 
@@ -21,7 +22,6 @@ export interface Syntax {
   readonly takesRest?: boolean;
 }
 
-const LONGEST_PATH = 4096;
 const PATH_PLACEHOLDER = /^(DIR|FILE|PATH)$/;
 
 export const NUL_FLAG: Record<string, Flag> = {

@@ -7,6 +7,7 @@ import { concat, counted, encode, quotePath } from "./text.ts";
 
 const READ_SIZE = 1 << 16;
 export const MIB = 1 << 20;
+export const LONGEST_PATH = 4096;
 const LONGEST_RECORD = MIB;
 
 export interface Source {

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { peekAtFile } from "../../../plumbing/cli/input.ts";
+import { LONGEST_PATH, peekAtFile } from "../../../plumbing/cli/input.ts";
 import { homeFolder, realOrGiven, upwards } from "../../../plumbing/store/files.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { HOOK_FILES, RUNS_HOOK } from "./events.ts";
@@ -18,7 +18,8 @@ function projectAround(folder: string): string | undefined {
 /** The project that the conversation began in, and the one that the agent's shell has moved to. Mostly they are one. */
 export function projectsOf(place: Place, cwd: string | undefined): Place[] {
   // Gemini CLI sets this variable too.
-  const named = [Deno.env.get("CLAUDE_PROJECT_DIR"), cwd].flatMap((folder) => folder || []);
+  const named = [Deno.env.get("CLAUDE_PROJECT_DIR"), cwd].flatMap((folder) => folder || [])
+    .filter((folder) => folder.length <= LONGEST_PATH);
   const roots = named.flatMap((folder) => projectAround(realOrGiven(resolve(place.folder, folder))) ?? []);
   const found = roots.length > 0 ? roots : [projectAround(place.folder) ?? []].flat();
   return [...new Set(found)].map((folder) => ({ ...place, folder }));

@@ -60,10 +60,11 @@ Deno.test("nothing of an endless stream is stored", async () => {
   assert.equal(await p.sh("gil fsck; find .gil -size +1M"), objects);
 });
 
-Deno.test("a host's settings that are a pipe or a device do not hold up a hook", async () => {
+Deno.test("settings that are a pipe, and a folder that cannot exist, do not hold up a hook", async () => {
   using p = project({ ".codex/hooks.json": '{"command": "gil hook Stop"}', a: "one" });
   await p.sh("mkdir .claude; mkfifo .claude/settings.json");
-  assert.match(await p.sh("timeout 60 gil hook Stop"), /made a new one/);
+  const stdin = JSON.stringify({ cwd: "/a".repeat(1_000_000) });
+  assert.match(await p.sh("timeout 60 gil hook Stop", { stdin }), /made a new one/);
 });
 
 const LONG = "a".repeat(500_000);
