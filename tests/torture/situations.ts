@@ -75,7 +75,7 @@ export const SITUATIONS = {
     async prepare(root) {
       for (const script of [`${OLD}; echo ${SECRET} > leak`, `${NEW}; echo more >> leak`]) {
         shell(root, script);
-        await gil.save(root);
+        await gil.save(root, `With ${SECRET}`);
       }
     },
     command: (root) => gil.forget(root, "leak", { execute: true }),

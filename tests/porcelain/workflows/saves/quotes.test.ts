@@ -15,7 +15,7 @@ const SETTINGS = `db = ${KEY}\nphrase: "${WORDS}"\n`;
 const EXECUTE = { execute: true };
 
 Deno.test("what a check printed or anyone quoted is erased with the file, and the work goes on", async () => {
-  using lab = await startedLab({ ...BROKEN, settings: SETTINGS });
+  using lab = await startedLab({ ...BROKEN, settings: SETTINGS }, { statement: `Stop using ${KEY}` });
   await lab.define({ check: `cat settings; ${CHECK}` });
   await gil.remember(lab.root, `The phrase is ${WORDS}`);
   await lab.sh(`gil save -m 'with ${KEY}'; echo '{"type":"note.a","data":["${KEY}"]}' | gil append-event`);
