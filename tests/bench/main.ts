@@ -18,10 +18,16 @@ import { benchProtocol } from "./protocol.ts";
 import { benchRun, benchTasks } from "./runs.ts";
 import { benchSearch } from "./search.ts";
 import { benchSnapshots } from "./snapshots.ts";
+import { printTours, tour } from "./tour.ts";
 import { benchUntuned, UNTUNED } from "./untuned.ts";
 import { benchTransfer, benchWorkers } from "./workers.ts";
 
 const SIZES = ["large", "medium", "small"];
+
+/** What `npx` and `deno task` put on `PATH`. Each would be a mount in every sandbox, which an installed gil has not. */
+const ADDED_BY_LAUNCHERS = /\/node_modules\/\.bin$|\/node-gyp-bin$/;
+
+const tours = {};
 
 /** Each kind of work on the corpus, with the sizes that it is timed on. */
 const WORK = {
@@ -37,6 +43,8 @@ const WORK = {
   answers: [["small"], () => benchAnswers(scratch)],
   monitor: [["small"], ({ source }) => benchMonitor(source, scratch)],
   workers: [["small"], () => benchWorkers(scratch)],
+  // Last, because it starts the folder's store afresh and leaves a git repository there.
+  commands: [SIZES, async ({ size, folder }) => tours[size] = await tour(folder)],
 };
 
 const { values, positionals } = parseArgs({
@@ -65,17 +73,19 @@ const [inputs, works] = [chosen("only", [...SIZES, ...UNTUNED]), chosen("work", 
 const corpus = resolve(Deno.env.get("INIT_CWD") ?? ".", positionals[0] ?? join(tmpdir(), "gil-corpus"));
 const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-bench-" }));
 Deno.env.set("XDG_STATE_HOME", join(scratch, "state"));
+Deno.env.set("PATH", Deno.env.get("PATH").split(":").filter((entry) => !ADDED_BY_LAUNCHERS.test(entry)).join(":"));
 
 try {
   const { versions } = await peers();
   console.log(
     `${navigator.hardwareConcurrency} cores, Linux ${Deno.osRelease()}, Deno ${Deno.version.deno}, ${versions}\n`,
   );
-  printHeading();
+  if (works.some((work) => work !== "commands")) printHeading();
   for (const input of inputs) {
     if (SIZES.includes(input)) await benchSize(input, works);
     else if (works.includes("snapshots")) await benchUntuned(input, scratch);
   }
+  printTours(tours);
 } finally {
   removeAll(scratch);
 }

@@ -8,8 +8,9 @@ const ROUNDS = 9;
 const CYCLE = [DEFINE, VERIFY, conclusion("success")];
 
 /** A connection to the built `gil mcp` in a folder. */
-export function mcpIn(folder) {
-  return connect({ root: folder, env: { ...Deno.env.toObject(), PATH: `${dirname(GIL)}:${Deno.env.get("PATH")}` } });
+export function mcpIn(folder, options) {
+  const env = { ...Deno.env.toObject(), PATH: `${dirname(GIL)}:${Deno.env.get("PATH")}` };
+  return connect({ root: folder, env }, options);
 }
 
 /** The tools beside their commands, while the server's watcher serves both. */

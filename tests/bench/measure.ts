@@ -2,6 +2,8 @@ import { join } from "node:path";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 export const GIL = join(REPOSITORY, "dist", "bin", "gil");
+export const MEMORY_LIMIT_MB = 500;
+const MS_IN_A_TICK = 10;
 
 /** Runs a whole process, which must succeed, and returns what it printed. */
 export async function run(cwd, argv, { stdin, env } = {}) {
@@ -39,26 +41,46 @@ export async function race(rounds, contenders) {
   return Object.fromEntries(Object.entries(times).map(([name, values]) => [name, median(values)]));
 }
 
-/** The time and the peak resident memory, in megabytes, of one process. */
-export async function withMemory(cwd, argv) {
+/** The time, the CPU time and the peak resident memory, in megabytes, of one process. */
+export async function withMemory(cwd, argv, options) {
   const file = Deno.makeTempFileSync();
-  const milliseconds = await timed(() => run(cwd, ["/usr/bin/time", "--format=%M", `--output=${file}`, ...argv]));
-  const megabytes = Number(Deno.readTextFileSync(file)) * 1024 / 1e6;
+  const measuring = ["/usr/bin/time", "--format=%U %S %M", `--output=${file}`];
+  const milliseconds = await timed(() => run(cwd, [...measuring, ...argv], options));
+  const [user, system, kibibytes] = Deno.readTextFileSync(file).split(" ").map(Number);
   Deno.removeSync(file);
-  return { milliseconds, megabytes };
+  return { milliseconds, cpu: (user + system) * 1000, megabytes: kibibytes * 1024 / 1e6 };
+}
+
+/** The peak resident memory so far of a process that is still running. */
+export function peakMegabytes(pid) {
+  return Number(/^VmHWM:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/status`))[1]) * 1024 / 1e6;
+}
+
+/** The CPU time so far of a process that is still running. */
+export function cpuMilliseconds(pid) {
+  const [user, system] = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ")[1].split(" ").slice(11, 13).map(Number);
+  return (user + system) * MS_IN_A_TICK;
 }
 
 export async function megabytesOnDisk(path) {
   return parseInt(await run("/", ["du", "--summarize", "--block-size=1", path])) / 1e6;
 }
 
-function amount(value, unit) {
+export function amount(value, unit) {
   if (unit === "ms" && value >= 1000) return `${(value / 1000).toFixed(2)} s`;
   return `${value.toFixed(value < 10 ? 1 : 0)} ${unit}`;
 }
 
+function printCells(cells) {
+  console.log(`| ${cells.join(" | ")} |`);
+}
+
+export function printTable(heading, rows = []) {
+  [heading, heading.map(() => "---"), ...rows].forEach(printCells);
+}
+
 export function printHeading() {
-  console.log("| Work | gil | Library | Peer | Peer ÷ gil | Target | Met |\n|---|---|---|---|---|---|---|");
+  printTable(["Work", "gil", "Library", "Peer", "Peer ÷ gil", "Target", "Met"]);
 }
 
 /** One row of the table. `atLeast` is the target for the peer's figure divided by gil's. */
@@ -73,5 +95,5 @@ export function printRow(work, { gil, library, peer }, peerName, { atLeast, unit
     atLeast ? `≥ ${Number(atLeast.toFixed(2))}` : "",
     atLeast ? (ratio >= atLeast ? "yes" : "**no**") : "",
   ];
-  console.log(`| ${cells.join(" | ")} |`);
+  printCells(cells);
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as library from "../../porcelain/mod.ts";
 import { launchBrowser, newPage } from "../support/monitor.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, HYPOTHESIS, INTERVIEW, VERIFY } from "../support/reports.ts";
-import { GIL, median, printRow, run } from "./measure.ts";
+import { cpuMilliseconds, GIL, median, printRow, run } from "./measure.ts";
 
 const CYCLES = 500;
 /** With a Define and an Outcome, that makes 20 Steps. */
@@ -10,7 +10,6 @@ const IDEAS_IN_A_CYCLE = 6;
 const ROUNDS = 9;
 const REST_MS = 400;
 const IDLE_MS = 20_000;
-const MS_IN_A_TICK = 10;
 
 function rest(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -61,11 +60,6 @@ async function timeToShow(page, text, change) {
   await change();
   const madeAt = Date.now();
   return await (await seen).jsonValue() - madeAt;
-}
-
-function cpuMilliseconds(pid) {
-  const [user, system] = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ")[1].split(" ").slice(11, 13).map(Number);
-  return (user + system) * MS_IN_A_TICK;
 }
 
 export async function measureMonitor(folder) {
