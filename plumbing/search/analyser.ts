@@ -1,6 +1,6 @@
 import type { ObjectId } from "../store/id.ts";
 import { sleep } from "../store/lock.ts";
-import { startWorker } from "../worktree/start-worker.ts";
+import { roomForWorkers, startWorker } from "../worktree/start-worker.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 
 const FILES_IN_BATCH = 8;
@@ -41,7 +41,7 @@ async function* analyseInWorker(files: readonly FileVersion[]): AsyncGenerator<A
 
 /** Each file's analysis, in order. */
 export async function* analyseFiles(files: readonly FileVersion[]): AsyncGenerator<Analysis> {
-  if (files.length >= FILES_WORTH_WORKER) return yield* analyseInWorker(files);
+  if (files.length >= FILES_WORTH_WORKER && roomForWorkers() > 0) return yield* analyseInWorker(files);
   for (const [index, { path, id }] of files.entries()) {
     yield analyseFile(path, id);
     // Progress is drawn by a timer.

@@ -20,7 +20,7 @@ function leavesToRead(store: Store, folders: readonly UnstoredFolder[]): { path:
 /** Reads and stores what these folders add. False if a file is no longer as they say; they are then not stored. */
 async function storeFolders(store: Store, folders: readonly UnstoredFolder[]): Promise<boolean> {
   const writer = new ObjectWriter(store.db);
-  using pool = new ReadPool(writer, store.db.path, store.place.progress);
+  using pool = new ReadPool(writer, store.db, store.place.progress);
   let isAsSaid = true;
 
   for (const { path, leaf } of leavesToRead(store, folders)) {

@@ -1,4 +1,4 @@
-import { startWorker } from "../worktree/start-worker.ts";
+import { roomForWorkers, startWorker } from "../worktree/start-worker.ts";
 import type { FromWatcher, Role, ToWatcher } from "./messages.ts";
 import { POLL_MS } from "./pace.ts";
 
@@ -18,7 +18,6 @@ export interface HostOptions {
  * neither keeps clients waiting nor lets the event queue overflow.
  */
 export function hostWatcher(root: string, { onChange, onRole, mostWatches }: HostOptions = {}): AsyncDisposable {
-  const worker = startWorker("watch-worker");
   const stopped = Promise.withResolvers<void>();
   let lastRole: Role["role"] | undefined;
   let timer: ReturnType<typeof setInterval> | undefined;
@@ -31,6 +30,12 @@ export function hostWatcher(root: string, { onChange, onRole, mostWatches }: Hos
     onRole?.(role);
   }
 
+  if (roomForWorkers() === 0) {
+    takeRole({ role: "unable", cause: "the limit on memory (ulimit -d) leaves no room for its thread" });
+    return { [Symbol.asyncDispose]: () => Promise.resolve(clearInterval(timer)) };
+  }
+
+  const worker = startWorker("watch-worker");
   worker.onmessage = ({ data }: MessageEvent<FromWatcher>) => {
     if (data === "stopped") stopped.resolve();
     else if (data === "change") onChange?.();

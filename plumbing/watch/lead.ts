@@ -3,7 +3,7 @@ import { exists, ifPossible, lstat, namesIn, removeAll } from "../store/files.ts
 import { tryLock } from "../store/lock.ts";
 import { cachePath, hasStore } from "../store/store.ts";
 import { scanFolder } from "../worktree/scan.ts";
-import type { StatCache } from "../worktree/stat-cache.ts";
+import type { StatCache } from "../worktree/folder-record.ts";
 import { type Address, addressOf, privateFolder } from "./address.ts";
 import { Lookout } from "./lookout.ts";
 import type { Tell, WatchOrder } from "./messages.ts";

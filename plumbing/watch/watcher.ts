@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { repositoryAt } from "../worktree/git-repository.ts";
 import { repositoryInputs, Rules } from "../worktree/ignore-rules.ts";
 import { type Scan, scanKnowing, type Snapshot } from "../worktree/scan.ts";
-import type { RuleInputs, StatCache } from "../worktree/stat-cache.ts";
+import type { RuleInputs, StatCache } from "../worktree/folder-record.ts";
 import type { Coverage } from "./messages.ts";
 import { WatchedFolders } from "./watched-folders.ts";
 

@@ -3,7 +3,7 @@ import { decode, encode } from "../cli/text.ts";
 import { ifPossible } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import { type Contents, partsOf } from "./recheck-job.ts";
-import type { FolderRecord, RuleInputs, StatCache } from "./stat-cache.ts";
+import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
 
 /** Raised whenever the layout changes, or the same listing could come to give another node. */
 export const VERSION = 5;

@@ -3,7 +3,7 @@ import type { ObjectReader } from "../store/object-reader.ts";
 import { type Entry, type Leaf, nameOf } from "../store/tree.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { differingEntries, entriesOf, type Found, type Listing } from "./listing.ts";
-import type { FolderRecord, Subfolder } from "./stat-cache.ts";
+import type { FolderRecord, Subfolder } from "./folder-record.ts";
 
 /** What a folder's own entries come to. Its node is `base` with the edits made, once the subfolders are among them. */
 export interface Findings {

@@ -1,17 +1,19 @@
 import { MIB } from "../cli/input.ts";
 import type { Progress } from "../cli/progress.ts";
 import { type ExitStatus, Refusal, type RefusalFields } from "../cli/refusal.ts";
+import type { Database } from "../store/database.ts";
 import { sleep } from "../store/lock.ts";
 import type { ObjectSink } from "../store/object-writer.ts";
 import { type LeafRequest, type Reading, readLeaf } from "./read-leaf.ts";
-import { startWorker } from "./start-worker.ts";
+import { roomForWorkers, startWorker } from "./start-worker.ts";
 
 /** Work is weighed in bytes, with a charge for opening each file. */
 const WEIGHT_PER_FILE = 8 << 10;
 const BATCH_WEIGHT = 4 * MIB;
 /** Below this, starting workers costs more than they save. */
-const BATCHES_WORTH_WORKERS = 8;
-const BATCHES_AHEAD = 4;
+const WEIGHT_WORTH_WORKERS = 8 * BATCH_WEIGHT;
+/** Enough to keep a worker busy while this thread waits for the disk. */
+const WEIGHT_AHEAD = 16 * BATCH_WEIGHT;
 /** Each worker costs about 70 MB, and they all queue for one database. */
 const MOST_WORKERS = 4;
 const LISTEN_EVERY_MS = 25;
@@ -30,37 +32,48 @@ interface Job {
   readonly done: (reading: Reading) => void;
 }
 
+interface Batch {
+  readonly jobs: Job[];
+  weight: number;
+}
+
+function weightOf(batches: readonly Batch[]): number {
+  return batches.reduce((sum, { weight }) => sum + weight, 0);
+}
+
 interface Lane {
   readonly worker: Worker;
-  readonly sent: Job[][];
+  readonly sent: Batch[];
   isFinishing: boolean;
 }
 
 /** Reads files in this thread when there are few, and in workers that each write to the database when there are many. */
 export class ReadPool implements Disposable {
-  readonly #queue: Job[][] = [];
-  #batch: Job[] = [];
-  #batchWeight = 0;
+  readonly #queue: Batch[] = [];
+  #batch: Batch = { jobs: [], weight: 0 };
+  #hasConsideredWorkers = false;
   #lanes: Lane[] = [];
   #isClosed = false;
   #listenedAt = 0;
   #counts = { added: 0, read: 0 };
   readonly #ended = Promise.withResolvers<Error | undefined>();
 
-  /** `database` is the file that `sink` writes to, if it writes. */
+  /** `database` is the one that `sink` writes to, if it writes. */
   constructor(
     private readonly sink: ObjectSink,
-    private readonly database: string | undefined,
+    private readonly database: Database | undefined,
     private readonly progress: Progress | undefined,
   ) {}
 
   add(request: LeafRequest, done: Job["done"]): void {
     this.#counts.added++;
-    this.#batch.push({ request, done });
-    this.#batchWeight += request.status.size + WEIGHT_PER_FILE;
-    if (this.#batchWeight < BATCH_WEIGHT) return;
+    this.#batch.jobs.push({ request, done });
+    this.#batch.weight += request.status.size + WEIGHT_PER_FILE;
+    if (this.#batch.weight < BATCH_WEIGHT) return;
     this.#closeBatch();
-    if (this.#lanes.length === 0 && this.#queue.length >= BATCHES_WORTH_WORKERS) this.#startWorkers();
+    if (this.#hasConsideredWorkers || this.#queue.length < 2 || weightOf(this.#queue) < WEIGHT_WORTH_WORKERS) return;
+    this.#hasConsideredWorkers = true;
+    this.#startWorkers();
   }
 
   /** Set when the caller, busy finding files, should pause so that the workers' answers can arrive. */
@@ -75,10 +88,10 @@ export class ReadPool implements Disposable {
     this.#closeBatch();
     this.#isClosed = true;
     if (this.#lanes.length === 0) {
-      for (const { request, done } of this.#queue.flat()) done(readLeaf(this.sink, request));
+      for (const { request, done } of this.#queue.flatMap(({ jobs }) => jobs)) done(readLeaf(this.sink, request));
       return;
     }
-    this.#lanes.forEach((lane) => this.#feed(lane));
+    this.#feed();
     const failure = await this.#ended.promise;
     if (failure) throw failure;
   }
@@ -88,35 +101,38 @@ export class ReadPool implements Disposable {
   }
 
   #closeBatch(): void {
-    if (this.#batch.length > 0) this.#queue.push(this.#batch);
-    this.#batch = [];
-    this.#batchWeight = 0;
-    this.#lanes.forEach((lane) => this.#feed(lane));
+    if (this.#batch.jobs.length > 0) this.#queue.push(this.#batch);
+    this.#batch = { jobs: [], weight: 0 };
+    this.#feed();
   }
 
   #startWorkers(): void {
-    this.#lanes = Array.from({ length: Math.min(navigator.hardwareConcurrency, MOST_WORKERS) }, () => {
+    const length = Math.min(navigator.hardwareConcurrency, MOST_WORKERS, roomForWorkers());
+    this.#lanes = Array.from({ length }, () => {
       const lane: Lane = { worker: startWorker("read-worker"), sent: [], isFinishing: false };
       lane.worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(lane, data);
       lane.worker.onerror = (event) => {
         event.preventDefault();
         this.#ended.resolve(new Error(event.message));
       };
-      this.#feed(lane);
       return lane;
     });
+    this.#feed();
   }
 
-  #feed(lane: Lane): void {
-    const send = (message: ToWorker): void => lane.worker.postMessage(message);
-    while (lane.sent.length < BATCHES_AHEAD && this.#queue.length > 0) {
+  /** Each batch goes to the worker that has least to do. */
+  #feed(): void {
+    const send = ({ worker }: Lane, message: ToWorker): void => worker.postMessage(message);
+    while (this.#queue.length > 0) {
+      const [lane] = this.#lanes.toSorted((a, b) => weightOf(a.sent) - weightOf(b.sent));
+      if (!lane || weightOf(lane.sent) >= WEIGHT_AHEAD) return;
       const batch = this.#queue.shift()!;
       lane.sent.push(batch);
-      send({ kind: "read", requests: batch.map((job) => job.request), database: this.database });
+      send(lane, { kind: "read", requests: batch.jobs.map((job) => job.request), database: this.database?.path });
     }
-    if (this.#isClosed && this.#queue.length === 0 && !lane.isFinishing) {
+    for (const lane of this.#isClosed ? this.#lanes.filter(({ isFinishing }) => !isFinishing) : []) {
       lane.isFinishing = true;
-      send({ kind: "finish" });
+      send(lane, { kind: "finish" });
     }
   }
 
@@ -129,10 +145,20 @@ export class ReadPool implements Disposable {
       this.#lanes = this.#lanes.filter((other) => other !== lane);
       if (this.#lanes.length === 0) this.#ended.resolve(undefined);
     } else {
-      lane.sent.shift()!.forEach((job, index) => job.done(message.readings[index]));
+      lane.sent.shift()!.jobs.forEach((job, index) => job.done(message.readings[index]));
       this.#counts.read += message.readings.length;
       this.progress?.(`Reading files: ${this.#counts.read} of ${this.#counts.added}`);
-      this.#feed(lane);
+      this.#feed();
+      this.#checkpoint();
+    }
+  }
+
+  /** This thread has little else to do, so it waits for the disk in the workers' place. */
+  #checkpoint(): void {
+    try {
+      this.database?.get("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch (error) {
+      this.#ended.resolve(error as Error);
     }
   }
 }

@@ -4,8 +4,8 @@ import type { FolderReader } from "./folder-reader.ts";
 import { libc } from "./libc.ts";
 import type { Listing } from "./listing.ts";
 import { type Contents, jobFor, type RecheckJob, Share } from "./recheck-job.ts";
-import { startWorker } from "./start-worker.ts";
-import type { StatCache } from "./stat-cache.ts";
+import { roomForWorkers, startWorker } from "./start-worker.ts";
+import type { StatCache } from "./folder-record.ts";
 import type { Lister } from "./walk.ts";
 
 /**
@@ -21,7 +21,7 @@ export class Rechecker implements Disposable {
   /** This blocks for as long as a large cache takes to read, so call it once that has begun. */
   startWorkerFor(cacheFile: string): void {
     const size = ifPossible(() => Deno.statSync(cacheFile).size) ?? 0;
-    if (size < BYTES_WORTH_A_THREAD || navigator.hardwareConcurrency < 2 || !libc()) return;
+    if (size < BYTES_WORTH_A_THREAD || navigator.hardwareConcurrency < 2 || !libc() || roomForWorkers() === 0) return;
     this.#worker = startWorker("list-worker");
     this.#worker.onerror = (event) => event.preventDefault();
   }

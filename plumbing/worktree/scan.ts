@@ -8,12 +8,13 @@ import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, putNode, storedTrees, type TreeSource } from "../store/tree.ts";
 import { type FolderReader, folderReader } from "./folder-reader.ts";
+import type { FolderRecord, StatCache } from "./folder-record.ts";
 import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { ReadPool } from "./read-pool.ts";
 import { hasSameFolderStat } from "./listing.ts";
 import { Rechecker } from "./rechecker.ts";
-import { type FolderRecord, loadStatCache, type StatCache } from "./stat-cache.ts";
+import { loadStatCache } from "./stat-cache.ts";
 import { AS_CACHED, type Lister, type Unreadable, type Visit, Walk } from "./walk.ts";
 
 export interface ScanOptions {
@@ -72,7 +73,7 @@ export async function scanKnowing(
   { into, progress }: Pick<ScanOptions, "into" | "progress"> = {},
 ): Promise<Scan> {
   const writer = into && new ObjectWriter(into.db);
-  using pool = new ReadPool(writer ?? HASH_ONLY, into?.db.path, progress);
+  using pool = new ReadPool(writer ?? HASH_ONLY, into?.db, progress);
   const walk = new Walk({ root, cache, pool, lister, objects: into?.objects });
   const top = await walk.from(rules);
   await pool.finish();

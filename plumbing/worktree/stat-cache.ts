@@ -1,43 +1,12 @@
 import { ifPossible } from "../store/files.ts";
-import type { TreeId } from "../store/id.ts";
 import { readCacheFile, wordsIn, writeCacheFile } from "./cache-file.ts";
-import type { OuterRules, RuleFiles } from "./ignore-rules.ts";
-import type { LeftAlone } from "./left-alone.ts";
-import type { Listing } from "./listing.ts";
+import type { FolderRecord, StatCache } from "./folder-record.ts";
 import type { Contents } from "./recheck-job.ts";
 
 /** The base is rewritten once this share of it is out of date. */
 const MOST_RECENT_SHARE = 1 / 8;
 /** A base of fewer words is rewritten for any change. */
 const WORDS_WORTH_KEEPING = 1 << 16;
-
-export interface Subfolder {
-  readonly name: string;
-  readonly mode: number;
-  readonly isRequested?: boolean;
-}
-
-/** What decides a folder's verdicts, besides the folders above it. */
-export interface RuleInputs extends RuleFiles, Partial<OuterRules> {
-  readonly hasRepository?: boolean;
-  readonly exclude?: string;
-  readonly indexStamp?: string;
-}
-
-/** What one scan learnt about one folder. */
-export interface FolderRecord {
-  readonly listing: Listing;
-  readonly node: Uint8Array;
-  readonly tree: TreeId;
-  /** The subfolders to enter, and beside them what each came to, null for one that turned out to be left alone. */
-  readonly folders: readonly Subfolder[];
-  readonly subtrees: readonly (TreeId | null)[];
-  readonly leftAlone: readonly LeftAlone[];
-  readonly inputs: RuleInputs;
-  readonly restsOnIndex: boolean;
-}
-
-export type StatCache = ReadonlyMap<string, FolderRecord>;
 
 /** A stat cache on disk: a base file, and a small one with what has changed since that was written. */
 export interface SavedCache {

@@ -17,7 +17,7 @@ import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "./l
 import { distrust, entriesOf, type Found, hasSameEntries, isSettled, type Listing, searchFor } from "./listing.ts";
 import type { Reading } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
-import type { FolderRecord, RuleInputs, StatCache } from "./stat-cache.ts";
+import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
 
 const DEEPEST_FOLDER = 1000;
 const LARGEST_RULE_FILE = 1 << 20;

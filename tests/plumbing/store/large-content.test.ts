@@ -77,3 +77,16 @@ Deno.test("a save of 20 MB that is killed five times and then finished leaves ab
   assert.ok(sizeOfAll(p.path(".gil")) < 21_000_000);
   assertSound(p.root);
 });
+
+Deno.test("with no room for a second thread under a limit on memory, one thread does the work", async () => {
+  using p = project();
+  await p.sh(BULK);
+  await p.transcript(`
+    $ ulimit -d 1048576; gil save
+    Saved save:1.
+    $ ulimit -d 1048576; gil watch
+    gil: ...cannot be watched: the limit on memory...
+    [exit 3]
+  `);
+  assertSound(p.root);
+});
