@@ -22,6 +22,7 @@ function idsIn(chunks: Uint8Array): ObjectId[] {
 /** Reads objects, and never hands over bytes that do not match their id. */
 export class ObjectReader {
   readonly #blocks = new Map<number, Uint8Array>();
+  #erased = new Set<string>();
 
   constructor(private readonly db: Database) {}
 
@@ -44,7 +45,7 @@ export class ObjectReader {
   /** Whether `gil forget` erased it. Its id and size are still known, and trees that hold it are still whole. */
   isForgotten(id: ObjectId): boolean {
     const location = this.#locate(id);
-    return location?.block === null && location.chunks === null;
+    return location?.block === null && location.chunks === null && this.#wasErased(id);
   }
 
   trees(): TreeId[] {
@@ -103,8 +104,20 @@ export class ObjectReader {
   #require(id: ObjectId): Location {
     const location = this.#locate(id);
     if (!location) throw damaged(`object ${id} is missing.`);
-    if (location.block === null && location.chunks === null) throw forgotten(`object ${id}`);
-    return location;
+    if (location.block !== null || location.chunks !== null) return location;
+    throw this.#wasErased(id)
+      ? forgotten(`object ${id}`)
+      : damaged(`object ${id} has no bytes, and was never forgotten.`);
+  }
+
+  /** One flipped bit can make a row look like a tombstone, so the journal has to agree. */
+  #wasErased(id: ObjectId): boolean {
+    if (!this.#erased.has(id)) {
+      const sql = `SELECT value FROM events, json_each(data, '$.ids')
+        WHERE stream = 'worktree' AND events.type = 'objects.forgotten' AND json_valid(data)`;
+      this.#erased = new Set(this.db.all<{ value: string }>(sql).map(({ value }) => value));
+    }
+    return this.#erased.has(id);
   }
 
   #slice(id: ObjectId, { block, start, size }: Location): Uint8Array {

@@ -13,6 +13,7 @@ const BLOCK = "(SELECT block FROM objects WHERE id = unhex(?))";
 const DAMAGE = {
   "a missing object": (p) => sql(p, "DELETE FROM objects WHERE id = unhex(?)", idOf(SMALL)),
   "an object with other bytes": (p) => sql(p, "UPDATE objects SET size = 3 WHERE id = unhex(?)", idOf(SMALL)),
+  "a row that looks forgotten": (p) => sql(p, "UPDATE objects SET block = NULL WHERE id = unhex(?)", idOf(SMALL)),
   "a missing block": (p) => sql(p, `DELETE FROM blocks WHERE id = ${BLOCK}`, idOf(SMALL)),
   "a block that cannot be unpacked": (p) => sql(p, `UPDATE blocks SET data = x'00' WHERE id = ${BLOCK}`, idOf(SMALL)),
   "a missing folder": (p, tree) => sql(p, "DELETE FROM objects WHERE id = unhex(?)", tree),
