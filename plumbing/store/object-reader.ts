@@ -2,6 +2,7 @@ import { damaged } from "../cli/failure.ts";
 import { concat } from "../cli/text.ts";
 import { unpackBlock } from "./block.ts";
 import type { Database } from "./database.ts";
+import { ifPossible } from "./files.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
 import { forgotten } from "./refusals.ts";
 
@@ -67,14 +68,25 @@ export class ObjectReader {
   }
 
   /** The bytes in pieces of at most one chunk. */
-  *stream(id: ObjectId): Generator<Uint8Array> {
+  stream(id: ObjectId): Generator<Uint8Array> {
+    return this.#pieces(id, (chunk) => this.#slice(chunk, this.#require(chunk)));
+  }
+
+  /** Whether the stored copy is sound, given the bytes that the id names. They are at most one chunk. */
+  holds(id: ObjectId, bytes: Uint8Array): boolean {
+    const stored = ifPossible(() => this.#uncheckedSlice(id, this.#require(id)));
+    // deno-lint-ignore no-node-globals
+    return stored !== undefined && Buffer.compare(stored, bytes) === 0;
+  }
+
+  *#pieces(id: ObjectId, readChunk: (chunk: ObjectId) => Uint8Array): Generator<Uint8Array> {
     const location = this.#require(id);
     if (!location.chunks) return yield this.#slice(id, location);
 
     const whole = hasher();
     let size = 0;
     for (const chunk of idsIn(location.chunks)) {
-      const bytes = this.#slice(chunk, this.#require(chunk));
+      const bytes = readChunk(chunk);
       whole.update(bytes);
       size += bytes.length;
       yield bytes;
@@ -85,7 +97,8 @@ export class ObjectReader {
   /** Why the object cannot be read, or undefined if it can. */
   damageOf(id: ObjectId): unknown {
     try {
-      for (const _piece of this.stream(id));
+      // The hash of the whole covers each chunk, and no byte is handed over before it is known.
+      for (const _piece of this.#pieces(id, (chunk) => this.#uncheckedSlice(chunk, this.#require(chunk))));
     } catch (error) {
       return error;
     }
@@ -120,12 +133,18 @@ export class ObjectReader {
     return this.#erased.has(id);
   }
 
-  #slice(id: ObjectId, { block, start, size }: Location): Uint8Array {
+  #slice(id: ObjectId, location: Location): Uint8Array {
+    const bytes = this.#uncheckedSlice(id, location);
+    if (sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
+    return bytes;
+  }
+
+  #uncheckedSlice(id: ObjectId, { block, start, size }: Location): Uint8Array {
     const bytes = this.#block(block ?? 0)?.subarray(start, start + size);
     // The block may have been packed again since the object was looked up.
-    if (!bytes && this.#require(id).block !== block) return this.#slice(id, this.#require(id));
+    if (!bytes && this.#require(id).block !== block) return this.#uncheckedSlice(id, this.#require(id));
     if (!bytes) throw damaged(`the block that holds object ${id} is missing or cannot be unpacked.`);
-    if (bytes.length !== size || sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
+    if (bytes.length !== size) throw damaged(`object ${id} does not match its id.`);
     return bytes;
   }
 

@@ -133,14 +133,15 @@ export class ObjectWriter implements ObjectSink {
    * Asked once a block, because a query for each object costs as much as reading its file. A copy from before this writer
    * began is read back, since a damaged one is no copy: that is how storing the same bytes again heals it.
    */
-  #alreadyStored(objects: readonly { id: ObjectId }[]): Set<ObjectId> {
+  #alreadyStored(objects: readonly Member[]): Set<ObjectId> {
     const rows = this.db.all<{ id: ObjectId; block: number | null }>(
       "SELECT value AS id, block FROM json_each(?) JOIN objects ON objects.id = unhex(value) ORDER BY block",
       JSON.stringify(objects.map(({ id }) => id)),
     );
+    const bytesOf = new Map(objects.map(({ id, start, size }) => [id, () => this.#open.subarray(start, start + size)]));
     const sound = rows.filter(({ id, block }) => {
       if (block === null) return this.#passesOver(id);
-      return (block > this.#blocksBefore && block <= this.#lastBlock()) || !this.#reader.damageOf(id);
+      return (block > this.#blocksBefore && block <= this.#lastBlock()) || this.#reader.holds(id, bytesOf.get(id)!());
     });
     return new Set(sound.map(({ id }) => id));
   }
@@ -190,7 +191,7 @@ function putChunks(sink: ObjectSink, pieces: Iterable<Uint8Array>): ObjectId {
   let size = 0;
   for (const piece of pieces) {
     whole.update(piece);
-    chunks.push(sink.putSmall(piece, true));
+    if (sink !== HASH_ONLY) chunks.push(sink.putSmall(piece, true));
     size += piece.length;
   }
   const id = whole.digest("hex") as ObjectId;
