@@ -2,7 +2,7 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { removeAll } from "../store/files.ts";
 
 /** Raised whenever the tables or the making of tokens change, which discards the index. */
-const VERSION = 1;
+const VERSION = 2;
 const POSTINGS = "fts5(tokens, content='', contentless_delete=1, detail=none, tokenize=ascii)";
 
 /**

@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { ifPossible } from "../store/files.ts";
 import { hasher, type ObjectId, sha256 } from "../store/id.ts";
 import { type IndexedSection, isText, LARGEST_TEXT, SectionCutter, sectionsOf } from "./sections.ts";
@@ -37,7 +38,9 @@ export async function readVerified(
   return actual.toHex() === digest ? bytes : undefined;
 }
 
-export type Analysis = readonly IndexedSection[] | "too-large" | "changed";
+/** Why a text cannot be indexed, for as long as it has these bytes. */
+export type Unfit = "too-large" | "utf-16";
+export type Analysis = readonly IndexedSection[] | Unfit | "changed";
 
 let buffer: Bytes | undefined;
 
@@ -61,9 +64,11 @@ function analyseLong(file: Deno.FsFile, window: Bytes, id: ObjectId): Analysis {
 function analyse(path: string, id: ObjectId): Analysis {
   using file = Deno.openSync(path);
   const first = readRange(file, buffer ??= new Uint8Array(WINDOW_BYTES));
-  if (first.length === WINDOW_BYTES) return isText(first) ? analyseLong(file, first, id) : [];
-  if (sha256(first) !== id) return "changed";
-  return isText(first) ? sectionsOf(first) : [];
+  const isWhole = first.length < WINDOW_BYTES;
+  if (isWhole && sha256(first) !== id) return "changed";
+  if (getBOMEncoding(first)?.startsWith("utf-16")) return "utf-16";
+  if (!isText(first)) return [];
+  return isWhole ? sectionsOf(first) : analyseLong(file, first, id);
 }
 
 /** The sections of a working file that a scan found to have this id. */

@@ -10,6 +10,7 @@ import { filesHolding } from "./holders.ts";
 import { IndexFile } from "./index-file.ts";
 import { parseQuery } from "./query.ts";
 import { type Hit, rankPassages } from "./rank.ts";
+import type { Unfit } from "./read-file.ts";
 import { refuse } from "./refusals.ts";
 import { pathOf, type Source, SOURCE_COLUMNS } from "./sources.ts";
 
@@ -22,7 +23,7 @@ const PATIENCE_MS = 600_000;
 
 export interface Skipped {
   readonly path: string;
-  readonly reason: "too-large" | "changing" | "forgotten";
+  readonly reason: Unfit | "changing" | "forgotten";
 }
 
 export interface IndexUpdate extends VersionCounts {
@@ -41,12 +42,12 @@ export interface SearchOptions {
 }
 
 function skippedIn(store: Store, index: IndexFile): Skipped[] {
-  const rows = index.all<Source & { skipped: string }>(
+  const rows = index.all<Source & { skipped: Unfit | "pending" }>(
     `SELECT ${SOURCE_COLUMNS}, skipped FROM contents CROSS JOIN sources ON content = contents.id
      WHERE skipped IS NOT NULL ORDER BY +folder, name`,
   );
   return rows.map((row) => {
-    if (row.skipped === "too-large") return { path: pathOf(row), reason: row.skipped };
+    if (row.skipped !== "pending") return { path: pathOf(row), reason: row.skipped };
     return { path: pathOf(row), reason: store.objects.isForgotten(row.hash) ? "forgotten" : "changing" };
   });
 }

@@ -2,6 +2,7 @@ import { encode } from "../cli/text.ts";
 import type { ObjectId } from "../store/id.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import type { IndexFile } from "./index-file.ts";
+import type { Unfit } from "./read-file.ts";
 import type { IndexedSection } from "./sections.ts";
 import { tokensOf } from "./tokens.ts";
 
@@ -97,14 +98,11 @@ export class SourceEditor {
 
 const ADD_SECTION = "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, unhex(?))";
 
-export function fillContent(
-  index: IndexFile,
-  content: number,
-  sections: readonly IndexedSection[] | "too-large",
-): void {
-  for (const { start, size, line, digest, tokens } of sections === "too-large" ? [] : sections) {
+export function fillContent(index: IndexFile, content: number, found: readonly IndexedSection[] | Unfit): void {
+  const [sections, skipped] = typeof found === "string" ? [[], found] : [found, null];
+  for (const { start, size, line, digest, tokens } of sections) {
     const id = index.run(ADD_SECTION, content, start, size, line, digest);
     index.run("INSERT INTO words (rowid, tokens) VALUES (?, ?)", id, tokens);
   }
-  index.run("UPDATE contents SET skipped = ? WHERE id = ?", sections === "too-large" ? sections : null, content);
+  index.run("UPDATE contents SET skipped = ? WHERE id = ?", skipped, content);
 }

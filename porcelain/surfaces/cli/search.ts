@@ -9,6 +9,7 @@ const SOURCE_NOTES = { file: "", document: "  (added document)", report: "  (a c
 const CHANGE_WORDS = { added: "Added", updated: "Updated", unchanged: "Unchanged:", removed: "Removed" };
 const SKIP_WORDS = {
   "too-large": "larger than 64 MiB",
+  "utf-16": "saved as UTF-16 and not UTF-8",
   "changing": "changing while being read",
   "forgotten": "erased by gil forget",
 };

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { analyseFile, readVerified } from "../../../plumbing/search/read-file.ts";
 import { sha256 } from "../../../plumbing/store/id.ts";
@@ -111,4 +112,13 @@ Deno.test("a search does not keep gc from dropping a save, and the journal of ve
   );
   assert.ok(!isStored(user, "second\n"));
   assert.deepEqual(await update(user), { added: 0, updated: 1, removed: 0, indexed: 1, skipped: [] });
+});
+
+Deno.test("a UTF-16 file is named, and not taken for a binary one that has nothing to find", async () => {
+  using user = project({ "notes.txt": Buffer.from("\ufeffneedle\r\n", "utf16le"), "a.bin": new Uint8Array([1, 0]) });
+  await user.transcript(`
+    $ gil search needle
+    Nothing matches.
+    Not searched, saved as UTF-16 and not UTF-8: notes.txt
+  `);
 });
