@@ -4,9 +4,9 @@ import { ifPossible } from "../store/files.ts";
 import type { ObjectId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { decodeNode } from "../store/node.ts";
-import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../worktree/saves.ts";
+import { droppedSoFar, withDropped } from "../worktree/saves.ts";
 import { loadProjection, replay, streamsIn } from "./projection.ts";
-import { eventOf, follows, readEvents, readRows } from "./read.ts";
+import { eventOf, follows, readRows } from "./read.ts";
 import type { State } from "./state.ts";
 import { classOf, type Stream } from "./stream.ts";
 
@@ -62,15 +62,10 @@ function* asFarAsReadable(table: string, problems: Iterable<Problem>): Generator
   }
 }
 
-function* auditObjects(store: Store): Generator<Problem> {
-  const { db, objects } = store;
-  const erasures = ifPossible(() => [...readEvents(store, { stream: WORKTREE.name, type: "objects.forgotten" })]);
-  const erased = new Set(erasures?.flatMap(({ data }) => (data as Erased).ids));
+function* auditObjects({ db, objects }: Store): Generator<Problem> {
   for (const { id } of db.all<{ id: ObjectId }>("SELECT lower(hex(id)) AS id FROM objects ORDER BY block")) {
     const damage = objects.damageOf(id);
-    if (!damage) continue;
-    if (!objects.isForgotten(id)) yield { kind: "object", name: id, detail: detailOf(damage) };
-    else if (!erased.has(id)) yield { kind: "object", name: id, detail: "it has no bytes, and was never forgotten." };
+    if (damage && !objects.isForgotten(id)) yield { kind: "object", name: id, detail: detailOf(damage) };
   }
 }
 
