@@ -65,6 +65,8 @@ function withFrequentCommands(main: string): string {
 /** Deno's own `node:path` and `node:util` load fifty modules, which is a fifth of the time that `gil status` takes. */
 function importMapWithStandIns(): string {
   const { imports } = JSON.parse(Deno.readTextFileSync("deno.json"));
+  // Outside deno.json, Deno 2.7 needs a package's subpaths spelled out.
+  for (const [name, target] of Object.entries<string>(imports)) imports[`${name}/`] = `${target.replace(":", ":/")}/`;
   imports["node:path"] = import.meta.resolve("./stand-ins/path.js");
   imports["node:util"] = import.meta.resolve("./stand-ins/util.cjs");
   return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
