@@ -18,5 +18,5 @@ export async function editsIn(folder, { git }, pattern) {
   }
   const afterEdit = (works) =>
     Object.fromEntries(Object.entries(works).map(([name, work]) => [name, { before: edit, work }]));
-  return { count, afterEdit };
+  return { count, edit, afterEdit };
 }

@@ -3,10 +3,9 @@ import { join } from "node:path";
 import { removeAll } from "../../plumbing/store/files.ts";
 import * as library from "../../porcelain/mod.ts";
 import { coverageOf } from "../support/watch.ts";
-import { GIL, megabytesOnDisk, printRow, race, run, timed, withMemory } from "./measure.ts";
+import { GIL, megabytesOnDisk, MEMORY_LIMIT_MB, printRow, race, run, timed, withMemory } from "./measure.ts";
 
 const ROUNDS = 9;
-const MEMORY_LIMIT_MB = 500;
 const NAME = "ext4_find_entry";
 const QUESTION = "how is the journal replayed after an error";
 

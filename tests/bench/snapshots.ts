@@ -2,11 +2,10 @@ import { join } from "node:path";
 import { removeAll } from "../../plumbing/store/files.ts";
 import * as library from "../../porcelain/mod.ts";
 import { editsIn } from "./edits.ts";
-import { GIL, megabytesOnDisk, printRow, race, run, timed, withMemory } from "./measure.ts";
+import { GIL, megabytesOnDisk, MEMORY_LIMIT_MB, printRow, race, run, timed, withMemory } from "./measure.ts";
 import { jjIn, shadowGit, variantOf } from "./peers.ts";
 import { benchWatched } from "./watcher.ts";
 
-const MEMORY_LIMIT_MB = 500;
 const LARGE_TARGETS = { first: 4, memory: 1, size: 2, later: 1 };
 
 async function benchFirstSnapshot({ name, folder, shadow, jj, targets, firstRounds }) {

@@ -1,14 +1,8 @@
 import * as library from "../../porcelain/mod.ts";
 import { coverageOf } from "../support/watch.ts";
 import { mcpIn } from "./mcp.ts";
-import { GIL, printRow, race, run } from "./measure.ts";
+import { GIL, MEMORY_LIMIT_MB, peakMegabytes, printRow, race, run } from "./measure.ts";
 import { peers, variantOf } from "./peers.ts";
-
-const MEMORY_LIMIT_MB = 500;
-
-function peakMegabytes(pid) {
-  return Number(/^VmHWM:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/status`))[1]) * 1024 / 1e6;
-}
 
 async function gitWithDaemon(stack, shadow, folder) {
   if (!(await peers()).hasDaemon) return undefined;
