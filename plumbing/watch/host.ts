@@ -2,8 +2,8 @@ import { roomForWorkers, startWorker } from "../worktree/start-worker.ts";
 import type { FromWatcher, Role, ToWatcher } from "./messages.ts";
 import { POLL_MS } from "./pace.ts";
 
-/** A worker in the middle of a scan hears nothing, and its host must not wait for it. */
-const STOP_WITHIN_MS = 1000;
+/** A worker in the middle of a scan hears nothing, and its host must not wait for it. One that watches has a socket to remove. */
+const STOP_WITHIN_MS = { starting: 1000, watching: 5000 };
 
 export interface HostOptions {
   /** Called when files may have changed. Where they cannot be watched, it is called every few seconds. */
@@ -52,7 +52,7 @@ export function hostWatcher(root: string, { onChange, onRole, mostWatches }: Hos
     async [Symbol.asyncDispose](): Promise<void> {
       worker.onmessage = ({ data }: MessageEvent<FromWatcher>) => data === "stopped" && stopped.resolve();
       worker.postMessage("stop" satisfies ToWatcher);
-      const deadline = setTimeout(stopped.resolve, STOP_WITHIN_MS);
+      const deadline = setTimeout(stopped.resolve, STOP_WITHIN_MS[lastRole === "watching" ? lastRole : "starting"]);
       await stopped.promise;
       clearTimeout(deadline);
       clearInterval(timer);

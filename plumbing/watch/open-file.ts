@@ -2,7 +2,7 @@ import { cString, libc, O_CLOEXEC, O_NOFOLLOW, O_NONBLOCK } from "../worktree/li
 
 const F_SETSIG = 10;
 const F_SETLEASE = 1024;
-const [F_RDLCK, F_UNLCK] = [0, 2];
+const [F_WRLCK, F_UNLCK] = [1, 2];
 /** Ignored by default, whereas the SIGIO that a broken lease sends would end the process. */
 const SIGURG = 23;
 
@@ -18,12 +18,12 @@ export function whileOpen<Result>(path: string, use: (descriptor: number) => Res
 }
 
 /**
- * The kernel grants a read lease only if nobody has the file open or mapped for writing, and only to the file's owner.
+ * The kernel grants a write lease only if nobody else has the file open or mapped, and only to the file's owner.
  * The lease is given back at once.
  */
-export function mayHaveWriter(descriptor: number): boolean {
+export function mayBeOpenElsewhere(descriptor: number): boolean {
   const { fcntl } = libc()!;
-  if (fcntl(descriptor, F_SETSIG, SIGURG) !== 0 || fcntl(descriptor, F_SETLEASE, F_RDLCK) !== 0) return true;
+  if (fcntl(descriptor, F_SETSIG, SIGURG) !== 0 || fcntl(descriptor, F_SETLEASE, F_WRLCK) !== 0) return true;
   fcntl(descriptor, F_SETLEASE, F_UNLCK);
   return false;
 }

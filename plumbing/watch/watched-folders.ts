@@ -7,7 +7,7 @@ import { entriesOf, type Listing } from "../worktree/listing.ts";
 import type { Scan } from "../worktree/scan.ts";
 import type { Lister } from "../worktree/walk.ts";
 import { IN, Inotify } from "./inotify.ts";
-import { mayHaveWriter, whileOpen } from "./open-file.ts";
+import { mayBeOpenElsewhere, whileOpen } from "./open-file.ts";
 
 const NAME_EVENTS = IN.create | IN.delete | IN.movedFrom | IN.movedTo;
 const END_EVENTS = IN.deleteSelf | IN.moveSelf | IN.unmount | IN.ignored;
@@ -29,7 +29,7 @@ interface Watch {
   readonly isFile: boolean;
   /** Opens seen and not yet closed. */
   opens: number;
-  /** Whether it may have had a writer before it was watched. */
+  /** Whether it may have been open before it was watched, so that its opens cannot be counted. */
   readonly isHeld: boolean;
 }
 
@@ -61,6 +61,7 @@ export class WatchedFolders implements Lister, AsyncDisposable {
   readonly #openFiles = new Set<Watch>();
   readonly #markerWatch: unknown;
   #hasSeenMarker = false;
+  #followsFolderOpen = false;
   #pass = 0;
   #isQuiet = false;
   /** How many of the last pass's folders could not be watched whole. */
@@ -168,24 +169,31 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     const watch = this.#watches.get(descriptor);
     if (watch?.isFile) this.#hearOfFile(watch, mask);
     else if (watch) {
-      if (!(mask & IN.open)) { for (const folder of [...watch.folders]) this.#hearOfFolder(folder, mask, name()); }
+      for (const folder of mask & IN.open ? [] : [...watch.folders]) this.#hearOfFolder(folder, mask, name());
     } else if (descriptor === this.#markerWatch) {
       if (this.#hasSeenMarker) this.onDoubt();
       this.#hasSeenMarker = true;
     } else if (mask & IN.overflow) this.#lose();
+    this.#followsFolderOpen = watch?.isFile === false && (mask & IN.open) !== 0;
   }
 
   #hearOfFile(watch: Watch, mask: number): void {
+    const isOver = mask & END_EVENTS || this.#spoilsCount(watch, mask);
     if (mask & IN.open) watch.opens++;
-    if (mask & CLOSE_EVENTS && watch.opens > 0) watch.opens--;
+    if (mask & CLOSE_EVENTS) watch.opens--;
     if (watch.opens > 0 || watch.isHeld) this.#openFiles.add(watch);
     else this.#openFiles.delete(watch);
-    if (mask & (IN.open | IN.closeNoWrite)) return;
+    if (mask & (IN.open | IN.closeNoWrite) && !isOver) return;
 
-    // A writer from before the watch may have been the last one, which watching the file anew will show.
-    const isOver = mask & END_EVENTS || (watch.isHeld && mask & IN.closeWrite);
     for (const folder of watch.folders) this.#doubt(folder);
     if (isOver) this.#remove(watch);
+  }
+
+  /** Whether the file has to be watched anew, which asks the kernel whether anyone has it open. */
+  #spoilsCount({ opens }: Watch, mask: number): boolean {
+    // An open through a link outside the project comes with no folder's, so it may stand for several.
+    if (mask & IN.open) return !this.#followsFolderOpen;
+    return (mask & IN.closeWrite) !== 0 || ((mask & IN.closeNoWrite) !== 0 && opens === 0);
   }
 
   #hearOfFolder(folder: Folder, mask: number, name: string | undefined): void {
@@ -253,10 +261,16 @@ export class WatchedFolders implements Lister, AsyncDisposable {
   #watchFile(folder: Folder, name: string): boolean {
     const path = `${folder.path}/${name}`;
     const watch = whileOpen(path, (file) => {
-      const descriptor = this.#add(path, FILE_EVENTS);
+      const descriptor = isLocal(file) ? this.#add(path, FILE_EVENTS) : undefined;
       if (descriptor === undefined) return undefined;
       // The one open is this function's own.
-      const fresh = (): Watch => ({ descriptor, folders: [], isFile: true, opens: 1, isHeld: mayHaveWriter(file) });
+      const fresh = (): Watch => ({
+        descriptor,
+        folders: [],
+        isFile: true,
+        opens: 1,
+        isHeld: mayBeOpenElsewhere(file),
+      });
       return this.#watches.get(descriptor) ?? fresh();
     });
     if (!watch) return false;
