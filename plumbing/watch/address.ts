@@ -2,7 +2,7 @@ import { ifPossible, lstat } from "../store/files.ts";
 import { VERSION as CACHE_VERSION } from "../worktree/cache-file.ts";
 
 /** Raised whenever a question or an answer changes its meaning. Watchers of different versions ignore each other. */
-const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 2;
 
 export interface Address {
   readonly socket: string;

@@ -2,6 +2,7 @@ import { exists } from "../store/files.ts";
 import { addressOf } from "./address.ts";
 import { Channel } from "./channel.ts";
 import type { Answers, Question } from "./messages.ts";
+import { outlookOn } from "./outlook.ts";
 
 /** About what a full scan of a large project takes, so a stopped watcher at worst doubles a command's time. */
 export const PATIENCE_MS = 250;
@@ -11,9 +12,10 @@ export class WatcherClient implements Disposable {
 
   /** Throws if the watcher declines, ends or is slow. */
   async ask<Ask extends keyof Answers>(ask: Ask, paths?: readonly string[]): Promise<Answers[Ask]> {
+    const outlook = ask === "tree" ? outlookOn(this.root) : undefined;
     const timer = setTimeout(() => this[Symbol.dispose](), this.patienceMs);
     try {
-      await this.channel.send({ ask, root: this.root, paths } satisfies Question);
+      await this.channel.send({ ask, root: this.root, outlook, paths } satisfies Question);
       return await this.channel.receive();
     } finally {
       clearTimeout(timer);

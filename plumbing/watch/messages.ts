@@ -1,5 +1,6 @@
 import type { TreeId } from "../store/id.ts";
 import type { Snapshot } from "../worktree/scan.ts";
+import type { Outlook } from "./outlook.ts";
 
 export interface Coverage {
   /** The process that hosts the watcher. */
@@ -30,6 +31,8 @@ export interface Answers {
 export interface Question {
   readonly ask: keyof Answers;
   readonly root: string;
+  /** Sent with `tree`. A watcher to which the folder looks otherwise declines. */
+  readonly outlook?: Outlook;
   readonly paths?: readonly string[];
 }
 

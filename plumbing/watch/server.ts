@@ -8,7 +8,7 @@ import type { Watcher } from "./watcher.ts";
 
 export interface Served {
   readonly root: string;
-  readonly watcher: Pick<Watcher, "scan" | "coverage">;
+  readonly watcher: Pick<Watcher, "scan" | "coverage" | "shares">;
   readonly lookout: Lookout;
   /** False once the root or the socket is no longer the one that the watcher began with. */
   isInPlace(): boolean;
@@ -27,8 +27,9 @@ async function converse(channel: Channel, { root, watcher, lookout, isInPlace }:
   using subscriptions = new DisposableStack();
   let scan: Scan;
   const answerers: { [Ask in keyof Answers]: (question: Question) => Answers[Ask] | Promise<Answers[Ask]> } = {
-    async tree() {
+    async tree({ outlook }) {
       const { tree, leftAlone, unreadable } = scan = await watcher.scan();
+      if (!watcher.shares(outlook!)) throw new Error("The client would find another tree.");
       return { tree, leftAlone, unreadable };
     },
     nodes: ({ paths }) => paths!.map((path) => nodeAt(scan, path)),

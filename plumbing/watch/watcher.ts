@@ -1,26 +1,30 @@
 import { join } from "node:path";
-import { repositoryAt } from "../worktree/git-repository.ts";
-import { repositoryInputs, Rules } from "../worktree/ignore-rules.ts";
+import { repositoryAround, repositoryAt } from "../worktree/git-repository.ts";
+import { repositoryInputs, ruleFilesOf, Rules } from "../worktree/ignore-rules.ts";
+import { mountsWithin } from "../worktree/mounts.ts";
 import { type Scan, scanKnowing, type Snapshot } from "../worktree/scan.ts";
 import type { RuleInputs, StatCache } from "../worktree/folder-record.ts";
 import type { Coverage } from "./messages.ts";
+import { type Outlook, outlookOn } from "./outlook.ts";
 import { WatchedFolders } from "./watched-folders.ts";
 
 /** Mounting raises no event, so the mounts in the project are compared instead. */
 function mountsIn(root: string): string {
-  const escaped = root.replace(/[ \t\n\\]/g, (each) => `\\${each.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  const points = Deno.readTextFileSync("/proc/self/mountinfo").split("\n").map((line) => line.split(" ", 5));
-  return points.filter((fields) => `${fields[4]}/`.startsWith(`${escaped}/`)).join("\n");
+  return JSON.stringify(mountsWithin(root));
 }
 
 function halfOfAllWatches(): number {
   return Number(Deno.readTextFileSync("/proc/sys/fs/inotify/max_user_watches")) >> 1;
 }
 
+function isAlike(a: unknown, b: unknown): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
 function isSameSnapshot(a: Snapshot, b: Snapshot): boolean {
   const isSameList = <Item>(x: readonly Item[], y: readonly Item[]): boolean =>
     x.length === y.length &&
-    x.every((item, index) => item === y[index] || JSON.stringify(item) === JSON.stringify(y[index]));
+    x.every((item, index) => isAlike(item, y[index]));
   return a.tree === b.tree && isSameList(a.leftAlone, b.leftAlone) && isSameList(a.unreadable, b.unreadable);
 }
 
@@ -72,6 +76,16 @@ export class Watcher implements AsyncDisposable {
     });
     this.#turn = this.#next.catch(() => this.#folders.isLost = true);
     return this.#next;
+  }
+
+  /** Whether another process would have found what the last scan did. */
+  shares({ user, mounts }: Outlook): boolean {
+    const { root } = this.options;
+    const own = outlookOn(root);
+    if (mounts !== own.mounts) return false;
+    if (isAlike(user, own.user)) return true;
+    const repositories = [repositoryAround(root), ...this.#repositories.map((path) => repositoryAt(join(root, path)))];
+    return repositories.every((each) => isAlike(ruleFilesOf(each, user), ruleFilesOf(each)));
   }
 
   async coverage(): Promise<Coverage> {

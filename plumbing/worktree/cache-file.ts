@@ -6,7 +6,7 @@ import { type Contents, partsOf } from "./recheck-job.ts";
 import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
 
 /** Raised whenever the layout changes, or the same listing could come to give another node. */
-export const VERSION = 5;
+export const VERSION = 6;
 /** With a smaller file, the work would be over before another thread had started. */
 export const BYTES_WORTH_A_THREAD = 3_000_000;
 

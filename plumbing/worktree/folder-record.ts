@@ -12,7 +12,6 @@ export interface Subfolder {
 /** What decides a folder's verdicts, besides the folders above it. */
 export interface RuleInputs extends RuleFiles, Partial<OuterRules> {
   readonly hasRepository?: boolean;
-  readonly exclude?: string;
   readonly indexStamp?: string;
 }
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { concat, decode, encode } from "../cli/text.ts";
 import { ifPossible } from "../store/files.ts";
-import { readGitFile, type Repository } from "./git-repository.ts";
+import { configOf } from "./git-config.ts";
+import type { Repository } from "./git-repository.ts";
 
 const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
@@ -95,10 +96,10 @@ function firstFrom(paths: readonly Uint8Array[], wanted: Uint8Array): Uint8Array
 }
 
 /** Whether git tracks a path or anything below it. An index that cannot be read tracks nothing. */
-export function trackedPaths({ gitFolder, commonFolder }: Repository): (path: string) => boolean {
-  const idBytes = /^\s*objectformat\s*=\s*sha256/im.test(readGitFile(commonFolder, "config") ?? "") ? 32 : 20;
+export function trackedPaths(repository: Repository): (path: string) => boolean {
+  const idBytes = configOf(repository).get("extensions.objectformat") === "sha256" ? 32 : 20;
   const load = (name: string): Index | undefined =>
-    ifPossible(() => parseIndex(Deno.readFileSync(join(gitFolder, name)), idBytes));
+    ifPossible(() => parseIndex(Deno.readFileSync(join(repository.gitFolder, name)), idBytes));
   const own = load("index");
   const shared = own?.shared && load(`sharedindex.${own.shared.id}`);
   const lists = [own?.paths ?? [], shared?.paths.filter((_, position) => !own!.shared!.deleted.has(position)) ?? []];

@@ -1,5 +1,9 @@
 import { join, resolve } from "node:path";
-import { exists, ifPossible, upwards } from "../store/files.ts";
+import { MIB, peekAtFile } from "../cli/input.ts";
+import { exists, upwards } from "../store/files.ts";
+
+/** `packed-refs` can run to tens of megabytes. */
+const LARGEST_GIT_FILE = 256 * MIB;
 
 /** gil reads git's files itself, so that its answers do not depend on git being installed. */
 export interface Repository {
@@ -11,7 +15,7 @@ export interface Repository {
 }
 
 export function readGitFile(folder: string, name: string): string | undefined {
-  return ifPossible(() => Deno.readTextFileSync(join(folder, name)));
+  return peekAtFile(join(folder, name), LARGEST_GIT_FILE);
 }
 
 export function repositoryAt(workTree: string): Repository | undefined {

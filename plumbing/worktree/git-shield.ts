@@ -23,13 +23,14 @@ export function shieldFromGit(store: Store): void {
   const repository = repositoryAround(store.root);
   if (!repository) return;
   const rule = repository.workTree === store.root ? "/.gil/" : ".gil/";
-  const text = readGitFile(repository.commonFolder, "info/exclude") ?? "";
-  if (text.split(/\r?\n/).includes(rule)) return;
+  const file = join(repository.commonFolder, "info", "exclude");
+  const text = exists(file) ? readGitFile(repository.commonFolder, "info/exclude") : "";
+  if (text === undefined || text.split(/\r?\n/).includes(rule)) return;
 
   // The repository may be another user's, which is no reason to stop.
   ifPossible(() => {
     const separator = text === "" || text.endsWith("\n") ? "" : "\n";
-    Deno.mkdirSync(join(repository.commonFolder, "info"), { recursive: true });
-    Deno.writeTextFileSync(join(repository.commonFolder, "info", "exclude"), `${separator}${rule}\n`, { append: true });
+    Deno.mkdirSync(dirname(file), { recursive: true });
+    Deno.writeTextFileSync(file, `${separator}${rule}\n`, { append: true });
   });
 }

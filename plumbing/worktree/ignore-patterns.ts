@@ -8,12 +8,12 @@ export type Patterns = readonly string[];
 /** What the last pattern that matches a path says, or undefined if none does. All in an ignored folder is ignored. */
 export type Matcher = (path: string, isFolder: boolean) => "ignored" | "included" | undefined;
 
-const OPTIONS = { ignorecase: false, allowRelativePaths: true };
 const WILDCARD = /\*|\?|\\.|\[[!^]?[\w.-]+\]|\s+$/s;
 /** Brackets before the last slash, and `**` inside a name, can make the last name in a pattern mean something else. */
 const UNUSUAL = /\[.*\/.|[^/]\*\*|\*\*[^/]/s;
 
-const compiled = new WeakMap<Patterns, { readonly rules: Ignore; readonly sieve: RegExp }>();
+type Compiled = WeakMap<Patterns, { readonly rules: Ignore; readonly sieve: RegExp }>;
+const [exactly, inAnyCase]: Compiled[] = [new WeakMap(), new WeakMap()];
 
 /** git matches bytes, so `?` and `[é]` mean one byte of a character. */
 function asBytes(text: string): string {
@@ -22,7 +22,7 @@ function asBytes(text: string): string {
 
 /** Ignore-file lines, rewritten to mean the same when read from the top folder instead of from `folder`. */
 export function anchoredPatterns(folder: string, text: string | undefined): Patterns {
-  const lines = (text ?? "").replace(/^\ufeff/, "").split(/\r?\n/).filter((line) => !/^(#|!?\/? *\r?$)/.test(line));
+  const lines = (text ?? "").split(/\r?\n/).filter((line) => !/^(#|!?\/? *\r?$)/.test(line));
   if (folder === "") return lines.map(asBytes);
   const prefix = folder.replace(/[\\*?[]/g, "\\$&");
   return lines.map((line) => {
@@ -46,13 +46,15 @@ function requiredText(pattern: string): string {
  * A matcher for the files' patterns, in order. Asynchronous only because the pattern library is slow to load. It tries
  * every pattern on every path, so it is asked only about the few names that get through a sieve.
  */
-export async function matcherFor(files: readonly Patterns[]): Promise<Matcher> {
+export async function matcherFor(files: readonly Patterns[], ignoresCase: boolean = false): Promise<Matcher> {
   const { default: ignore } = await import("ignore");
-  const all = ignore(OPTIONS);
+  const options = { ignorecase: ignoresCase, allowRelativePaths: true };
+  const compiled = ignoresCase ? inAnyCase : exactly;
+  const all = ignore(options);
   const sieves = files.filter((patterns) => patterns.length > 0).map((patterns) => {
     if (!compiled.has(patterns)) {
-      const sieve = new RegExp(patterns.map(requiredText).join("|"));
-      compiled.set(patterns, { rules: ignore(OPTIONS).add(patterns), sieve });
+      const sieve = new RegExp(patterns.map(requiredText).join("|"), ignoresCase ? "i" : "");
+      compiled.set(patterns, { rules: ignore(options).add(patterns), sieve });
     }
     all.add(compiled.get(patterns)!.rules);
     return compiled.get(patterns)!.sieve;

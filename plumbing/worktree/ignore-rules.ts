@@ -3,16 +3,20 @@ import { ifPossible, isWithin, pathFrom, upwards } from "../store/files.ts";
 import { findRoot } from "../store/store.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
+import { configOf, isTrue, pathIn, type UserFiles, userFiles } from "./git-config.ts";
 import { trackedPaths } from "./git-index.ts";
-import { readGitFile, type Repository, repositoryAround } from "./git-repository.ts";
+import { type Repository, repositoryAround } from "./git-repository.ts";
 import { anchoredPatterns, type Matcher, matcherFor, type Patterns } from "./ignore-patterns.ts";
 import { defaultReason, type Reason } from "./left-alone.ts";
 import type { Status } from "./listing.ts";
+import { readRuleFile } from "./rule-file.ts";
 
-/** The text of the ignore files in one folder. */
+/** The text of the ignore files in one folder and, at the top of a repository, what that adds. */
 export interface RuleFiles {
   readonly gitignore?: string;
   readonly gilignore?: string;
+  readonly exclude?: string;
+  readonly ignoresCase?: boolean;
 }
 
 /** What the folders around a project impose on it. */
@@ -36,6 +40,7 @@ export type Judge = (path: string, kind: Status["kind"]) => Verdict;
 interface PatternFiles {
   readonly git: readonly Patterns[];
   readonly gil: readonly Patterns[];
+  readonly ignoresCase?: boolean;
 }
 
 interface Matchers {
@@ -50,8 +55,18 @@ interface Tracker {
   tracks?: (path: string) => boolean;
 }
 
-function excludeFileOf(repository: Repository | undefined): string {
-  return (repository && readGitFile(repository.commonFolder, "info/exclude")) ?? "";
+function outerRuleFile(path: string | undefined): string {
+  return (path && ifPossible(() => readRuleFile(path))) ?? "";
+}
+
+/** The user's global ignore file and then the repository's own, in the order of gitignore(5). */
+export function ruleFilesOf(repository: Repository | undefined, user: UserFiles = userFiles()): RuleFiles {
+  if (!repository) return { exclude: "", ignoresCase: false };
+  const config = configOf(repository, user);
+  const chosen = config.get("core.excludesfile");
+  const global = chosen === undefined ? user.ignore : chosen && pathIn(repository.workTree, chosen, user);
+  const exclude = [global, join(repository.commonFolder, "info", "exclude")].map(outerRuleFile).join("\n");
+  return { exclude, ignoresCase: isTrue(config.get("core.ignorecase")) };
 }
 
 function indexStampOf(repository: Repository | undefined): string {
@@ -59,8 +74,8 @@ function indexStampOf(repository: Repository | undefined): string {
 }
 
 /** What decides verdicts in a repository's work tree, and is not in that work tree. */
-export function repositoryInputs(repository: Repository | undefined): { exclude: string; indexStamp: string } {
-  return { exclude: excludeFileOf(repository), indexStamp: indexStampOf(repository) };
+export function repositoryInputs(repository: Repository | undefined): RuleFiles & { indexStamp: string } {
+  return { ...ruleFilesOf(repository), indexStamp: indexStampOf(repository) };
 }
 
 /**
@@ -91,24 +106,25 @@ export class Rules {
     if (folders.length === 0) return none;
 
     const patternsIn = (among: readonly string[], name: string): Patterns[] =>
-      among.map((folder) => anchoredPatterns(pathFrom(folders[0], folder), readGitFile(folder, name)));
+      among.map((folder) => anchoredPatterns(pathFrom(folders[0], folder), outerRuleFile(join(folder, name))));
     const trackers = inRepository.slice(0, 1).map((top) => ({
       folder: pathFrom(folders[0], top),
       repository: repository!,
     }));
-    const excluded = trackers.map(({ folder }) => anchoredPatterns(folder, excludeFileOf(repository)));
+    const { exclude, ignoresCase } = ruleFilesOf(trackers[0]?.repository);
+    const excluded = trackers.map(({ folder }) => anchoredPatterns(folder, exclude));
     const origin = pathFrom(folders[0], root);
     const git = [...excluded, ...patternsIn(folders, ".gitignore")];
     const gil = patternsIn(inProject, ".gilignore");
-    const rules = new Rules(origin, () => ({ git, gil }), trackers);
+    const rules = new Rules(origin, () => ({ git, gil, ignoresCase }), trackers);
     return (await rules.#matchers()).all(origin, true) === "ignored" ? none : rules;
   }
 
   /** Changes whenever these rules could give another verdict. */
   get signature(): OuterRules {
-    const { git, gil } = this.#patterns;
+    const { git, gil, ignoresCase } = this.#patterns;
     return {
-      outerGit: JSON.stringify([this.origin, git]),
+      outerGit: JSON.stringify([this.origin, git, ignoresCase]),
       outerGil: JSON.stringify([this.origin, gil]),
       outerIndex: this.trackers.map(({ repository }) => indexStampOf(repository)).join(),
     };
@@ -118,10 +134,10 @@ export class Rules {
   within(folder: string, files: RuleFiles, repository?: Repository): Rules {
     if (!files.gitignore && !files.gilignore && !repository) return this;
     const anchor = this.#fromTop(folder);
-    const excluded = excludeFileOf(repository);
     const findPatterns = (): PatternFiles => ({
-      git: [...this.#patterns.git, anchoredPatterns(anchor, excluded), anchoredPatterns(anchor, files.gitignore)],
+      git: [...this.#patterns.git, anchoredPatterns(anchor, files.exclude), anchoredPatterns(anchor, files.gitignore)],
       gil: [...this.#patterns.gil, anchoredPatterns(anchor, files.gilignore)],
+      ignoresCase: repository ? files.ignoresCase : this.#patterns.ignoresCase,
     });
     const trackers = repository ? [...this.trackers, { folder: anchor, repository }] : this.trackers;
     return new Rules(this.origin, findPatterns, trackers);
@@ -137,8 +153,8 @@ export class Rules {
   }
 
   async #matchers(): Promise<Matchers> {
-    const { git, gil } = this.#patterns;
-    return { all: await matcherFor([...git, ...gil]), gil: await matcherFor(gil) };
+    const { git, gil, ignoresCase } = this.#patterns;
+    return { all: await matcherFor([...git, ...gil], ignoresCase), gil: await matcherFor(gil, ignoresCase) };
   }
 
   #verdict({ all, gil }: Matchers, projectPath: string, kind: Status["kind"]): Verdict {

@@ -1,19 +1,31 @@
 import { dirname } from "node:path";
-import { ifPossible, lstat } from "../store/files.ts";
+import { ifPossible, isWithin, lstat } from "../store/files.ts";
 
-const MOUNT_POINT_FIELD = 4;
+export interface Mount {
+  readonly id: string;
+  readonly device: string;
+  /** The folder of that device that is mounted. */
+  readonly source: string;
+  readonly point: string;
+}
+
+function unescaped(path: string): string {
+  return path.replace(/\\([0-7]{3})/g, (_escape, octal) => String.fromCharCode(parseInt(octal, 8)));
+}
 
 /** Linux lists them, which is the only sign of a folder that is bound from the same device. */
-function listedMountPoints(): Set<string> {
+export function mountsWithin(folder: string): Mount[] {
   const lines = ifPossible(() => Deno.readTextFileSync("/proc/self/mountinfo"))?.trimEnd().split("\n") ?? [];
-  const unescaped = (path: string): string =>
-    path.replace(/\\([0-7]{3})/g, (_escape, octal) => String.fromCharCode(parseInt(octal, 8)));
-  return new Set(lines.map((line) => unescaped(line.split(" ")[MOUNT_POINT_FIELD])));
+  const mounts = lines.map((line) => {
+    const [id, , device, source, point] = line.split(" ", 5);
+    return { id, device, source, point: unescaped(point) };
+  });
+  return mounts.filter(({ point }) => isWithin(folder, point));
 }
 
 /** For a folder's real path, the top of its mount. A file can be renamed only within one. */
 export function mountFinder(): (folder: string) => string {
-  const listed = listedMountPoints();
+  const listed = new Set(mountsWithin("/").map(({ point }) => point));
   const known = new Map<string, string>();
   return function mountOf(folder: string): string {
     if (!known.has(folder)) {

@@ -2,20 +2,21 @@ import type { Progress } from "../cli/progress.ts";
 import { refusal } from "../cli/refusal.ts";
 import { listSome, quotePath } from "../cli/text.ts";
 import { sha256, type TreeId } from "../store/id.ts";
-import { patchNode } from "../store/node-patch.ts";
 import { LazyNode } from "../store/node.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
-import { childPath, putNode, storedTrees, type TreeSource } from "../store/tree.ts";
+import { putNode, storedTrees, type TreeSource } from "../store/tree.ts";
+import { assemble, type IdOf } from "./assemble.ts";
 import { type FolderReader, folderReader } from "./folder-reader.ts";
-import type { FolderRecord, StatCache } from "./folder-record.ts";
+import type { StatCache } from "./folder-record.ts";
 import { type Judge, Rules } from "./ignore-rules.ts";
 import type { LeftAlone } from "./left-alone.ts";
 import { ReadPool } from "./read-pool.ts";
-import { hasSameFolderStat } from "./listing.ts";
 import { Rechecker } from "./rechecker.ts";
 import { loadStatCache } from "./stat-cache.ts";
-import { AS_CACHED, type Lister, type Unreadable, type Visit, Walk } from "./walk.ts";
+import { type Lister, type Unreadable, Walk } from "./walk.ts";
+
+const LONGEST_PATH_SHOWN = 300;
 
 export interface ScanOptions {
   /** Where to keep the stat cache. Without it every file is read. */
@@ -85,65 +86,8 @@ export async function scanKnowing(
   return { tree, records, nodes, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };
 }
 
-/** Names a new node, and stores it if the scan stores. */
-type IdOf = (node: Uint8Array) => TreeId;
-
 function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;
-}
-
-/** Builds each folder's node from the bottom up, reusing the cached one where nothing at or below it changed. */
-function assemble(
-  top: Visit,
-  cache: StatCache,
-  idOf: IdOf,
-): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[] } {
-  const records = new Map<string, FolderRecord>();
-  const leftAlone: LeftAlone[] = [];
-
-  function keep(path: string): TreeId {
-    const record = cache.get(path)!;
-    for (const item of record.leftAlone) leftAlone.push(item);
-    for (const { name } of record.folders) keep(childPath(path, name));
-    records.set(path, record);
-    return record.tree;
-  }
-
-  function build(visit: Visit): TreeId {
-    for (const item of visit.leftAlone) leftAlone.push(item);
-    const subtrees = visit.children.map((child, index) => {
-      const path = childPath(visit.path, visit.folders[index].name);
-      if (child === AS_CACHED) return keep(path);
-      if (typeof child !== "string") return child ? build(child) : null;
-      leftAlone.push({ path, kind: "folder", reason: child });
-      return null;
-    });
-
-    const old = visit.record;
-    const isSame = old?.subtrees.every((tree, index) => tree === subtrees[index]);
-    const record = old && isSame ? restamped(old, visit) : rebuild(visit, subtrees, idOf);
-    records.set(visit.path, record);
-    return record.tree;
-  }
-
-  const tree = build(top);
-  return { tree, records, leftAlone };
-}
-
-/** The same content, with whatever stamps have moved without changing it. */
-function restamped(old: FolderRecord, { listing, inputs }: Visit): FolderRecord {
-  const hasSameIndex = old.inputs.indexStamp === inputs.indexStamp && old.inputs.outerIndex === inputs.outerIndex;
-  return hasSameIndex && hasSameFolderStat(old.listing, listing) ? old : { ...old, listing, inputs };
-}
-
-function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], idOf: IdOf): FolderRecord {
-  const { listing, base, edits, folders, leftAlone, inputs, restsOnIndex } = visit;
-  folders.forEach(({ name, mode }, index) => {
-    const id = subtrees[index];
-    edits.set(name, id ? { kind: "folder", mode, id } : undefined);
-  });
-  const node = patchNode(base, edits);
-  return { listing, node, tree: idOf(node), folders, subtrees, leftAlone, inputs, restsOnIndex };
 }
 
 /** The scan's own nodes, which may not be stored, and then the store's. */
@@ -159,10 +103,15 @@ export function scanProject(store: Store, isStored: boolean = false): Promise<Sc
   return scanFolder(store.root, { cacheFile: store.cached("stat"), into, progress: store.place.progress });
 }
 
+/** A path that is too deep or too long to read is also too long to show. */
+function abridged(path: string): string {
+  return path.length > LONGEST_PATH_SHOWN ? `${path.slice(0, LONGEST_PATH_SHOWN)}…` : path;
+}
+
 /** An unreadable path must never be taken for a deleted one. */
 export function requireReadable<Taken extends Snapshot>(scan: Taken): Taken {
   if (scan.unreadable.length === 0) return scan;
-  const paths = scan.unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`);
+  const paths = scan.unreadable.map(({ path, cause }) => `${quotePath(abridged(path))} (${cause})`);
   throw refusal(
     "unreadable",
     `The state of the files is unknown, because gil cannot read ${listSome(paths)}.`,

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { decode } from "../cli/text.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, type Entry, entryAt, type Kind, nameOf, parentPath, storedTrees } from "../store/tree.ts";
 import { repositoryAt } from "./git-repository.ts";
-import { Rules, type Verdict } from "./ignore-rules.ts";
+import { repositoryInputs, Rules, type Verdict } from "./ignore-rules.ts";
 import { FOLDER_MARKERS, holdsSecret } from "./left-alone.ts";
+import { ruleText } from "./rule-file.ts";
 
 /** The verdict on a path if the project's ignore files were those of a stored tree. */
 export async function verdictsUnder(
@@ -19,18 +19,20 @@ export async function verdictsUnder(
   function textOf(path: string): string | undefined {
     const entry = entryAt(trees, tree, path);
     return entry?.kind === "file" && !store.objects.isForgotten(entry.id)
-      ? decode(store.objects.read(entry.id))
+      ? ruleText(store.objects.read(entry.id))
       : undefined;
   }
 
   function rulesIn(folder: string): Rules {
     if (!known.has(folder)) {
       const above = folder === "" ? outer : rulesIn(parentPath(folder));
+      const repository = repositoryAt(join(store.root, folder));
       const files = {
+        ...repositoryInputs(repository),
         gitignore: textOf(childPath(folder, ".gitignore")),
         gilignore: textOf(childPath(folder, ".gilignore")),
       };
-      known.set(folder, above.within(folder, files, repositoryAt(join(store.root, folder))));
+      known.set(folder, above.within(folder, files, repository));
     }
     return known.get(folder)!;
   }

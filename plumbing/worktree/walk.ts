@@ -17,13 +17,13 @@ import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "./l
 import { distrust, entriesOf, type Found, hasSameEntries, isSettled, type Listing, searchFor } from "./listing.ts";
 import type { Reading } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
+import { readRuleFile, RULE_FILES } from "./rule-file.ts";
 import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
 
 const DEEPEST_FOLDER = 1000;
-const LARGEST_RULE_FILE = 1 << 20;
 
 /** The entries that say something about their folder. */
-const findTellingEntries = searchFor([".git", ".gitignore", ".gilignore", ...FOLDER_MARKERS.keys()]);
+const findTellingEntries = searchFor([".git", ...RULE_FILES, ...FOLDER_MARKERS.keys()]);
 
 export interface Unreadable {
   readonly path: string;
@@ -32,7 +32,7 @@ export interface Unreadable {
 
 /** The part of the tree that is unknown because of it: for an ignore file, the whole of its folder. */
 export function hiddenBy({ path }: Unreadable): string {
-  return [".gitignore", ".gilignore"].includes(nameOf(path)) ? parentPath(path) : path;
+  return RULE_FILES.includes(nameOf(path)) ? parentPath(path) : path;
 }
 
 /** A folder whose cached record holds, as do all those below it. */
@@ -165,7 +165,7 @@ export class Walk {
 
     const isSame = (key: keyof RuleInputs): boolean => inputs[key] === old?.inputs[key];
     const hasSameRequests = isSame("gilignore") && isSame("outerGil");
-    const hasSameGitRules = isSame("gitignore") && isSame("exclude") && isSame("outerGit");
+    const hasSameGitRules = isSame("gitignore") && isSame("exclude") && isSame("ignoresCase") && isSame("outerGit");
     const here = {
       rules: above.rules.within(path, inputs, repository),
       hasSameRules: above.hasSameRules && hasSameGitRules && hasSameRequests,
@@ -245,11 +245,6 @@ function foldersToVisit({ cache, lister }: WalkOptions): Set<string> {
 function requireShallow(folder: string): string {
   if (folder.length <= 2 * DEEPEST_FOLDER || folder.split("/").length <= DEEPEST_FOLDER) return folder;
   throw new Error(`it is more than ${DEEPEST_FOLDER} folders deep`);
-}
-
-function readRuleFile(path: string): string {
-  if (Deno.statSync(path).size > LARGEST_RULE_FILE) throw new Error("it is larger than 1 MiB");
-  return Deno.readTextFileSync(path);
 }
 
 function verdictsHold(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {

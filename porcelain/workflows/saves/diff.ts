@@ -9,7 +9,8 @@ import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-
 import { type Entry, storedTrees } from "../../../plumbing/store/tree.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { type Content, type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
-import { requireReadable, scannedTrees } from "../../../plumbing/worktree/scan.ts";
+import { requireReadable } from "../../../plumbing/worktree/scan.ts";
+import { differencesSince } from "../../../plumbing/worktree/since.ts";
 
 /** Far enough below the longest string to be escaped as JSON. */
 const LARGEST_PATCH = 64 * MIB;
@@ -35,8 +36,9 @@ function contentOfFile(path: string): Uint8Array | Content {
 export async function compare(store: Store, from: string, to?: string): Promise<Comparison> {
   const before = resolveTree(store, from);
   const scan = to === undefined ? requireReadable(await presentTree(store)) : undefined;
-  const trees = scan ? scannedTrees(scan, store) : storedTrees(store.objects);
-  const differences = diffTrees(trees, before, scan?.tree ?? resolveTree(store, to!));
+  const differences = scan
+    ? differencesSince(store, before, scan)
+    : diffTrees(storedTrees(store.objects), before, resolveTree(store, to!));
 
   const live = new Set(scan ? differences.map(({ after }) => after) : []);
   const contentOf: ContentOf = (path, leaf) => {

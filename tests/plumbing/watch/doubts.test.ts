@@ -62,6 +62,40 @@ Deno.test("a write through a memory map is seen while the map is open, whenever 
   assert.equal((await coverageOf(p.root)).recheckedFolders, 0);
 });
 
+Deno.test("a reader that was never counted does not hide a memory map by closing", async () => {
+  using p = await savedProject({ "early/db": "0", "linked/db": "0" });
+  await p.sh("ln linked/db ../db");
+  using maps = new DisposableStack();
+  const earlyReader = Deno.openSync(p.path("early/db"));
+  await using watcher = await startWatch(p);
+  const early = maps.use(mapped(p.path("early/db")));
+  earlyReader.close();
+
+  // No folder's event comes between these two opens, so the kernel merges them.
+  await watcher.suspend();
+  const outsideReader = Deno.openSync(p.path("../db"));
+  const linked = maps.use(mapped(p.path("../db")));
+  outsideReader.close();
+  watcher.resume();
+
+  for (const map of [early, linked]) {
+    await settle();
+    await assertCurrent(p.root);
+    map.write("1");
+    await assertCurrent(p.root);
+  }
+  maps.dispose();
+  assert.equal((await coverageOf(p.root)).recheckedFolders, 0);
+});
+
+Deno.test("a command that has other mounts in the project than the watcher scans for itself", async () => {
+  using p = await savedProject({ "d/a": "one" });
+  await using _watcher = await startWatch(p);
+  await assertCurrent(p.root);
+  const status = await p.sh(`bwrap --dev-bind / / --perms 755 --tmpfs "$PWD/d" --chdir "$PWD" gil status --json`);
+  assert.deepEqual(JSON.parse(status).changes, [{ path: "d/a", change: "deleted" }]);
+});
+
 Deno.test("a write through a hard link that was made later, outside the project, is seen", async () => {
   using p = await savedProject({ "d/a": "one", "e/b": "two", ".gitignore": "ignored/\n" });
   await using _watcher = await startWatch(p);

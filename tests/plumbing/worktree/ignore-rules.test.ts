@@ -152,3 +152,8 @@ Deno.test(".gilignore wins over every git rule, in both directions", async () =>
   const files = (await filesIn(p.root)).filter((path) => !path.endsWith("ignore"));
   assert.deepEqual(files, ["keep.log", "mine", "out/a", "sub/deep/mine", "sub/keep.log"]);
 });
+
+Deno.test("a pipe in place of git's exclude file does not hold up a save", async () => {
+  using p = project({ a: "one" });
+  await p.sh("git init -q; rm .git/info/exclude; mkfifo .git/info/exclude; timeout 60 gil save");
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
-import { isStored } from "../../support/store.ts";
+import { isStored, settle } from "../../support/store.ts";
 import { contentsOf } from "../../support/trees.ts";
 
 const key = (kind) => `-----BEGIN ${kind}PRIVATE KEY-----\nnot a real one\n`;
@@ -138,10 +138,56 @@ Deno.test("an unreadable path makes the world unknown, blocks saving and restori
   await p.sh("printf 'file\\nshut\\nblind\\n' > .gilignore; gil save");
 });
 
-Deno.test("a .gilignore in UTF-16 is refused, so that what it names is not stored", async () => {
-  const utf16 = new Uint8Array([0xff, 0xfe, ...[..."private.txt\r\n"].flatMap((letter) => [letter.charCodeAt(0), 0])]);
-  using here = project({ ".gilignore": utf16, "private.txt": "not for the store" });
-  assert.match((await here.refused(["save"])).message, /\.gilignore \(it is not UTF-8 text/);
-  const id = await here.sh("sha256sum private.txt | cut -c1-64");
-  assert.equal((await here.run(["gil", "read-object", id])).code, 1);
+const utf16 = (text) => new Uint8Array(Uint16Array.from(text, (letter) => letter.charCodeAt(0)).buffer);
+
+for (const name of [".gitignore", ".gilignore"]) {
+  Deno.test(`a ${name} as PowerShell writes it is obeyed, now and as a save holds it`, async () => {
+    using p = project({ [name]: utf16("\ufeff비밀.txt\r\n"), "비밀.txt": "not for the store" });
+    await gil.save(p.root);
+    assert.equal(isStored(p, "not for the store"), false);
+    await p.sh(`rm ${name}`);
+    assert.deepEqual((await gil.undo(p.root)).kept, ["비밀.txt"]);
+  });
+}
+
+Deno.test("a .gilignore in UTF-16 with no mark is refused, so that what it names is not stored", async () => {
+  using p = project({ ".gilignore": utf16("private.txt\r\n"), "private.txt": "not for the store" });
+  await assert.rejects(gil.save(p.root), { message: /\.gilignore \(it is not UTF-8 text/ });
+  assert.equal(isStored(p, "not for the store"), false);
+});
+
+const SELF_IGNORING = { "out/.gitignore": "*\n", "out/x": "one", "deep/er/tool/.gitignore": "*\n" };
+
+Deno.test("a folder that ignores itself is no change, until something in it is not ignored", async () => {
+  using p = project({ a: "one", "logs/.gitignore": "*\n!.gitignore\n" });
+  const { tree } = await gil.save(p.root);
+  p.write(SELF_IGNORING);
+  for (const _scan of ["fresh", "cached"]) {
+    await settle();
+    assert.equal((await gil.save(p.root)).tree, tree);
+  }
+
+  p.write({ "out/.gitignore": "*\n!x\n", "deep/file": "" });
+  assert.deepEqual((await gil.status(p.root)).changes.map(({ path }) => path), ["deep/file", "out/x"]);
+  await gil.save(p.root);
+  p.write(SELF_IGNORING);
+  await gil.undo(p.root, { save: "save:1" });
+  assert.deepEqual([p.read("out/x"), p.has("deep/file"), p.has("deep/er/tool/.gitignore")], ["one", false, true]);
+});
+
+Deno.test("paths that only came to be ignored since the baseline are no change, unless they are edited", async () => {
+  using p = project({ a: "one", ".idea/x": "one" });
+  await p.sh("git init -q; mkdir out; gil save; gil start; echo '*' > out/.gitignore; echo .idea >> .git/info/exclude");
+  assert.deepEqual([(await gil.status(p.root)).world, await p.sh("gil diff")], ["clean", ""]);
+  p.write({ ".idea/x": "two" });
+  assert.equal((await gil.status(p.root)).world, "dirty");
+  await gil.restore(p.root);
+  assert.deepEqual([(await gil.status(p.root)).world, p.read(".idea/x")], ["clean", "one"]);
+});
+
+Deno.test("a tree that is too deep is refused by its limit, in few words", async () => {
+  using p = project({ [`${"d/".repeat(1001)}a`]: "" });
+  const { code, message } = await p.refused(["save"]);
+  assert.deepEqual([code, message.length < 500], ["unreadable", true]);
+  assert.match(message, /more than 1000 folders deep/);
 });
