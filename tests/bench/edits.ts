@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { sleep } from "../../plumbing/store/lock.ts";
 
 /** Longer than any timestamp takes to settle, as between two tool calls of an agent. */
-const PAUSE_MS = 100;
+export const PAUSE_MS = 100;
 
 /** Up to a dozen files, spread evenly over a shadow repository's, and a way to change them before each contender. */
 export async function editsIn(folder, { git }, pattern) {

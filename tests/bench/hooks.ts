@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { removeAll } from "../../plumbing/store/files.ts";
+import { sleep } from "../../plumbing/store/lock.ts";
+import { PAUSE_MS } from "./edits.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 
 const ROUNDS = 9;
-/** Longer than any timestamp takes to settle, as between two tool calls of an agent. */
-const PAUSE_MS = 100;
 
 /** The hook before a tool call, beside one that commits to a shadow git repository. The targets are for `large`. */
 export async function benchHooks(size, folder) {
@@ -25,7 +25,7 @@ export async function benchHooks(size, folder) {
   const file = join(folder, "edited-by-an-agent.txt");
   async function before() {
     Deno.writeTextFileSync(file, crypto.randomUUID());
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    await sleep(PAUSE_MS);
   }
   const edited = { gil: { before, work: hooks.gil }, peer: { before, work: hooks.peer } };
   printRow(`Hook after one edit, ${size}`, await race(ROUNDS, edited), "git add, diff, commit", target);

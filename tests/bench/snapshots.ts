@@ -8,9 +8,20 @@ import { benchWatched } from "./watcher.ts";
 
 const LARGE_TARGETS = { first: 4, memory: 1, size: 2, later: 1 };
 
+/** With no rounds, each contender is timed once and cold, for work that takes git a minute. */
+async function timesOf(rounds, contenders) {
+  if (rounds > 0) return await race(rounds, contenders);
+  const times = {};
+  for (const [name, contender] of Object.entries(contenders)) {
+    await contender.before?.();
+    times[name] = await timed(contender.work ?? contender);
+  }
+  return times;
+}
+
 async function benchFirstSnapshot({ name, folder, shadow, jj, targets, firstRounds }) {
   const peaks = [];
-  const first = await race(firstRounds, {
+  const first = await timesOf(firstRounds, {
     peer: {
       async before() {
         removeAll(join(folder, ".gil"));
@@ -42,11 +53,15 @@ function printRows(work, { cached, jj, ...times }, gitName, atLeast) {
 
 async function benchLaterWork({ name, folder, shadow, jj, targets, rounds, edits }) {
   const gil = (...args) => run(folder, [GIL, ...args]);
-  using cached = await variantOf(shadow, folder, "cached.git", ["core.untrackedCache=true"]);
-  const peersAt = (work) => ({ peer: shadow[work], cached: cached[work], ...(jj && { jj: jj[work] }) });
+  using cached = rounds > 0 ? await variantOf(shadow, folder, "cached.git", ["core.untrackedCache=true"]) : undefined;
+  const peersAt = (work) => ({
+    peer: shadow[work],
+    ...(cached && { cached: cached[work] }),
+    ...(jj && { jj: jj[work] }),
+  });
 
   const status = { gil: () => gil("status"), library: () => library.status(folder), ...peersAt("status") };
-  printRows(`Clean status, ${name}`, await race(rounds, status), "git status", targets.later);
+  printRows(`Clean status, ${name}`, await race(rounds || 5, status), "git status", targets.later);
   const { megabytes } = await withMemory(folder, [GIL, "status"]);
   const { megabytes: peer } = await withMemory(folder, [...shadow.prefix, "status"]);
   printRow(`Its peak memory, ${name}`, { gil: megabytes, peer }, "git status", { unit: "MB" });
@@ -54,7 +69,7 @@ async function benchLaterWork({ name, folder, shadow, jj, targets, rounds, edits
   const saves = edits.afterEdit({ gil: () => gil("save"), library: () => library.save(folder), ...peersAt("commit") });
   printRows(
     `Snapshot of ${edits.count} changed files, ${name}`,
-    await race(rounds, saves),
+    await timesOf(rounds, saves),
     "git add, commit",
     targets.later,
   );
@@ -68,23 +83,23 @@ async function benchLaterWork({ name, folder, shadow, jj, targets, rounds, edits
   });
   printRows(
     `Restore of ${edits.count} changed files, ${name}`,
-    await race(rounds, restores),
+    await timesOf(rounds, restores),
     "git reset, clean",
     targets.later,
   );
 }
 
-/** Saves, status and undo beside git and jj on the same files, without and with a watcher. */
+/** Saves, status and undo beside git and jj on the same files, without and with a watcher. With no rounds, only git. */
 export async function benchSnapshots(name, folder, options = {}) {
   const { targets = name === "large" ? LARGE_TARGETS : {}, rounds = 9, firstRounds = 3, edited = "*.c" } = options;
   using shadow = await shadowGit(folder, "git");
   const setting = { name, folder, shadow, targets, rounds, firstRounds };
   let edits;
   {
-    using jj = await jjIn(folder);
+    using jj = rounds > 0 ? await jjIn(folder) : undefined;
     await benchFirstSnapshot({ ...setting, jj });
     edits = await editsIn(folder, shadow, edited);
     await benchLaterWork({ ...setting, jj, edits });
   }
-  await benchWatched({ ...setting, edits });
+  if (rounds > 0) await benchWatched({ ...setting, edits });
 }

@@ -97,8 +97,7 @@ export async function benchUntuned(name, scratch) {
     plant(name, folder);
     await benchSnapshots(name, folder, {
       targets: TARGETS,
-      rounds: name === "huge" ? 1 : 5,
-      firstRounds: 1,
+      ...(name === "huge" ? { rounds: 0, firstRounds: 0 } : { rounds: 5, firstRounds: 1 }),
       edited: "*.js",
     });
   }
