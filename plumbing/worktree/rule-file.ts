@@ -7,7 +7,9 @@ export const RULE_FILES: readonly string[] = [".gitignore", ".gilignore"];
 
 /** A byte-order mark names the encoding. git would take what PowerShell writes for no rule at all, and let secrets by. */
 export function ruleText(bytes: Uint8Array): string {
-  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
+  const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
+  // Beside line feeds, a carriage return can be part of a name, as in macOS's `Icon\r`.
+  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
 }
 
 export function readRuleFile(path: string): string {

@@ -156,6 +156,11 @@ Deno.test("a .gilignore in UTF-16 with no mark is refused, so that what it names
   assert.equal(isStored(p, "not for the store"), false);
 });
 
+Deno.test("an ignore file may end its lines with carriage returns alone", async () => {
+  using p = project({ ".gitignore": "a\rb\r", a: "", b: "", c: "" });
+  assert.equal(await p.sh("gil save > /dev/null; gil list-tree save:1 | cut -f2"), ".gitignore\nc");
+});
+
 const SELF_IGNORING = { "out/.gitignore": "*\n", "out/x": "one", "deep/er/tool/.gitignore": "*\n" };
 
 Deno.test("a folder that ignores itself is no change, until something in it is not ignored", async () => {
