@@ -28,10 +28,10 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Allow user namespaces, and reading a checkout that the runner owns
+      - name: Allow user namespaces, and take the checkout over from the runner, so that git will read it
         run: |
           echo 0 > /proc/sys/kernel/apparmor_restrict_unprivileged_userns
-          git config --global --add safe.directory "$PWD"
+          chown -R root: .
       # The live tests install Ollama with it.
       - uses: mamba-org/setup-micromamba@v2
         with:

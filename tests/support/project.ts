@@ -13,6 +13,11 @@ const COMPILED_CODE = join(tmpdir(), `gil-tests-deno-${Deno.uid()}`);
 const NOBODY = 65534;
 const INHERITED = ["PYENV_ROOT", "RUSTUP_HOME"];
 
+// Calls that are made in this process must no more see the developer's global ignore rules than commands do.
+Deno.env.set("GIT_CONFIG_NOSYSTEM", "1");
+Deno.env.set("GIT_CONFIG_GLOBAL", "/dev/null");
+Deno.env.set("XDG_CONFIG_HOME", join(tmpdir(), `gil-tests-config-${Deno.uid()}`));
+
 /** Where the built program and Deno can be reached by a user who cannot read the checkout. */
 function installFor(folder) {
   Deno.chmodSync(folder, 0o755);
