@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { quotePath } from "../../../plumbing/cli/text.ts";
+import { ifPossible } from "../../../plumbing/store/files.ts";
 import { ensureStore, hasStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
@@ -13,13 +14,14 @@ export interface Loss {
   readonly paths: readonly string[];
 }
 
-/** Files that are gone, and have not just moved. */
+/** Files that are gone, and have not just moved or come to be ignored. */
 function removedFiles(store: Store, from: TreeId, to: TreeId): string[] {
   const differences = diffTrees(storedTrees(store.objects), from, to);
   const arrived = new Set(differences.map(({ after }) => after?.id));
   return differences
     .filter(({ before, after }) => before && before.kind !== "folder" && !after && !arrived.has(before.id))
-    .map(({ path }) => path);
+    .map(({ path }) => path)
+    .filter((path) => !ifPossible(() => Deno.lstatSync(join(store.root, path))));
 }
 
 /** Saves the files if they have changed, and says which have been removed by anything but gil. */
