@@ -2,12 +2,9 @@ import assert from "node:assert/strict";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 
-/**
- * Runs a command line that may have 1 GB of memory and a few seconds of processor time, however loaded the machine is.
- * The limit also counts 512 MiB that V8 reserves for each thread and does not use.
- */
+/** Runs a command line that may have 1 GB of memory and a few seconds of processor time, however loaded the machine is. */
 function capped(p, line) {
-  return p.run(["bash", "-c", `ulimit -d ${2 ** 20 * (line.includes("gil mcp") ? 1.5 : 1)} -t 5; ${line}`]);
+  return p.run(["bash", "-c", `ulimit -d ${2 ** 20} -t 5; ${line}`]);
 }
 
 const numbered = (count, make) => Array.from({ length: count }, (_, number) => make(number));
