@@ -23,6 +23,8 @@ export interface ChecksWanted {
 export interface Observations {
   /** The working tree, stored. */
   world(question: null): { tree: TreeId; gitHead: string | null };
+  /** How the world differs from a baseline, as `gil status` has it. */
+  strays(question: { baseline: TreeId }): Change[];
   changes(question: { from: TreeId; to: TreeId }): Change[];
   checks(question: ChecksWanted): CheckReport;
   composite(question: { pins: Pins; tree: TreeId }): Composite;
@@ -87,7 +89,8 @@ export class Deliberation extends Journey {
     const { tree } = this.ask("world", null);
     const { baseline } = this.footing;
     if (tree === baseline.tree) return;
-    const paths = this.ask("changes", { from: baseline.tree, to: tree }).map(({ path }) => path);
+    const paths = this.ask("strays", { baseline: baseline.tree }).map(({ path }) => path);
+    if (paths.length === 0) return;
     throw refuse(
       "dirty",
       `${action} needs the files as they were at ${baseline.ref}, and these have changed: ${listPaths(paths)}.`,

@@ -1,11 +1,12 @@
 import type { Pinning, Pins } from "../../../plumbing/checks/pins.ts";
 import { resolveMount } from "../../../plumbing/sandbox/grants.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { changesBetween } from "../../../plumbing/store/tree-diff.ts";
+import { changesBetween, changesOf } from "../../../plumbing/store/tree-diff.ts";
 import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
 import { entryAt, storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
 import { gitHead } from "../../../plumbing/worktree/git-repository.ts";
 import type { Scan } from "../../../plumbing/worktree/scan.ts";
+import { differencesSince } from "../../../plumbing/worktree/since.ts";
 import { captureTree } from "../../../plumbing/worktree/worktree.ts";
 import { type CheckReport, reportOf } from "../../view/check-report.ts";
 import type { ChecksWanted, Need, Observations, Question } from "./deliberation.ts";
@@ -36,6 +37,7 @@ export class Observer {
 
   readonly #finders: Finders = {
     world: async () => ({ tree: (await this.#scanned()).tree, gitHead: gitHead(this.store.root) }),
+    strays: async ({ baseline }) => changesOf(differencesSince(this.store, baseline, await this.#scanned())),
     changes: ({ from, to }) => changesBetween(this.#trees, from, to),
     checks: (wanted) => this.#runChecks(wanted),
     composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),

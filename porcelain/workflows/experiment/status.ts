@@ -1,12 +1,13 @@
 import { isConfined } from "../../../plumbing/sandbox/events.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { changesBetween } from "../../../plumbing/store/tree-diff.ts";
+import { changesOf } from "../../../plumbing/store/tree-diff.ts";
 import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { gitHead } from "../../../plumbing/worktree/git-repository.ts";
 import type { Landmark } from "../../../plumbing/worktree/return-to.ts";
 import { findSave, lastRestore } from "../../../plumbing/worktree/saves.ts";
-import { scannedTrees, type Snapshot } from "../../../plumbing/worktree/scan.ts";
+import type { Snapshot } from "../../../plumbing/worktree/scan.ts";
+import { differencesSince } from "../../../plumbing/worktree/since.ts";
 import { hiddenBy } from "../../../plumbing/worktree/walk.ts";
 import type { ChainView, CycleView, Status, StepView, WorldView } from "../../view/status.ts";
 import { guidanceFor } from "./guidance.ts";
@@ -43,7 +44,7 @@ export function baselineOf(store: Store, journey: Journey): Landmark | undefined
 function worldView(store: Store, scan: Snapshot, baseline: Landmark | undefined): WorldView {
   const tree = baseline?.tree ?? EMPTY_TREE;
   const { unreadable } = scan;
-  const changes = tree === scan.tree ? [] : changesBetween(scannedTrees(scan, store), tree, scan.tree);
+  const changes = changesOf(differencesSince(store, tree, scan));
   const unexpected = scan.leftAlone.filter(({ reason }) => reason !== "ignored" && reason !== "repository");
   return {
     world: unreadable.length > 0 ? "unknown" : changes.length > 0 ? "dirty" : "clean",

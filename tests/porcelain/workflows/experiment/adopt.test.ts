@@ -140,3 +140,11 @@ Deno.test("a commit made during Verify is pointed out while it can be adopted, a
   await lab.sh(`${command} NOTES`);
   assert.equal(await lab.sh("git status --short"), "");
 });
+
+Deno.test("a baseline's files that have only come to be ignored need no adopting", async () => {
+  using lab = await startedLab({ ...BROKEN, ".idea/x": "one" });
+  await lab.sh("git init -q; echo .idea >> .git/info/exclude; echo two > .idea/x");
+  await lab.refusal("dirty", () => lab.define());
+  await lab.sh("printf one > .idea/x");
+  assert.equal((await lab.define()).world, "clean");
+});
