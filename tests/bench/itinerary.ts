@@ -159,7 +159,10 @@ function saves(trip) {
     });
   return [
     call("save", { note: EDITED, before: () => trip.edit(), library: () => library.save(folder), git: shadow.commit }),
-    call("saves", { library: () => library.saves(folder), git: () => shadow.git("log", "--shortstat") }),
+    call("saves", {
+      library: () => library.saves(folder),
+      git: () => shadow.git("-c", "log.showRoot=false", "log", "--name-status"),
+    }),
     call("diff", {
       note: EDITED,
       before: (way) => editSinceSave(way).then(lastSave),
@@ -264,7 +267,7 @@ function runs(trip) {
       }),
       stop("parse-contract", { stdin: () => terms, library: () => library.parseContract(terms) }),
       stop("run start", {
-        before: () => commitBase().then(plan),
+        before: () => plan(),
         args: () => ["--contract", "-", "--approve", approve],
         stdin: () => terms,
         library: start,
@@ -273,12 +276,12 @@ function runs(trip) {
       onRun("inspect", [], library.inspectRun),
       onRun("logs", [], library.runLogs),
       onRun("diff", [], library.runDiff),
-      onRun("evidence", [], library.runEvidence),
       onRun("artifact", ["--path", "greeting.txt"], (...run) => library.runArtifact(...run, "greeting.txt")),
-      onRun("publish", ["--parent", "HEAD"], (...run) => library.publishRun(...run, "HEAD")),
       onRun("apply", ["--execute"], library.applyRun),
     ),
     once(
+      onRun("evidence", [], library.runEvidence, () => commitBase().then(plan).then(start)),
+      onRun("publish", ["--parent", "HEAD"], (...run) => library.publishRun(...run, "HEAD")),
       onRun(
         "cancel",
         [],
@@ -328,7 +331,7 @@ function answersAndHosts(trip) {
       },
     }),
     call("help", { mcp: (_, mcp) => mcp.call("help") }),
-    call("doctor"),
+    once(stop("doctor")),
     call("completions", { args: ["bash"] }),
   ];
 }
