@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
-import { openInput, readRecords, requireAtMost, type Source, standardInput } from "../cli/input.ts";
+import { MIB, openInput, readRecords, requireAtMost, type Source, standardInput } from "../cli/input.ts";
 import { writeAll } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
@@ -12,13 +12,16 @@ import { CHUNK_SIZE, ObjectWriter, putStream, readChunk } from "../store/object-
 import { openStore, type Store } from "../store/store.ts";
 import { LARGEST_FILE } from "../worktree/left-alone.ts";
 
-function bounded(source: Source): Source {
-  let size = 0;
+/** Only reading all of it tells that a stream is too long, and for an endless one that has to be over in a moment. */
+const LONGEST_STREAM = 512 * MIB;
+
+function bounded(source: Source, limit: number, first: Uint8Array): Source {
+  let size = first.length;
   return {
     name: source.name,
     readSync(buffer: Uint8Array): number | null {
       const count = source.readSync(buffer);
-      requireAtMost(LARGEST_FILE, size += count ?? 0, source.name);
+      requireAtMost(limit, size += count ?? 0, source.name);
       return count;
     },
   };
@@ -26,17 +29,17 @@ function bounded(source: Source): Source {
 
 /** A pipe or a device has no size, so it waits in a file until it ends: nothing of an endless one is hashed or stored. */
 function putInput(store: Store, writer: ObjectWriter, source: Source, sizeOf: () => number): ObjectId {
-  const limited = bounded(source);
-  const first = readChunk(limited);
+  const first = readChunk(source);
   if (first.length < CHUNK_SIZE) return writer.putSmall(first);
   const size = sizeOf();
   requireAtMost(LARGEST_FILE, size, source.name);
-  if (size >= CHUNK_SIZE) return putStream(writer, limited, first);
+  if (size >= CHUNK_SIZE) return putStream(writer, bounded(source, LARGEST_FILE, first), first);
 
   Deno.mkdirSync(store.cached(), { recursive: true });
   const path = Deno.makeTempFileSync({ dir: store.cached(), prefix: "input-" });
   using spool = Deno.openSync(path, { read: true, write: true });
   Deno.removeSync(path);
+  const limited = bounded(source, LONGEST_STREAM, first);
   for (let chunk = first; chunk.length > 0; chunk = readChunk(limited)) writeAll(spool, chunk);
   spool.seekSync(0, Deno.SeekMode.Start);
   return putStream(writer, spool);

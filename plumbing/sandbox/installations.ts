@@ -1,4 +1,5 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { peekAtFile } from "../cli/input.ts";
 import { exists, ifPossible, isWithin } from "../store/files.ts";
 import { isSystemPath } from "./system.ts";
 
@@ -71,7 +72,7 @@ function* hopsOf(link: string): Generator<string> {
 
 /** The folder of the interpreter that a virtual environment was made from. */
 function interpreterFolder(commands: string): string | undefined {
-  const settings = ifPossible(() => Deno.readTextFileSync(join(dirname(commands), "pyvenv.cfg")));
+  const settings = peekAtFile(join(dirname(commands), "pyvenv.cfg"));
   return /^home\s*=\s*(\/.*?)\s*$/m.exec(settings ?? "")?.[1];
 }
 

@@ -18,12 +18,12 @@ export interface DocumentChange extends Document {
   readonly change: "added" | "updated" | "unchanged" | "removed";
 }
 
-function requireFile(path: string, typed: string): void {
+function requireFile(path: string, typed: string): string {
   const shown = quotePath(typed);
   if (isFolder(path)) {
     throw refuse("bad-document", `${shown} is a folder.`, `Name its files: gil search --add ${shellWord(typed)}/*`);
   }
-  if (unlessMissing(() => Deno.statSync(path))) return;
+  if (unlessMissing(() => Deno.statSync(path))) return path;
   if (/^https?:\/\//i.test(typed)) {
     throw refuse("bad-document", `${shown} is an address, and gil fetches nothing.`, "Save it as text, and add that.");
   }
@@ -71,8 +71,7 @@ function locate({ folder }: Place, typed: string): string {
 
 /** Stores copies of outside files, all or none, to be searched from now on. Adding one again updates it. */
 export async function addDocuments(place: Place, typedPaths: readonly string[]): Promise<DocumentChange[]> {
-  const typedByPath = new Map(typedPaths.map((typed) => [locate(place, typed), typed]));
-  for (const [path, typed] of typedByPath) requireFile(path, typed);
+  const typedByPath = new Map(typedPaths.map((typed) => [requireFile(locate(place, typed), typed), typed]));
   using store = ensureStore(place);
   await requireNotSearched(store, [...typedByPath.keys()]);
   if (store.isAtHome) shieldFromGit(store);

@@ -53,7 +53,7 @@ Deno.test("endless or oversized input is refused by each command that reads any"
 Deno.test("nothing of an endless stream is stored", async () => {
   using p = project();
   const objects = await p.sh("gil init > /dev/null; gil fsck");
-  assert.match((await p.run(["gil", "write-object", "/dev/zero"])).stderr, /larger than 1024 MiB/);
+  assert.match((await p.run(["gil", "write-object", "/dev/zero"])).stderr, /larger than 512 MiB/);
   assert.equal(await p.sh("gil fsck; find .gil -size +1M"), objects);
 });
 
