@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { counted, listPaths, listSome, quotePath } from "../cli/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
+import { treePathOf } from "../store/project-path.ts";
 import type { Store } from "../store/store.ts";
 import { covers, entryAt, storedTrees } from "../store/tree.ts";
 import type { Tool, ToolResult } from "./agent-loop.ts";
@@ -46,10 +47,6 @@ function failure(text: string): ToolResult {
   return { isError: true, text };
 }
 
-function pathInTree(typed: string): string {
-  return posix.normalize(typed).replace(/^\.(\/|$)|(?<=.)\/$/, "");
-}
-
 function page(lines: readonly string[], start: number): string {
   let end = start - 1;
   for (let size = 0; end < lines.length && size + lines[end].length <= CHARACTERS_READ; end++) {
@@ -71,7 +68,7 @@ function bytesIfSmall({ objects }: Store, id: ObjectId): Uint8Array | undefined 
 }
 
 function read({ store, tree }: Bench, { path, start = 1 }: Input<"read">): ToolResult {
-  const entry = entryAt(storedTrees(store.objects), tree(), pathInTree(path));
+  const entry = entryAt(storedTrees(store.objects), tree(), treePathOf(path));
   if (!entry) return failure(`There is no ${quotePath(path)}. Paths start at the project's root, which is ".".`);
   if (entry.kind === "folder") return { isError: false, text: page(childNames(store, entry.id), start) };
   const bytes = bytesIfSmall(store, entry.id);
@@ -90,7 +87,7 @@ async function execute(bench: Bench, argv: readonly string[]): Promise<ToolResul
 
 /** A process does the writing, so that one set of rules judges every change. */
 async function write(bench: Bench, { path: typed, content }: Input<"write">): Promise<ToolResult> {
-  const path = pathInTree(typed);
+  const path = treePathOf(typed);
   const isWritable = !/^(\/|\.\.(\/|$)|$)/.test(path) && bench.writable.some((scope) => covers(scope, path));
   if (!isWritable) return failure(`${quotePath(typed)} may not be written. ${writableRemark(bench)}`);
   const entry = entryAt(storedTrees(bench.store.objects), bench.tree(), path);

@@ -9,8 +9,7 @@ import {
 import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { millis, type Msg, nanos, type NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../cli/failure.ts";
-import { unlessAborted } from "../cli/waiting.ts";
-import { sleep } from "../store/lock.ts";
+import { sleep, unlessAborted } from "../cli/waiting.ts";
 import { connectionFailure, connectTo } from "./connect.ts";
 import { refuse } from "./refusals.ts";
 import { publicUrl, type Server } from "./server.ts";

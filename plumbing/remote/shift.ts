@@ -1,10 +1,9 @@
 import type { JsMsg } from "@nats-io/jetstream";
 import { messageOf } from "../cli/failure.ts";
-import { type InTurn, unlessAborted } from "../cli/waiting.ts";
+import { type InTurn, sleep, unlessAborted } from "../cli/waiting.ts";
 import type { Executed } from "../sandbox/execute.ts";
 import { digestOf } from "../store/digest.ts";
 import { ifPossible } from "../store/files.ts";
-import { sleep } from "../store/lock.ts";
 import { fetchTrees } from "./fetch.ts";
 import { isNobodyThere, type Link, SUBJECTS } from "./link.ts";
 import { type Answer, AnswerSchema, type Job, type ReportBody, type Ticket } from "./messages.ts";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { sleep } from "../cli/waiting.ts";
 import { ifPossible, lstat, removeAll, setMode } from "../store/files.ts";
 import { sha256 } from "../store/id.ts";
-import { sleep, tryLock } from "../store/lock.ts";
+import { tryLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 import { OWNER_ACCESS } from "../worktree/checkout.ts";
 import { folderReader } from "../worktree/folder-reader.ts";

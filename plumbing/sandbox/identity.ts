@@ -1,5 +1,5 @@
+import { sleep } from "../cli/waiting.ts";
 import { ifPossible } from "../store/files.ts";
-import { sleep } from "../store/lock.ts";
 import { bootId } from "./clock.ts";
 
 /** Names a namespace's init process for good. A PID alone does not, since PIDs are reused. */

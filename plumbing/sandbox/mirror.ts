@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { sleep } from "../cli/waiting.ts";
 import { lstat, removeAll, setMode } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
-import { acquireLock, sleep, tryLock } from "../store/lock.ts";
+import { acquireLock, tryLock } from "../store/lock.ts";
 import type { Store } from "../store/store.ts";
 import { diffTrees } from "../store/tree-diff.ts";
 import { childPath, EMPTY_TREE, parentPath, storedTrees } from "../store/tree.ts";

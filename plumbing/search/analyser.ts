@@ -1,5 +1,5 @@
+import { sleep } from "../cli/waiting.ts";
 import type { ObjectId } from "../store/id.ts";
-import { sleep } from "../store/lock.ts";
 import { roomForWorkers, startWorker } from "../worktree/start-worker.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 

@@ -1,14 +1,11 @@
 import { writeAll } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { encode } from "../cli/text.ts";
+import { sleep } from "../cli/waiting.ts";
 import { ifPossible } from "./files.ts";
 import type { Place } from "./store.ts";
 
 const LONGEST_POLL_MS = 50;
-
-export function sleep(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
-}
 
 /** An operating-system lock, which ends when it is disposed or its owner dies. Undefined if another has it. */
 export function tryLock(path: string, mode: "exclusive" | "shared" = "exclusive"): Deno.FsFile | undefined {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Refusal, refusal } from "../cli/refusal.ts";
+import { sleep } from "../cli/waiting.ts";
 
 const WRITER_PATIENCE_MS = 60_000;
 const SWEEPER_PATIENCE_MS = 15_000;
@@ -33,7 +34,7 @@ export class ObjectLock implements Disposable {
     while (!this.#tryToTake(true)) {
       if (performance.now() > deadline) throw busy("Another gil command, such as a check or a run, is storing files.");
       onWait?.();
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await sleep(POLL_MS);
     }
     try {
       return body();

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
+import { sleep } from "../cli/waiting.ts";
 import { ifPossible } from "../store/files.ts";
-import { sleep } from "../store/lock.ts";
 import { isLocal } from "../worktree/file-systems.ts";
 import { folderReader } from "../worktree/folder-reader.ts";
 import { entriesOf, type Listing } from "../worktree/listing.ts";

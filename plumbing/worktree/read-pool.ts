@@ -1,8 +1,8 @@
 import { MIB } from "../cli/input.ts";
 import type { Progress } from "../cli/progress.ts";
 import { type ExitStatus, Refusal, type RefusalFields } from "../cli/refusal.ts";
+import { sleep } from "../cli/waiting.ts";
 import type { Database } from "../store/database.ts";
-import { sleep } from "../store/lock.ts";
 import type { ObjectSink } from "../store/object-writer.ts";
 import { type LeafRequest, type Reading, readLeaf } from "./read-leaf.ts";
 import { roomForWorkers, startWorker } from "./start-worker.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { sleep } from "../../plumbing/cli/waiting.ts";
 import { removeAll } from "../../plumbing/store/files.ts";
-import { sleep } from "../../plumbing/store/lock.ts";
 import { PAUSE_MS } from "./edits.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { sleep } from "../../plumbing/cli/waiting.ts";
 import { ifPossible } from "../../plumbing/store/files.ts";
-import { sleep } from "../../plumbing/store/lock.ts";
 import { addressOf } from "../../plumbing/watch/address.ts";
 import { withWatcher } from "../../plumbing/watch/client.ts";
 import { askForTree } from "../../plumbing/watch/present.ts";

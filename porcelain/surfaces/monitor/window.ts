@@ -1,7 +1,8 @@
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
+import { sleep } from "../../../plumbing/cli/waiting.ts";
 import { ifPossible, unlessMissing } from "../../../plumbing/store/files.ts";
-import { sleep, tryLock } from "../../../plumbing/store/lock.ts";
+import { tryLock } from "../../../plumbing/store/lock.ts";
 import { monitorFolder, rememberProject } from "./known-projects.ts";
 import { refuse } from "./refusals.ts";
 

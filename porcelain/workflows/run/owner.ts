@@ -1,6 +1,7 @@
+import { sleep } from "../../../plumbing/cli/waiting.ts";
 import { sha256 } from "../../../plumbing/store/id.ts";
 import { exists } from "../../../plumbing/store/files.ts";
-import { sleep, tryLock } from "../../../plumbing/store/lock.ts";
+import { tryLock } from "../../../plumbing/store/lock.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { commandLine } from "./location.ts";
 import { refuse } from "./refusals.ts";

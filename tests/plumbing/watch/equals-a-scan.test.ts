@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { sleep } from "../../../plumbing/cli/waiting.ts";
 import { ifPossible } from "../../../plumbing/store/files.ts";
-import { sleep } from "../../../plumbing/store/lock.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { scanFolder } from "../../../plumbing/worktree/scan.ts";
