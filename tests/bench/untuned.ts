@@ -1,6 +1,13 @@
+import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { dirname, join } from "node:path";
+import { encode } from "../../plumbing/cli/text.ts";
 import { removeAll } from "../../plumbing/store/files.ts";
+import { putBytes, writeObjects } from "../../plumbing/store/object-writer.ts";
+import { ensureStore } from "../../plumbing/store/store.ts";
+import { editTree } from "../../plumbing/store/tree-edit.ts";
+import { EMPTY_TREE } from "../../plumbing/store/tree.ts";
+import { recordSave } from "../../plumbing/worktree/saves.ts";
 import * as library from "../../porcelain/mod.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 import { shadowGit } from "./peers.ts";
@@ -51,20 +58,38 @@ export function plant(name, folder) {
   }
 }
 
+const FILES_IN_HISTORY = 50;
+const nameAt = (n) => `m${n % FILES_IN_HISTORY}.js`;
+
+/** What so many saves of one edit each would leave, in one transaction, because syncing each takes minutes. */
+function recordHistory(folder, count) {
+  using store = ensureStore({ folder, source: "library" });
+  store.db.write(() => {
+    for (let n = 0, tree = EMPTY_TREE; n < count; n++) {
+      tree = writeObjects(store.db, (writer) => {
+        const file = { kind: "file", mode: 0o644, id: putBytes(writer, encode(source(n))) };
+        return editTree(store, tree, new Map([[nameAt(n), file]]), writer);
+      });
+      recordSave(store, tree, "manual", "saved on request");
+    }
+  });
+}
+
 /** A small project with this many saves, and as many commits in its shadow repository. */
 async function withSaves(folder, count) {
   Deno.mkdirSync(folder);
-  const write = (n) => Deno.writeTextFileSync(join(folder, `m${n % 50}.js`), source(n));
+  const write = (n) => Deno.writeTextFileSync(join(folder, nameAt(n)), source(n), { mode: 0o644 });
+  for (let n = count - FILES_IN_HISTORY; n < count; n++) write(n);
+  recordHistory(folder, count);
+  assert.ok((await library.save(folder)).reused);
+
   const shadow = await shadowGit(folder, "git");
   await shadow.init();
   const branch = (await shadow.git("symbolic-ref", "HEAD")).trim();
-  let history = "";
-  for (let n = 0; n < count; n++) {
-    write(n);
-    await library.save(folder);
-    history += `commit ${branch}\ncommitter bench <bench@example.com> ${n} +0000\ndata 0\n`;
-    history += `M 644 inline m${n % 50}.js\ndata ${source(n).length}\n${source(n)}\n`;
-  }
+  const commitOf = (n) =>
+    `commit ${branch}\ncommitter bench <bench@example.com> ${n} +0000\ndata 0\n` +
+    `M 644 inline ${nameAt(n)}\ndata ${source(n).length}\n${source(n)}\n`;
+  const history = [...times(count, commitOf)].join("");
   await run(folder, [...shadow.prefix, "fast-import", "--quiet"], { stdin: history });
   await shadow.git("reset", "--quiet");
 
