@@ -71,8 +71,6 @@ export function summarizeChanges(changes: readonly Change[]): string {
     deleted: "removed",
   };
   const groups = Object.groupBy(changes, ({ change }) => words[change]);
-  const parts = ["added", "changed", "removed"].flatMap((
-    word,
-  ) => (groups[word] ? `${groups[word].length} ${word}` : []));
-  return parts.join(", ") || "nothing changed";
+  const present = ["added", "changed", "removed"].filter((word) => groups[word]);
+  return present.map((word) => `${groups[word]!.length} ${word}`).join(", ") || "nothing changed";
 }

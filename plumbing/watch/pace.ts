@@ -2,16 +2,12 @@
 export const POLL_MS = 2000;
 
 /** Ends early, and quietly, when the signal is aborted. */
-export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(end, signal.aborted ? 0 : milliseconds);
-    function end(): void {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", end);
-      resolve();
-    }
-    signal.addEventListener("abort", end);
-  });
+export async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, milliseconds);
+  using _early = onAbort(signal, () => resolve());
+  await promise;
+  clearTimeout(timer);
 }
 
 /** Calls `end` when the signal is aborted, or at once if it has been. */

@@ -9,12 +9,19 @@ import { AS_CACHED, type Visit } from "./walk.ts";
 /** Names a new node, and stores it if the scan stores. */
 export type IdOf = (node: Uint8Array) => TreeId;
 
+interface Assembled {
+  readonly tree: TreeId;
+  readonly records: StatCache;
+  readonly leftAlone: LeftAlone[];
+}
+
 /** Builds each folder's node from the bottom up, reusing the cached one where nothing at or below it changed. */
 export function assemble(
   top: Visit,
   cache: StatCache,
   idOf: IdOf,
-): { tree: TreeId; records: StatCache; leftAlone: LeftAlone[] } {
+): Assembled {
+  if (isAllAsCached(top)) return asCached(cache);
   const records = new Map<string, FolderRecord>();
   const leftAlone: LeftAlone[] = [];
   /** The folders whose `.gitignore` leaves nothing of them, itself included, and those that hold only such folders. */
@@ -63,6 +70,19 @@ export function assemble(
 
   const tree = build(top);
   return { tree, records, leftAlone };
+}
+
+/** The commonest outcome, for which no record has to be gone through by its path. */
+function isAllAsCached(top: Visit): boolean {
+  const { record, children } = top;
+  if (!record || record.subtrees.includes(null)) return false;
+  return restamped(record, top) === record && children.every((child) => child === AS_CACHED);
+}
+
+function asCached(cache: StatCache): Assembled {
+  const leftAlone: LeftAlone[] = [];
+  cache.forEach((record) => record.leftAlone.forEach((item) => leftAlone.push(item)));
+  return { tree: cache.get("")!.tree, records: cache, leftAlone };
 }
 
 /** The same content, with whatever stamps have moved without changing it. */

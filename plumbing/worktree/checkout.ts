@@ -6,7 +6,7 @@ import type { TreeId } from "../store/id.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { forgotten } from "../store/refusals.ts";
 import { type Difference, diffTrees } from "../store/tree-diff.ts";
-import { EMPTY_TREE, type Leaf, parentPath, storedTrees } from "../store/tree.ts";
+import { EMPTY_TREE, type Leaf, leafOf, parentPath, storedTrees } from "../store/tree.ts";
 
 export const OWNER_ACCESS = 0o700;
 
@@ -48,9 +48,10 @@ export function writeDifferences(objects: ObjectReader, root: string, difference
     finalModes.set(path, after.mode);
   }
 
-  const leaves = differences.flatMap((
-    { path, after },
-  ) => (after && after.kind !== "folder" ? { path, leaf: after } : []));
+  const leaves = differences.flatMap(({ path, after }) => {
+    const leaf = leafOf(after);
+    return leaf ? { path, leaf } : [];
+  });
   for (const { path, leaf } of objects.inStoredOrder(leaves, ({ leaf }) => leaf.id)) {
     try {
       writeLeaf(objects, join(root, path), leaf)?.close();

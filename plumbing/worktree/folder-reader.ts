@@ -29,19 +29,18 @@ export interface FolderReader {
 
 const stat = new Uint32Array(STAT_WORDS);
 
+function typeOf({ isFile, isDirectory, isSymlink }: Deno.FileInfo): number {
+  if (isFile) return FILE_TYPES.file;
+  if (isDirectory) return FILE_TYPES.folder;
+  return isSymlink ? FILE_TYPES.link : 0;
+}
+
 function portableStat(path: string): boolean {
   const info = lstat(path);
   if (!info) return false;
-  const type = info.isFile
-    ? FILE_TYPES.file
-    : info.isDirectory
-    ? FILE_TYPES.folder
-    : info.isSymlink
-    ? FILE_TYPES.link
-    : 0;
   const mtime = info.mtime?.getTime() ?? 0;
   const usualMode = info.isDirectory ? 0o755 : 0o644;
-  stat[STAT.mode] = type | (Deno.build.os === "windows" ? usualMode : (info.mode ?? usualMode) & 0o7777);
+  stat[STAT.mode] = typeOf(info) | (Deno.build.os === "windows" ? usualMode : (info.mode ?? usualMode) & 0o7777);
   stat[STAT.size] = info.size % 2 ** 32;
   stat[STAT.sizeHigh] = info.size / 2 ** 32;
   stat[STAT.inode] = info.ino ?? 0;
@@ -58,10 +57,10 @@ export const PORTABLE_READER: FolderReader = {
     beginListing();
     for (const { name } of Deno.readDirSync(folder)) {
       const bytes = encode(name);
-      if (portableStat(join(folder, name))) addEntry(stat, bytes, 0, bytes.length);
+      if (portableStat(join(folder, name))) addEntry(stat, bytes, bytes.length);
       else if (name.includes("\ufffd")) {
         // Deno replaced bytes that were not UTF-8. Cutting the replacement short makes the name invalid again.
-        addEntry(stat.fill(0), bytes, 0, bytes.indexOf(0xef) + 1);
+        addEntry(stat.fill(0), bytes, bytes.indexOf(0xef) + 1);
       }
     }
     return endListing();

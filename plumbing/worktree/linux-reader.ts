@@ -69,7 +69,7 @@ function addEntries(folder: number, size: number): boolean {
     while ((name[length] = dirents[at + DIRENT.name + length]) !== 0) length++;
     if (length <= 2 && name[0] === DOT && name[length - 1] === DOT) continue;
     if (!statIn(folder)) return false;
-    addEntry(stat, name, 0, length);
+    addEntry(stat, name, length);
   }
   return true;
 }

@@ -13,6 +13,7 @@ export const STAT = { mode: 0, size: 1, sizeHigh: 2, inode: 3, mtime: 4, mtimeNs
 export const STAT_WORDS = 8;
 export const FILE_TYPES = { folder: 0o040000, file: 0o100000, link: 0o120000 } as const;
 export const TYPE_MASK = 0o170000;
+const KINDS = new Map(Object.entries(FILE_TYPES).map(([kind, type]) => [type as number, kind as Kind]));
 
 /** How long after a change the next one could still get the same timestamp. */
 export const FINE_GRAIN_MS = 25;
@@ -52,7 +53,7 @@ function isFolderStat(stat: Uint32Array): boolean {
   return (stat[STAT.mode] & TYPE_MASK) === FILE_TYPES.folder;
 }
 
-export function addEntry(stat: Uint32Array, source: Uint8Array, start: number, length: number): void {
+export function addEntry(stat: Uint32Array, name: Uint8Array, length: number): void {
   const end = used + entryWords(length);
   if (end > words.length) {
     const larger = new Uint32Array(end * 2);
@@ -65,7 +66,7 @@ export function addEntry(stat: Uint32Array, source: Uint8Array, start: number, l
   words[used + STAT_WORDS] = length;
   words[end - 1] = 0;
   const nameStart = (used + STAT_WORDS + 1) * 4;
-  for (let index = 0; index < length; index++) bytes[nameStart + index] = source[start + index];
+  for (let index = 0; index < length; index++) bytes[nameStart + index] = name[index];
   used = end;
 }
 
@@ -96,14 +97,7 @@ export function hasSameEntries(a: Listing, b: Listing): boolean {
 }
 
 export function statusAt(record: Uint32Array, offset: number): Status {
-  const type = record[offset + STAT.mode] & TYPE_MASK;
-  const kind = type === FILE_TYPES.file
-    ? "file"
-    : type === FILE_TYPES.folder
-    ? "folder"
-    : type === FILE_TYPES.link
-    ? "link"
-    : "special";
+  const kind = KINDS.get(record[offset + STAT.mode] & TYPE_MASK) ?? "special";
   let stamp = "";
   for (let word = 0; word < STAT_WORDS; word++) stamp += `${record[offset + word]} `;
   return {

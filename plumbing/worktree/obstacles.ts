@@ -89,11 +89,10 @@ function ownReason(path: string, { kind, size }: Status): Reason | undefined {
 }
 
 function inTheWay(path: string, reason: Reason): Refusal {
+  const why = REASON_WORDS[reason];
   return refusal(
     "in-the-way",
-    `Restoring would overwrite ${quotePath(path)}, which gil cannot store (${
-      REASON_WORDS[reason]
-    }). No file was changed.`,
+    `Restoring would overwrite ${quotePath(path)}, which gil cannot store (${why}). No file was changed.`,
     "Move it somewhere else, then run the command again.",
   );
 }

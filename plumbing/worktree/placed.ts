@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { decode } from "../cli/text.ts";
 import { namesIn } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { Edit, Edits } from "../store/tree-edit.ts";
 import { ancestorsOf, childPath, entryAt, storedTrees } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
+import type { Status } from "./listing.ts";
 import { hasBytesOf } from "./obstacles.ts";
-import type { Steps } from "./restore-plan.ts";
+import { storedSteps } from "./restore-plan.ts";
 import type { LastRestore } from "./saves.ts";
 
 /**
@@ -16,11 +16,10 @@ import type { LastRestore } from "./saves.ts";
  */
 export function placedBy(store: Store, restore: LastRestore, present: TreeId): Edits {
   if (store.objects.damageOf(restore.plan)) return new Map();
-  const { files, folders }: Steps = JSON.parse(decode(store.objects.read(restore.plan)));
+  const { files, folders } = storedSteps(store, restore.plan);
   const trees = storedTrees(store.objects);
-  const reader = folderReader();
   const placed = new Map<string, Edit>();
-  const statusOf = (path: string): ReturnType<typeof reader.status> => reader.status(join(store.root, path));
+  const statusOf = (path: string): Status | undefined => folderReader().status(join(store.root, path));
   const isUnseen = (path: string): boolean =>
     !entryAt(trees, present, path) &&
     [...ancestorsOf(path)].reverse().every((each) => statusOf(each)?.kind === "folder");

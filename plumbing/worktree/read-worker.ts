@@ -4,13 +4,9 @@ import { Database } from "../store/database.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import { type Reading, readLeaf } from "./read-leaf.ts";
 import type { FromWorker, ToWorker } from "./read-pool.ts";
+import type { WorkerScope } from "./start-worker.ts";
 
-interface WorkerScope {
-  onmessage(event: MessageEvent<ToWorker>): void;
-  postMessage(message: FromWorker): void;
-}
-
-const scope = self as unknown as WorkerScope;
+const scope = self as unknown as WorkerScope<ToWorker, FromWorker>;
 let db: Database | undefined;
 let writer: ObjectWriter | undefined;
 

@@ -1,6 +1,6 @@
 import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
-import type { TreeId } from "../store/id.ts";
+import { decode, quotePath } from "../cli/text.ts";
+import type { ObjectId, TreeId } from "../store/id.ts";
 import { writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { type Change, changesOf, type Difference, diffTrees } from "../store/tree-diff.ts";
@@ -40,6 +40,11 @@ export interface Steps {
   readonly folders: readonly FolderStep[];
 }
 
+/** The steps of a restore that is in the journal. */
+export function storedSteps(store: Store, plan: ObjectId): Steps {
+  return JSON.parse(decode(store.objects.read(plan)));
+}
+
 export interface RestorePlan {
   /** The present tree, with any ignored file that is about to be overwritten. */
   readonly from: TreeId;
@@ -64,14 +69,8 @@ export async function planRestore(
   placed: Edits = new Map(),
 ): Promise<RestorePlan> {
   const trees = storedTrees(store.objects);
-  const obstacles = writeObjects(store.db, (writer) => {
-    return absorbObstacles(
-      store.root,
-      writer,
-      scan.leftAlone,
-      withoutForgotten(store, diffTrees(trees, scan.tree, to)).possible,
-    );
-  });
+  const { possible } = withoutForgotten(store, diffTrees(trees, scan.tree, to));
+  const obstacles = writeObjects(store.db, (writer) => absorbObstacles(store.root, writer, scan.leftAlone, possible));
   const from = editTree(store, scan.tree, new Map([...placed, ...obstacles]));
   const { possible: wanted, forgotten } = withoutForgotten(store, diffTrees(trees, from, to));
 
@@ -101,11 +100,10 @@ function withoutForgotten(
   const possible = differences.filter(({ path }) => ![path, ...ancestorsOf(path)].some((each) => forgotten.has(each)));
   const replaced = possible.find(({ path, after }) => holders.has(path) && leafOf(after));
   if (!replaced) return { possible, forgotten: [...forgotten] };
+  const folder = quotePath(replaced.path);
   throw refusal(
     "in-the-way",
-    `Restoring would replace the folder ${
-      quotePath(replaced.path)
-    }, which holds a forgotten file. No file was changed.`,
+    `Restoring would replace the folder ${folder}, which holds a forgotten file. No file was changed.`,
     "Move it somewhere else, then run the command again.",
   );
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { asRefusal, isDiskFull, messageOf } from "../cli/failure.ts";
 import { Refusal, refusal } from "../cli/refusal.ts";
-import { decode, encode, quotePath } from "../cli/text.ts";
+import { encode, quotePath } from "../cli/text.ts";
 import { append } from "../journal/append.ts";
 import { namesIn, removeAll, syncFolder, writeDurably } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
@@ -11,7 +11,7 @@ import { type Edit, editTree } from "../store/tree-edit.ts";
 import type { Leaf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
 import { readLeaf } from "./read-leaf.ts";
-import type { RestorePlan } from "./restore-plan.ts";
+import { type RestorePlan, storedSteps } from "./restore-plan.ts";
 import {
   findSave,
   type LastRestore,
@@ -221,8 +221,7 @@ export function recoverRestore(store: Store): TreeId | undefined {
 
   const damage = store.objects.damageOf(last.plan);
   if (damage && asRefusal(damage).code === "integrity") return void giveUpOn(store, last);
-  const steps = JSON.parse(decode(store.objects.read(last.plan)));
-  const stage = new Stage(store.root, store.kept("stage", last.stage), steps);
+  const stage = new Stage(store.root, store.kept("stage", last.stage), storedSteps(store, last.plan));
   if (!last.isFinished) {
     stage.rollBack();
     journalEnd(store, stage, "restore.rolled-back", last);

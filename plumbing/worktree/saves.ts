@@ -107,7 +107,7 @@ export const WORKTREE: Stream<WorktreeEvent> = {
 };
 
 /** How many were ever made. Numbers are not used again. */
-export function saveCount(state: State): number {
+function saveCount(state: State): number {
   return state.get<number>("saves") ?? 0;
 }
 

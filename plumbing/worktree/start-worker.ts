@@ -28,3 +28,9 @@ export function startWorker(
   const extension = import.meta.url.endsWith(".ts") ? "ts" : "js";
   return new Worker(new URL(`./${name}.${extension}`, beside), { type: "module" });
 }
+
+/** A worker's own side of its messages. */
+export interface WorkerScope<Received, Sent> {
+  onmessage(event: MessageEvent<Received>): void;
+  postMessage(message: Sent): void;
+}

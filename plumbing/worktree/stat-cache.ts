@@ -1,5 +1,5 @@
 import { ifPossible } from "../store/files.ts";
-import { readCacheFile, wordsIn, writeCacheFile } from "./cache-file.ts";
+import { type CacheFile, readCacheFile, wordsIn, writeCacheFile } from "./cache-file.ts";
 import type { FolderRecord, StatCache } from "./folder-record.ts";
 import type { Contents } from "./recheck-job.ts";
 
@@ -22,12 +22,10 @@ export async function loadStatCache(file: string, onContents: (contents: Content
   // A record holds only beneath the records that it was made with, so the recent ones name their base.
   const recentFile = `${file}.recent`;
   const recent = saved && await readCacheFile(recentFile, saved.checksum, onContents);
-  const records = new Map(base);
-  recent?.records.forEach((record, path) => records.set(path, record));
-  recent?.removed.forEach((path) => records.delete(path));
+  const records = recent ? updated(base, recent) : base;
 
   function update(present: StatCache): void {
-    if (present.size === records.size && differing(present, records).size === 0) return;
+    if (present === records || (present.size === records.size && differing(present, records).size === 0)) return;
     const [changed, baseWords] = [differing(present, base), wordsIn(base)];
     if (saved && baseWords >= WORDS_WORTH_KEEPING && wordsIn(changed) < baseWords * MOST_RECENT_SHARE) {
       writeCacheFile(recentFile, saved.checksum, changed, [...base.keys()].filter((path) => !present.has(path)));
@@ -37,6 +35,13 @@ export async function loadStatCache(file: string, onContents: (contents: Content
     }
   }
   return { records, update };
+}
+
+function updated(base: StatCache, recent: CacheFile): StatCache {
+  const records = new Map(base);
+  recent.records.forEach((record, path) => records.set(path, record));
+  recent.removed.forEach((path) => records.delete(path));
+  return records;
 }
 
 function differing(records: StatCache, others: StatCache): StatCache {

@@ -1,12 +1,8 @@
 import type { FromWatcher, ToWatcher } from "../watch/messages.ts";
 import { takePart } from "../watch/take-part.ts";
+import type { WorkerScope } from "./start-worker.ts";
 
-interface WorkerScope {
-  onmessage(event: MessageEvent<ToWatcher>): void;
-  postMessage(message: FromWatcher): void;
-}
-
-const scope = self as unknown as WorkerScope;
+const scope = self as unknown as WorkerScope<ToWatcher, FromWatcher>;
 const stop = new AbortController();
 
 scope.onmessage = async ({ data }) => {

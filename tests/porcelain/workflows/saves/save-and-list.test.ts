@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
-import { DATABASE, traced } from "../../../support/store.ts";
+import { DATABASE, sql, traced } from "../../../support/store.ts";
 
 Deno.test("saves are numbered, reused while nothing changes, and listed with when, why and what", async () => {
   using p = project({ a: "one\n" });
@@ -73,4 +73,16 @@ Deno.test("a second message on unchanged files joins the first", async () => {
   using p = project({ a: "one\n" });
   for (const message of ["first", "second", "first"]) await gil.save(p.root, message);
   assert.deepEqual((await gil.saves(p.root)).saves.map(({ message }) => message), ["first; second"]);
+});
+
+Deno.test("a save that mends the store says so, once", async () => {
+  using p = project({ a: "one" });
+  await p.sh("gil save");
+  sql(p, "UPDATE blocks SET data = zeroblob(9)");
+  await p.transcript(`
+    $ gil fsck > /dev/null 2>&1; gil save
+    ...The store was damaged, so every file was stored again...
+    $ gil fsck > /dev/null && gil save
+    Nothing has changed since save:1.
+  `);
 });
