@@ -159,6 +159,9 @@ export class ObjectReader {
 
   #unpack(number: number): Uint8Array | undefined {
     const row = this.db.get<{ data: Uint8Array }>("SELECT data FROM blocks WHERE id = ?", number);
-    return row && unpackBlock(row.data);
+    const bytes = row && unpackBlock(row.data);
+    // Left to the collector, packed blocks pile up while a large store is read through. Damage can make one any value.
+    if (row?.data instanceof Uint8Array) (row.data.buffer as ArrayBuffer).transfer(0);
+    return bytes;
   }
 }
