@@ -87,7 +87,7 @@ Deno.test("a printed topic has its field lists, and commands in place of links",
 Deno.test("an unknown topic is refused with the topics that are near it", async () => {
   using user = project();
   assert.match((await user.refused(["help", "evidnce"])).message, /Did you mean evidence\?/);
-  assert.match((await user.refused(["help", "undo"])).hint, /saves.*--help/);
+  assert.match((await user.refused(["help", "overlay"])).hint, /sandbox.*--help/);
   for (const args of [["../README"], ["--search"], ["--all", "pins"]]) {
     assert.equal((await user.refused(["help", ...args])).status, 2, args.join(" "));
   }

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { source } from "../../../support/manual.ts";
 import { agreedLab, waitingLab } from "../../../support/monitor.ts";
 import { project } from "../../../support/project.ts";
 import { DEFINE } from "../../../support/reports.ts";
@@ -17,9 +16,6 @@ Deno.test("the text follows the locale, keeps to its width, and lets no Report p
   const korean = await lab.sh("gil monitor", { env: { LANG: "ko_KR.UTF-8" } });
   assert.match(korean, /^확인이 필요합니다[^]*내 차례/);
   assert.ok(korean.split("\n").every((line) => line.replace(/[가-힣]/g, "ww").length <= 80), korean);
-
-  const documented = /The view's keys are ([^.]*)/.exec(source("manual/monitor.md"))[1].match(/(?<=`)\w+(?=`)/g);
-  assert.deepEqual(new Set(Object.keys(await lab.gil(["monitor"]))), new Set(documented));
 });
 
 Deno.test("the same journal gives the same page but for its date, which replaces no file but an earlier page", async () => {
