@@ -21,22 +21,16 @@ export function assemble(
   cache: StatCache,
   idOf: IdOf,
 ): Assembled {
-  if (isAllAsCached(top)) return asCached(cache);
-  const records = new Map<string, FolderRecord>();
-  const leftAlone: LeftAlone[] = [];
+  const built = new Map<string, FolderRecord>();
+  /** The tops of the parts of the cache that hold. */
+  const kept: string[] = [];
+  /** The subfolders that turned out to be left alone. */
+  const shut: LeftAlone[] = [];
   /** The folders whose `.gitignore` leaves nothing of them, itself included, and those that hold only such folders. */
   const hollow = new Set<string>();
+  let isAsCached = true;
 
-  function keep(path: string): TreeId {
-    const record = cache.get(path)!;
-    for (const item of record.leftAlone) leftAlone.push(item);
-    for (const { name } of record.folders) keep(childPath(path, name));
-    records.set(path, record);
-    return record.tree;
-  }
-
-  function isHollow(path: string): boolean {
-    const { tree, folders, leftAlone } = records.get(path)!;
+  function isHollow(path: string, { tree, folders, leftAlone }: FolderRecord): boolean {
     if (tree !== EMPTY_TREE) return false;
     if (leftAlone.length === 0) {
       return folders.length > 0 && folders.every(({ name }) => hollow.has(childPath(path, name)));
@@ -45,44 +39,47 @@ export function assemble(
   }
 
   function subtreeOf(path: string, child: Visit["children"][number], { isRequested }: Subfolder): TreeId | null {
-    if (child === undefined) return null;
-    if (typeof child !== "string") {
-      const tree = child === AS_CACHED ? keep(path) : build(child);
-      if (isRequested || !isHollow(path)) return tree;
-      hollow.add(path);
+    if (child === undefined || typeof child === "string") {
+      isAsCached &&= !cache.has(path);
+      if (child) shut.push({ path, kind: "folder", reason: child });
+      return null;
     }
-    leftAlone.push({ path, kind: "folder", reason: typeof child === "string" ? child : "ignored" });
+    if (child === AS_CACHED) kept.push(path);
+    const record = child === AS_CACHED ? cache.get(path)! : build(child);
+    if (isRequested || !isHollow(path, record)) return record.tree;
+    hollow.add(path);
+    shut.push({ path, kind: "folder", reason: "ignored" });
     return null;
   }
 
-  function build(visit: Visit): TreeId {
-    for (const item of visit.leftAlone) leftAlone.push(item);
+  function build(visit: Visit): FolderRecord {
     const subtrees = visit.folders.map((folder, index) => {
       return subtreeOf(childPath(visit.path, folder.name), visit.children[index], folder);
     });
-
     const old = visit.record;
     const isSame = old?.subtrees.every((tree, index) => tree === subtrees[index]);
     const record = old && isSame ? restamped(old, visit) : rebuild(visit, subtrees, idOf);
-    records.set(visit.path, record);
-    return record.tree;
+    isAsCached &&= record === old;
+    built.set(visit.path, record);
+    return record;
   }
 
-  const tree = build(top);
+  const { tree } = build(top);
+  const records = isAsCached ? cache : withKept(built, kept, cache);
+  const leftAlone = [...shut];
+  records.forEach((record) => record.leftAlone.forEach((item) => leftAlone.push(item)));
   return { tree, records, leftAlone };
 }
 
-/** The commonest outcome, for which no record has to be gone through by its path. */
-function isAllAsCached(top: Visit): boolean {
-  const { record, children } = top;
-  if (!record || record.subtrees.includes(null)) return false;
-  return restamped(record, top) === record && children.every((child) => child === AS_CACHED);
-}
-
-function asCached(cache: StatCache): Assembled {
-  const leftAlone: LeftAlone[] = [];
-  cache.forEach((record) => record.leftAlone.forEach((item) => leftAlone.push(item)));
-  return { tree: cache.get("")!.tree, records: cache, leftAlone };
+/** Adds the cached records of these folders and of all below them. */
+function withKept(records: Map<string, FolderRecord>, tops: readonly string[], cache: StatCache): StatCache {
+  function keep(path: string): void {
+    const record = cache.get(path)!;
+    for (const { name } of record.folders) keep(childPath(path, name));
+    records.set(path, record);
+  }
+  tops.forEach(keep);
+  return records;
 }
 
 /** The same content, with whatever stamps have moved without changing it. */
