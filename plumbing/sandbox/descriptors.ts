@@ -26,8 +26,8 @@ function system(): Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] {
 }
 
 /** A descriptor that gil inherited, such as a lock or a socket, would otherwise reach the command. */
-export function sealDescriptors(): void {
-  if (Deno.build.os !== "linux" || system().close_range?.(FIRST_EXTRA, LAST, CLOSE_RANGE_CLOEXEC) === 0) return;
+function sealDescriptors(): void {
+  if (system().close_range?.(FIRST_EXTRA, LAST, CLOSE_RANGE_CLOEXEC) === 0) return;
   // Linux before 5.11.
   for (const descriptor of namesIn("/proc/self/fd").map(Number)) {
     if (descriptor >= FIRST_EXTRA) system().fcntl(descriptor, F_SETFD, FD_CLOEXEC);
@@ -55,6 +55,10 @@ export class InheritedFiles implements Disposable {
 
   /** The child that `spawn` starts gets these descriptors and no others, and no later child gets them. */
   passTo<Child>(spawn: () => Child): Child {
+    if (Deno.build.os !== "linux") return spawn();
+    // Threads share their descriptors, so a program that runs gil in several would seal one's files or pass them to another.
+    using turn = Deno.openSync("/proc/self");
+    turn.lockSync(true);
     sealDescriptors();
     for (const descriptor of this.#descriptors) system().fcntl(descriptor, F_SETFD, 0);
     try {

@@ -1,6 +1,6 @@
 import { decode, encode, shellWord } from "../cli/text.ts";
 import { ifPossible } from "../store/files.ts";
-import { InheritedFiles, sealDescriptors } from "./descriptors.ts";
+import { InheritedFiles } from "./descriptors.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
 import { findCommand } from "./installations.ts";
 
@@ -148,8 +148,7 @@ export function holdUnconfined(folder: string, argv: readonly string[], env: Rec
     abandon: () => Promise.resolve(),
     release(): Promise<Running> {
       const command = hasShell ? ["/bin/sh", "-c", LIFELINE, "sh", ...argv] : argv;
-      sealDescriptors();
-      const child = spawn(command, { env, cwd: folder, detached: hasShell });
+      const child = new InheritedFiles().passTo(() => spawn(command, { env, cwd: folder, detached: hasShell }));
       const { stdout, stderr, status } = child;
       const settle = (): Promise<boolean> => child.stdin.close().then(() => true);
       return Promise.resolve({ stdout, stderr, status, isContained: false, kill: () => kill(child), settle });
