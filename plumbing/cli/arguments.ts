@@ -98,7 +98,7 @@ export class Arguments {
     const flags = this.syntax.flags ?? {};
     if (!Object.hasOwn(flags, name)) {
       const known = Object.keys(flags).map((flag) => `--${flag}`);
-      const advice = didYouMean(typed, known) || this.#restAdvice();
+      const advice = didYouMean(typed, known) || (this.syntax.takesRest ? this.#usageAdvice() : "");
       throw this.misuse(`gil ${this.command} has no flag ${typed}.${advice}`);
     }
     const flag = flags[name];
@@ -118,13 +118,13 @@ export class Arguments {
   #requireOperands(): void {
     const [least, most] = this.syntax.operands ?? [0, 0];
     if (this.operands.length > most) {
-      throw this.misuse(`gil ${this.command} does not expect "${this.operands[most]}".${this.#restAdvice()}`);
+      throw this.misuse(`gil ${this.command} does not expect "${this.operands[most]}".${this.#usageAdvice()}`);
     }
     if (this.operands.length < least) throw this.misuse(`Too few arguments: gil ${this.command} ${this.syntax.usage}`);
   }
 
-  #restAdvice(): string {
-    return this.syntax.takesRest ? ` It takes: gil ${this.command} ${this.syntax.usage}` : "";
+  #usageAdvice(): string {
+    return this.syntax.usage ? ` It takes: gil ${this.command} ${this.syntax.usage}` : "";
   }
 }
 

@@ -9,6 +9,8 @@ const READ_SIZE = 1 << 16;
 export const MIB = 1 << 20;
 export const LONGEST_PATH = 4096;
 const LONGEST_RECORD = MIB;
+/** Without its byte-order mark, Latin text in UTF-16 is valid UTF-8, with a NUL beside each letter. */
+const UNMARKED_UTF_16 = /^\0?([^\0]\0){3}/;
 
 export interface Source {
   readonly name: string;
@@ -46,10 +48,12 @@ export function requireAtMost(limit: number, size: number, what: string): void {
 /** A byte-order mark names the encoding, as in what Windows PowerShell writes. */
 function toText(bytes: Uint8Array, what: string): string {
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    if (!UNMARKED_UTF_16.test(text)) return text;
   } catch {
-    throw refusal("bad-input", `${what} is not UTF-8 text.`, "Save it as UTF-8, then run the command again.");
+    // The refusal below fits both.
   }
+  throw refusal("bad-input", `${what} is not UTF-8 text.`, "Save it as UTF-8, then run the command again.");
 }
 
 export function readText(source: Source, limit: number): string {

@@ -95,9 +95,9 @@ export function connectionFailure(server: Server, error: unknown): Refusal {
   return refuse("no-server", `The NATS server at ${url} cannot be reached: ${cause}.`, hint);
 }
 
-/** The client stops listening to a socket that has failed, and Deno may then raise the server's alert on it as well. */
+/** The client stops listening to a socket that has failed, and Deno may then raise the server's alert or reset on it as well. */
 function ignoreLateAlert(event: ErrorEvent): void {
-  if (/^received fatal alert/.test(messageOf(event.error))) event.preventDefault();
+  if (/^received fatal alert|^read ECONNRESET$/.test(messageOf(event.error))) event.preventDefault();
 }
 
 /** Fails at once if the server cannot be used now. After that, the connection mends itself for as long as it is open. */

@@ -27,7 +27,6 @@ async function storeTree<Taken extends Snapshot>(store: Store, take: Take<Taken>
   if (exists(store.damageNote)) {
     await scanFolder(store.root, { into: store, progress: store.place.progress });
     removeAll(store.damageNote);
-    store.place.notice?.("The store was damaged, so every file was stored again. See what that mended with: gil fsck");
   }
   return requireReadable(await take(store));
 }

@@ -16,7 +16,7 @@ function render({ executed, paths, versions, copies, blotted, quotedIn, stillPre
       `NOT erased: event ${events} quotes it in a command, a setting or something signed. Only deleting .gil erases that.`,
     stillPresent.length > 0 &&
       `Still in the project: ${listPaths(stillPresent)}. A changed version will be stored, unless .gilignore lists it.`,
-    executed && "Other files, and text that encodes or rewords it, may still hold the secret, so change that too.",
+    executed && "Other files, such as evidence that you exported, may still hold the secret, so change that too.",
   );
 }
 

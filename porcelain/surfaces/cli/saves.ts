@@ -13,8 +13,8 @@ function localTime(iso: string): string {
 }
 
 function describe({ at, reason, message, changes }: SaveListing, isOldest: boolean): string {
-  const paths = changes && listSome(changes.map(({ path }) => quotePath(path)), 3);
-  const what = changes ? `${summarizeChanges(changes)}: ${paths}` : isOldest ? "the first save" : "see gil fsck";
+  const paths = changes?.length ? `: ${listSome(changes.map(({ path }) => quotePath(path)), 3)}` : "";
+  const what = changes ? summarizeChanges(changes) + paths : isOldest ? "the first save" : "see gil fsck";
   return `${localTime(at)}  ${message ? `"${oneLine(message)}"` : reason} (${what})`;
 }
 

@@ -1,4 +1,5 @@
 import { append } from "../../../plumbing/journal/append.ts";
+import { exists } from "../../../plumbing/store/files.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { ensureStore, type Place } from "../../../plumbing/store/store.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
@@ -14,7 +15,8 @@ export interface Saved {
 /** Stores the working tree, outside any experiment. */
 export async function save(place: Place, message?: string): Promise<Saved> {
   using store = ensureStore(place);
-  return await withPresentTree(store, ({ tree }) =>
+  const isHealing = exists(store.damageNote);
+  const saved = await withPresentTree(store, ({ tree }) =>
     store.db.write(() => {
       const { ref, isNew } = recordSave(store, tree, "manual", "saved on request");
       if (message || findSave(store)?.kind !== "manual") {
@@ -22,4 +24,8 @@ export async function save(place: Place, message?: string): Promise<Saved> {
       }
       return { save: ref, tree, reused: !isNew };
     }));
+  if (isHealing) {
+    place.notice?.("The store was damaged, so every file was stored again. See what that mended with: gil fsck");
+  }
+  return saved;
 }

@@ -10,7 +10,7 @@ import { covers, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
 import { placedBy } from "../../../plumbing/worktree/placed.ts";
 import { planRestore, type RestorePlan } from "../../../plumbing/worktree/restore-plan.ts";
 import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
-import { findSave, lastRestore, type Save, saveIn, WORKTREE } from "../../../plumbing/worktree/saves.ts";
+import { droppedSoFar, findSave, lastRestore, type Save, saveIn, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import type { Scan } from "../../../plumbing/worktree/scan.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 
@@ -26,7 +26,9 @@ function namedSave(store: Store, typed: string): Save {
   const ref = fullRef(typed);
   const save = ref.startsWith("save:") ? inspect(store, WORKTREE, (state) => saveIn(state, ref)) : undefined;
   if (save) return save;
-  throw refusal("not-found", `There is no save "${typed}". Paths go after --.`, "List the saves with: gil saves");
+  const wasDropped = droppedSoFar(store).some(({ saves }) => saves.some((each) => each === ref));
+  const cause = wasDropped ? " gil gc dropped it." : ref.startsWith("save:") ? "" : " Paths go after --.";
+  throw refusal("not-found", `There is no save "${typed}".${cause}`, "List the saves with: gil saves");
 }
 
 /** If the last restore began at this save: the ignored paths that it added, at `paths`. */

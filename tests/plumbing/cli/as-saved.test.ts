@@ -48,3 +48,8 @@ Deno.test("text in an encoding that nothing names is refused, not guessed at", a
 Deno.test("a list copied from a web page is a list", () => {
   assert.deepEqual(itemsOf(parseReport("check:\n-\u00a0a\n-\u00a0b").fields.get("check").value), ["a", "b"]);
 });
+
+Deno.test("UTF-16 with no byte-order mark is refused for its encoding", async () => {
+  using p = project({ "../c.json": new TextEncoder().encode([...'{"runId": "r"}'].join("\0") + "\0") });
+  assert.match((await p.run(["gil", "parse-contract", "../c.json"])).stderr, /is not UTF-8 text/);
+});

@@ -132,3 +132,10 @@ Deno.test("gc keeps a save that only the cached state calls automatic", async ()
   sql(p, "UPDATE state SET value = replace(value, 'manual', 'manuel')");
   assert.deepEqual((await gil.gc(p.root, EVERYTHING_OLD)).saves, ["save:2"]);
 });
+
+Deno.test("a save that was dropped is said to be, and the list reads well without it", async () => {
+  using p = project({ a: "one" });
+  await p.sh("gil save; echo two > a; gil undo; gil save -m Again; sleep 0.01; gil gc --older-than 1ms --execute");
+  assert.match((await p.run(["gil", "undo", "save:2"])).stderr, /There is no save "save:2". gil gc dropped it./);
+  assert.doesNotMatch(await p.sh("gil saves"), /: \)/);
+});
