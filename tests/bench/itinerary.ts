@@ -399,7 +399,6 @@ function upkeep({ folder, shadow }) {
     once(stop("gc", {
       args: ["--older-than", "1s", "--execute"],
       library: () => library.gc(folder, { olderThanMs: 1000, execute: true }),
-      git: () => shadow.git("gc", "--quiet"),
     })),
   ];
 }
