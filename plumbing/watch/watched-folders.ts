@@ -29,6 +29,8 @@ interface Watch {
   readonly isFile: boolean;
   /** Opens seen and not yet closed. */
   opens: number;
+  /** Opens that its folder has told of, and it has not yet. The events of other threads can come in between. */
+  announced: number;
   /** Whether it may have been open before it was watched, so that its opens cannot be counted. */
   readonly isHeld: boolean;
 }
@@ -61,7 +63,6 @@ export class WatchedFolders implements Lister, AsyncDisposable {
   readonly #openFiles = new Set<Watch>();
   readonly #markerWatch: unknown;
   #hasSeenMarker = false;
-  #followsFolderOpen = false;
   #pass = 0;
   #isQuiet = false;
   /** How many of the last pass's folders could not be watched whole. */
@@ -169,18 +170,23 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     const watch = this.#watches.get(descriptor);
     if (watch?.isFile) this.#hearOfFile(watch, mask);
     else if (watch) {
-      for (const folder of mask & IN.open ? [] : [...watch.folders]) this.#hearOfFolder(folder, mask, name());
+      if (mask & IN.open) this.#announce(watch.folders[0]?.files.get(name() ?? ""));
+      else for (const folder of [...watch.folders]) this.#hearOfFolder(folder, mask, name());
     } else if (descriptor === this.#markerWatch) {
       if (this.#hasSeenMarker) this.onDoubt();
       this.#hasSeenMarker = true;
     } else if (mask & IN.overflow) this.#lose();
-    this.#followsFolderOpen = watch?.isFile === false && (mask & IN.open) !== 0;
+  }
+
+  #announce(file: Watch | undefined): void {
+    if (file) file.announced++;
   }
 
   #hearOfFile(watch: Watch, mask: number): void {
     const isOver = mask & END_EVENTS || this.#spoilsCount(watch, mask);
     if (mask & IN.open) watch.opens++;
-    if (mask & CLOSE_EVENTS) watch.opens--;
+    // An open from before the watch was announced too, and never told.
+    if (mask & CLOSE_EVENTS && --watch.opens === 0) watch.announced = 0;
     if (watch.opens > 0 || watch.isHeld) this.#openFiles.add(watch);
     else this.#openFiles.delete(watch);
     if (mask & (IN.open | IN.closeNoWrite) && !isOver) return;
@@ -190,10 +196,10 @@ export class WatchedFolders implements Lister, AsyncDisposable {
   }
 
   /** Whether the file has to be watched anew, which asks the kernel whether anyone has it open. */
-  #spoilsCount({ opens }: Watch, mask: number): boolean {
+  #spoilsCount(watch: Watch, mask: number): boolean {
     // An open through a link outside the project comes with no folder's, so it may stand for several.
-    if (mask & IN.open) return !this.#followsFolderOpen;
-    return (mask & IN.closeWrite) !== 0 || ((mask & IN.closeNoWrite) !== 0 && opens === 0);
+    if (mask & IN.open) return watch.announced-- <= 0;
+    return (mask & IN.closeWrite) !== 0 || ((mask & IN.closeNoWrite) !== 0 && watch.opens === 0);
   }
 
   #hearOfFolder(folder: Folder, mask: number, name: string | undefined): void {
@@ -225,7 +231,8 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     const descriptor = this.#add(path, FOLDER_EVENTS);
     if (descriptor === undefined) return undefined;
 
-    const watch = this.#watches.get(descriptor) ?? { descriptor, folders: [], isFile: false, opens: 0, isHeld: false };
+    const watch = this.#watches.get(descriptor) ??
+      { descriptor, folders: [], isFile: false, opens: 0, announced: 0, isHeld: false };
     const folder: Folder = {
       path,
       fromRoot: path.slice(this.root.length + 1),
@@ -269,6 +276,7 @@ export class WatchedFolders implements Lister, AsyncDisposable {
         folders: [],
         isFile: true,
         opens: 1,
+        announced: 0,
         isHeld: mayBeOpenElsewhere(file),
       });
       return this.#watches.get(descriptor) ?? fresh();

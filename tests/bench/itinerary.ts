@@ -381,7 +381,7 @@ function plumbing(trip) {
   ];
 }
 
-function upkeep({ folder, shadow }) {
+function upkeep({ folder }) {
   async function leak() {
     const name = `leak-${crypto.randomUUID()}.txt`;
     Deno.writeTextFileSync(join(folder, name), name);
