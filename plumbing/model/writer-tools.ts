@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { counted, listPaths, listSome, quotePath } from "../cli/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
-import { treePathOf } from "../store/project-path.ts";
+import { leadsOut, treePathOf } from "../store/project-path.ts";
 import type { Store } from "../store/store.ts";
 import { covers, entryAt, storedTrees } from "../store/tree.ts";
 import type { Tool, ToolResult } from "./agent-loop.ts";
@@ -88,7 +88,7 @@ async function execute(bench: Bench, argv: readonly string[]): Promise<ToolResul
 /** A process does the writing, so that one set of rules judges every change. */
 async function write(bench: Bench, { path: typed, content }: Input<"write">): Promise<ToolResult> {
   const path = treePathOf(typed);
-  const isWritable = !/^(\/|\.\.(\/|$)|$)/.test(path) && bench.writable.some((scope) => covers(scope, path));
+  const isWritable = path !== "" && !leadsOut(path) && bench.writable.some((scope) => covers(scope, path));
   if (!isWritable) return failure(`${quotePath(typed)} may not be written. ${writableRemark(bench)}`);
   const entry = entryAt(storedTrees(bench.store.objects), bench.tree(), path);
   const old = entry?.kind === "file" ? bytesIfSmall(bench.store, entry.id) : undefined;

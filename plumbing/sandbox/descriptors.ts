@@ -1,13 +1,10 @@
 import { encode } from "../cli/text.ts";
 import { namesIn } from "../store/files.ts";
-import { cString, O_CLOEXEC } from "../worktree/libc.ts";
+import { cString, libc, O_CLOEXEC } from "../worktree/libc.ts";
 
 const SYMBOLS = {
-  open: { parameters: ["buffer", "i32"], result: "i32" },
-  close: { parameters: ["i32"], result: "i32" },
   closeInBackground: { name: "close", parameters: ["i32"], result: "i32", nonblocking: true },
   close_range: { parameters: ["u32", "u32", "i32"], result: "i32", optional: true },
-  fcntl: { parameters: ["i32", "i32", "i32"], result: "i32" },
   memfd_create: { parameters: ["buffer", "u32"], result: "i32" },
   pwrite: { parameters: ["i32", "buffer", "u32", "i64"], result: "i32" },
 } as const;
@@ -30,7 +27,7 @@ function sealDescriptors(): void {
   if (system().close_range?.(FIRST_EXTRA, LAST, CLOSE_RANGE_CLOEXEC) === 0) return;
   // Linux before 5.11.
   for (const descriptor of namesIn("/proc/self/fd").map(Number)) {
-    if (descriptor >= FIRST_EXTRA) system().fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    if (descriptor >= FIRST_EXTRA) libc()!.fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   }
 }
 
@@ -60,7 +57,7 @@ export class InheritedFiles implements Disposable {
     using turn = Deno.openSync("/proc/self");
     turn.lockSync(true);
     sealDescriptors();
-    for (const descriptor of this.#descriptors) system().fcntl(descriptor, F_SETFD, 0);
+    for (const descriptor of this.#descriptors) libc()!.fcntl(descriptor, F_SETFD, 0);
     try {
       return spawn();
     } finally {
@@ -69,12 +66,12 @@ export class InheritedFiles implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    for (const descriptor of this.#descriptors.splice(0)) system().close(descriptor);
+    for (const descriptor of this.#descriptors.splice(0)) libc()!.close(descriptor);
   }
 }
 
 /** Keeps a path open if it can, and returns what closes it without holding up this thread. */
 export function keepOpen(path: string): () => Promise<unknown> {
-  const descriptor = system().open(cString(path), O_CLOEXEC);
+  const descriptor = libc()!.open(cString(path), O_CLOEXEC);
   return async () => descriptor >= 0 && await system().closeInBackground(descriptor);
 }

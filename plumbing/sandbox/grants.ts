@@ -1,9 +1,9 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Arguments, Flag } from "../cli/arguments.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
 import { keyFile, stateFolder } from "../evidence/signing-key.ts";
-import { exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../store/files.ts";
+import { absolutePath, exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../store/files.ts";
 import { covers } from "../store/tree.ts";
 import { isSecretName, type LeftAlone } from "../worktree/left-alone.ts";
 
@@ -28,11 +28,7 @@ export const GRANT_FLAGS: Record<string, Flag> = {
 };
 
 export function grantsFrom(args: Arguments, folder: string): Grants {
-  return { mounts: args.all("mount").map((typed) => absolutePath(folder, typed)), env: args.all("env") };
-}
-
-function absolutePath(folder: string, typed: string): string {
-  return resolve(folder, typed.replace(/^~(?=\/|$)/, () => homeFolder() ?? "~"));
+  return { mounts: args.all("mount").map((typed) => absolutePath(folder, typed, homeFolder())), env: args.all("env") };
 }
 
 /** Why a real path must never be shown to a process, if there is a reason. */
@@ -50,7 +46,7 @@ export interface GrantedPath {
 }
 
 export function resolveMount(root: string, typed: string): GrantedPath {
-  const path = absolutePath(root, typed);
+  const path = absolutePath(root, typed, homeFolder());
   const source = ifPossible(() => Deno.realPathSync(path));
   if (!source) {
     throw refusal("bad-grant", `The mount ${quotePath(path)} does not exist.`, "Create it, or correct the path.");

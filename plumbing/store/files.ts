@@ -1,4 +1,4 @@
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { writeAll } from "../cli/output.ts";
 import { refusal } from "../cli/refusal.ts";
 import { quotePath } from "../cli/text.ts";
@@ -112,4 +112,9 @@ export function sizeOfAll(path: string): number {
 export function homeFolder(): string | undefined {
   const home = Deno.env.get("HOME") || Deno.env.get("USERPROFILE");
   return home && realOrGiven(home);
+}
+
+/** A path that is absolute, is taken from `folder`, or starts with `~/`. */
+export function absolutePath(folder: string, typed: string, home: string | undefined): string {
+  return resolve(folder, typed.replace(/^~(?=\/|$)/, () => home ?? "~"));
 }

@@ -1,6 +1,6 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { peekAtFile } from "../cli/input.ts";
-import { homeFolder, realOrGiven } from "../store/files.ts";
+import { absolutePath, homeFolder, realOrGiven } from "../store/files.ts";
 import type { Repository } from "./git-repository.ts";
 
 const DEEPEST_INCLUDE = 10;
@@ -44,11 +44,6 @@ export function isTrue(value: string | undefined): boolean {
   return value !== undefined && !/^(false|no|off|0|)$/i.test(value);
 }
 
-/** A path as a setting gives it. */
-export function pathIn(folder: string, value: string, { home }: UserFiles): string {
-  return resolve(folder, value.replace(/^~(?=\/|$)/, () => home ?? "~"));
-}
-
 /** The syntax is that of git-config(1). What is malformed is passed over. */
 function* settingsIn(text: string): Generator<Setting> {
   let section = "";
@@ -65,7 +60,7 @@ function* settingsIn(text: string): Generator<Setting> {
 function holds(condition: string, file: string, { gitFolder }: Repository, user: UserFiles): boolean {
   const [, isFolded, typed] = /^gitdir(\/i)?:(.+)/.exec(condition) ?? [];
   if (!typed) return false;
-  const start = /^[~.]?\//.test(typed) ? pathIn(dirname(file), typed, user) : `**/${typed}`;
+  const start = /^[~.]?\//.test(typed) ? absolutePath(dirname(file), typed, user.home) : `**/${typed}`;
   const glob = typed.endsWith("/") ? `${start.replace(/\/$/, "")}/**` : start;
   const source = glob.replace(/\*\*\/?|[^]/g, (piece) => GLOBS[piece] ?? RegExp.escape(piece));
   const pattern = new RegExp(`^${source}$`, isFolded ? "i" : "");
@@ -81,7 +76,7 @@ export function configOf(repository: Repository, user: UserFiles = userFiles()):
     for (const { key, subsection, value } of settingsIn(peekAtFile(file) ?? "")) {
       const isIncluded = key === "include.path" ||
         (key === "includeif.path" && holds(subsection ?? "", file, repository, user));
-      if (isIncluded) read(pathIn(dirname(file), value, user), [...including, file]);
+      if (isIncluded) read(absolutePath(dirname(file), value, user.home), [...including, file]);
       else if (subsection === undefined) config.set(key, value);
     }
   }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { ifPossible, isWithin, pathFrom, upwards } from "../store/files.ts";
+import { absolutePath, ifPossible, isWithin, pathFrom, upwards } from "../store/files.ts";
 import { findRoot } from "../store/store.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import { folderReader } from "./folder-reader.ts";
-import { configOf, isTrue, pathIn, type UserFiles, userFiles } from "./git-config.ts";
+import { configOf, isTrue, type UserFiles, userFiles } from "./git-config.ts";
 import { trackedPaths } from "./git-index.ts";
 import { type Repository, repositoryAround } from "./git-repository.ts";
 import { anchoredPatterns, type Matcher, matcherFor, type Patterns } from "./ignore-patterns.ts";
@@ -60,11 +60,12 @@ function outerRuleFile(path: string | undefined): string {
 }
 
 /** The user's global ignore file and then the repository's own, in the order of gitignore(5). */
-export function ruleFilesOf(repository: Repository | undefined, user: UserFiles = userFiles()): RuleFiles {
+export function ruleFilesOf(repository: Repository | undefined, given?: UserFiles): RuleFiles {
   if (!repository) return { exclude: "", ignoresCase: false };
+  const user = given ?? userFiles();
   const config = configOf(repository, user);
   const chosen = config.get("core.excludesfile");
-  const global = chosen === undefined ? user.ignore : chosen && pathIn(repository.workTree, chosen, user);
+  const global = chosen === undefined ? user.ignore : chosen && absolutePath(repository.workTree, chosen, user.home);
   const exclude = [global, join(repository.commonFolder, "info", "exclude")].map(outerRuleFile).join("\n");
   return { exclude, ignoresCase: isTrue(config.get("core.ignorecase")) };
 }

@@ -3,7 +3,7 @@ import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, type Entry, entryAt, type Kind, nameOf, parentPath, storedTrees } from "../store/tree.ts";
 import { repositoryAt } from "./git-repository.ts";
-import { repositoryInputs, Rules, type Verdict } from "./ignore-rules.ts";
+import { ruleFilesOf, Rules, type Verdict } from "./ignore-rules.ts";
 import { FOLDER_MARKERS, holdsSecret } from "./left-alone.ts";
 import { ruleText } from "./rule-file.ts";
 
@@ -28,7 +28,7 @@ export async function verdictsUnder(
       const above = folder === "" ? outer : rulesIn(parentPath(folder));
       const repository = repositoryAt(join(store.root, folder));
       const files = {
-        ...repositoryInputs(repository),
+        ...ruleFilesOf(repository),
         gitignore: textOf(childPath(folder, ".gitignore")),
         gilignore: textOf(childPath(folder, ".gilignore")),
       };

@@ -1,6 +1,6 @@
 /**
- * A check such as `sh run.sh` passes if its script says so. The script may be a test or the very code to be fixed, and
- * nothing tells which, so it is not pinned. A pass that rests on a change to it then shows nothing by itself.
+ * A check such as `sh run.sh` passes if its script says so. Even one that looks like a test may be the very code to be
+ * fixed, so it is not pinned. A pass that rests on a change to it then shows nothing by itself.
  */
 import { type Check, describeCheck } from "../../../plumbing/checks/check.ts";
 import { scriptPattern } from "../../../plumbing/checks/scripts.ts";
