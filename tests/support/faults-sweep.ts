@@ -34,7 +34,11 @@ function assertNothingDispatched(lines, at) {
   const fault = lines.indexOf(`fault ${at}`);
   let allowed = 0;
   for (const [index, line] of lines.entries()) {
-    if (line.startsWith("synced process.identified")) allowed++;
+    const [, process] = /^synced process\.identified (.+)/.exec(line) ?? [];
+    if (process) {
+      assert.ok(lines.slice(0, index).includes(`wrote process.dispatched ${process}`), lines.join("\n"));
+      allowed++;
+    }
     if (line === "released") assert.ok(allowed-- > 0 && index < fault, lines.join("\n"));
   }
 }

@@ -16,10 +16,10 @@ const ENDLESS = [
   ...["verify-evidence /dev/zero --key ../key.pem", "verify-evidence a --key /dev/zero"],
 ];
 
-/** Each command line, and what it must say. The files that they read are within every limit on bytes. */
+/** Each command line, what it must say, and its status if not 1 or 2. The files are within every limit on bytes. */
 const OVERSIZED = [
   ...ENDLESS.map((command) => [`gil ${command} < /dev/zero`, /larger than \d+ MiB/]),
-  ["GIL_SIGNING_KEY_FILE=/dev/zero gil key", /larger than 1 MiB/],
+  ["GIL_SIGNING_KEY_FILE=/dev/zero gil key", /larger than 1 MiB/, [3]],
   ["gil write-object ../huge", /larger than 1024 MiB/],
   ["gil write-object --stdin < ../huge", /larger than 1024 MiB/],
   ["head -c 1000000 ../deep | gil parse-report", /nests more than 64 levels/],
@@ -42,11 +42,11 @@ Deno.test("endless or oversized input is refused by each command that reads any"
     "../keys": `{${'"a":1,'.repeat(200_000)}"a":1}`,
   });
   await p.sh("gil save; gil start; gil key > ../key.pem; truncate -s 2G ../huge");
-  for (const [line, cause] of OVERSIZED) {
+  for (const [line, cause, statuses = [1, 2]] of OVERSIZED) {
     const { code, stdout, stderr } = await capped(p, line);
     const isHook = line.includes("gil hook");
     assert.match(isHook ? stdout : stderr, cause, `${line}: ${stderr}`);
-    assert.ok(isHook ? code === 0 : [1, 2, 3].includes(code), `${line} exited ${code}`);
+    assert.ok(isHook ? code === 0 : statuses.includes(code), `${line} exited ${code}`);
   }
 });
 
