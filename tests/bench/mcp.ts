@@ -1,15 +1,14 @@
-import { dirname } from "node:path";
 import * as library from "../../porcelain/mod.ts";
 import { connect } from "../support/mcp.ts";
 import { conclusion, DEFINE, HANDOFF, INTERVIEW, text, VERIFY } from "../support/reports.ts";
-import { GIL, printRow, race, run } from "./measure.ts";
+import { GIL, pathWithGil, printRow, race, run } from "./measure.ts";
 
 const ROUNDS = 9;
 const CYCLE = [DEFINE, VERIFY, conclusion("success")];
 
 /** A connection to the built `gil mcp` in a folder. */
 export function mcpIn(folder, options) {
-  const env = { ...Deno.env.toObject(), PATH: `${dirname(GIL)}:${Deno.env.get("PATH")}` };
+  const env = { ...Deno.env.toObject(), PATH: pathWithGil() };
   return connect({ root: folder, env }, options);
 }
 

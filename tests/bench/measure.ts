@@ -2,6 +2,7 @@ import { join } from "node:path";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 export const GIL = join(REPOSITORY, "dist", "bin", "gil");
+export const pathWithGil = () => `${join(GIL, "..")}:${Deno.env.get("PATH")}`;
 export const MEMORY_LIMIT_MB = 500;
 const MS_IN_A_TICK = 10;
 

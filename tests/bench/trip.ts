@@ -7,7 +7,7 @@ import { scriptedOllama } from "../support/ollama.ts";
 import { coverageOf } from "../support/watch.ts";
 import { NatsServer, Watched } from "../support/workers.ts";
 import { mcpIn } from "./mcp.ts";
-import { GIL, run } from "./measure.ts";
+import { GIL, pathWithGil, run } from "./measure.ts";
 import { shadowGit } from "./peers.ts";
 
 /** With this, the `monitor` tool leaves the page to the host and opens no window. */
@@ -54,7 +54,7 @@ export class Trip {
 
   /** Starts a process that finds the built gil on its `PATH`, with all three streams piped. */
   spawn(argv) {
-    const env = { PATH: `${join(GIL, "..")}:${Deno.env.get("PATH")}` };
+    const env = { PATH: pathWithGil() };
     const streams = { stdin: "piped", stdout: "piped", stderr: "piped" };
     return new Deno.Command("/usr/bin/env", { args: argv, cwd: this.folder, env, ...streams }).spawn();
   }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { isStored, settle } from "../../support/store.ts";
@@ -138,7 +139,7 @@ Deno.test("an unreadable path makes the world unknown, blocks saving and restori
   await p.sh("printf 'file\\nshut\\nblind\\n' > .gilignore; gil save");
 });
 
-const utf16 = (text) => new Uint8Array(Uint16Array.from(text, (letter) => letter.charCodeAt(0)).buffer);
+const utf16 = (text) => Buffer.from(text, "utf16le");
 
 for (const name of [".gitignore", ".gilignore"]) {
   Deno.test(`a ${name} as PowerShell writes it is obeyed, now and as a save holds it`, async () => {
