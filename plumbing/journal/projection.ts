@@ -4,6 +4,9 @@ import { readEvents } from "./read.ts";
 import { State } from "./state.ts";
 import type { Stream } from "./stream.ts";
 
+/** `INSERT OR REPLACE` would move the row, and so write the index too. */
+const SET_ROW = "INSERT INTO state VALUES (?, ?, ?) ON CONFLICT (stream, key) DO UPDATE SET value = excluded.value";
+
 export interface Projection {
   readonly state: State;
   /** The sequence number of the stream's last event, or 0. */
@@ -14,22 +17,20 @@ export interface Projection {
   readonly isOutdated?: boolean;
 }
 
-function headOf(store: Store, { name }: Stream): number {
-  return store.db.get<{ head: number }>("SELECT coalesce(max(seq), 0) AS head FROM events WHERE stream = ?", name)!
-    .head;
+/** The stream's last event, and the version and event that its cached rows are of. */
+function positionOf(store: Store, { name }: Stream): { head: number; version: number | null; seq: number } {
+  const sql = `SELECT head, version, coalesce(seq, 0) AS seq
+    FROM (SELECT coalesce(max(seq), 0) AS head FROM events WHERE stream = ?) LEFT JOIN projections ON stream = ?`;
+  return store.db.get(sql, name, name)!;
 }
 
 /** Must be called, and its state used, inside one transaction. */
 export function loadProjection(store: Store, stream: Stream): Projection {
-  const head = headOf(store, stream);
-  const cached = store.db.get<{ version: number; seq: number }>(
-    "SELECT version, seq FROM projections WHERE stream = ?",
-    stream.name,
-  );
-  if (cached && cached.seq > head) throw damaged(`event ${cached.seq} is missing.`);
+  const { head, version, seq } = positionOf(store, stream);
+  if (seq > head) throw damaged(`event ${seq} is missing.`);
 
-  const isCached = cached?.version === stream.version && cached.seq === head;
-  const isOutdated = cached !== undefined && cached.version < stream.version;
+  const isCached = version === stream.version && seq === head;
+  const isOutdated = version !== null && version < stream.version;
   return { state: isCached ? cachedState(store, stream) : replay(store, stream), head, isCached, isOutdated };
 }
 
@@ -67,7 +68,7 @@ export function saveProjection(store: Store, stream: Stream, { state, head, isCa
   if (!isCached) db.run("DELETE FROM state WHERE stream = ?", stream.name);
   for (const [key, value] of state.changed) {
     if (value === undefined) db.run("DELETE FROM state WHERE stream = ? AND key = ?", stream.name, key);
-    else db.run("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", stream.name, key, JSON.stringify(value));
+    else db.run(SET_ROW, stream.name, key, JSON.stringify(value));
   }
   db.run("INSERT OR REPLACE INTO projections VALUES (?, ?, ?)", stream.name, stream.version, head);
 }
@@ -75,7 +76,11 @@ export function saveProjection(store: Store, stream: Stream, { state, head, isCa
 /** Replaces a stream's cached state by a replay, whatever that state was. */
 export function rebuildProjection(store: Store, stream: Stream): void {
   store.db.write(() =>
-    saveProjection(store, stream, { state: replay(store, stream), head: headOf(store, stream), isCached: false })
+    saveProjection(store, stream, {
+      state: replay(store, stream),
+      head: positionOf(store, stream).head,
+      isCached: false,
+    })
   );
 }
 
@@ -97,7 +102,7 @@ export function inspect<Result>(
 /** Without this, every read after an upgrade would replay the stream until its next event. */
 function keepReplay(store: Store, stream: Stream, projection: Projection): void {
   store.db.writeIfFree(() => {
-    if (headOf(store, stream) === projection.head) saveProjection(store, stream, projection);
+    if (positionOf(store, stream).head === projection.head) saveProjection(store, stream, projection);
   });
 }
 

@@ -98,7 +98,7 @@ export class Workshop implements Disposable {
       secrets: [...prepared.secrets, ...own],
     };
     // A worker is there to run many processes.
-    return this.#resources.use(localExecutor(store, environment, 1)).execute;
+    return this.#resources.use(localExecutor(store, environment, { expected: Infinity })).execute;
   }
 
   async #attachments(): Promise<Attachment[]> {

@@ -37,12 +37,18 @@ export class InheritedFiles implements Disposable {
 
   /** Returns the descriptor's number, which is the same in the child. */
   add(text: string): string {
-    const [descriptor, bytes] = [system().memfd_create(cString("gil"), MFD_CLOEXEC), encode(text)];
+    const descriptor = system().memfd_create(cString("gil"), MFD_CLOEXEC);
     if (descriptor >= 0) this.#descriptors.push(descriptor);
-    if (system().pwrite(descriptor, bytes, bytes.length, 0n) !== bytes.length) {
+    this.write(String(descriptor), text);
+    return String(descriptor);
+  }
+
+  /** Writes over the beginning of one of them. */
+  write(descriptor: string, text: string): void {
+    const bytes = encode(text);
+    if (system().pwrite(Number(descriptor), bytes, bytes.length, 0n) !== bytes.length) {
       throw new Deno.errors.Busy("No more files can be opened for the sandbox");
     }
-    return String(descriptor);
   }
 
   /** What the child has written to one of them. */

@@ -35,7 +35,7 @@ export const SANDBOX: Stream<SandboxEvent> = {
   reduce(state: State, { type, data }: SandboxEvent): void {
     if (type === "sandbox.chosen") state.set("confined", data.confined);
     if (type === "workspace.chosen") state.set("workspace", data.workspace);
-    if (type === "process.identified") state.set("hasWorked", true);
+    if (type === "process.identified" && !state.get("hasWorked")) state.set("hasWorked", true);
   },
 };
 

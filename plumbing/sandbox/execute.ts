@@ -10,13 +10,14 @@ import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/
 import { environmentDigest } from "./environment-digest.ts";
 import type { Attachment, Environment } from "./environment.ts";
 import { chosenWorkspace, SANDBOX, type SandboxEvent } from "./events.ts";
-import { GateFailure, type Held } from "./gate.ts";
+import { GateFailure } from "./gate.ts";
 import { sharedMirror } from "./mirror.ts";
 import { collectOutput, type ProcessOutput } from "./output-tree.ts";
+import type { Standby } from "./standby.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
 import type { Touched } from "./touched.ts";
 import { explainFailure, failedForOverlay, lacksOverlay } from "./unavailable.ts";
-import { type Site, type Workspace, type WorkspaceRequest, WORKSPACES } from "./workspace.ts";
+import { type Needs, type Site, type Started, startIn, type Workspace } from "./workspace.ts";
 
 export interface ProcessOptions extends Supervision {
   /** By default the project's choice. */
@@ -51,8 +52,9 @@ export async function execute(
   environment: Environment,
   request: ProcessRequest,
   site: Site = { borrowMirror: (tree) => sharedMirror(store, tree) },
+  standby?: Standby,
 ): Promise<Executed> {
-  const first = await executeOnce(store, environment, request, site);
+  const first = await executeOnce(store, environment, request, site, standby);
   if (request.workspace || !failedForOverlay(first)) return first;
   store.place.notice?.("A command could not rename a folder in an overlay, so gil ran it again in a copy.");
   const timeoutMs = (request.timeoutMs ?? DEFAULT_TIMEOUT_MS) - first.durationMs;
@@ -64,19 +66,20 @@ async function executeOnce(
   environment: Environment,
   request: ProcessRequest,
   site: Site,
+  standby?: Standby,
 ): Promise<Executed> {
   const { tree, argv, writable, owner } = request;
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
-  await using resources = new AsyncDisposableStack();
 
   // In a sandbox nothing runs until its identity is on the disk, and the dispatch gets there before it.
   record(store, { type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }, !environment.bwrap);
-  const { workspace, held } = await start({ store, environment, attachments, tree, resources, ...site }, request)
+  await using started = await start({ store, environment, attachments, tree, ...site }, request, standby)
     .catch((error) => {
       ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
       throw error;
     });
+  const { workspace, held } = started;
 
   // Preparing the workspace may have reported its own progress.
   store.place.progress?.(`Running ${request.label ?? argv.map(shellWord).join(" ")}`);
@@ -134,18 +137,13 @@ function attachmentsFor(store: Store, environment: Environment, tree: TreeId): A
 
 /** Whether overlays work here is found out by mounting one: a version number does not tell. */
 async function start(
-  { resources: kept, ...needs }: WorkspaceRequest,
+  needs: Needs,
   { argv, signal, workspace: asked }: ProcessRequest,
-): Promise<{ workspace: Workspace; held: Held }> {
+  standby?: Standby,
+): Promise<Started> {
   const wanted = asked ?? (chosenWorkspace(needs.store) === "copy" ? "copy" : undefined);
-
-  async function attempt(kind: SandboxKind): Promise<{ workspace: Workspace; held: Held }> {
-    await using resources = new AsyncDisposableStack();
-    const workspace = await WORKSPACES[kind]({ ...needs, resources });
-    const held = await workspace.hold(argv, signal);
-    kept.use(resources.move());
-    return { workspace, held };
-  }
+  const attempt = (kind: SandboxKind): Promise<Started> =>
+    standby && kind === "overlay" ? standby.start(needs, argv, signal) : startIn(kind, needs, argv, signal);
 
   try {
     return await attempt(needs.environment.bwrap ? wanted ?? "overlay" : "unconfined").catch((error) => {
@@ -164,7 +162,7 @@ async function outputOf(
   attachments: readonly Attachment[],
   writable: readonly string[],
 ): Promise<ProcessOutput> {
-  const touched = withoutMountPoints(store, tree, await workspace.touched(), attachments);
+  const touched = withoutMountPoints(store, tree, await workspace.touched(tree), attachments);
   return store.db.withNextSync(() => collectOutput(store, tree, workspace.folder, touched, writable));
 }
 

@@ -5,10 +5,18 @@ import type { Environment } from "./environment.ts";
 import { execute, type Executed, type ProcessRequest } from "./execute.ts";
 import { KeptMirror } from "./kept-mirror.ts";
 import { withOneSettingsFolder } from "./settings-folder.ts";
+import type { Standby } from "./standby.ts";
 import type { Site } from "./workspace.ts";
 
 /** A run with fewer processes would spend more on the preparation than it saved. */
 const WORTH_PREPARING_AT = 5;
+
+export interface Workload {
+  /** How many processes are sure to be wanted, if all goes well. More may come. */
+  readonly expected: number;
+  /** Its owner disposes of it before the executor. */
+  readonly standby?: Standby;
+}
 
 /** Where processes run: an input tree and a command go in, and a receipt and an output tree come out. */
 export type Executor = (request: ProcessRequest) => Promise<Executed>;
@@ -17,17 +25,18 @@ export type Executor = (request: ProcessRequest) => Promise<Executed>;
 export function localExecutor(
   store: Store,
   environment: Environment,
-  prepareAt: number = WORTH_PREPARING_AT,
+  { expected, standby }: Workload,
 ): { execute: Executor } & Disposable {
   const mirror = new KeptMirror(store);
-  const clearing = new Clearing();
+  const clearing = new Clearing(store);
   let site: Site = { borrowMirror: (tree: TreeId) => mirror.borrow(tree), clearing };
   let workspace: ProcessRequest["workspace"];
+  const prepareAt = expected >= WORTH_PREPARING_AT ? 1 : WORTH_PREPARING_AT;
   let count = 0;
   return {
     async execute(request: ProcessRequest): Promise<Executed> {
       if (++count === prepareAt) site = { ...site, mounts: withOneSettingsFolder(store, environment.mounts) };
-      const receipt = await execute(store, environment, { workspace, ...request }, site);
+      const receipt = await execute(store, environment, { workspace, ...request }, site, standby);
       // Having found that an overlay will not do, there is no point in trying one for each process.
       if (receipt.sandbox === "copy") workspace = "copy";
       return receipt;

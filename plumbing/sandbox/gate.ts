@@ -2,7 +2,8 @@ import { decode, encode, shellWord } from "../cli/text.ts";
 import { ifPossible } from "../store/files.ts";
 import { InheritedFiles } from "./descriptors.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
-import { findCommand } from "./installations.ts";
+import { spawn, spawnApart } from "./spawn.ts";
+import { watchdog } from "./watchdog.ts";
 
 const READY = "gil-gate-ready\n";
 const START_WITHIN_MS = 60_000;
@@ -10,9 +11,18 @@ const START_WITHIN_MS = 60_000;
 /**
  * Runs inside the sandbox, and holds the command until the token arrives. bubblewrap's own `--block-fd` would run the
  * command when its pipe merely closes, that is, when the supervisor dies. Reporting from inside also proves that
- * `--die-with-parent` has been armed.
+ * `--die-with-parent` has been armed. The line before the token has the words that were not known at the start, so a
+ * line that was cut short never runs.
  */
-const GATE = `echo ${READY.trim()}; read -r token && [ "$token" = "$1" ] || exit 125; shift`;
+const GATE = [
+  `echo ${READY.trim()}`,
+  `IFS= read -r words && read -r token && [ "$token" = "$1" ] || exit 125`,
+  `shift; newline='\n'; eval 'set -- "$@"' "$words"`,
+].join("; ");
+
+function lineOf(words: readonly string[]): string {
+  return words.map(shellWord).join(" ").replaceAll("\n", `'"$newline"'`);
+}
 
 /**
  * The variables travel under other names until the gate opens. Under its own, one such as `LD_LIBRARY_PATH` would act
@@ -34,7 +44,8 @@ const LIFELINE = `exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exe
 export interface Held {
   /** Absent where there is no sandbox. */
   readonly identity?: Identity;
-  release(): Promise<Running>;
+  /** In a sandbox, `words` are added to the command. The shell reads them a byte at a time. */
+  release(words?: readonly string[]): Promise<Running>;
   /** Ends it without ever running the command. */
   abandon(): Promise<void>;
 }
@@ -52,11 +63,6 @@ export interface Running {
 
 /** bubblewrap gave up before the gate reported. The message is what it said. */
 export class GateFailure extends Error {}
-
-function spawn(argv: readonly string[], options: Deno.CommandOptions): Deno.ChildProcess {
-  const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-  return new Deno.Command(argv[0], { args: argv.slice(1), clearEnv: true, ...pipes, ...options }).spawn();
-}
 
 function kill(child: Deno.ChildProcess): void {
   try {
@@ -100,16 +106,14 @@ export async function holdInSandbox(
   signal?: AbortSignal,
 ): Promise<Held> {
   const token = crypto.randomUUID();
-  // In a session of its own, Ctrl-C reaches gil alone, and cannot be mistaken for the command's failure. Deno's own way
-  // to that, `detached`, copies this whole process first.
-  const setsid = findCommand("setsid", ["/usr/bin", "/bin"]);
+  const guard = watchdog();
   using files = new InheritedFiles();
   const report = files.add("");
-  const outer = [...(setsid ? [setsid] : []), ...commandWith(files), "--info-fd", report];
+  const outer = [...commandWith(files), "--info-fd", report];
   const { carriers, unpack } = disguised(env);
   const gate = ["/bin/sh", "-c", `${GATE}; ${unpack}; exec "$@" </dev/null`, "sh", token];
-  const options = { env: carriers, cwd: "/", detached: !setsid };
-  const child = files.passTo(() => spawn([...outer, "--", ...gate, ...argv], options));
+  const child = spawnApart([...outer, "--", ...gate, ...argv], files, { env: carriers });
+  using _starting = guard.watch(child);
 
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(new GateFailure("it did not start in time")), START_WITHIN_MS);
@@ -131,10 +135,10 @@ export async function holdInSandbox(
   return {
     identity,
     abandon: async () => void await abandon(),
-    async release(): Promise<Running> {
+    async release(words: readonly string[] = []): Promise<Running> {
       const writer = child.stdin.getWriter();
       // If the gate has been killed meanwhile, the exit status says so.
-      await writer.write(encode(`${token}\n`)).then(() => writer.close()).catch(() => {});
+      await writer.write(encode(`${lineOf(words)}\n${token}\n`)).then(() => writer.close()).catch(() => {});
       const { stdout, stderr, status } = child;
       const settle = (withinMs: number): Promise<boolean> => goneWithin(identity, withinMs);
       return { stdout, stderr, status, isContained: true, kill: () => kill(child), settle };
@@ -148,7 +152,7 @@ export function holdUnconfined(folder: string, argv: readonly string[], env: Rec
     abandon: () => Promise.resolve(),
     release(): Promise<Running> {
       const command = hasShell ? ["/bin/sh", "-c", LIFELINE, "sh", ...argv] : argv;
-      const child = new InheritedFiles().passTo(() => spawn(command, { env, cwd: folder, detached: hasShell }));
+      const child = spawn(command, new InheritedFiles(), { env, cwd: folder, detached: hasShell });
       const { stdout, stderr, status } = child;
       const settle = (): Promise<boolean> => child.stdin.close().then(() => true);
       return Promise.resolve({ stdout, stderr, status, isContained: false, kill: () => kill(child), settle });

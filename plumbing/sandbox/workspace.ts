@@ -22,7 +22,8 @@ export interface Workspace {
   /** Holds at least what the process wrote. */
   readonly folder: string;
   hold(argv: readonly string[], signal?: AbortSignal): Promise<Held> | Held;
-  touched(): Promise<Touched[]> | Touched[];
+  /** `tree` is what the process began with. */
+  touched(tree: TreeId): Promise<Touched[]> | Touched[];
 }
 
 /** What many processes can share. */
@@ -35,11 +36,15 @@ export interface Site {
   readonly mounts?: readonly Mount[];
 }
 
-export interface WorkspaceRequest extends Site {
+/** All that a workspace is made from. */
+export interface Needs extends Site {
   readonly store: Store;
   readonly environment: Environment;
   readonly attachments: readonly Attachment[];
   readonly tree: TreeId;
+}
+
+interface WorkspaceRequest extends Needs {
   /** Takes what has to be released when the workspace is done with. */
   readonly resources: AsyncDisposableStack;
 }
@@ -62,9 +67,8 @@ function sandboxed(
 async function overlay(request: WorkspaceRequest): Promise<Workspace> {
   const { store, attachments, tree, resources } = request;
   const base = resources.use(await request.borrowMirror(tree));
-  const scratch = new Scratch(store);
-  const leftovers = request.clearing?.take(scratch);
-  resources.use(leftovers ?? scratch);
+  const loan = resources.use(request.clearing?.lend());
+  const scratch = loan?.scratch ?? resources.use(new Scratch(store));
   const upper = scratch.newFolder();
   if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");
   const project = overlayArguments(scratch, base.folder, upper, store.root);
@@ -74,10 +78,10 @@ async function overlay(request: WorkspaceRequest): Promise<Workspace> {
     folder: upper,
     async hold(argv, signal): Promise<Held> {
       const held = await hold(argv, signal);
-      leftovers?.started(held.identity!);
+      loan?.started(held.identity!);
       return held;
     },
-    touched: () => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
+    touched: (tree) => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
   };
 }
 
@@ -96,7 +100,7 @@ async function copy(request: WorkspaceRequest): Promise<Workspace> {
     kind: "copy",
     folder,
     hold: sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], attached, false),
-    touched: () => touchedInCopy(store, folder, tree, () => scanMirror(store, folder)),
+    touched: (tree) => touchedInCopy(store, folder, tree, () => scanMirror(store, folder)),
   };
 }
 
@@ -118,12 +122,31 @@ function unconfined(request: WorkspaceRequest): Workspace {
     kind: "unconfined",
     folder,
     hold: (argv) => holdUnconfined(folder, argv, variables),
-    touched: () => touchedInCopy(store, folder, tree, () => scanFolder(folder, { judge: EVERYTHING })),
+    touched: (tree) => touchedInCopy(store, folder, tree, () => scanFolder(folder, { judge: EVERYTHING })),
   };
 }
 
-export const WORKSPACES: Record<SandboxKind, (request: WorkspaceRequest) => Promise<Workspace> | Workspace> = {
+const WORKSPACES: Record<SandboxKind, (request: WorkspaceRequest) => Promise<Workspace> | Workspace> = {
   overlay,
   copy,
   unconfined,
 };
+
+/** A workspace with its process held. Disposing of it releases the workspace, once the process has ended. */
+export interface Started extends AsyncDisposable {
+  readonly workspace: Workspace;
+  readonly held: Held;
+}
+
+export async function startIn(
+  kind: SandboxKind,
+  needs: Needs,
+  argv: readonly string[],
+  signal?: AbortSignal,
+): Promise<Started> {
+  await using resources = new AsyncDisposableStack();
+  const workspace = await WORKSPACES[kind]({ ...needs, resources });
+  const held = await workspace.hold(argv, signal);
+  const kept = resources.move();
+  return { workspace, held, [Symbol.asyncDispose]: () => kept.disposeAsync() };
+}

@@ -11,6 +11,7 @@ const OTHER_SYMBOLS = {
   fstatfs: { parameters: ["i32", "buffer"], result: "i32" },
   renameat2: { parameters: ["i32", "buffer", "i32", "buffer", "u32"], result: "i32" },
   lgetxattr: { parameters: ["buffer", "buffer", "buffer", "u32"], result: "i32" },
+  llistxattr: { parameters: ["buffer", "pointer", "u32"], result: "i32" },
   fcntl: { parameters: ["i32", "i32", "i32"], result: "i32" },
   mknod: { parameters: ["buffer", "u32", "u64"], result: "i32", optional: true },
 } as const;

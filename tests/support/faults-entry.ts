@@ -17,13 +17,16 @@ function note(line) {
 
 const seen = new Map();
 const owners = new Map();
+const identified = new Map();
 
 /** A name that does not depend on how parallel tasks interleave, such as `process.settled left 2`. */
 function nameOf(type, data) {
   if (type === "process.dispatched") owners.set(data.id, data.owner.task ?? "checks");
   const subject = `${type} ${owners.get(data.id) ?? data.id ?? "run"}`;
   seen.set(subject, (seen.get(subject) ?? 0) + 1);
-  return `${subject} ${seen.get(subject)}`;
+  const name = `${subject} ${seen.get(subject)}`;
+  if (type === "process.identified") identified.set(data.identity.pid, name);
+  return name;
 }
 
 function die() {
@@ -73,11 +76,16 @@ Deno.FsFile.prototype.syncData = async function () {
   for (const name of names) note(`synced ${name}`);
 };
 
-// The only thing that gil writes to a stream is a gate's token.
-const { write } = WritableStreamDefaultWriter.prototype;
-WritableStreamDefaultWriter.prototype.write = function (chunk) {
-  note("released");
-  return write.call(this, chunk);
+// The only thing that gil writes to a process is what opens its gate. The sandbox's init is that process's one child.
+const { spawn } = Deno.Command.prototype;
+Deno.Command.prototype.spawn = function () {
+  const child = spawn.call(this);
+  const { pid, stdin } = child;
+  stdin.getWriter = () => {
+    note(`released ${identified.get(parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`)))}`);
+    return new WritableStreamDefaultWriter(stdin);
+  };
+  return child;
 };
 
 const { readTextFileSync } = Deno;

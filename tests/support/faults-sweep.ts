@@ -25,21 +25,18 @@ async function undisturbed(rig) {
   assert.equal(code, 0, stderr);
   const writes = lines.filter((line) => line.startsWith("wrote ")).map((line) => line.slice("wrote ".length));
   assert.equal(new Set(writes).size, rig.sql("SELECT seq FROM events").length, "Every event has a write of its own.");
-  assert.equal(lines.filter((line) => line === "released").length, rig.dispatched().length);
+  assert.equal(lines.filter((line) => line.startsWith("released ")).length, rig.dispatched().length);
   return { writes, candidate: JSON.parse(stdout).candidateDigest };
 }
 
 /** A process is let through only once a write of its own is on the disk, and never after any write has failed. */
 function assertNothingDispatched(lines, at) {
   const fault = lines.indexOf(`fault ${at}`);
-  let allowed = 0;
   for (const [index, line] of lines.entries()) {
-    const [, process] = /^synced process\.identified (.+)/.exec(line) ?? [];
-    if (process) {
-      assert.ok(lines.slice(0, index).includes(`wrote process.dispatched ${process}`), lines.join("\n"));
-      allowed++;
-    }
-    if (line === "released") assert.ok(allowed-- > 0 && index < fault, lines.join("\n"));
+    if (!line.startsWith("released ")) continue;
+    const process = line.slice("released process.identified ".length);
+    const needed = [`wrote process.dispatched ${process}`, `synced process.identified ${process}`];
+    assert.ok(index < fault && needed.every((step) => lines.slice(0, index).includes(step)), lines.join("\n"));
   }
 }
 

@@ -62,11 +62,19 @@ export function uniqueSeconds() {
   return `600.${crypto.getRandomValues(new Uint32Array(1))[0]}`;
 }
 
+function commandLinesWith(text) {
+  const pids = namesIn("/proc").filter((name) => /^\d+$/.test(name)).map(Number);
+  const lines = pids.map((pid) => [pid, ifPossible(() => Deno.readTextFileSync(`/proc/${pid}/cmdline`)) ?? ""]);
+  return lines.filter(([, line]) => line.includes(text));
+}
+
 /** The argv of each process that mentions the text. */
 export function processesWith(text) {
-  const pids = namesIn("/proc").filter((name) => /^\d+$/.test(name));
-  const lines = pids.map((pid) => ifPossible(() => Deno.readTextFileSync(`/proc/${pid}/cmdline`)) ?? "");
-  return lines.filter((line) => line.includes(text)).map((line) => line.split("\0"));
+  return commandLinesWith(text).map(([, line]) => line.split("\0"));
+}
+
+export function pidsWith(text) {
+  return commandLinesWith(text).map(([pid]) => pid);
 }
 
 export function untilSleeping(seconds) {

@@ -3,8 +3,10 @@ import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
 import { type Executor, localExecutor } from "../../../plumbing/sandbox/executor.ts";
+import { Standby } from "../../../plumbing/sandbox/standby.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { Setup } from "./model.ts";
+import { processCountOf } from "./work.ts";
 
 /** Where a generation's processes run. It is made before the generation is journaled, and opened after. */
 export interface Venue extends AsyncDisposable {
@@ -23,8 +25,14 @@ export function onThisMachine(store: Store, contract: Contract, environment: Env
   }
   const resources = new AsyncDisposableStack();
   resources.use(onFailure.move());
+  const expected = processCountOf(contract);
+  // A waiting sandbox would count towards the limits.
+  const standby = group ? undefined : new Standby(expected);
+  const executor = localExecutor(store, { ...environment, launcher: group?.launcher }, { expected, standby });
+  const { execute } = resources.use(executor);
+  resources.use(standby);
   return {
-    open: () => resources.use(localExecutor(store, { ...environment, launcher: group?.launcher })).execute,
+    open: () => execute,
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
 }

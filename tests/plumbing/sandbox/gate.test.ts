@@ -58,6 +58,20 @@ Deno.test("the command never runs if gil is killed before it sends the token", a
   assert.ok(!p.has("../ran"));
 });
 
+Deno.test("nothing survives if gil is killed after bubblewrap has tied itself to gil and before it wakes its child", async () => {
+  using p = project({ a: "" });
+  // bubblewrap waits on this descriptor just there, once it has written its report.
+  interceptBubblewrap(p, `mkfifo "$0.never"; exec ${BWRAP} --userns-block-fd 200 "$@" 200<>"$0.never"`);
+  const child = p.spawn(checkArgv(`true # ${p.outside}`));
+  await child.stdin.close();
+  await until(() => processesWith(p.outside).filter(([program]) => program === BWRAP).length === 2);
+  await sleep(100);
+  child.kill("SIGKILL");
+  await child.status;
+  await until(() => processesWith(p.outside).length === 0);
+  await child.output();
+});
+
 Deno.test("the command never runs if its deadline passes while it is held", async () => {
   const { p, child, journal } = await stalledAtGate(["--timeout", "1ms"]);
   using _ = p;

@@ -6,7 +6,7 @@ Deno.test("a process whose identity cannot be synced is never let through, and t
   const launched = rig.launch(await rig.startWords(), { syncFails: true });
   const { code, stderr } = await launched.ended;
   assert.deepEqual([code, JSON.parse(stderr).error.code], [3, "disk"]);
-  assert.ok(!launched.lines().includes("released"));
+  assert.ok(!launched.lines().some((line) => line.startsWith("released")));
   await rig.untilNoProcess();
 
   const { execution, command } = await rig.state("inspect", "r");
