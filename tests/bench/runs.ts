@@ -37,6 +37,13 @@ function copying(folder, source) {
   return { before: () => removeAll(copy), work: () => run("/", ["cp", "-a", source, copy]) };
 }
 
+/** The tasks as a script would run them without gil, with no sandbox and nothing kept. */
+function tasksInCopies(folder, source, count) {
+  const task = 'cp -a "$1" "$2"; (cd "$2"; sh -c "echo $index > out-$index"); rm -r "$2"';
+  const argv = ["sh", "-ec", `for index in $(seq ${count}); do ${task}; done`, "sh", source, `${folder}.copy`];
+  return { before: () => removeAll(`${folder}.copy`), work: () => run("/", argv) };
+}
+
 /** `source` is the tree without a store in it, which is what the peer copies. */
 export async function benchRun(size, folder, source) {
   const trivial = starts(folder, { writablePaths: ["out"], writer: ["sh", "-c", "echo done > out"] });
@@ -66,4 +73,7 @@ export async function benchTasks(folder, source) {
     const { gil } = await race(1, { gil: starts(folder, graphOf(1000, shape, limit)).gil });
     printRow(`1,000 trivial tasks, ${label}, medium`, { gil, peer: hundred.gil }, "100 tasks", { atLeast: 1 / 12 });
   }
+  const { gil } = starts(folder, graphOf(100, "flat", 1));
+  const times = await race(3, { gil, peer: tasksInCopies(folder, source, 100) });
+  printRow("100 trivial tasks, beside a script, medium", times, "copy, run, remove");
 }
