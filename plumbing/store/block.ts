@@ -25,3 +25,8 @@ export function unpackBlock(data: Uint8Array): Uint8Array | undefined {
     return undefined;
   }
 }
+
+/** Left to the collector, unpacked blocks pile up by the hundred. A small one may share its memory with other buffers. */
+export function freeBlock(unpacked: Uint8Array): void {
+  if (unpacked.length > OUTPUT_PIECE) (unpacked.buffer as ArrayBuffer).transfer(0);
+}

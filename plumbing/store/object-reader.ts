@@ -1,6 +1,6 @@
 import { damaged } from "../cli/failure.ts";
 import { concat } from "../cli/text.ts";
-import { unpackBlock } from "./block.ts";
+import { freeBlock, unpackBlock } from "./block.ts";
 import type { Database } from "./database.ts";
 import { ifPossible } from "./files.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
@@ -133,12 +133,14 @@ export class ObjectReader {
     return this.#erased.has(id);
   }
 
+  /** A copy, since the block is freed once it is no longer remembered. */
   #slice(id: ObjectId, location: Location): Uint8Array {
     const bytes = this.#uncheckedSlice(id, location);
     if (sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
-    return bytes;
+    return new Uint8Array(bytes);
   }
 
+  /** Valid only until another block is read. */
   #uncheckedSlice(id: ObjectId, { block, start, size }: Location): Uint8Array {
     const bytes = this.#block(block ?? 0)?.subarray(start, start + size);
     // The block may have been packed again since the object was looked up.
@@ -153,7 +155,11 @@ export class ObjectReader {
     if (!bytes) return undefined;
     this.#blocks.delete(number);
     this.#blocks.set(number, bytes);
-    if (this.#blocks.size > BLOCKS_REMEMBERED) this.#blocks.delete(this.#blocks.keys().next().value!);
+    if (this.#blocks.size > BLOCKS_REMEMBERED) {
+      const [[oldest, unpacked]] = this.#blocks;
+      this.#blocks.delete(oldest);
+      freeBlock(unpacked);
+    }
     return bytes;
   }
 

@@ -19,9 +19,8 @@ class NodeMemory {
 
   constructor(private readonly objects: ObjectReader) {}
 
-  // A copy, since a slice would keep its whole block in memory.
   readonly source: TreeSource = (id) =>
-    this.#nodes.get(id) ?? this.add(id, new Uint8Array(id === EMPTY_TREE ? [] : this.objects.read(id)));
+    this.#nodes.get(id) ?? this.add(id, id === EMPTY_TREE ? new Uint8Array() : this.objects.read(id));
 
   add(id: TreeId, bytes: Uint8Array): LazyNode {
     if ((this.#size += bytes.length) > BYTES_REMEMBERED) {

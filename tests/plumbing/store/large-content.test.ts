@@ -22,6 +22,15 @@ Deno.test("content on each side of a chunk boundary has its plain SHA-256 as its
   assertSound(p.root);
 });
 
+Deno.test("bytes that were read stay whole when their block is no longer remembered", async () => {
+  const [small, large] = [randomBytes(CHUNK_SIZE / 2), randomBytes(20 * CHUNK_SIZE)];
+  using p = project({ small, large });
+  await gil.save(p.root);
+  using store = storeAt(p.root);
+  const [first, second] = [small, large].map((content) => store.objects.read(idOf(content)));
+  assert.deepEqual([idOf(first), idOf(second)], [idOf(small), idOf(large)]);
+});
+
 Deno.test("appending to a large file stores about one more chunk", async () => {
   using p = project({ large: randomBytes(5.5 * CHUNK_SIZE) });
   await gil.save(p.root);
