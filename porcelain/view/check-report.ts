@@ -5,7 +5,7 @@ import type { CheckResult, CheckRun } from "../../plumbing/checks/run-checks.ts"
 import { listPaths } from "../../plumbing/cli/text.ts";
 import { couldNotRun, type SandboxKind } from "../../plumbing/evidence/receipt.ts";
 import type { TreeId } from "../../plumbing/store/id.ts";
-import { ending, lines, oneLine, quoted } from "./prose.ts";
+import { commandInLine, ending, lines, quoted } from "./prose.ts";
 
 const OUTPUT_KEPT = 2000;
 
@@ -92,7 +92,7 @@ export function reportOf({ verdict, tree, composite, results, advice }: CheckRun
 
 export function outcomeLine({ check, passed, failure, value }: CheckOutcome): string {
   const details = [value !== null && `measured ${value}`, failure].filter(Boolean).join(" and ");
-  return `${passed ? "PASS" : "FAIL"} ${oneLine(check)}${details && `: ${details}`}`;
+  return `${passed ? "PASS" : "FAIL"} ${commandInLine(check)}${details && `: ${details}`}`;
 }
 
 export function pinRemarks({ changedPins, addedConfiguration }: CheckReport): string[] {
@@ -107,7 +107,7 @@ export function pinRemarks({ changedPins, addedConfiguration }: CheckReport): st
 }
 
 export function selfJudgedLine({ check, scripts }: SelfJudged): string {
-  return `Not counted, because it passes only with the change to ${listPaths(scripts)}: ${oneLine(check)}`;
+  return `Not counted, because it passes only with the change to ${listPaths(scripts)}: ${commandInLine(check)}`;
 }
 
 export function renderChecks(report: CheckReport, withOutput: boolean): string {

@@ -10,6 +10,11 @@ export function oneLine(text: string | null | undefined, most: number = Infinity
   return flat.length > most ? `${flat.slice(0, most - 3).toWellFormed()}...` : flat;
 }
 
+/** A line break ends a shell's comment or command, so it is written out and not taken for a space. */
+export function commandInLine(command: string, most?: number): string {
+  return oneLine(command.trim().replaceAll("\n", "\\n"), most);
+}
+
 /** A process's output, or anything else that is shown as it is, behind a margin. */
 export function quoted(text: string): string {
   return text.trimEnd().split(/[\n\u2028\u2029]/).map((line) => `  | ${line}`.trimEnd()).join("\n");

@@ -3,7 +3,7 @@ import { columns, counted, indent } from "../../plumbing/cli/text.ts";
 import type { Receipt } from "../../plumbing/evidence/receipt.ts";
 import type { ProcessOutput } from "../../plumbing/sandbox/output-tree.ts";
 import { type CheckReport, renderChecks } from "./check-report.ts";
-import { lines, oneLine, paragraphs, quoted } from "./prose.ts";
+import { commandInLine, lines, oneLine, paragraphs, quoted } from "./prose.ts";
 
 export type Execution = "running" | "paused" | "succeeded" | "failed" | "quarantined";
 export type Verification = "pending" | "verified" | "violated";
@@ -167,7 +167,9 @@ export function renderLogs(logs: readonly RunLog[]): string {
     const output = [receipt?.stdout.text, receipt?.stderr.text].map((text) => text && quoted(text));
     const where = receipt?.worker ? `, on ${receipt.worker.name}` : "";
     return lines(
-      `[${task ?? "checks"}, generation ${generation}${where}] ${oneLine(commandOf({ argv }))} (${endingOf(receipt)})`,
+      `[${task ?? "checks"}, generation ${generation}${where}] ${commandInLine(commandOf({ argv }))} (${
+        endingOf(receipt)
+      })`,
       output,
     );
   })) || "No process has been started.";

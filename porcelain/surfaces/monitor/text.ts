@@ -2,7 +2,7 @@ import { escapeControls, quotePath } from "../../../plumbing/cli/text.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
 import type { Diff } from "../../view/file-diffs.ts";
 import type { MonitorView, Request, Setback, Standing } from "../../view/monitor.ts";
-import { CLAIM, FACT, lines, oneLine, paragraphs } from "../../view/prose.ts";
+import { CLAIM, commandInLine, FACT, lines, oneLine, paragraphs } from "../../view/prose.ts";
 import * as telling from "./telling.ts";
 import { cutTo, wrapTo } from "./text-width.ts";
 import type { Words } from "./words/english.ts";
@@ -36,7 +36,7 @@ function checkLine(check: CheckState, words: Words, remark?: string, most?: numb
   const mark = isPassing(check) ? "✓" : check.state === "unrun" ? "○" : "×";
   const state = (remark && words.pastStates[check.state as keyof Words["pastStates"]]) ||
     words.checkStates[check.state];
-  return `${FACT} ${mark} ${state}${notes && ` (${notes})`}: ${oneLine(check.command, most)}`;
+  return `${FACT} ${mark} ${state}${notes && ` (${notes})`}: ${commandInLine(check.command, most)}`;
 }
 
 function pinnedFiles({ files, omittedFiles }: Diff, words: Words): Section {

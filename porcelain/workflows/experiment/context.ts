@@ -7,7 +7,7 @@ import { asideLine } from "../../view/aside.ts";
 import { fitSections, type FittedSection, renderSections, type Section } from "../../view/budget.ts";
 import { pinRemarks } from "../../view/check-report.ts";
 import { type Memory, memoryLine } from "../../view/existence.ts";
-import { changeLine, CLAIM, ending, FACT, lines, oneLine, quoted } from "../../view/prose.ts";
+import { changeLine, CLAIM, commandInLine, ending, FACT, lines, oneLine, quoted } from "../../view/prose.ts";
 import { failureLine, observedLines, repeatWarnings } from "../../view/repeats.ts";
 import {
   goalLine,
@@ -73,7 +73,7 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
   const failing = report?.checks.filter(({ output }) => output !== "") ?? [];
   const checkLine = (check: string): string => {
     const outcome = report?.checks.find((each) => each.check === check);
-    return outcome ? observedLine(outcome, status) : `${oneLine(check)} (not run on ${status.baseline})`;
+    return outcome ? observedLine(outcome, status) : `${commandInLine(check)} (not run on ${status.baseline})`;
   };
 
   return [
@@ -101,7 +101,7 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
       "# Last failing output",
       5,
       "gil check",
-      failing.map(({ check, output }) => lines(oneLine(check), quoted(ending(output, OUTPUT_LENGTH)))),
+      failing.map(({ check, output }) => lines(commandInLine(check), quoted(ending(output, OUTPUT_LENGTH)))),
     ),
   ];
 }

@@ -2,7 +2,7 @@ import { indent, listPaths } from "../../../plumbing/cli/text.ts";
 import type { Returned } from "../../../plumbing/worktree/return-to.ts";
 import { renderProposal } from "../../approval/proposal.ts";
 import { renderChecks, selfJudgedLine } from "../../view/check-report.ts";
-import { lines, oneLine } from "../../view/prose.ts";
+import { commandInLine, lines } from "../../view/prose.ts";
 import { renderReturned } from "../../view/returned.ts";
 import { ASSURANCE_WORDS } from "../../view/status.ts";
 import type { EventData, ExperimentEvent } from "./events.ts";
@@ -16,7 +16,7 @@ function tellSuccess({ assurance, selfJudged = [], unmet }: EventData["success.a
     `The success is ${ASSURANCE_WORDS[assurance]}.`,
     selfJudged.map(selfJudgedLine),
     selfJudged.length > 0 && HOW_TO_COUNT,
-    unmet.map((check) => `An acceptance check of the Chain does not pass yet: ${oneLine(check)}`),
+    unmet.map((check) => `An acceptance check of the Chain does not pass yet: ${commandInLine(check)}`),
   );
 }
 

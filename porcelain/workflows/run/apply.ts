@@ -28,7 +28,7 @@ import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree
 import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
 import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 import { streamOf } from "./events.ts";
-import { verifiedCandidate } from "./evidence.ts";
+import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { glance, readHistory, storeHolding } from "./history.ts";
 import { commandLine, type RunPlace } from "./location.ts";
@@ -167,6 +167,7 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
       tree,
     });
     if (!isOneStore) record(runs, save);
+    mentionSuccessor(runs, history);
     return told({ save, skipped });
   });
 }

@@ -11,7 +11,7 @@ import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { outputOf, pinRemarks, reportOf } from "../../view/check-report.ts";
-import { lines, oneLine } from "../../view/prose.ts";
+import { commandInLine, lines, oneLine } from "../../view/prose.ts";
 import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import { type Generation, TIME_UP } from "./generation.ts";
 import { excessIn, violationIn } from "./scope.ts";
@@ -70,7 +70,7 @@ export class Workbench {
     const problem = result.failure ?? await violationIn(store, setup.base, this.#scopes, receipt.dropped!);
     if (problem) {
       const output = result.failure ? lines(outputOf(result), adviceFor(receipt, environment)) : "";
-      const failure = { reason: `${oneLine(commandOf({ argv }), COMMAND_SHOWN)} ${problem}.`, output };
+      const failure = { reason: `${commandInLine(commandOf({ argv }), COMMAND_SHOWN)} ${problem}.`, output };
       return { receipt, problem, failure };
     }
     this.tree = receipt.outputTree!;
@@ -170,7 +170,7 @@ export class Workbench {
     const failed = report.checks.find(({ passed }) => !passed);
     if (!failed) return;
     this.failure = {
-      reason: `Its check ${oneLine(failed.check, COMMAND_SHOWN)} ${failed.failure}.`,
+      reason: `Its check ${commandInLine(failed.check, COMMAND_SHOWN)} ${failed.failure}.`,
       output: lines(failed.output, pinRemarks(report), report.advice),
     };
   }

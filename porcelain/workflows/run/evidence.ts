@@ -80,6 +80,12 @@ export function verifiedCandidate(store: Store, history: History): TreeId {
   return progress.candidate!.tree;
 }
 
+/** An amended run's result is still good, and may be wanted, but a caller can have meant its successor's. */
+export function mentionSuccessor({ place }: Store, { run: { setup, progress } }: History): void {
+  if (!progress.successor) return;
+  place.notice?.(`This is the result of run ${setup.runId} itself, which has been amended as ${progress.successor}.`);
+}
+
 /** The envelope, after checking its signature, its receipts and every object of the candidate. */
 export function runEvidence(place: RunPlace, runId: string): Envelope {
   using store = storeHolding(place, runId);

@@ -9,7 +9,7 @@ import { ancestorsOf, isSameContent, type Leaf, leafOf, storedTrees } from "../.
 import { gitMode } from "../../../plumbing/worktree/patch.ts";
 import { oneLine } from "../../view/prose.ts";
 import { streamOf } from "./events.ts";
-import { verifiedCandidate } from "./evidence.ts";
+import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
 import { type Agreement, convertedId, requireSameAsBase } from "./git-parent.ts";
 import { git } from "./git.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
@@ -154,5 +154,6 @@ export async function publishRun(
   append(store, streamOf(runId), [{ type: "publish.intended", data: { parent, commit } }]);
   await git(root, ["update-ref", "--no-deref", ACCEPTED, commit, accepted]);
   append(store, streamOf(runId), [{ type: "run.published", data: { commit, command } }]);
+  mentionSuccessor(store, history);
   return published;
 }

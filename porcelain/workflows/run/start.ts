@@ -118,7 +118,9 @@ export function requireNewRun(store: Store, runId: string): void {
   throw refuse(
     "run-exists",
     `There is already a run "${runId}".`,
-    `Give the contract a new runId, or see that one with: ${commandLine(store, "inspect", runId)}`,
+    `Give the contract a new runId, or let it take over from that run: ${
+      commandLine(store, "amend", runId)
+    } --contract FILE --approve DIGEST`,
   );
 }
 

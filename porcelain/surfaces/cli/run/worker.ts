@@ -8,7 +8,7 @@ import { shortKeyId, WORKER_NAME } from "../../../../plumbing/remote/names.ts";
 import { resolveServer, SERVER_FLAGS, serverFrom } from "../../../../plumbing/remote/server.ts";
 import type { WorkerEvent } from "../../../../plumbing/remote/worker.ts";
 import { grantsFrom } from "../../../../plumbing/sandbox/grants.ts";
-import { oneLine } from "../../../view/prose.ts";
+import { commandInLine } from "../../../view/prose.ts";
 import { requireStateFolder } from "../../../../plumbing/worktree/state-folder.ts";
 import { stopSignal } from "../stop-signal.ts";
 
@@ -24,7 +24,7 @@ function render(happened: WorkerEvent): string {
     return happened.event === "reconnected" ? "The server is back." : "Lost the server, and trying to connect again.";
   }
   const { run, task } = happened.owner;
-  const job = `[${run}, ${task ?? "checks"}] ${oneLine(commandOf(happened), COMMAND_SHOWN)}`;
+  const job = `[${run}, ${task ?? "checks"}] ${commandInLine(commandOf(happened), COMMAND_SHOWN)}`;
   if (happened.event === "failed") return `${job} (could not be done: ${happened.reason})`;
   if (happened.event !== "ended") return `${job} (${happened.event})`;
   const { ending, exitCode, durationMs } = happened;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { removeAll } from "../../../../plumbing/store/files.ts";
-import { graph, LEFT, OUT, Rig, RIGHT, task, WRITERS } from "../../../support/faults.ts";
+import { graph, LEFT, OUT, Rig, RIGHT, shell, task, WRITERS } from "../../../support/faults.ts";
 
 const GRAPH = WRITERS["command-dag"];
 
@@ -100,3 +100,12 @@ for (const mode of ["killed before", "killed after"]) {
     assert.deepEqual(rig.dispatched(), ["writer", "checks", "checks"]);
   });
 }
+
+Deno.test("applying a run that has been amended gives that run's result, and names its successor", async () => {
+  using rig = new Rig();
+  await rig.start();
+  rig.assertVerified(await amended(rig, { writer: shell("printf 'hello world' | tee out.txt > left.txt") }));
+  const { code, stderr } = await rig.run(["gil", "run", "apply", "r", "--execute"]);
+  assert.deepEqual([code, rig.has("out.txt"), rig.has("left.txt")], [0, true, false]);
+  assert.match(stderr, /amended as r\.2/);
+});

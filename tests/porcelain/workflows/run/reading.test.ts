@@ -104,3 +104,12 @@ Deno.test("the library does what the commands do, and throws their refusals", as
     JSON.parse(await user.sh("gil run inspect greeting --state-dir ../state --json")),
   ]);
 });
+
+Deno.test("a line break in a command is never shown as a space", async () => {
+  using user = project();
+  await started(user, { writer: sh("true # note\nexit 3") });
+  assert.match(await user.sh("gil run logs greeting"), /'true # note\\nexit 3' \(exit 3\)/);
+  assert.match(await user.sh("gil run inspect greeting"), /'true # note\\nexit 3' failed/);
+  const { stdout } = await user.run(["gil", "check", "--", ...sh("exit 0\nfalse")]);
+  assert.match(stdout, /^PASS sh -c 'exit 0\\nfalse'/);
+});
