@@ -17,7 +17,7 @@ const LONGEST_COMMAND = 16_384;
  * The mirror cannot move under a waiting sandbox, so what a tree has beyond it is written, and read back, for each
  * process. Past this many paths, or bytes, it is cheaper to let the mirror catch up.
  */
-const MOST_PATHS = 12;
+const MOST_PATHS = 8;
 const MOST_BYTES = MIB;
 
 interface Waiting {

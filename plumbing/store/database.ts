@@ -9,7 +9,10 @@ import { ObjectLock, sleepSync } from "./object-lock.ts";
 
 const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 20_000;
+const PAGE_SIZE = 16_384;
 const LOG_SIZE_LIMIT = 4 << 20;
+/** A little under the limit, so that the log is written over in place. Syncing a file that grows takes longer. */
+const CHECKPOINT_AT_PAGES = LOG_SIZE_LIMIT / PAGE_SIZE - 16;
 const SQLITE_IOERR_SHMSIZE = 4874;
 
 /** Part of the format to the letter, since `faults` compares a store's definitions with it. */
@@ -169,7 +172,9 @@ export class Database implements Disposable {
       this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA locking_mode = ${lockingMode}`);
       retryWhileBusy(() => this.#requireFormat());
       // On macOS a plain sync leaves the bytes in the drive's cache.
-      this.#execute(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+      this.#execute("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+      this.#execute(`PRAGMA journal_size_limit = ${LOG_SIZE_LIMIT}`);
+      this.#execute(`PRAGMA wal_autocheckpoint = ${CHECKPOINT_AT_PAGES}`);
     } catch (error) {
       this.#connection.close();
       throw error;
@@ -212,7 +217,7 @@ export class Database implements Disposable {
   #requireFormat(): void {
     const version = this.#version();
     if (version === undefined) {
-      this.#execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+      this.#execute(`PRAGMA page_size = ${PAGE_SIZE}; PRAGMA journal_mode = WAL`);
       this.write(() => this.#version() ?? this.#execute(SCHEMA));
     } else if (version !== FORMAT_VERSION) {
       throw refusal(
