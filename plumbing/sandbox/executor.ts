@@ -16,6 +16,8 @@ export interface Workload {
   readonly expected: number;
   /** Its owner disposes of it before the executor. */
   readonly standby?: Standby;
+  /** For a caller that has had it looked over ahead. The executor disposes of it. */
+  readonly mirror?: KeptMirror;
 }
 
 /** Where processes run: an input tree and a command go in, and a receipt and an output tree come out. */
@@ -25,9 +27,8 @@ export type Executor = (request: ProcessRequest) => Promise<Executed>;
 export function localExecutor(
   store: Store,
   environment: Environment,
-  { expected, standby }: Workload,
+  { expected, standby, mirror = new KeptMirror(store) }: Workload,
 ): { execute: Executor } & Disposable {
-  const mirror = new KeptMirror(store);
   const clearing = new Clearing(store);
   let site: Site = { borrowMirror: (tree: TreeId) => mirror.borrow(tree), clearing };
   let workspace: ProcessRequest["workspace"];

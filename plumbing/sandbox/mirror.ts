@@ -13,6 +13,7 @@ import { sandboxFolder } from "./scratch.ts";
 
 /** Long enough for another process to write out a very large tree for the first time. */
 const PATIENCE_MS = 10 * 60_000;
+const ROOT_MODE = 0o755;
 
 /** A tree written out in the cache. It is kept between runs and moved forward by difference. */
 export interface Mirror extends Disposable {
@@ -26,8 +27,11 @@ export interface SharedMirror extends Mirror {
   moveTo(tree: TreeId): Promise<void>;
 }
 
-export function scanMirror(store: Store, folder: string): Promise<Scan> {
-  return scanFolder(folder, { cacheFile: `${folder}.stat`, judge: EVERYTHING, progress: store.place.progress });
+/** While a tree is only promised, the mirror is locked and looked over. If none comes, it is left as it was. */
+type Wanted = TreeId | Promise<TreeId>;
+
+export function scanMirror(store: Store, folder: string, after?: Promise<unknown>): Promise<Scan> {
+  return scanFolder(folder, { cacheFile: `${folder}.stat`, judge: EVERYTHING, progress: store.place.progress, after });
 }
 
 function isPlain(scan: Scan | undefined): scan is Scan {
@@ -48,10 +52,12 @@ function changedSince(scan: Scan, time: number): string[] {
 }
 
 /** Scans the folder, after removing whatever a tree could not account for. Undefined if that cannot be done. */
-async function scanCleared(store: Store, folder: string): Promise<Scan | undefined> {
-  if (!lstat(folder)?.isDirectory) return undefined;
-  setMode(folder, 0o755);
-  const [scan, time] = [await scanMirror(store, folder), lentAt(folder)];
+async function scanCleared(store: Store, folder: string, after: Promise<unknown>): Promise<Scan | undefined> {
+  const info = lstat(folder);
+  if (!info?.isDirectory) return undefined;
+  // Even setting the same mode would make the stat cache out of date.
+  if ((info.mode! & 0o7777) !== ROOT_MODE) setMode(folder, ROOT_MODE);
+  const [scan, time] = [await scanMirror(store, folder, after), lentAt(folder)];
   const strays = [...scan.leftAlone, ...scan.unreadable].map(({ path }) => path);
   const suspects = [...strays, ...(time === undefined ? [] : changedSince(scan, time))];
   if (suspects.length === 0) return scan;
@@ -63,8 +69,9 @@ async function scanCleared(store: Store, folder: string): Promise<Scan | undefin
 }
 
 /** Trusts nothing about the folder: it is scanned, and whatever differs from the tree is rewritten. */
-async function bringTo(store: Store, folder: string, tree: TreeId): Promise<void> {
-  const scan = await scanCleared(store, folder).catch(() => undefined);
+async function bringTo(store: Store, folder: string, wanted: Wanted): Promise<void> {
+  const scan = await scanCleared(store, folder, Promise.resolve(wanted)).catch(() => undefined);
+  const tree = await wanted;
   if (isPlain(scan) && scan.tree !== EMPTY_TREE) {
     writeDifferences(store.objects, folder, diffTrees(scannedTrees(scan, store), scan.tree, tree));
   } else await writeAfresh(store, folder, tree);
@@ -103,10 +110,10 @@ function share(store: Store, folder: string, tree: TreeId, lock: Deno.FsFile): S
   return mirror;
 }
 
-async function lockAndBring(store: Store, folder: string, tree: TreeId): Promise<Deno.FsFile | undefined> {
+async function lockAndBring(store: Store, folder: string, wanted: Wanted): Promise<Deno.FsFile | undefined> {
   using onFailure = new DisposableStack();
   const lock = onFailure.use(tryLock(`${folder}.lock`));
-  if (lock) await bringTo(store, folder, tree);
+  if (lock) await bringTo(store, folder, wanted);
   onFailure.move();
   return lock;
 }
@@ -115,17 +122,18 @@ async function lockAndBring(store: Store, folder: string, tree: TreeId): Promise
  * A mirror to read from, shared with other processes. A lower layer must not change under a live mount, so while others
  * are using it, it keeps their tree, and the caller makes up the difference.
  */
-export async function sharedMirror(store: Store, wanted: TreeId): Promise<SharedMirror> {
+export async function sharedMirror(store: Store, wanted: Wanted): Promise<SharedMirror> {
   // The same folder as the first private mirror, so that falling back to a copy costs no second checkout.
   for (let number = 0;; number++) {
     const folder = join(sandboxFolder(store), `mirror-${number}`);
     using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
     using exclusive = await lockAndBring(store, folder, wanted);
+    const tree = await wanted;
     exclusive?.unlockSync();
 
     const shared = tryLock(`${folder}.lock`, "shared");
     if (!shared) continue;
-    if (exclusive) return share(store, folder, wanted, shared);
+    if (exclusive) return share(store, folder, tree, shared);
     const scan = await scanMirror(store, folder).catch(() => undefined);
     if (isPlain(scan) && store.objects.hasTree(scan.tree)) return share(store, folder, scan.tree, shared);
     shared.close();

@@ -8,29 +8,38 @@ import { roomForWorkers, startWorker } from "./start-worker.ts";
 import type { StatCache } from "./folder-record.ts";
 import type { Lister } from "./walk.ts";
 
+/** Scans that overlap share one worker, which takes their jobs in order and ends with the last of them. */
+const WORKERS = new Map<Rechecker, Worker>();
+
+function newWorker(): Worker | undefined {
+  if (navigator.hardwareConcurrency < 2 || !libc() || roomForWorkers() === 0) return undefined;
+  const worker = startWorker("list-worker");
+  worker.onerror = (event) => event.preventDefault();
+  return worker;
+}
+
 /**
  * Finds the cached folders whose listings still hold. Nearly all of that is the kernel's time for one `statx` a file, so
  * a second thread halves it.
  */
 export class Rechecker implements Disposable {
   readonly #jobs: RecheckJob[] = [];
-  #worker?: Worker;
 
   constructor(private readonly root: string) {}
 
   /** This blocks for as long as a large cache takes to read, so call it once that has begun. */
   startWorkerFor(cacheFile: string): void {
     const size = ifPossible(() => Deno.statSync(cacheFile).size) ?? 0;
-    if (size < BYTES_WORTH_A_THREAD || navigator.hardwareConcurrency < 2 || !libc() || roomForWorkers() === 0) return;
-    this.#worker = startWorker("list-worker");
-    this.#worker.onerror = (event) => event.preventDefault();
+    if (size < BYTES_WORTH_A_THREAD) return;
+    const [worker = newWorker()] = WORKERS.values();
+    if (worker) WORKERS.set(this, worker);
   }
 
   /** The worker begins on a cache file while this thread is still parsing it. */
   begin(contents: Contents): void {
     const job = jobFor(this.root, contents);
     this.#jobs.push(job);
-    this.#worker?.postMessage(job);
+    WORKERS.get(this)?.postMessage(job);
   }
 
   /** `cache` is from the files that were begun. */
@@ -53,6 +62,7 @@ export class Rechecker implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#worker?.terminate();
+    if (WORKERS.size === 1) WORKERS.get(this)?.terminate();
+    WORKERS.delete(this);
   }
 }

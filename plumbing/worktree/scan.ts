@@ -28,6 +28,8 @@ export interface ScanOptions {
   readonly judge?: Judge;
   readonly reader?: FolderReader;
   readonly progress?: Progress;
+  /** Until this resolves, the scan is left to its worker, and this thread is free for other work. */
+  readonly after?: Promise<unknown>;
 }
 
 /** A folder's content at one moment. */
@@ -58,6 +60,7 @@ export async function scanFolder(root: string, options: ScanOptions = {}): Promi
   const rules = options.judge ?? await Rules.around(root);
   const saved = await loading;
   const cache = saved?.records ?? new Map();
+  await options.after;
 
   const lister = rechecker.finish(cache, options.reader ?? folderReader());
   const scan = await scanKnowing(root, rules, cache, lister, options);
@@ -92,9 +95,12 @@ function byPath(a: { path: string }, b: { path: string }): number {
 
 /** The scan's own nodes, which may not be stored, and then the store's. */
 export function scannedTrees(scan: Snapshot, store?: Store): TreeSource {
-  const nodes = new Map(scan.nodes().entries().map(([id, bytes]) => [id, new LazyNode(bytes)]));
   const stored = store && storedTrees(store.objects);
-  return (id) => (stored && !nodes.has(id) ? stored(id) : nodes.get(id)!);
+  let nodes: Map<TreeId, LazyNode> | undefined;
+  return (id) => {
+    nodes ??= new Map(scan.nodes().entries().map(([id, bytes]) => [id, new LazyNode(bytes)]));
+    return stored && !nodes.has(id) ? stored(id) : nodes.get(id)!;
+  };
 }
 
 /** The working tree as it is now. Unless `isStored`, nothing is written to the database. */

@@ -6,11 +6,13 @@ import { append } from "../../../plumbing/journal/append.ts";
 import { bootId, sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
 import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
+import { prefersOverlay } from "../../../plumbing/sandbox/events.ts";
+import { KeptMirror } from "../../../plumbing/sandbox/kept-mirror.ts";
 import { canonicalJson } from "../../../plumbing/store/digest.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { hasStore, type Store } from "../../../plumbing/store/store.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
-import { requireReadable, scanProject } from "../../../plumbing/worktree/scan.ts";
+import { requireReadable, type Scan, scanProject } from "../../../plumbing/worktree/scan.ts";
 import { captureTree } from "../../../plumbing/worktree/worktree.ts";
 import { ensureStateStore, stateFolderFor } from "../../../plumbing/worktree/state-folder.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
@@ -28,6 +30,7 @@ import { attachedPaths, type Base, planOn, planRun, rootOf } from "./plan.ts";
 import { refuse } from "./refusals.ts";
 import { digestOfEnvironment } from "./surroundings.ts";
 import { takeTurn } from "./take-turn.ts";
+import { modelOf } from "./work.ts";
 
 export interface StartOptions extends Attendance, Means {
   /** The `contractDigest` of the plan. */
@@ -52,9 +55,13 @@ export function requireApproved(plan: RunPlan, approve: string): void {
 }
 
 /** Stores the workspace as it is now. */
-export async function captureBase(workspace: Store): Promise<Base> {
+export async function captureBase(workspace: Store, mirror?: KeptMirror): Promise<Base> {
+  function take(): Promise<Scan> {
+    const scanning = scanProject(workspace, true);
+    return mirror?.lookOverDuring(scanning) ?? scanning;
+  }
   // The project's lock and its interrupted restores concern only a store that is the workspace's own.
-  const scan = workspace.isAtHome ? await captureTree(workspace) : requireReadable(await scanProject(workspace, true));
+  const scan = workspace.isAtHome ? await captureTree(workspace, take) : requireReadable(await take());
   const { root, folder: stateFolder } = workspace;
   return { root, stateFolder, tree: scan.tree, trees: storedTrees(workspace.objects), leftAlone: scan.leftAlone };
 }
@@ -74,6 +81,7 @@ export interface Launch extends Attendance, Means {
   readonly plan: RunPlan;
   readonly base: Base;
   readonly command: CommandRecord | null;
+  readonly mirror?: KeptMirror;
   /** The run that this one amends, and what else to journal in the transaction that starts it. */
   readonly predecessor?: { readonly runId: string; alongside(): void };
 }
@@ -141,8 +149,10 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
   using _ownership = await own(workspace, runId);
   requireNewRun(workspace, runId);
 
-  const base = await captureBase(workspace);
+  const needsMirrorAtOnce = !options.workers && !modelOf(contract) && prefersOverlay(workspace);
+  using mirror = needsMirrorAtOnce ? new KeptMirror(workspace) : undefined;
+  const base = await captureBase(workspace, mirror);
   const plan = planOn(contract, base);
   requireApproved(plan, options.approve);
-  return await launch(workspace, { ...options, runId, contract, plan, base, command });
+  return await launch(workspace, { ...options, runId, contract, plan, base, command, mirror });
 }

@@ -3,6 +3,7 @@ import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/control-group.ts";
 import type { Environment } from "../../../plumbing/sandbox/environment.ts";
 import { type Executor, localExecutor } from "../../../plumbing/sandbox/executor.ts";
+import type { KeptMirror } from "../../../plumbing/sandbox/kept-mirror.ts";
 import { Standby } from "../../../plumbing/sandbox/standby.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { Setup } from "./model.ts";
@@ -13,7 +14,7 @@ export interface Venue extends AsyncDisposable {
   open(setup: Setup, generation: number): Executor;
 }
 
-export function onThisMachine(store: Store, contract: Contract, environment: Environment): Venue {
+export function onThisMachine(store: Store, contract: Contract, environment: Environment, mirror?: KeptMirror): Venue {
   using onFailure = new DisposableStack();
   const group = onFailure.use(createControlGroup(contract.budget));
   if (group && !environment.bwrap) {
@@ -28,7 +29,7 @@ export function onThisMachine(store: Store, contract: Contract, environment: Env
   const expected = processCountOf(contract);
   // A waiting sandbox would count towards the limits.
   const standby = group ? undefined : new Standby(expected);
-  const executor = localExecutor(store, { ...environment, launcher: group?.launcher }, { expected, standby });
+  const executor = localExecutor(store, { ...environment, launcher: group?.launcher }, { expected, standby, mirror });
   const { execute } = resources.use(executor);
   resources.use(standby);
   return {

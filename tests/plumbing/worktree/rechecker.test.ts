@@ -25,8 +25,12 @@ Deno.test("two threads confirm the unchanged folders, and never a changed one", 
       if (taken++ === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
       return folderReader().holds(...part);
     };
+    // The worker outlives the scan that started it.
+    const earlier = new Rechecker(here.root);
+    earlier.startWorkerFor(cacheFile);
     using rechecker = new Rechecker(here.root);
     rechecker.startWorkerFor(cacheFile);
+    earlier[Symbol.dispose]();
     const { records } = await loadStatCache(cacheFile, (contents) => rechecker.begin(contents));
     const lister = rechecker.finish(records, { ...folderReader(), holds });
     unconfirmed = [...records.keys()].filter((path) => !lister.isUnchanged(path));
