@@ -8,10 +8,10 @@ import { MODEL_FLAGS, modelOptionsFrom } from "../../../plumbing/model/options.t
 import { renderAnswer } from "../../view/answer.ts";
 import { ask as askQuestion, type AskOptions } from "../../workflows/ask/ask.ts";
 import { slowSteps } from "./slow-steps.ts";
+import { INTERRUPTED_STATUS } from "./stop-signal.ts";
 
 const FAREWELL = /^\/?(exit|quit)$/i;
 const PATIENCE_MS = 2000;
-const INTERRUPTED_STATUS = 130;
 
 /** Ctrl-C ends the turn in good order, so that a throwaway journal is removed. Work that will not stop is left. */
 function interruption(): { readonly signal: AbortSignal } & Disposable {

@@ -23,6 +23,7 @@ import {
 import { refuse } from "./refusals.ts";
 import { environmentOf, inWorkspace } from "./surroundings.ts";
 import { takeTurn } from "./take-turn.ts";
+import { taskViews } from "./view.ts";
 import { graphOf } from "./work.ts";
 
 export interface RecoveryOptions extends Guards, Attendance, Means {
@@ -60,10 +61,10 @@ function chosenTasks(store: Store, history: History, chosen: readonly string[]):
   const hint = `Next: ${recoveryCommand(store, history)}`;
   const unfit = chosen.find((id) => !stopped.includes(id));
   if (unfit !== undefined) {
-    const { taskIds } = run.setup;
-    const message = taskIds.includes(unfit)
-      ? `Task ${unfit} is ${run.task(unfit).status}, and only a failed or interrupted task is run again.`
-      : `There is no task "${unfit}".${didYouMean(unfit, taskIds)}`;
+    const task = taskViews(run, history.contract, false).find(({ id }) => id === unfit);
+    const message = task
+      ? `Task ${unfit} is ${task.status}, and only a failed or interrupted task is run again.`
+      : `There is no task "${unfit}".${didYouMean(unfit, run.setup.taskIds)}`;
     throw refuse("bad-tasks", message, hint);
   }
   const exhausted = exhaustedTasks(history).filter((id) => chosen.includes(id));

@@ -9,6 +9,7 @@ import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
 import { prefersOverlay } from "../../../plumbing/sandbox/events.ts";
 import { KeptMirror } from "../../../plumbing/sandbox/kept-mirror.ts";
 import { canonicalJson } from "../../../plumbing/store/digest.ts";
+import { isObjectId } from "../../../plumbing/store/id.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { hasStore, type Store } from "../../../plumbing/store/store.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
@@ -49,7 +50,9 @@ export function requireApproved(plan: RunPlan, approve: string): void {
   if (plan.contractDigest === approve) return;
   throw refuse(
     "not-approved",
-    "The digest that was approved is not this run's: the contract, the files or the mounts are not the ones that were planned.",
+    isObjectId(approve)
+      ? "The digest that was approved is not this run's: the contract, the files or the mounts are not the ones that were planned."
+      : "What was approved is not a digest, which has 64 lower-case hexadecimal digits.",
     "Review it again, and approve the digest that it prints: gil run plan --contract FILE",
   );
 }

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { shellWord } from "../../../../plumbing/cli/text.ts";
+import { ifPossible, namesIn } from "../../../../plumbing/store/files.ts";
+import { tryLock } from "../../../../plumbing/store/lock.ts";
 import { Rig, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
 import { BWRAP, interceptBubblewrap } from "../../../support/sandbox.ts";
 import { until } from "../../../support/until.ts";
@@ -69,6 +71,21 @@ Deno.test("SIGTERM pauses a run", async () => {
   child.kill("SIGTERM");
   assert.equal((await ended).code, 1);
   await assertCancelled(rig, ["writer interrupted 1"]);
+});
+
+Deno.test("a second Ctrl-C ends a start that has yet to store the project, and leaves no run", async () => {
+  using rig = new Rig();
+  const words = await rig.startWords();
+  await rig.sh("gil init");
+  {
+    using _busy = tryLock(rig.path(".gil/store/lock"));
+    const { child, ended } = rig.launch(words);
+    await until(() => namesIn(rig.path(".gil/store/runs")).length > 0);
+    const pressing = setInterval(() => ifPossible(() => child.kill("SIGINT")), 100);
+    const { code } = await ended.finally(() => clearInterval(pressing));
+    assert.equal(code, 130);
+  }
+  assert.equal((await rig.state(...words)).verification, "verified");
 });
 
 Deno.test("a finished run cannot be cancelled", async () => {

@@ -65,6 +65,13 @@ Deno.test("the digest covers every term, the files, and where the mounts lead", 
   assert.equal(await digestOf(user, terms.at(-1)), digests.at(-1));
 });
 
+Deno.test("an approval that is no digest is not blamed on the files", async () => {
+  using user = project(FILES);
+  const { code, message } = await refusedRun(user, (await approved(user)).with(-1, ""));
+  assert.equal(code, "not-approved");
+  assert.match(message, /is not a digest/);
+});
+
 Deno.test("an approval is void once a file has changed, with or without a store", async () => {
   using user = project(FILES);
   for (const change of ["echo >> notes.txt", "gil save && echo >> notes.txt"]) {

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { inspectRun } from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
-import { approved, checkOf, filesIn, gilRun, graph, started, statuses, task, verified } from "../../../support/runs.ts";
+import {
+  approved,
+  checkOf,
+  filesIn,
+  gilRun,
+  graph,
+  refusedRun,
+  started,
+  statuses,
+  task,
+  verified,
+} from "../../../support/runs.ts";
 
 /** Lets a task wait, in its sandbox, until another task has succeeded. */
 function gate(user, runId = "greeting") {
@@ -89,6 +100,8 @@ Deno.test("a failed command, check or scope blocks that task's descendants and n
     ...{ exits: "failed", unchecked: "failed", strays: "failed", fine: "succeeded" },
     ...{ child: "blocked", grandchild: "blocked", free: "succeeded" },
   });
+  const { message } = await refusedRun(user, ["retry-tasks", "greeting", "--execute", "--tasks", "child"]);
+  assert.match(message, /^Task child is blocked,/);
 });
 
 Deno.test("a retry runs only the chosen tasks, from the stored input, although the folder has changed", async () => {
