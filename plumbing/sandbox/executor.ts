@@ -16,7 +16,7 @@ export interface Workload {
   readonly expected: number;
   /** Its owner disposes of it before the executor. */
   readonly standby?: Standby;
-  /** For a caller that has had it looked over ahead. The executor disposes of it. */
+  /** For a caller that has had it looked over ahead. The executor disposes of it, and the caller may too. */
   readonly mirror?: KeptMirror;
 }
 

@@ -13,7 +13,7 @@ import { sandboxFolder } from "./scratch.ts";
 
 /** Long enough for another process to write out a very large tree for the first time. */
 const PATIENCE_MS = 10 * 60_000;
-const ROOT_MODE = 0o755;
+const FOLDER_MODE = 0o755;
 
 /** A tree written out in the cache. It is kept between runs and moved forward by difference. */
 export interface Mirror extends Disposable {
@@ -56,14 +56,14 @@ async function scanCleared(store: Store, folder: string, after: Promise<unknown>
   const info = lstat(folder);
   if (!info?.isDirectory) return undefined;
   // Even setting the same mode would make the stat cache out of date.
-  if ((info.mode! & 0o7777) !== ROOT_MODE) setMode(folder, ROOT_MODE);
+  if ((info.mode! & 0o7777) !== FOLDER_MODE) setMode(folder, FOLDER_MODE);
   const [scan, time] = [await scanMirror(store, folder, after), lentAt(folder)];
   const strays = [...scan.leftAlone, ...scan.unreadable].map(({ path }) => path);
   const suspects = [...strays, ...(time === undefined ? [] : changedSince(scan, time))];
   if (suspects.length === 0) return scan;
 
   // The difference from the tree puts the folders' modes right again.
-  for (const parent of new Set(suspects.map(parentPath))) setMode(join(folder, parent), 0o755);
+  for (const parent of new Set(suspects.map(parentPath))) setMode(join(folder, parent), FOLDER_MODE);
   for (const path of suspects) removeAll(join(folder, path));
   return await scanMirror(store, folder);
 }

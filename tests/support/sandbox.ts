@@ -11,6 +11,7 @@ import { captureTree } from "../../plumbing/worktree/worktree.ts";
 import { until } from "./until.ts";
 
 export const BWRAP = findCommand("bwrap");
+export const MIRROR = ".gil/cache/sandbox/node_modules/mirror-0";
 const WORKSPACES = ["overlay", "copy"];
 
 export function testInBothWorkspaces(name, body) {

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { project } from "../../support/project.ts";
-import { Bench, checkArgv, printed, testInBothWorkspaces, writeBelow } from "../../support/sandbox.ts";
+import { Bench, checkArgv, MIRROR, printed, testInBothWorkspaces, writeBelow } from "../../support/sandbox.ts";
 
-const BASE = ".gil/cache/sandbox/node_modules/mirror-0";
 const DESCRIBE = "find . -mindepth 1 -printf '%p %y %m %l\\n' -type f -exec cat {} + | LC_ALL=C sort";
 
 testInBothWorkspaces("a base that was tampered with or deleted is put right before use", async (workspace) => {
@@ -16,13 +15,13 @@ testInBothWorkspaces("a base that was tampered with or deleted is put right befo
 
   for (
     const damage of [
-      `cd ${BASE}; touch -r a ../time; echo bbbb > a; touch -r ../time a`,
-      `cd ${BASE}; rm -r d; echo > d; echo > extra; chmod +x a`,
-      `cd ${BASE}; mkfifo d/pipe; chmod 0 a d`,
-      `cd ${BASE}; echo > $'\\xff'`,
-      `echo nonsense > ${BASE}.stat`,
-      `rm -r ${BASE}; ln -s ${p.outside}/elsewhere ${BASE}`,
-      `rm -r ${BASE}`,
+      `cd ${MIRROR}; touch -r a ../time; echo bbbb > a; touch -r ../time a`,
+      `cd ${MIRROR}; rm -r d; echo > d; echo > extra; chmod +x a`,
+      `cd ${MIRROR}; mkfifo d/pipe; chmod 0 a d`,
+      `cd ${MIRROR}; echo > $'\\xff'`,
+      `echo nonsense > ${MIRROR}.stat`,
+      `rm -r ${MIRROR}; ln -s ${p.outside}/elsewhere ${MIRROR}`,
+      `rm -r ${MIRROR}`,
       "rm -r .gil/cache",
     ]
   ) {

@@ -4,10 +4,9 @@ import { privateMirror } from "../../../plumbing/sandbox/mirror.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
 import { project } from "../../support/project.ts";
 import { checkOf, refusedRun, saveContract, sh, verified } from "../../support/runs.ts";
-import { Bench } from "../../support/sandbox.ts";
+import { Bench, MIRROR } from "../../support/sandbox.ts";
 import { until } from "../../support/until.ts";
 
-const MIRROR = ".gil/cache/sandbox/node_modules/mirror-0";
 const AN_HOUR = 3_600_000;
 
 function isFree(p) {
