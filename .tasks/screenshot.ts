@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { findCommand } from "../plumbing/sandbox/installations.ts";
+import { findCommand } from "../plumbing/system/search-path.ts";
 import { deno } from "./deno.ts";
 
 const WIDTH = 1100;

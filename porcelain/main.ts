@@ -4,7 +4,7 @@ import { dispatch, type Program } from "../plumbing/cli/dispatch.ts";
 const GIL: Program = {
   version: manifest.version,
   introduction: "gil makes an AI agent's work on a project provable, reversible and resumable.",
-  streams: async () => (await import("./streams.ts")).STREAMS,
+  streams: async () => (await import("./workflows/streams.ts")).STREAMS,
   hooks: ["hook"],
   groups: [
     {

@@ -2,27 +2,27 @@
  * gil as a library: the typed functions behind the commands. Each takes the folder to work in, returns what the command
  * prints under `--json`, and throws a `Refusal` where the command would refuse.
  */
+import type { Returned } from "../plumbing/restore/return-to.ts";
 import { openStore } from "../plumbing/store/store.ts";
-import type { Returned } from "../plumbing/worktree/return-to.ts";
 import { at } from "./surfaces/library/at.ts";
 import type { CheckReport } from "./view/check-report.ts";
 import type { Memory, Remembered } from "./view/existence.ts";
 import type { Moved } from "./view/moved.ts";
 import type { Status } from "./view/status.ts";
 import type { Story } from "./view/story.ts";
-import { type Context, contextOf } from "./workflows/experiment/context.ts";
 import { makeMove } from "./workflows/experiment/driver.ts";
+import { type Context, contextOf } from "./workflows/experiment/queries/context.ts";
+import { statusOf } from "./workflows/experiment/queries/status.ts";
+import { tellStory } from "./workflows/experiment/queries/story.ts";
 import { keepMemory, retireMemory } from "./workflows/experiment/remember.ts";
 import { restore as restoreBaseline } from "./workflows/experiment/restore.ts";
-import { statusOf } from "./workflows/experiment/status.ts";
-import { tellStory } from "./workflows/experiment/story.ts";
 import { type CheckOptions, tryChecks } from "./workflows/experiment/try-checks.ts";
 import { compare, type DiffSummary, summarize } from "./workflows/saves/diff.ts";
 import { listSaves, type Saves } from "./workflows/saves/list.ts";
 import { save as saveTree, type Saved } from "./workflows/saves/save.ts";
 import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
 
-export { Refusal } from "../plumbing/cli/refusal.ts";
+export { Refusal } from "../plumbing/base/refusal.ts";
 export * from "./surfaces/library/ask.ts";
 export * from "./surfaces/library/runs.ts";
 export * from "./surfaces/library/search.ts";

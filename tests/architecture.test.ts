@@ -15,9 +15,9 @@ const IMPORTS = new Map(
 /** Imports may only go down this list. */
 const LAYERS = [
   /^porcelain\/(main|mod)\.ts$/,
-  /^porcelain\/(surfaces\/|streams\.ts$)/,
+  /^porcelain\/surfaces\//,
   /^porcelain\/workflows\//,
-  /^porcelain\/(approval|view)\//,
+  /^porcelain\/view\//,
   /^plumbing\//,
 ];
 
@@ -25,7 +25,7 @@ function edges() {
   return [...IMPORTS].flatMap(([from, targets]) => targets.map((to) => ({ from, to })));
 }
 
-Deno.test("imports run one way: surfaces, workflows, approval and view, plumbing", () => {
+Deno.test("imports run one way: surfaces, workflows, views, plumbing", () => {
   const layerOf = (file) => LAYERS.findIndex((layer) => layer.test(file));
   assert.ok(edges().some(({ from, to }) => from === "porcelain/main.ts" && to === "plumbing/commands/fsck.ts"));
   assert.deepEqual([...IMPORTS.keys()].filter((file) => layerOf(file) < 0), []);
@@ -40,15 +40,26 @@ Deno.test("no workflow imports another", () => {
   );
 });
 
-Deno.test("no file imports itself by any route", () => {
+function assertNoCycle(links) {
+  const leaving = Map.groupBy(links, ({ from }) => from);
   const cleared = new Set();
-  function visit(file, route) {
-    assert.ok(!route.includes(file), [...route.slice(route.indexOf(file)), file].join(" -> "));
-    if (cleared.has(file)) return;
-    for (const target of IMPORTS.get(file)) visit(target, [...route, file]);
-    cleared.add(file);
+  function visit(node, route) {
+    assert.ok(!route.includes(node), [...route.slice(route.indexOf(node)), node].join(" -> "));
+    if (cleared.has(node)) return;
+    for (const { to } of leaving.get(node) ?? []) visit(to, [...route, node]);
+    cleared.add(node);
   }
-  for (const file of IMPORTS.keys()) visit(file, []);
+  for (const node of leaving.keys()) visit(node, []);
+}
+
+Deno.test("no file imports itself by any route", () => assertNoCycle(edges()));
+
+Deno.test("no two folders import each other, by any route", () => {
+  const between = (folderOf) =>
+    edges().map(({ from, to }) => ({ from: folderOf(from), to: folderOf(to) })).filter(({ from, to }) => from !== to);
+  assertNoCycle(between(dirname));
+  // A folder also answers for what its subfolders import.
+  for (const depth of [2, 3]) assertNoCycle(between((file) => dirname(file).split("/").slice(0, depth).join("/")));
 });
 
 Deno.test("the top level holds only what the layout allows", () => {

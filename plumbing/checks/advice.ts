@@ -1,7 +1,7 @@
-import { listPaths, listSome, shellWord } from "../cli/text.ts";
+import { listPaths, listSome, shellWord } from "../base/text.ts";
 import { couldNotRun, type Receipt } from "../evidence/receipt.ts";
-import type { Environment } from "../sandbox/environment.ts";
-import { failedForOverlay } from "../sandbox/unavailable.ts";
+import type { Environment } from "../sandbox/policy/environment.ts";
+import { failedForOverlay } from "../sandbox/policy/unavailable.ts";
 import { covers, nameOf } from "../store/tree.ts";
 
 const NETWORK_ERROR =

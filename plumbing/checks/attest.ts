@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
+import { isFolder } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import { type Envelope, seal } from "../evidence/envelope.ts";
 import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
 import { encodeStatement } from "../evidence/statement.ts";
-import { isFolder } from "../store/files.ts";
 import type { Store } from "../store/store.ts";
 import { attemptsOf, type CheckRun, summaryOf } from "./run-checks.ts";
 

@@ -1,5 +1,5 @@
-import { refusal } from "../cli/refusal.ts";
-import { shellWord } from "../cli/text.ts";
+import { refusal } from "../base/refusal.ts";
+import { shellWord } from "../base/text.ts";
 import { holdsCredential, redact } from "../evidence/redact.ts";
 
 const SHELL = ["bash", "-o", "pipefail", "-c"] as const;

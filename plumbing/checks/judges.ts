@@ -1,4 +1,4 @@
-import { MIB } from "../cli/input.ts";
+import { MIB } from "../base/input.ts";
 import type { TreeId } from "../store/id.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { entryAt, storedTrees } from "../store/tree.ts";

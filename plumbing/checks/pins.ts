@@ -1,5 +1,5 @@
 import ignore from "ignore";
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
 import type { TreeId } from "../store/id.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";

@@ -1,4 +1,4 @@
-import { formatDuration } from "../cli/duration.ts";
+import { formatDuration } from "../base/duration.ts";
 import { couldNotRun, type Receipt, succeeded } from "../evidence/receipt.ts";
 import { sha256 } from "../store/id.ts";
 import { type Check, describeTarget, meets, parseNumber } from "./check.ts";

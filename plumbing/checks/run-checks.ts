@@ -1,8 +1,8 @@
 import { append } from "../journal/append.ts";
-import type { Environment } from "../sandbox/environment.ts";
 import { execute, type ProcessOptions } from "../sandbox/execute.ts";
 import type { Executor } from "../sandbox/executor.ts";
-import { DEFAULT_TIMEOUT_MS } from "../sandbox/supervise.ts";
+import type { Environment } from "../sandbox/policy/environment.ts";
+import { DEFAULT_TIMEOUT_MS } from "../sandbox/process/supervise.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { adviceFor } from "./advice.ts";

@@ -1,4 +1,4 @@
-import { ifPossible } from "../store/files.ts";
+import { ifPossible } from "../base/files.ts";
 
 /** A file's text by its path in a tree, if it can be read. */
 export type TextOf = (path: string) => string | undefined;

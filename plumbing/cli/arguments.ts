@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
-import { DURATION_EXAMPLES, parseDuration } from "./duration.ts";
-import { LONGEST_PATH } from "./input.ts";
-import { didYouMean } from "./nearest.ts";
-import { type Refusal, refusal } from "./refusal.ts";
+import { didYouMean } from "../base/did-you-mean.ts";
+import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
+import { LONGEST_PATH } from "../base/input.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 
 export interface Flag {
   readonly help: string;

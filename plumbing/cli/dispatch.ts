@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
+import { didYouMean } from "../base/did-you-mean.ts";
+import { asRefusal } from "../base/failure.ts";
+import { requireFolder } from "../base/files.ts";
+import { refusal, renderRefusal } from "../base/refusal.ts";
+import { columns, indent } from "../base/text.ts";
 import type { Stream } from "../journal/stream.ts";
-import { requireFolder } from "../store/files.ts";
 import { Arguments, type Flag } from "./arguments.ts";
 import type { Command, Context } from "./command.ts";
-import { asRefusal } from "./failure.ts";
-import { didYouMean } from "./nearest.ts";
 import { ClosedPipe, Output } from "./output.ts";
-import { type ProgressLine, progressLine } from "./progress.ts";
-import { refusal, renderRefusal } from "./refusal.ts";
-import { columns, indent } from "./text.ts";
+import { type ProgressLine, progressLine } from "./progress-line.ts";
 import { commandHelp } from "./usage.ts";
 
 export interface CommandGroup {

@@ -1,4 +1,5 @@
-import { encode, escapeControls, quotePath } from "./text.ts";
+import { writeAll } from "../base/files.ts";
+import { encode, escapeControls, quotePath } from "../base/text.ts";
 
 const FLUSH_AT = 1 << 16;
 
@@ -9,10 +10,6 @@ interface Sink {
 
 /** Thrown when the reader has gone away, which is not an error: the command just stops. */
 export class ClosedPipe extends Error {}
-
-export function writeAll(sink: Pick<Sink, "writeSync">, bytes: Uint8Array): void {
-  for (let written = 0; written < bytes.length;) written += sink.writeSync(bytes.subarray(written));
-}
 
 export interface Framing {
   /** Results are one line of JSON. */

@@ -1,6 +1,6 @@
+import { columns, indent } from "../base/text.ts";
 import type { Flag } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import { columns, indent } from "./text.ts";
 
 export function commandHelp(
   name: string,

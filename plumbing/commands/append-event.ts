@@ -1,12 +1,12 @@
 import * as v from "valibot";
+import { ifPossible } from "../base/files.ts";
+import { standardInput } from "../base/input.ts";
+import { readJsonLines } from "../base/json-input.ts";
+import { refusal } from "../base/refusal.ts";
 import type { Command } from "../cli/command.ts";
-import { standardInput } from "../cli/input.ts";
-import { readJsonLines } from "../cli/json-input.ts";
-import { refusal } from "../cli/refusal.ts";
 import { append } from "../journal/append.ts";
 import { lastEvent } from "../journal/read.ts";
 import { NOTES } from "../journal/stream.ts";
-import { ifPossible } from "../store/files.ts";
 import { canonicalJson } from "../store/digest.ts";
 import { openStore } from "../store/store.ts";
 

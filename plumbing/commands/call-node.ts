@@ -1,9 +1,9 @@
+import { didYouMean } from "../base/did-you-mean.ts";
+import { messageOf } from "../base/failure.ts";
+import { readText, standardInput } from "../base/input.ts";
+import { LARGEST_JSON_INPUT, parseJson } from "../base/json-input.ts";
+import { refusal } from "../base/refusal.ts";
 import type { Command } from "../cli/command.ts";
-import { messageOf } from "../cli/failure.ts";
-import { readText, standardInput } from "../cli/input.ts";
-import { LARGEST_JSON_INPUT, parseJson } from "../cli/json-input.ts";
-import { didYouMean } from "../cli/nearest.ts";
-import { refusal } from "../cli/refusal.ts";
 import { chooseProvider, noticeOf } from "../model/choose-provider.ts";
 import { ANSWER } from "../model/nodes/answer.ts";
 import { GATHER } from "../model/nodes/gather.ts";

@@ -1,14 +1,14 @@
 import { dirname, join, resolve } from "node:path";
+import { isFolder, lstat, removeAll, upwards } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { listPaths, quotePath } from "../base/text.ts";
 import type { Command } from "../cli/command.ts";
-import { refusal } from "../cli/refusal.ts";
-import { listPaths, quotePath } from "../cli/text.ts";
-import { isFolder, lstat, removeAll, upwards } from "../store/files.ts";
+import { writeDifferences } from "../restore/checkout.ts";
 import type { TreeId } from "../store/id.ts";
 import { resolveTree } from "../store/refs.ts";
 import { openStore, type Store } from "../store/store.ts";
 import type { Difference } from "../store/tree-diff.ts";
 import { childPath, storedTrees } from "../store/tree.ts";
-import { writeDifferences } from "../worktree/checkout.ts";
 
 interface Selection {
   readonly taken: Difference[];

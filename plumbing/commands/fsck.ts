@@ -1,14 +1,14 @@
+import { BEYOND_REPAIR } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { counted } from "../base/text.ts";
 import type { Command } from "../cli/command.ts";
-import { BEYOND_REPAIR } from "../cli/failure.ts";
 import type { Output } from "../cli/output.ts";
-import { refusal } from "../cli/refusal.ts";
-import { counted } from "../cli/text.ts";
-import { auditStore, type Problem } from "../journal/audit.ts";
 import { rebuildProjection, streamsIn } from "../journal/projection.ts";
 import { wholeJournal } from "../journal/read.ts";
 import type { Stream } from "../journal/stream.ts";
-import { ifPossible } from "../store/files.ts";
-import { lossesIn } from "../store/losses.ts";
+import { auditStore, type Problem } from "../maintenance/audit.ts";
+import { lossesIn } from "../maintenance/damaged-paths.ts";
 import { allRefs } from "../store/refs.ts";
 import { openStore, type Store } from "../store/store.ts";
 

@@ -1,12 +1,12 @@
 import type { Command } from "../cli/command.ts";
 import { succeeded } from "../evidence/receipt.ts";
-import { prepareEnvironment } from "../sandbox/environment.ts";
 import { execute, PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
-import { GRANT_FLAGS, grantsFrom } from "../sandbox/grants.ts";
+import { prepareEnvironment } from "../sandbox/policy/environment.ts";
+import { GRANT_FLAGS, grantsFrom } from "../sandbox/policy/grants.ts";
+import { scanProject } from "../scan/scan.ts";
 import { leadsOut, treePathOf } from "../store/project-path.ts";
 import { resolveTree } from "../store/refs.ts";
 import { openStore } from "../store/store.ts";
-import { scanProject } from "../worktree/scan.ts";
 
 export const gateProcess: Command = {
   summary: "Run one process on a tree in the sandbox and print its receipt",

@@ -1,9 +1,9 @@
+import { quotePath } from "../base/text.ts";
 import type { Flag } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
-import { quotePath } from "../cli/text.ts";
-import { chooseConfinement, chooseWorkspace, isConfined } from "../sandbox/events.ts";
+import { chooseConfinement, chooseWorkspace, isConfined } from "../sandbox/process/events.ts";
+import { shieldFromGit } from "../store/protect-from-git.ts";
 import { ensureStore } from "../store/store.ts";
-import { shieldFromGit } from "../worktree/git-shield.ts";
 
 export const NO_SANDBOX_FLAG: Record<string, Flag> = {
   "no-sandbox": { help: "Run checks unconfined, in a scratch copy. For a person, where there is no sandbox" },

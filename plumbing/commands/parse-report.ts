@@ -1,6 +1,6 @@
+import { readNamedInput } from "../base/input.ts";
 import type { Command } from "../cli/command.ts";
-import { readNamedInput } from "../cli/input.ts";
-import { badReport, LARGEST_REPORT, parseReport as parse } from "../contract/report.ts";
+import { badReport, LARGEST_REPORT, parseReport as parse } from "../report/syntax.ts";
 
 export const parseReport: Command = {
   summary: "Check a Report's syntax and print its fields as JSON",

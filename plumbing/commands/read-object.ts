@@ -1,7 +1,7 @@
+import { readRecords, standardInput } from "../base/input.ts";
+import { refusal } from "../base/refusal.ts";
 import type { Command } from "../cli/command.ts";
-import { readRecords, standardInput } from "../cli/input.ts";
 import type { Output } from "../cli/output.ts";
-import { refusal } from "../cli/refusal.ts";
 import { isObjectId, type ObjectId } from "../store/id.ts";
 import { CHUNK_SIZE } from "../store/object-writer.ts";
 import { openStore, type Store } from "../store/store.ts";

@@ -1,17 +1,17 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
+import { standardInput } from "../base/input.ts";
+import { readJsonLines } from "../base/json-input.ts";
+import { refusal } from "../base/refusal.ts";
 import { evidenceWriter } from "../checks/attest.ts";
 import { attemptsOf, runChecks as runAll, summaryOf } from "../checks/run-checks.ts";
 import type { Command } from "../cli/command.ts";
-import { standardInput } from "../cli/input.ts";
-import { readJsonLines } from "../cli/json-input.ts";
-import { refusal } from "../cli/refusal.ts";
-import { prepareEnvironment } from "../sandbox/environment.ts";
 import { PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
-import { GRANT_FLAGS, grantsFrom } from "../sandbox/grants.ts";
+import { prepareEnvironment } from "../sandbox/policy/environment.ts";
+import { GRANT_FLAGS, grantsFrom } from "../sandbox/policy/grants.ts";
+import { scanProject } from "../scan/scan.ts";
 import { resolveTree } from "../store/refs.ts";
 import { openStore } from "../store/store.ts";
-import { scanProject } from "../worktree/scan.ts";
 
 const CHECK = '{"argv":["echo","hello"],"stdout":"hello\\n"}';
 

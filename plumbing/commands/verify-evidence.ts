@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
+import { realOrGiven, requireFolder } from "../base/files.ts";
+import { MIB, readTextFile } from "../base/input.ts";
 import { commandOf } from "../checks/check.ts";
 import type { Command } from "../cli/command.ts";
-import { MIB, readTextFile } from "../cli/input.ts";
 import { parsePublicKey } from "../evidence/signing-key.ts";
 import { openEvidence, requireCheck, requirePassed, requireSameContent } from "../evidence/verify.ts";
-import { realOrGiven, requireFolder } from "../store/files.ts";
 
 const LARGEST_EVIDENCE = 64 * MIB;
 

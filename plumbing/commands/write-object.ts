@@ -1,16 +1,15 @@
 import { resolve } from "node:path";
+import { fs } from "../base/builtins.ts";
+import { realOrGiven, writeAll } from "../base/files.ts";
+import { MIB, openInput, readRecords, requireAtMost, type Source, standardInput } from "../base/input.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
-import { MIB, openInput, readRecords, requireAtMost, type Source, standardInput } from "../cli/input.ts";
-import { writeAll } from "../cli/output.ts";
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
-import { fs } from "../store/builtins.ts";
-import { realOrGiven } from "../store/files.ts";
+import { LARGEST_FILE } from "../ignore/left-alone.ts";
 import type { ObjectId } from "../store/id.ts";
 import { CHUNK_SIZE, ObjectWriter, putStream, readChunk } from "../store/object-writer.ts";
 import { openStore, type Store } from "../store/store.ts";
-import { LARGEST_FILE } from "../worktree/left-alone.ts";
 
 /** Only reading all of it tells that a stream is too long, and for an endless one that has to be over in a moment. */
 const LONGEST_STREAM = 512 * MIB;

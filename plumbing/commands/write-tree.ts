@@ -1,6 +1,6 @@
 import type { Command } from "../cli/command.ts";
+import { captureTree } from "../restore/worktree-lock.ts";
 import { openStore } from "../store/store.ts";
-import { captureTree } from "../worktree/worktree.ts";
 
 export const writeTree: Command = {
   summary: "Store the working tree and print its id",

@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
-import { MIB } from "../cli/input.ts";
-import { listSome } from "../cli/text.ts";
+import { ifPossible } from "../base/files.ts";
+import { MIB } from "../base/input.ts";
+import { listSome } from "../base/text.ts";
 import { holdsCredential } from "../evidence/redact.ts";
 import { parsePublicKey, toPem } from "../evidence/signing-key.ts";
-import { ifPossible } from "../store/files.ts";
+import { isRepositoryName } from "../ignore/left-alone.ts";
 import { treePathOf } from "../store/project-path.ts";
 import { ancestorsOf } from "../store/tree.ts";
-import { isRepositoryName } from "../worktree/left-alone.ts";
 import {
   type Argv,
   type CommandGraph,

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { MIB } from "../cli/input.ts";
-import { VARIABLE_GRANT } from "../sandbox/grants.ts";
+import { MIB } from "../base/input.ts";
+import { VARIABLE_GRANT } from "../sandbox/policy/grants.ts";
 
 export const MOST_TASKS = 1000;
 /** Nearly 25 days, and the longest that a timer can wait. */

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { messageOf } from "../cli/failure.ts";
-import { MIB } from "../cli/input.ts";
-import { excessOf } from "../cli/json-size.ts";
-import { didYouMean } from "../cli/nearest.ts";
-import { type Refusal, refusal } from "../cli/refusal.ts";
+import { didYouMean } from "../base/did-you-mean.ts";
+import { messageOf } from "../base/failure.ts";
+import { MIB } from "../base/input.ts";
+import { excessOf } from "../base/json-size.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { keyIdOf, parsePublicKey } from "../evidence/signing-key.ts";
 import { treePathOf } from "../store/project-path.ts";
 import { type ContractProblem, isCommand, normalKey, problemsIn, profileOf } from "./contract-rules.ts";

@@ -1,5 +1,5 @@
-import { readNamedInput } from "../cli/input.ts";
-import { Refusal } from "../cli/refusal.ts";
+import { readNamedInput } from "../base/input.ts";
+import { Refusal } from "../base/refusal.ts";
 import { badContract, type Contract, LARGEST_CONTRACT, parseContract } from "./contract.ts";
 
 function textOf(folder: string, file: string): string {

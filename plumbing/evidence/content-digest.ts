@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { ifPossible } from "../store/files.ts";
+import { ifPossible } from "../base/files.ts";
 import { sha256, type TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { ancestorsOf, childPath, EMPTY_TREE, portableKind, storedTrees, type TreeSource } from "../store/tree.ts";

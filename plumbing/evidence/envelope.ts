@@ -1,8 +1,8 @@
 import type { KeyObject } from "node:crypto";
 import * as v from "valibot";
-import { refusal } from "../cli/refusal.ts";
-import { concat, encode } from "../cli/text.ts";
-import { crypto } from "../store/builtins.ts";
+import { crypto } from "../base/builtins.ts";
+import { refusal } from "../base/refusal.ts";
+import { concat, encode } from "../base/text.ts";
 import { keyIdOf, publicKeyOf } from "./signing-key.ts";
 
 const PAYLOAD_TYPE = "application/vnd.in-toto+json";

@@ -1,4 +1,4 @@
-import { concat, decode, withoutColours } from "../cli/text.ts";
+import { concat, decode, withoutColours } from "../base/text.ts";
 import { hasher } from "../store/id.ts";
 import type { CapturedOutput } from "./receipt.ts";
 import { redact } from "./redact.ts";

@@ -1,11 +1,11 @@
 import type { KeyObject } from "node:crypto";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { causeOf } from "../cli/failure.ts";
-import { MIB, readTextFile } from "../cli/input.ts";
-import { refusal } from "../cli/refusal.ts";
-import { encode, quotePath } from "../cli/text.ts";
-import { crypto } from "../store/builtins.ts";
-import { exists, homeFolder, syncFolder, writeDurably } from "../store/files.ts";
+import { crypto } from "../base/builtins.ts";
+import { causeOf } from "../base/failure.ts";
+import { exists, homeFolder, syncFolder, writeDurably } from "../base/files.ts";
+import { MIB, readTextFile } from "../base/input.ts";
+import { refusal } from "../base/refusal.ts";
+import { encode, quotePath } from "../base/text.ts";
 import { sha256 } from "../store/id.ts";
 
 export function stateFolder(): string {

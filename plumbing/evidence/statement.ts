@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";

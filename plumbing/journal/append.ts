@@ -1,6 +1,6 @@
-import { damaged } from "../cli/failure.ts";
-import { MIB, requireAtMost } from "../cli/input.ts";
-import { type Refusal, refusal } from "../cli/refusal.ts";
+import { damaged } from "../base/failure.ts";
+import { MIB, requireAtMost } from "../base/input.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
 import { loadProjection, saveProjection } from "./projection.ts";

@@ -1,4 +1,4 @@
-import { damaged } from "../cli/failure.ts";
+import { damaged } from "../base/failure.ts";
 import type { Store } from "../store/store.ts";
 import { readEvents } from "./read.ts";
 import { State } from "./state.ts";

@@ -1,4 +1,4 @@
-import { damaged } from "../cli/failure.ts";
+import { damaged } from "../base/failure.ts";
 import { sha256 } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { JournalEvent } from "./stream.ts";

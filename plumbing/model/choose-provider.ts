@@ -1,5 +1,5 @@
-import { DURATION_EXAMPLES, parseDuration } from "../cli/duration.ts";
-import { type Refusal, refusal } from "../cli/refusal.ts";
+import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { parseAddress } from "./http.ts";
 import {
   DEFAULT_KEEP_ALIVE,

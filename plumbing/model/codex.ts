@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { parseJson } from "../cli/json-input.ts";
-import type { Refusal } from "../cli/refusal.ts";
-import { decode } from "../cli/text.ts";
-import { unlessAborted } from "../cli/waiting.ts";
+import { unlessAborted } from "../base/async.ts";
+import { ifPossible, removeAll, setMode } from "../base/files.ts";
+import { parseJson } from "../base/json-input.ts";
+import type { Refusal } from "../base/refusal.ts";
+import { decode } from "../base/text.ts";
 import { redact } from "../evidence/redact.ts";
-import { ifPossible, removeAll, setMode } from "../store/files.ts";
 import { type Completion, type CompletionRequest, type Limits, type Provider, withinTime } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { messageOf } from "../cli/failure.ts";
-import { parseJson } from "../cli/json-input.ts";
-import { Refusal } from "../cli/refusal.ts";
+import { messageOf } from "../base/failure.ts";
+import { parseJson } from "../base/json-input.ts";
+import { Refusal } from "../base/refusal.ts";
 import { HttpFailure, requestJson, shownAddress, Unreachable } from "./http.ts";
 import {
   type Completion,

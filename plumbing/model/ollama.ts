@@ -1,7 +1,7 @@
 import { type ChatRequest, type ChatResponse, Ollama } from "ollama";
-import { messageOf } from "../cli/failure.ts";
-import { Refusal } from "../cli/refusal.ts";
-import { listSome, shellWord } from "../cli/text.ts";
+import { messageOf } from "../base/failure.ts";
+import { Refusal } from "../base/refusal.ts";
+import { listSome, shellWord } from "../base/text.ts";
 import { HttpFailure, parseAddress, requestJson, shownAddress, Unreachable } from "./http.ts";
 import {
   type Completion,

@@ -1,5 +1,5 @@
-import { formatDuration } from "../cli/duration.ts";
-import type { Refusal } from "../cli/refusal.ts";
+import { formatDuration } from "../base/duration.ts";
+import type { Refusal } from "../base/refusal.ts";
 import { refuse } from "./refusals.ts";
 
 export interface Prompt {

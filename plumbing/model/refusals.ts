@@ -1,4 +1,4 @@
-import { type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
+import { type RefusalKind, type Refuser, refuser } from "../base/refusal.ts";
 
 export const MODEL_REFUSALS = {
   "no-model-server": { topic: "ask/models", status: 3 },

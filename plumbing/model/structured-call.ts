@@ -1,9 +1,9 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
-import { messageOf } from "../cli/failure.ts";
-import { parseJson } from "../cli/json-input.ts";
-import { Refusal } from "../cli/refusal.ts";
-import { encode } from "../cli/text.ts";
+import { messageOf } from "../base/failure.ts";
+import { parseJson } from "../base/json-input.ts";
+import { Refusal } from "../base/refusal.ts";
+import { encode } from "../base/text.ts";
 import { type Completion, type Prompt, promptTooLong, type Provider } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 import { shapeOf } from "./shape.ts";

@@ -1,4 +1,4 @@
-import { decodeExactly } from "../cli/text.ts";
+import { decodeExactly } from "../base/text.ts";
 
 /** A larger file is data, which nobody reads by the line. */
 export const LARGEST_TEXT_FILE = 16 << 20;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { counted, decode, encode } from "../cli/text.ts";
+import { counted, decode, encode } from "../base/text.ts";
 import type { Conversation, Exchange, Model, Reply, ToolCall } from "./agent-loop.ts";
 import type { Prompt, Provider } from "./provider.ts";
 import { callStructured, sizeOf } from "./structured-call.ts";

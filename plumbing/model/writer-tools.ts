@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as v from "valibot";
-import { counted, listPaths, listSome, quotePath } from "../cli/text.ts";
+import { counted, listPaths, listSome, quotePath } from "../base/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
 import { leadsOut, treePathOf } from "../store/project-path.ts";

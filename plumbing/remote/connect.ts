@@ -6,11 +6,11 @@ import {
   nkeyAuthenticator,
   nkeys,
 } from "@nats-io/transport-node";
-import { messageOf } from "../cli/failure.ts";
-import { MIB, readTextFile } from "../cli/input.ts";
-import { Refusal } from "../cli/refusal.ts";
-import { encode, quotePath } from "../cli/text.ts";
-import { ifPossible } from "../store/files.ts";
+import { messageOf } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { MIB, readTextFile } from "../base/input.ts";
+import { Refusal } from "../base/refusal.ts";
+import { encode, quotePath } from "../base/text.ts";
 import { refuse } from "./refusals.ts";
 import { publicUrl, type Server } from "./server.ts";
 

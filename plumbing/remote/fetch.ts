@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
-import { concat, decode, encode } from "../cli/text.ts";
-import { unlessAborted } from "../cli/waiting.ts";
-import { ifPossible } from "../store/files.ts";
+import { unlessAborted } from "../base/async.ts";
+import { ifPossible } from "../base/files.ts";
+import { concat, decode, encode } from "../base/text.ts";
+import { isRepositoryName } from "../ignore/left-alone.ts";
 import { type Hasher, hasher, type ObjectId, sha256, type TreeId } from "../store/id.ts";
-import { ObjectWriter } from "../store/object-writer.ts";
 import { decodeNode, encodeNode, type TreeNode } from "../store/node.ts";
+import { ObjectWriter } from "../store/object-writer.ts";
 import { EMPTY_TREE } from "../store/tree.ts";
-import { isRepositoryName } from "../worktree/left-alone.ts";
 import { type Channel, MOST_WANTED, UNAVAILABLE, type Want } from "./offer.ts";
 import { type Piece, piecesIn } from "./pack.ts";
 

@@ -8,8 +8,8 @@ import {
 } from "@nats-io/jetstream";
 import { type ObjectStore, Objm, setSha256Backend } from "@nats-io/obj";
 import { millis, type Msg, nanos, type NatsConnection } from "@nats-io/transport-node";
-import { messageOf } from "../cli/failure.ts";
-import { sleep, unlessAborted } from "../cli/waiting.ts";
+import { sleep, unlessAborted } from "../base/async.ts";
+import { messageOf } from "../base/failure.ts";
 import { connectionFailure, connectTo } from "./connect.ts";
 import { refuse } from "./refusals.ts";
 import { publicUrl, type Server } from "./server.ts";

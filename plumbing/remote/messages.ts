@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { ResourceLimits } from "../sandbox/control-group.ts";
 import type { Executed } from "../sandbox/execute.ts";
+import type { ResourceLimits } from "../sandbox/process/control-group.ts";
 import { isObjectId, type TreeId } from "../store/id.ts";
 import { WORKER_NAME } from "./names.ts";
 

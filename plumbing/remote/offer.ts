@@ -1,17 +1,17 @@
 import type { Msg } from "@nats-io/transport-node";
 import * as v from "valibot";
-import { messageOf } from "../cli/failure.ts";
-import { parseJson } from "../cli/json-input.ts";
-import { Refusal } from "../cli/refusal.ts";
-import { concat, decode, encode } from "../cli/text.ts";
-import { ifPossible } from "../store/files.ts";
+import { messageOf } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { parseJson } from "../base/json-input.ts";
+import { Refusal } from "../base/refusal.ts";
+import { concat, decode, encode } from "../base/text.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { storedTrees } from "../store/tree.ts";
 import type { Link } from "./link.ts";
 import { Digest } from "./messages.ts";
 import { packBlocks } from "./pack.ts";
-import type { Parcels } from "./parcel.ts";
+import type { Parcels } from "./payload.ts";
 
 export const MOST_WANTED = 2048;
 /** The first byte of an answer that is an explanation, and not a parcel. */

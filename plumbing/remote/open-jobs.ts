@@ -1,6 +1,6 @@
 import { SUBJECTS } from "./link.ts";
 import type { Answer, Ticket } from "./messages.ts";
-import { inline } from "./parcel.ts";
+import { inline } from "./payload.ts";
 import type { Lease, Placement } from "./placement.ts";
 import type { Post } from "./post.ts";
 

@@ -1,7 +1,7 @@
-import { MIB } from "../cli/input.ts";
-import { concat } from "../cli/text.ts";
+import { zlib } from "../base/builtins.ts";
+import { MIB } from "../base/input.ts";
+import { concat } from "../base/text.ts";
 import { packBlock } from "../store/block.ts";
-import { zlib } from "../store/builtins.ts";
 import type { ObjectId } from "../store/id.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { CHUNK_SIZE } from "../store/object-writer.ts";

@@ -1,4 +1,4 @@
-import { type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
+import { type RefusalKind, type Refuser, refuser } from "../base/refusal.ts";
 
 export const REMOTE_REFUSALS = {
   "bad-server": { topic: "run/workers/faults", status: 2 },

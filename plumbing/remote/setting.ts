@@ -1,20 +1,20 @@
 import { basename, join } from "node:path";
-import { listPaths, listSome } from "../cli/text.ts";
-import type { ResourceLimits } from "../sandbox/control-group.ts";
-import { type Attachment, type Environment, LOCALE_VARIABLE } from "../sandbox/environment.ts";
-import { chosenWorkspace } from "../sandbox/events.ts";
-import { type Grants, resolveMount } from "../sandbox/grants.ts";
-import { isWithin } from "../store/files.ts";
+import { isWithin } from "../base/files.ts";
+import { listPaths, listSome } from "../base/text.ts";
+import { isRepositoryName, isSecretName, LARGEST_FILE } from "../ignore/left-alone.ts";
+import type { Judge } from "../ignore/rules.ts";
+import { type Attachment, type Environment, LOCALE_VARIABLE } from "../sandbox/policy/environment.ts";
+import { type Grants, resolveMount } from "../sandbox/policy/grants.ts";
+import type { ResourceLimits } from "../sandbox/process/control-group.ts";
+import { chosenWorkspace } from "../sandbox/process/events.ts";
+import { readLeaf } from "../scan/read-leaf.ts";
+import { requireReadable, scanFolder } from "../scan/scan.ts";
 import { sha256 } from "../store/id.ts";
 import { writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { editTree } from "../store/tree-edit.ts";
 import { EMPTY_TREE, type Entry, nameOf } from "../store/tree.ts";
-import { folderReader } from "../worktree/folder-reader.ts";
-import type { Judge } from "../worktree/ignore-rules.ts";
-import { isRepositoryName, isSecretName, LARGEST_FILE } from "../worktree/left-alone.ts";
-import { readLeaf } from "../worktree/read-leaf.ts";
-import { requireReadable, scanFolder } from "../worktree/scan.ts";
+import { folderReader } from "../system/folder-reader.ts";
 import type { Setting } from "./messages.ts";
 
 /** Files that are not requested have their contents screened as well. */

@@ -1,9 +1,9 @@
 import type { KeyObject } from "node:crypto";
 import * as v from "valibot";
-import { parseJson } from "../cli/json-input.ts";
-import { concat, decode, encode } from "../cli/text.ts";
+import { crypto } from "../base/builtins.ts";
+import { parseJson } from "../base/json-input.ts";
+import { concat, decode, encode } from "../base/text.ts";
 import { keyIdOf, publicKeyOf } from "../evidence/signing-key.ts";
-import { crypto } from "../store/builtins.ts";
 import { canonicalJson } from "../store/digest.ts";
 
 /** Signed before every message, so that none can pass for evidence by the same key, nor evidence for a message. */

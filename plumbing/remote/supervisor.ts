@@ -1,16 +1,16 @@
-import { messageOf } from "../cli/failure.ts";
+import { messageOf } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
 import { append } from "../journal/append.ts";
-import { SANDBOX } from "../sandbox/events.ts";
 import type { Executed, ProcessRequest } from "../sandbox/execute.ts";
 import type { Executor } from "../sandbox/executor.ts";
-import { DEFAULT_TIMEOUT_MS } from "../sandbox/supervise.ts";
-import { ifPossible } from "../store/files.ts";
-import { Desk } from "./desk.ts";
+import { SANDBOX } from "../sandbox/process/events.ts";
+import { DEFAULT_TIMEOUT_MS } from "../sandbox/process/supervise.ts";
+import { Desk } from "./coordinator.ts";
+import { Tender } from "./lease-monitor.ts";
 import type { Job, Setting } from "./messages.ts";
 import { OpenJobs } from "./open-jobs.ts";
 import { Placement } from "./placement.ts";
 import type { Post } from "./post.ts";
-import { Tender } from "./tender.ts";
 
 /** Workers are told at once, and get the time for cleanup in which to say that their process is gone. */
 function passOnCancelling({ link }: Post, jobs: OpenJobs, placement: Placement): Disposable {

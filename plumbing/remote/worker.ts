@@ -1,21 +1,21 @@
 import type { JsMsg } from "@nats-io/jetstream";
 import type { KeyObject } from "node:crypto";
-import { asRefusal, messageOf } from "../cli/failure.ts";
-import { Refusal } from "../cli/refusal.ts";
-import { encode } from "../cli/text.ts";
-import { oneAtATime, sleep } from "../cli/waiting.ts";
+import { oneAtATime, sleep } from "../base/async.ts";
+import { asRefusal, messageOf } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { Refusal } from "../base/refusal.ts";
+import { encode } from "../base/text.ts";
 import type { Receipt } from "../evidence/receipt.ts";
 import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
-import { ifPossible } from "../store/files.ts";
 import { writeObjects } from "../store/object-writer.ts";
 import { EMPTY_TREE } from "../store/tree.ts";
 import { isNobodyThere, Link, SUBJECTS } from "./link.ts";
 import { type Job, type Presence, type Ticket, TicketSchema } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
-import { Parcels } from "./parcel.ts";
+import { Parcels } from "./payload.ts";
 import { publicUrl, type Server } from "./server.ts";
-import { type Crew, Shift } from "./shift.ts";
 import { type Keyring, keyringOf, openSigned, Signer } from "./signed.ts";
+import { type Crew, Shift } from "./worker-lease.ts";
 import { type Premises, Workshop, Workshops } from "./workshop.ts";
 
 const RETRY_MS = 250;

@@ -1,13 +1,18 @@
 import { delimiter, join } from "node:path";
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
-import { createControlGroup } from "../sandbox/control-group.ts";
-import { type Attachment, type Environment, LOCALE_VARIABLE, prepareEnvironment } from "../sandbox/environment.ts";
+import { isWithin } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import type { Executed, ProcessRequest } from "../sandbox/execute.ts";
 import { type Executor, localExecutor } from "../sandbox/executor.ts";
-import { type Grants, resolveMount, resolveVariables } from "../sandbox/grants.ts";
-import { privateMirror } from "../sandbox/mirror.ts";
-import { isWithin } from "../store/files.ts";
+import {
+  type Attachment,
+  type Environment,
+  LOCALE_VARIABLE,
+  prepareEnvironment,
+} from "../sandbox/policy/environment.ts";
+import { type Grants, resolveMount, resolveVariables } from "../sandbox/policy/grants.ts";
+import { createControlGroup } from "../sandbox/process/control-group.ts";
+import { privateMirror } from "../sandbox/workspace/mirror.ts";
 import { type Place, Store } from "../store/store.ts";
 import { storedTrees } from "../store/tree.ts";
 import type { Setting } from "./messages.ts";

@@ -1,8 +1,8 @@
-import { isWithin } from "../store/files.ts";
-import type { InheritedFiles } from "./descriptors.ts";
-import type { Mount } from "./mount.ts";
-import type { Scratch } from "./scratch.ts";
-import { HOST_NAME } from "./system.ts";
+import { isWithin } from "../base/files.ts";
+import type { Mount } from "./policy/mount.ts";
+import { HOST_NAME } from "./policy/system-mounts.ts";
+import type { InheritedFiles } from "./process/descriptors.ts";
+import type { Scratch } from "./workspace/scratch.ts";
 
 /** Named one by one, because `--unshare-all` goes on without a user namespace if it cannot have one. */
 export const ISOLATION: readonly string[] = [

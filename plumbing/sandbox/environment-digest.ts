@@ -1,10 +1,10 @@
 import { delimiter } from "node:path";
+import { ifPossible } from "../base/files.ts";
 import type { SandboxKind } from "../evidence/receipt.ts";
 import { digestOf } from "../store/digest.ts";
-import { ifPossible } from "../store/files.ts";
+import { findCommand } from "../system/search-path.ts";
 import { ISOLATION } from "./bubblewrap.ts";
-import { type Attachment, digestibleVariables, type Environment } from "./environment.ts";
-import { findCommand } from "./installations.ts";
+import { type Attachment, digestibleVariables, type Environment } from "./policy/environment.ts";
 
 /** An Environment is worked out once for many processes, and so is each of its digests. */
 const DIGESTS = new WeakMap<Environment, Map<string, string>>();

@@ -1,23 +1,23 @@
+import { messageOf } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { shellWord } from "../base/text.ts";
 import type { Arguments, Flag } from "../cli/arguments.ts";
-import { messageOf } from "../cli/failure.ts";
-import { shellWord } from "../cli/text.ts";
 import type { Receipt, SandboxKind } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
-import { ifPossible } from "../store/files.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/tree.ts";
 import { environmentDigest } from "./environment-digest.ts";
-import type { Attachment, Environment } from "./environment.ts";
-import { chosenWorkspace, SANDBOX, type SandboxEvent } from "./events.ts";
-import { GateFailure } from "./gate.ts";
-import { sharedMirror } from "./mirror.ts";
-import { collectOutput, type ProcessOutput } from "./output-tree.ts";
+import type { Attachment, Environment } from "./policy/environment.ts";
+import { explainFailure, failedForOverlay, lacksOverlay } from "./policy/unavailable.ts";
+import { chosenWorkspace, SANDBOX, type SandboxEvent } from "./process/events.ts";
+import { GateFailure } from "./process/gate.ts";
+import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./process/supervise.ts";
 import type { Standby } from "./standby.ts";
-import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./supervise.ts";
-import type { Touched } from "./touched.ts";
-import { explainFailure, failedForOverlay, lacksOverlay } from "./unavailable.ts";
-import { type Needs, type Site, type Started, startIn, type Workspace } from "./workspace.ts";
+import { type Needs, type Site, type Started, startIn, type Workspace } from "./start.ts";
+import { sharedMirror } from "./workspace/mirror.ts";
+import { collectOutput, type ProcessOutput } from "./workspace/output-tree.ts";
+import type { Touched } from "./workspace/touched.ts";
 
 export interface ProcessOptions extends Supervision {
   /** By default the project's choice. */

@@ -1,12 +1,12 @@
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { Clearing } from "./clearing.ts";
-import type { Environment } from "./environment.ts";
 import { execute, type Executed, type ProcessRequest } from "./execute.ts";
-import { KeptMirror } from "./kept-mirror.ts";
-import { withOneSettingsFolder } from "./settings-folder.ts";
+import type { Environment } from "./policy/environment.ts";
 import type { Standby } from "./standby.ts";
-import type { Site } from "./workspace.ts";
+import type { Site } from "./start.ts";
+import { Clearing } from "./workspace/clearing.ts";
+import { KeptMirror } from "./workspace/kept-mirror.ts";
+import { withOneSettingsFolder } from "./workspace/settings-folder.ts";
 
 /** A run with fewer processes would spend more on the preparation than it saved. */
 const WORTH_PREPARING_AT = 5;

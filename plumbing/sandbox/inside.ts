@@ -1,9 +1,9 @@
-import { ifPossible } from "../store/files.ts";
+import { ifPossible } from "../base/files.ts";
+import { writeDifferences } from "../restore/checkout.ts";
 import type { Store } from "../store/store.ts";
 import type { Difference } from "../store/tree-diff.ts";
-import { writeDifferences } from "../worktree/checkout.ts";
-import { cString, libc, O_CLOEXEC, O_DIRECTORY } from "../worktree/libc.ts";
-import { type Identity, isGone } from "./identity.ts";
+import { cString, libc, O_CLOEXEC, O_DIRECTORY } from "../system/libc.ts";
+import { type Identity, isGone } from "./process/identity.ts";
 
 /**
  * Changes the project in a sandbox that is still held, through its mount, since an overlay's layers must not be written

@@ -1,11 +1,11 @@
-import { MIB } from "../cli/input.ts";
+import { MIB } from "../base/input.ts";
 import type { TreeId } from "../store/id.ts";
 import { type Difference, diffTrees } from "../store/tree-diff.ts";
 import { covers, leafOf, storedTrees } from "../store/tree.ts";
-import type { Running } from "./gate.ts";
-import { isGone } from "./identity.ts";
 import { writeInside } from "./inside.ts";
-import { type Needs, type Started, startIn } from "./workspace.ts";
+import type { Running } from "./process/gate.ts";
+import { isGone } from "./process/identity.ts";
+import { type Needs, type Started, startIn } from "./start.ts";
 
 /** Enough to keep one starting while the other is taken. */
 const MOST_WAITING = 2;

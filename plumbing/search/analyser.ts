@@ -1,6 +1,6 @@
-import { sleep } from "../cli/waiting.ts";
+import { sleep } from "../base/async.ts";
+import { roomForWorkers, startWorker } from "../base/threads.ts";
 import type { ObjectId } from "../store/id.ts";
-import { roomForWorkers, startWorker } from "../worktree/start-worker.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 
 const FILES_IN_BATCH = 8;

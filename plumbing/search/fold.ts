@@ -1,4 +1,4 @@
-import { decode, decodeExactly, encode } from "../cli/text.ts";
+import { decode, decodeExactly, encode } from "../base/text.ts";
 
 /** Scripts in which a word's end is not marked by a space, or in which particles are joined to it. */
 export const UNSPACED = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;

@@ -1,4 +1,4 @@
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
 import { foldText } from "./fold.ts";
 import type { IndexFile } from "./index-file.ts";
 import { pathOf, type SourceKey } from "./sources.ts";

@@ -1,5 +1,5 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { removeAll } from "../store/files.ts";
+import { removeAll } from "../base/files.ts";
 
 /** Raised whenever the tables or the making of tokens change, which discards the index. */
 const VERSION = 2;

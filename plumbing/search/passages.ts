@@ -1,4 +1,4 @@
-import { decode, encode } from "../cli/text.ts";
+import { decode, encode } from "../base/text.ts";
 import { foldBytes } from "./fold.ts";
 import type { Query } from "./query.ts";
 import { eachTerm, spells } from "./terms.ts";

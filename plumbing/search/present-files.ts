@@ -1,8 +1,8 @@
+import { requireReadable, scannedTrees } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import type { TreeSource } from "../store/tree.ts";
 import { type IsKnown, presentTree } from "../watch/present.ts";
-import { requireReadable, scannedTrees } from "../worktree/scan.ts";
 
 export interface PresentFiles {
   readonly tree: TreeId;

@@ -1,4 +1,4 @@
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
 import { inflectionsOf, isFiller } from "./english.ts";
 import { couplesOf, plainText, UNSPACED } from "./fold.ts";
 import { isSuffix, stemOf } from "./korean.ts";

@@ -1,5 +1,5 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { ifPossible } from "../store/files.ts";
+import { ifPossible } from "../base/files.ts";
 import { hasher, type ObjectId, sha256 } from "../store/id.ts";
 import { type IndexedSection, isText, LARGEST_TEXT, SectionCutter, sectionsOf } from "./sections.ts";
 

@@ -1,4 +1,4 @@
-import { type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
+import { type RefusalKind, type Refuser, refuser } from "../base/refusal.ts";
 
 export const SEARCH_REFUSALS = {
   "bad-query": { topic: "search", status: 2 },

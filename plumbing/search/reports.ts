@@ -1,4 +1,4 @@
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
 import { eventOf, type EventRow } from "../journal/read.ts";
 import type { Store } from "../store/store.ts";
 

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
-import { isDiskFull } from "../cli/failure.ts";
+import { isDiskFull } from "../base/failure.ts";
 import { acquireLock } from "../store/lock.ts";
+import { shieldFromGit } from "../store/protect-from-git.ts";
 import type { Store } from "../store/store.ts";
-import { shieldFromGit } from "../worktree/git-shield.ts";
 import type { VersionCounts } from "./events.ts";
 import { fillPending } from "./fill.ts";
 import { followSources } from "./follow.ts";

@@ -1,4 +1,4 @@
-import { MIB } from "../cli/input.ts";
+import { MIB } from "../base/input.ts";
 import { type ObjectId, sha256 } from "../store/id.ts";
 import { tokensOf } from "./tokens.ts";
 

@@ -1,4 +1,4 @@
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
 import type { ObjectId } from "../store/id.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import type { IndexFile } from "./index-file.ts";

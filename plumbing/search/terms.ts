@@ -1,4 +1,4 @@
-import { decode, encode } from "../cli/text.ts";
+import { decode, encode } from "../base/text.ts";
 
 const [OTHER, JOINER, DIGIT, LOWER, UPPER] = [0, 1, 2, 3, 4];
 const NEWLINE = 0x0a;

@@ -2,7 +2,7 @@
  * What FTS5 is given: for each distinct term of a text, one token made of the term's hash and its weight there. So the
  * index needs no positions and no counts, holds none of a file's words, and ranks alike whatever was in it before.
  */
-import { decode, encode } from "../cli/text.ts";
+import { decode, encode } from "../base/text.ts";
 import { foldBytes } from "./fold.ts";
 import { eachTerm } from "./terms.ts";
 

@@ -1,4 +1,4 @@
-import { decode, encode } from "../cli/text.ts";
+import { decode, encode } from "../base/text.ts";
 import { append } from "../journal/append.ts";
 import { readEvents } from "../journal/read.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";

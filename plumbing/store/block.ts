@@ -1,5 +1,5 @@
-import { MIB } from "../cli/input.ts";
-import { zlib } from "./builtins.ts";
+import { zlib } from "../base/builtins.ts";
+import { MIB } from "../base/input.ts";
 
 const ZSTD_LEVEL = 1;
 /** A block is closed once it has 1 MiB, and no member is larger than that. More can only be damage. */

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
-import { isDatabaseBusy } from "../cli/failure.ts";
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
-import { ifPossible } from "./files.ts";
+import { isDatabaseBusy } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import { LogSync } from "./log-sync.ts";
 import { ObjectLock, sleepSync } from "./object-lock.ts";
 

@@ -1,4 +1,4 @@
-import { crypto } from "./builtins.ts";
+import { crypto } from "../base/builtins.ts";
 
 declare const brand: unique symbol;
 

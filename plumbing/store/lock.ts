@@ -1,8 +1,7 @@
-import { writeAll } from "../cli/output.ts";
-import { refusal } from "../cli/refusal.ts";
-import { encode } from "../cli/text.ts";
-import { sleep } from "../cli/waiting.ts";
-import { ifPossible } from "./files.ts";
+import { sleep } from "../base/async.ts";
+import { ifPossible, writeAll } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { encode } from "../base/text.ts";
 import type { Place } from "./store.ts";
 
 const LONGEST_POLL_MS = 50;

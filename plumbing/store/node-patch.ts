@@ -1,4 +1,4 @@
-import { concat, encode } from "../cli/text.ts";
+import { concat, encode } from "../base/text.ts";
 import { decodeNode, nameAt, recordEnd, recordOf, recordStart, spanOf, type TreeNode } from "./node.ts";
 import type { Entry } from "./tree.ts";
 

@@ -1,5 +1,5 @@
-import { damaged } from "../cli/failure.ts";
-import { decode, decodeExactly, encode } from "../cli/text.ts";
+import { damaged } from "../base/failure.ts";
+import { decode, decodeExactly, encode } from "../base/text.ts";
 import type { ObjectId, TreeId } from "./id.ts";
 
 export type Kind = "file" | "link" | "folder";

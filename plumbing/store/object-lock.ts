@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { type Refusal, refusal } from "../cli/refusal.ts";
-import { sleep } from "../cli/waiting.ts";
+import { sleep } from "../base/async.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 
 const WRITER_PATIENCE_MS = 60_000;
 const SWEEPER_PATIENCE_MS = 15_000;

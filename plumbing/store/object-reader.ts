@@ -1,8 +1,8 @@
-import { damaged } from "../cli/failure.ts";
-import { concat } from "../cli/text.ts";
+import { damaged } from "../base/failure.ts";
+import { ifPossible } from "../base/files.ts";
+import { concat } from "../base/text.ts";
 import { freeBlock, unpackBlock } from "./block.ts";
 import type { Database } from "./database.ts";
-import { ifPossible } from "./files.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
 import { forgotten } from "./refusals.ts";
 

@@ -1,4 +1,4 @@
-import { MIB, type Source } from "../cli/input.ts";
+import { MIB, type Source } from "../base/input.ts";
 import { packBlock } from "./block.ts";
 import type { Database } from "./database.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";

@@ -1,7 +1,7 @@
 import { join, posix, relative, resolve } from "node:path";
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
-import { isWithin, pathFrom, realOrGiven, upwards } from "./files.ts";
+import { isWithin, pathFrom, realOrGiven, upwards } from "../base/files.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import type { Store } from "./store.ts";
 
 /** A path typed from the root, as trees spell it: `./src/` is `src`, and `.` is "". One that leads out still does. */

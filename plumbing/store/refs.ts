@@ -1,4 +1,4 @@
-import { refusal } from "../cli/refusal.ts";
+import { refusal } from "../base/refusal.ts";
 import { isObjectId, type TreeId } from "./id.ts";
 import type { Store } from "./store.ts";
 

@@ -1,4 +1,4 @@
-import { type Refusal, type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
+import { type Refusal, type RefusalKind, type Refuser, refuser } from "../base/refusal.ts";
 
 export const STORE_REFUSALS = {
   "forgotten": { topic: "store/forget", status: 1 },

@@ -1,10 +1,20 @@
 import { dirname, join } from "node:path";
-import { BEYOND_REPAIR, causeOf, damaged } from "../cli/failure.ts";
-import type { Progress } from "../cli/progress.ts";
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
+import { BEYOND_REPAIR, causeOf, damaged } from "../base/failure.ts";
+import {
+  exists,
+  homeFolder,
+  ifPossible,
+  isFolder,
+  lstat,
+  namesIn,
+  removeAll,
+  syncFolder,
+  upwards,
+} from "../base/files.ts";
+import type { Progress } from "../base/progress.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import { Database } from "./database.ts";
-import { exists, homeFolder, ifPossible, isFolder, lstat, namesIn, removeAll, syncFolder, upwards } from "./files.ts";
 import { sha256 } from "./id.ts";
 import { ObjectReader } from "./object-reader.ts";
 

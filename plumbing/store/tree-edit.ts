@@ -1,5 +1,5 @@
-import { refusal } from "../cli/refusal.ts";
-import { quotePath } from "../cli/text.ts";
+import { refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
 import type { TreeId } from "./id.ts";
 import { patchNode } from "./node-patch.ts";
 import { type ObjectWriter, writeObjects } from "./object-writer.ts";

@@ -1,5 +1,5 @@
-import { ifPossible, lstat } from "../store/files.ts";
-import { VERSION as CACHE_VERSION } from "../worktree/cache-file.ts";
+import { ifPossible, lstat } from "../base/files.ts";
+import { VERSION as CACHE_VERSION } from "../scan/cache-file.ts";
 
 /** Raised whenever a question or an answer changes its meaning. Watchers of different versions ignore each other. */
 const PROTOCOL_VERSION = 2;

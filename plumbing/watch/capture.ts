@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { crypto } from "../store/builtins.ts";
+import { crypto } from "../base/builtins.ts";
+import { withStoredTree } from "../restore/worktree-lock.ts";
+import { unstoredLeaves } from "../scan/findings.ts";
+import { ReadPool } from "../scan/read-pool.ts";
+import { scanProject, type Snapshot } from "../scan/scan.ts";
 import { ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import type { Leaf } from "../store/tree.ts";
-import { unstoredLeaves } from "../worktree/findings.ts";
-import { folderReader } from "../worktree/folder-reader.ts";
-import { ReadPool } from "../worktree/read-pool.ts";
-import { scanProject, type Snapshot } from "../worktree/scan.ts";
-import { withStoredTree } from "../worktree/worktree.ts";
+import { folderReader } from "../system/folder-reader.ts";
 import { withWatcher } from "./client.ts";
 import { askForTree, type UnstoredFolder } from "./present.ts";
 

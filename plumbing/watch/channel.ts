@@ -1,5 +1,5 @@
-import { concat, decode, encode } from "../cli/text.ts";
-import { ifPossible } from "../store/files.ts";
+import { ifPossible } from "../base/files.ts";
+import { concat, decode, encode } from "../base/text.ts";
 
 const NEWLINE = 10;
 

@@ -1,8 +1,8 @@
-import { exists } from "../store/files.ts";
+import { exists } from "../base/files.ts";
 import { addressOf } from "./address.ts";
 import { Channel } from "./channel.ts";
 import type { Answers, Question } from "./messages.ts";
-import { outlookOn } from "./outlook.ts";
+import { outlookOn } from "./scan-context.ts";
 
 /** About what a full scan of a large project takes, so a stopped watcher at worst doubles a command's time. */
 export const PATIENCE_MS = 250;

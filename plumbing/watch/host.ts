@@ -1,4 +1,4 @@
-import { roomForWorkers, startWorker } from "../worktree/start-worker.ts";
+import { roomForWorkers, startWorker } from "../base/threads.ts";
 import type { FromWatcher, Role, ToWatcher } from "./messages.ts";
 import { POLL_MS } from "./pace.ts";
 
@@ -35,7 +35,7 @@ export function hostWatcher(root: string, { onChange, onRole, mostWatches }: Hos
     return { [Symbol.asyncDispose]: () => Promise.resolve(clearInterval(timer)) };
   }
 
-  const worker = startWorker("watch-worker");
+  const worker = startWorker("watch-worker", import.meta.url);
   worker.onmessage = ({ data }: MessageEvent<FromWatcher>) => {
     if (data === "stopped") stopped.resolve();
     else if (data === "change") onChange?.();

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { exists, ifPossible, lstat, namesIn, removeAll } from "../store/files.ts";
+import { exists, ifPossible, lstat, namesIn, removeAll } from "../base/files.ts";
+import type { StatCache } from "../scan/folder-record.ts";
+import { scanFolder } from "../scan/scan.ts";
 import { tryLock } from "../store/lock.ts";
 import { cachePath, hasStore } from "../store/store.ts";
-import { scanFolder } from "../worktree/scan.ts";
-import type { StatCache } from "../worktree/folder-record.ts";
 import { type Address, addressOf, privateFolder } from "./address.ts";
-import { Lookout } from "./lookout.ts";
 import type { Tell, WatchOrder } from "./messages.ts";
+import { Lookout } from "./notifier.ts";
 import { listen } from "./server.ts";
 import { Watcher } from "./watcher.ts";
 

@@ -1,6 +1,6 @@
+import type { Snapshot } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
-import type { Snapshot } from "../worktree/scan.ts";
-import type { Outlook } from "./outlook.ts";
+import type { Outlook } from "./scan-context.ts";
 
 export interface Coverage {
   /** The process that hosts the watcher. */

@@ -1,7 +1,7 @@
-import { encode } from "../cli/text.ts";
+import { encode } from "../base/text.ts";
+import { scanProject, type Snapshot } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
-import { scanProject, type Snapshot } from "../worktree/scan.ts";
 import { type WatcherClient, withWatcher } from "./client.ts";
 
 /** With more new folders than this, the stat cache is the quicker way to their nodes. */

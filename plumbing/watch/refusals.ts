@@ -1,4 +1,4 @@
-import { type RefusalKind, type Refuser, refuser } from "../cli/refusal.ts";
+import { type RefusalKind, type Refuser, refuser } from "../base/refusal.ts";
 
 export const WATCH_REFUSALS = {
   "cannot-watch": { topic: "watch", status: 3 },

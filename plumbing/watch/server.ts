@@ -1,9 +1,9 @@
-import { decode } from "../cli/text.ts";
+import { decode } from "../base/text.ts";
+import type { Scan } from "../scan/scan.ts";
 import { childPath } from "../store/tree.ts";
-import type { Scan } from "../worktree/scan.ts";
 import { Channel } from "./channel.ts";
-import type { Lookout } from "./lookout.ts";
 import type { Answers, Question, SentNode } from "./messages.ts";
+import type { Lookout } from "./notifier.ts";
 import type { Watcher } from "./watcher.ts";
 
 export interface Served {

@@ -1,13 +1,13 @@
 import { dirname } from "node:path";
-import { sleep } from "../cli/waiting.ts";
-import { ifPossible } from "../store/files.ts";
-import { isLocal } from "../worktree/file-systems.ts";
-import { folderReader } from "../worktree/folder-reader.ts";
-import { entriesOf, type Listing } from "../worktree/listing.ts";
-import type { Scan } from "../worktree/scan.ts";
-import type { Lister } from "../worktree/walk.ts";
-import { IN, Inotify } from "./inotify.ts";
-import { mayBeOpenElsewhere, whileOpen } from "./open-file.ts";
+import { sleep } from "../base/async.ts";
+import { ifPossible } from "../base/files.ts";
+import type { Scan } from "../scan/scan.ts";
+import type { Lister } from "../scan/walk.ts";
+import { isLocal } from "../system/file-systems.ts";
+import { folderReader } from "../system/folder-reader.ts";
+import { IN, Inotify } from "../system/inotify.ts";
+import { entriesOf, type Listing } from "../system/listing.ts";
+import { mayBeOpenElsewhere, whileOpen } from "../system/open-file.ts";
 
 const NAME_EVENTS = IN.create | IN.delete | IN.movedFrom | IN.movedTo;
 const END_EVENTS = IN.deleteSelf | IN.moveSelf | IN.unmount | IN.ignored;

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { repositoryAround, repositoryAt } from "../worktree/git-repository.ts";
-import { repositoryInputs, ruleFilesOf, Rules } from "../worktree/ignore-rules.ts";
-import { mountsWithin } from "../worktree/mounts.ts";
-import { type Scan, scanKnowing, type Snapshot } from "../worktree/scan.ts";
-import type { RuleInputs, StatCache } from "../worktree/folder-record.ts";
+import { repositoryAround, repositoryAt } from "../git/repository.ts";
+import { repositoryInputs, ruleFilesOf, Rules } from "../ignore/rules.ts";
+import type { RuleInputs, StatCache } from "../scan/folder-record.ts";
+import { type Scan, scanKnowing, type Snapshot } from "../scan/scan.ts";
+import { mountsWithin } from "../system/mounts.ts";
 import type { Coverage } from "./messages.ts";
-import { type Outlook, outlookOn } from "./outlook.ts";
+import { type Outlook, outlookOn } from "./scan-context.ts";
 import { WatchedFolders } from "./watched-folders.ts";
 
 /** Mounting raises no event, so the mounts in the project are compared instead. */

@@ -1,4 +1,4 @@
-import { counted, quotePath } from "../../plumbing/cli/text.ts";
+import { counted, quotePath } from "../../plumbing/base/text.ts";
 import type { EventClass } from "../../plumbing/journal/stream.ts";
 import type { Tokens } from "../../plumbing/model/provider.ts";
 import { CLAIM, FACT, lines, oneLine, paragraphs, quoted } from "./prose.ts";

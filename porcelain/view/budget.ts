@@ -1,4 +1,4 @@
-import { escapeControls } from "../../plumbing/cli/text.ts";
+import { escapeControls } from "../../plumbing/base/text.ts";
 import { lines, paragraphs } from "./prose.ts";
 
 /** Part of a text that must fit a budget. Its items are made only as they are needed, the most wanted first. */

@@ -1,8 +1,8 @@
+import { listPaths } from "../../plumbing/base/text.ts";
 import { describeCheck } from "../../plumbing/checks/check.ts";
 import type { Verdict } from "../../plumbing/checks/events.ts";
 import { type Attempt, failedOrdinarily } from "../../plumbing/checks/result.ts";
 import type { CheckResult, CheckRun } from "../../plumbing/checks/run-checks.ts";
-import { listPaths } from "../../plumbing/cli/text.ts";
 import { couldNotRun, type SandboxKind } from "../../plumbing/evidence/receipt.ts";
 import type { TreeId } from "../../plumbing/store/id.ts";
 import { commandInLine, ending, lines, quoted } from "./prose.ts";

@@ -1,5 +1,5 @@
+import { withoutColours } from "../../plumbing/base/text.ts";
 import { parseTarget, type Target } from "../../plumbing/checks/check.ts";
-import { withoutColours } from "../../plumbing/cli/text.ts";
 import type { CheckOutcome, CheckReport } from "./check-report.ts";
 
 const WITH_TARGET = /^([^]*) \(target ([<>=]+ \S+)\)$/;

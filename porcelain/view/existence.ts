@@ -1,4 +1,4 @@
-import { indent } from "../../plumbing/cli/text.ts";
+import { indent } from "../../plumbing/base/text.ts";
 import { CLAIM, lines, oneLine, paragraphs } from "./prose.ts";
 import { willLine, type WillView } from "./status.ts";
 

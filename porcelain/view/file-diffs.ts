@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { MIB } from "../../plumbing/cli/input.ts";
-import { encode } from "../../plumbing/cli/text.ts";
-import { ifPossible } from "../../plumbing/store/files.ts";
+import { ifPossible } from "../../plumbing/base/files.ts";
+import { MIB } from "../../plumbing/base/input.ts";
+import { encode } from "../../plumbing/base/text.ts";
+import { patchesFor } from "../../plumbing/patch/create.ts";
+import { scannedTrees, type Snapshot } from "../../plumbing/scan/scan.ts";
 import type { TreeId } from "../../plumbing/store/id.ts";
 import type { Store } from "../../plumbing/store/store.ts";
 import { type Change, changesOf, type Difference, diffTrees } from "../../plumbing/store/tree-diff.ts";
 import { type Leaf, leafOf, storedTrees } from "../../plumbing/store/tree.ts";
-import { patchesFor } from "../../plumbing/worktree/patch.ts";
-import { scannedTrees, type Snapshot } from "../../plumbing/worktree/scan.ts";
 
 const LARGEST_FILE = MIB;
 const LONGEST_LINE = 2000;

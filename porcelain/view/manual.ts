@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
-import { didYouMean } from "../../plumbing/cli/nearest.ts";
-import { refusal } from "../../plumbing/cli/refusal.ts";
-import { columns, indent } from "../../plumbing/cli/text.ts";
+import { didYouMean } from "../../plumbing/base/did-you-mean.ts";
+import { refusal } from "../../plumbing/base/refusal.ts";
+import { columns, indent } from "../../plumbing/base/text.ts";
 import { lines } from "./prose.ts";
 
 /** The build keeps the Manual at the same place relative to its JavaScript. */

@@ -1,17 +1,20 @@
 import type { Target } from "../../plumbing/checks/check.ts";
+import type { Save } from "../../plumbing/restore/saves.ts";
 import type { Change } from "../../plumbing/store/tree-diff.ts";
-import type { Save } from "../../plumbing/worktree/saves.ts";
-import type { Proposal } from "../approval/proposal.ts";
 import type { Answer } from "./answer.ts";
 import type { Aside } from "./aside.ts";
 import type { CheckState } from "./check-state.ts";
 import type { Diff } from "./file-diffs.ts";
+import type { Proposal } from "./proposal.ts";
 import type { Execution, RunView, TaskView } from "./run.ts";
 import type { Assurance, ChainView, WillView } from "./status.ts";
 import type { StepStory } from "./story.ts";
 
 /** Whether the reader has opened a fold. What lies in a closed one is not read, and is null in the view. */
 export type Unfolded = (fold: string) => boolean;
+
+export const ALL_FOLDED: Unfolded = () => false;
+export const ALL_UNFOLDED: Unfolded = () => true;
 
 export function cycleFold(number: number): string {
   return `cycle-${number}`;

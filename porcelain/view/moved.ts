@@ -1,4 +1,4 @@
-import type { Returned } from "../../plumbing/worktree/return-to.ts";
+import type { Returned } from "../../plumbing/restore/return-to.ts";
 import { lines, paragraphs } from "./prose.ts";
 import { repeatWarnings } from "./repeats.ts";
 import { type Status, warningsOf } from "./status.ts";

@@ -1,4 +1,4 @@
-import { indent, quotePath } from "../../plumbing/cli/text.ts";
+import { indent, quotePath } from "../../plumbing/base/text.ts";
 import { type Change, CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
 
 export const FACT = "[fact]";

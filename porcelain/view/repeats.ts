@@ -1,4 +1,4 @@
-import { indent } from "../../plumbing/cli/text.ts";
+import { indent } from "../../plumbing/base/text.ts";
 import { CLAIM, FACT, lines, oneLine } from "./prose.ts";
 
 /** A hypothesis that was tried and given up. */

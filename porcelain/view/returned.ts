@@ -1,6 +1,6 @@
-import { listPaths } from "../../plumbing/cli/text.ts";
+import { listPaths } from "../../plumbing/base/text.ts";
+import type { Returned } from "../../plumbing/restore/return-to.ts";
 import { summarizeChanges } from "../../plumbing/store/tree-diff.ts";
-import type { Returned } from "../../plumbing/worktree/return-to.ts";
 import { shortCommit } from "./aside.ts";
 import { changeList, lines } from "./prose.ts";
 

@@ -1,6 +1,6 @@
+import { formatDuration } from "../../plumbing/base/duration.ts";
+import { columns, counted, indent, quotePath } from "../../plumbing/base/text.ts";
 import { commandOf } from "../../plumbing/checks/check.ts";
-import { formatDuration } from "../../plumbing/cli/duration.ts";
-import { columns, counted, indent, quotePath } from "../../plumbing/cli/text.ts";
 import type { Argv, Budget, ContractCheck } from "../../plumbing/contract/contract-schema.ts";
 import { shortKeyId } from "../../plumbing/remote/names.ts";
 import { lines, oneLine, paragraphs } from "./prose.ts";

@@ -1,7 +1,7 @@
+import { columns, counted, indent } from "../../plumbing/base/text.ts";
 import { commandOf } from "../../plumbing/checks/check.ts";
-import { columns, counted, indent } from "../../plumbing/cli/text.ts";
 import type { Receipt } from "../../plumbing/evidence/receipt.ts";
-import type { ProcessOutput } from "../../plumbing/sandbox/output-tree.ts";
+import type { ProcessOutput } from "../../plumbing/sandbox/workspace/output-tree.ts";
 import { type CheckReport, renderChecks } from "./check-report.ts";
 import { commandInLine, lines, oneLine, paragraphs, quoted } from "./prose.ts";
 

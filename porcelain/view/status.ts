@@ -1,6 +1,6 @@
-import { columns, indent, listSome, quotePath } from "../../plumbing/cli/text.ts";
+import { columns, indent, listSome, quotePath } from "../../plumbing/base/text.ts";
+import { type Reason, REASON_WORDS } from "../../plumbing/ignore/left-alone.ts";
 import { type Change, summarizeChanges } from "../../plumbing/store/tree-diff.ts";
-import { type Reason, REASON_WORDS } from "../../plumbing/worktree/left-alone.ts";
 import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
 import { type CheckOutcome, type CheckReport, outcomeLine } from "./check-report.ts";
 import { changeList, CLAIM, FACT, lines, oneLine } from "./prose.ts";

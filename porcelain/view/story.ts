@@ -1,4 +1,4 @@
-import { indent } from "../../plumbing/cli/text.ts";
+import { indent } from "../../plumbing/base/text.ts";
 import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
 import { type CheckReport, outcomeLine, pinRemarks, type SelfJudged, selfJudgedLine } from "./check-report.ts";
 import { type Existence, renderExistence } from "./existence.ts";

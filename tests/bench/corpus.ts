@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { exists, namesIn, removeAll } from "../../plumbing/store/files.ts";
+import { exists, namesIn, removeAll } from "../../plumbing/base/files.ts";
 import { run } from "./measure.ts";
 
 const PACKAGE = "linux-source-6.1";

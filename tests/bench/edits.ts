@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { sleep } from "../../plumbing/cli/waiting.ts";
+import { sleep } from "../../plumbing/base/async.ts";
 
 /** Longer than any timestamp takes to settle, as between two tool calls of an agent. */
 export const PAUSE_MS = 100;

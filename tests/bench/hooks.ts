@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { sleep } from "../../plumbing/cli/waiting.ts";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { sleep } from "../../plumbing/base/async.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import { PAUSE_MS } from "./edits.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 

@@ -5,9 +5,9 @@
  */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import * as library from "../../porcelain/mod.ts";
-import { pendingQuestion } from "../../porcelain/workflows/experiment/question.ts";
+import { pendingQuestion } from "../../porcelain/workflows/experiment/queries/question.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, INTERVIEW, text, VERIFY } from "../support/reports.ts";
 import { checkOf, contract, graph, sh, task } from "../support/runs.ts";
 import { until } from "../support/until.ts";

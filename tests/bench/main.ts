@@ -5,13 +5,13 @@
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import { benchAnswers } from "./answers.ts";
 import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
 import { benchHooks } from "./hooks.ts";
-import { GIL, printHeading, run } from "./measure.ts";
 import { benchMcp } from "./mcp.ts";
+import { GIL, printHeading, run } from "./measure.ts";
 import { benchMonitor } from "./monitor.ts";
 import { peers } from "./peers.ts";
 import { benchProtocol } from "./protocol.ts";

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { exists, removeAll } from "../../plumbing/store/files.ts";
+import { exists, removeAll } from "../../plumbing/base/files.ts";
 import { run } from "./measure.ts";
 
 const INSTALLED = join(tmpdir(), "gil-bench-peers");

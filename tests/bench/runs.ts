@@ -1,4 +1,4 @@
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import * as library from "../../porcelain/mod.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import * as library from "../../porcelain/mod.ts";
 import { coverageOf } from "../support/watch.ts";
 import { GIL, megabytesOnDisk, MEMORY_LIMIT_MB, printRow, race, run, timed, withMemory } from "./measure.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import * as library from "../../porcelain/mod.ts";
 import { editsIn } from "./edits.ts";
 import { GIL, megabytesOnDisk, MEMORY_LIMIT_MB, printRow, race, run, timed, withMemory } from "./measure.ts";

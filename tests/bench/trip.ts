@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 import { DONE, grounded, nodeOf, PERMIT } from "../support/answers.ts";
 import { served } from "../support/monitor.ts";
 import { scriptedOllama } from "../support/ollama.ts";

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { dirname, join } from "node:path";
-import { encode } from "../../plumbing/cli/text.ts";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
+import { encode } from "../../plumbing/base/text.ts";
+import { recordSave } from "../../plumbing/restore/saves.ts";
 import { putBytes, writeObjects } from "../../plumbing/store/object-writer.ts";
 import { ensureStore } from "../../plumbing/store/store.ts";
 import { editTree } from "../../plumbing/store/tree-edit.ts";
 import { EMPTY_TREE } from "../../plumbing/store/tree.ts";
-import { recordSave } from "../../plumbing/worktree/saves.ts";
 import * as library from "../../porcelain/mod.ts";
 import { GIL, printRow, race, run } from "./measure.ts";
 import { shadowGit } from "./peers.ts";

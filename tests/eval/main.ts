@@ -4,7 +4,7 @@
  */
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
-import { unlessMissing } from "../../plumbing/store/files.ts";
+import { unlessMissing } from "../../plumbing/base/files.ts";
 import { CACHE, liveOllama } from "../support/live-ollama.ts";
 import { QUESTIONS } from "./questions.ts";
 import { table } from "./score.ts";

@@ -6,7 +6,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { exists, namesIn, removeAll } from "../../plumbing/store/files.ts";
+import { exists, namesIn, removeAll } from "../../plumbing/base/files.ts";
 import { run } from "../bench/measure.ts";
 import { REPOSITORY } from "../support/project.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { topicNames } from "../../porcelain/view/manual.ts";
-import { FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
+import { FORMS } from "../../porcelain/workflows/experiment/state/grammar.ts";
 import { sampleAt } from "../support/manual.ts";
 import { project } from "../support/project.ts";
 

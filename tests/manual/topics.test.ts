@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { RUNNER_PATTERNS, TEST_PATTERNS } from "../../plumbing/checks/conventions.ts";
 import { ENGLISH } from "../../porcelain/surfaces/monitor/words/english.ts";
 import { topicNames } from "../../porcelain/view/manual.ts";
-import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/grammar.ts";
-import { guidanceAt } from "../../porcelain/workflows/experiment/guidance.ts";
+import { guidanceAt } from "../../porcelain/workflows/experiment/rules/guidance.ts";
+import { FORMS, STEP_FORMS } from "../../porcelain/workflows/experiment/state/grammar.ts";
 import { captured, DOCUMENTS, source } from "../support/manual.ts";
 import { REPOSITORY } from "../support/project.ts";
 
@@ -24,7 +24,7 @@ Deno.test("every refusal names a topic that exists and mentions its code", async
 });
 
 Deno.test("every position suggests topics that exist", () => {
-  const kinds = captured(source("porcelain/workflows/experiment/position.ts"), /readonly at: "([\w-]+)"/g);
+  const kinds = captured(source("porcelain/workflows/experiment/state/position.ts"), /readonly at: "([\w-]+)"/g);
   assert.ok(kinds.includes("step-open"));
   const steps = Object.entries(STEP_FORMS).flatMap(([cycle, forms]) => {
     return Object.keys(forms).map((kind) => ({ cycle, step: { kind }, legal: [kind] }));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
-import { findCommand } from "../../plumbing/sandbox/installations.ts";
+import { findCommand } from "../../plumbing/system/search-path.ts";
 import { sampleModel } from "../support/answers.ts";
 import { project } from "../support/project.ts";
 import { conclusion, DEFINE, HANDOFF, INTERVIEW, next, VERIFY } from "../support/reports.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decode } from "../../plumbing/cli/text.ts";
+import { decode } from "../../plumbing/base/text.ts";
 import { readEvents } from "../../plumbing/journal/read.ts";
 import { ask } from "../../porcelain/surfaces/library/ask.ts";
 import { scriptedOllama } from "./ollama.ts";

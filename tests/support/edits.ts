@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { dirname, join } from "node:path";
-import { ifPossible, removeAll } from "../../plumbing/store/files.ts";
+import { ifPossible, removeAll } from "../../plumbing/base/files.ts";
 import { project } from "./project.ts";
 
 const KEY = "-----BEGIN PRIVATE KEY-----\n";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readEvents } from "../../plumbing/journal/read.ts";
+import { scanFolder } from "../../plumbing/scan/scan.ts";
 import { findStore } from "../../plumbing/store/store.ts";
-import { scanFolder } from "../../plumbing/worktree/scan.ts";
 import * as gil from "../../porcelain/mod.ts";
 import { Project } from "./project.ts";
 import { conclusion, DEFINE, HANDOFF, INTERVIEW, VERIFY } from "./reports.ts";

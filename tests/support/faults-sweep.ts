@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { namesIn, removeAll } from "../../plumbing/store/files.ts";
+import { namesIn, removeAll } from "../../plumbing/base/files.ts";
 import { Rig, WRITERS } from "./faults.ts";
 import { until } from "./until.ts";
 

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
+import { ifPossible } from "../../plumbing/base/files.ts";
 import { publicKeyOf } from "../../plumbing/evidence/signing-key.ts";
 import { openEvidence } from "../../plumbing/evidence/verify.ts";
-import { auditStore } from "../../plumbing/journal/audit.ts";
 import { readEvents } from "../../plumbing/journal/read.ts";
-import { ifPossible } from "../../plumbing/store/files.ts";
+import { auditStore } from "../../plumbing/maintenance/audit.ts";
 import { hasStore, Store } from "../../plumbing/store/store.ts";
 import { planRun } from "../../porcelain/mod.ts";
-import { STREAMS } from "../../porcelain/streams.ts";
+import { STREAMS } from "../../porcelain/workflows/streams.ts";
 import { outcomeOf, Project, REPOSITORY } from "./project.ts";
 import { BWRAP, processesWith } from "./sandbox.ts";
 import { sqlIn } from "./store.ts";

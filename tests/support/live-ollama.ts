@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { exists, ifPossible, removeAll } from "../../plumbing/base/files.ts";
 import { ollamaAddress, probeOllama } from "../../plumbing/model/ollama.ts";
-import { findCommand } from "../../plumbing/sandbox/installations.ts";
-import { exists, ifPossible, removeAll } from "../../plumbing/store/files.ts";
+import { findCommand } from "../../plumbing/system/search-path.ts";
 import { deadAddress } from "./ollama.ts";
 
 export const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "gil-tests");

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
-import { findCommand } from "../../plumbing/sandbox/installations.ts";
+import { findCommand } from "../../plumbing/system/search-path.ts";
 import { revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
-import { pendingQuestion } from "../../porcelain/workflows/experiment/question.ts";
+import { pendingQuestion } from "../../porcelain/workflows/experiment/queries/question.ts";
 import { BROKEN, Lab, startedLab, TO_DEFINE } from "./experiments.ts";
 import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 const BUILT = join(REPOSITORY, "dist", "bin");

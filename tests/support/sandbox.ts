@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { prepareEnvironment } from "../../plumbing/sandbox/environment.ts";
+import { ifPossible, namesIn } from "../../plumbing/base/files.ts";
+import { captureTree } from "../../plumbing/restore/worktree-lock.ts";
 import { execute } from "../../plumbing/sandbox/execute.ts";
-import { NO_GRANTS } from "../../plumbing/sandbox/grants.ts";
-import { findCommand } from "../../plumbing/sandbox/installations.ts";
-import { ifPossible, namesIn } from "../../plumbing/store/files.ts";
+import { prepareEnvironment } from "../../plumbing/sandbox/policy/environment.ts";
+import { NO_GRANTS } from "../../plumbing/sandbox/policy/grants.ts";
 import { ensureStore } from "../../plumbing/store/store.ts";
 import { storedTrees, walkTree } from "../../plumbing/store/tree.ts";
-import { captureTree } from "../../plumbing/worktree/worktree.ts";
+import { findCommand } from "../../plumbing/system/search-path.ts";
 import { until } from "./until.ts";
 
 export const BWRAP = findCommand("bwrap");

@@ -5,11 +5,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdDecompressSync } from "node:zlib";
-import { auditStore } from "../../plumbing/journal/audit.ts";
-import { exists } from "../../plumbing/store/files.ts";
+import { exists } from "../../plumbing/base/files.ts";
+import { auditStore } from "../../plumbing/maintenance/audit.ts";
 import { openStore } from "../../plumbing/store/store.ts";
 import { storedTrees, walkTree } from "../../plumbing/store/tree.ts";
-import { STREAMS } from "../../porcelain/streams.ts";
+import { STREAMS } from "../../porcelain/workflows/streams.ts";
 import { outcomeOf } from "./project.ts";
 import { until } from "./until.ts";
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { join } from "node:path";
-import { removeAll } from "../../plumbing/store/files.ts";
+import { removeAll } from "../../plumbing/base/files.ts";
 
 /** Every path below a folder with its kind, mode and bytes, read with none of gil's code. */
 export function contentsOf(root, { skip = [".gil", ".git"] } = {}, folder = "") {

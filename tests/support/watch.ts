@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { sleep } from "../../plumbing/cli/waiting.ts";
-import { ifPossible } from "../../plumbing/store/files.ts";
+import { sleep } from "../../plumbing/base/async.ts";
+import { ifPossible } from "../../plumbing/base/files.ts";
+import { scanFolder, scannedTrees } from "../../plumbing/scan/scan.ts";
+import { walkTree } from "../../plumbing/store/tree.ts";
 import { addressOf } from "../../plumbing/watch/address.ts";
 import { withWatcher } from "../../plumbing/watch/client.ts";
 import { askForTree } from "../../plumbing/watch/present.ts";
-import { walkTree } from "../../plumbing/store/tree.ts";
-import { scanFolder, scannedTrees } from "../../plumbing/worktree/scan.ts";
 import { storeAt } from "./store.ts";
 import { until } from "./until.ts";
 

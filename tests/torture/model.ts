@@ -4,7 +4,7 @@
  */
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { lstat, namesIn, removeAll } from "../../plumbing/store/files.ts";
+import { lstat, namesIn, removeAll } from "../../plumbing/base/files.ts";
 import { allRefs } from "../../plumbing/store/refs.ts";
 import * as gil from "../../porcelain/mod.ts";
 import { REPOSITORY } from "../support/project.ts";

@@ -1,8 +1,8 @@
 /** Makes each change that a command makes to the disk go wrong in turn, and then each change of the recovery. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { namesIn, removeAll } from "../../plumbing/base/files.ts";
 import { readEvents } from "../../plumbing/journal/read.ts";
-import { namesIn, removeAll } from "../../plumbing/store/files.ts";
 import { allRefs } from "../../plumbing/store/refs.ts";
 import { hasStore } from "../../plumbing/store/store.ts";
 import * as gil from "../../porcelain/mod.ts";

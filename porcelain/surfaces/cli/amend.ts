@@ -1,7 +1,7 @@
+import { indent } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { indent } from "../../../plumbing/cli/text.ts";
-import { renderFields } from "../../workflows/experiment/forms.ts";
-import { AMENDMENT_FORM } from "../../workflows/experiment/grammar.ts";
+import { renderFields } from "../../workflows/experiment/queries/forms.ts";
+import { AMENDMENT_FORM } from "../../workflows/experiment/state/grammar.ts";
 import { readReport, runMove } from "./moved.ts";
 
 export const amend: Command = {

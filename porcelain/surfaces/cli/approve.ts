@@ -1,10 +1,10 @@
+import { hasPerson } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { hasPerson } from "../../../plumbing/cli/person.ts";
-import { renderQuestion } from "../../approval/proposal.ts";
-import { confirmOnTerminal } from "../../approval/terminal.ts";
-import { digestOfPending } from "../../workflows/experiment/approval.ts";
-import { lookFrom } from "../../workflows/experiment/look.ts";
-import { pendingQuestion } from "../../workflows/experiment/question.ts";
+import { renderQuestion } from "../../view/proposal.ts";
+import { pendingQuestion } from "../../workflows/experiment/queries/question.ts";
+import { digestOfPending } from "../../workflows/experiment/rules/approval.ts";
+import { lookFrom } from "../../workflows/experiment/state/look.ts";
+import { confirmOnTerminal } from "./confirm.ts";
 import { runMove } from "./moved.ts";
 
 export const approve: Command = {

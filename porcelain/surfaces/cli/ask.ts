@@ -1,8 +1,8 @@
+import { readRecords } from "../../../plumbing/base/input.ts";
+import { Refusal } from "../../../plumbing/base/refusal.ts";
+import { encode } from "../../../plumbing/base/text.ts";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
-import { readRecords } from "../../../plumbing/cli/input.ts";
-import { progressLine } from "../../../plumbing/cli/progress.ts";
-import { Refusal } from "../../../plumbing/cli/refusal.ts";
-import { encode } from "../../../plumbing/cli/text.ts";
+import { progressLine } from "../../../plumbing/cli/progress-line.ts";
 import { chooseProvider } from "../../../plumbing/model/choose-provider.ts";
 import { MODEL_FLAGS, modelOptionsFrom } from "../../../plumbing/model/options.ts";
 import { renderAnswer } from "../../view/answer.ts";

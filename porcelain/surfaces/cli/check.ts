@@ -1,11 +1,11 @@
-import type { Command } from "../../../plumbing/cli/command.ts";
 import { resolve } from "node:path";
+import { pathFrom } from "../../../plumbing/base/files.ts";
+import { encode, escapeControls, quotePath, shellWord, withoutColours } from "../../../plumbing/base/text.ts";
 import { commandOf } from "../../../plumbing/checks/check.ts";
+import type { Command } from "../../../plumbing/cli/command.ts";
 import type { Output } from "../../../plumbing/cli/output.ts";
-import { encode, escapeControls, quotePath, shellWord, withoutColours } from "../../../plumbing/cli/text.ts";
 import { PROCESS_FLAGS, processOptionsFrom } from "../../../plumbing/sandbox/execute.ts";
-import { GRANT_FLAGS, grantsFrom } from "../../../plumbing/sandbox/grants.ts";
-import { pathFrom } from "../../../plumbing/store/files.ts";
+import { GRANT_FLAGS, grantsFrom } from "../../../plumbing/sandbox/policy/grants.ts";
 import { findStore, type Place } from "../../../plumbing/store/store.ts";
 import { renderChecks } from "../../view/check-report.ts";
 import { tryChecks } from "../../workflows/experiment/try-checks.ts";

@@ -1,11 +1,11 @@
+import { indent } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { indent } from "../../../plumbing/cli/text.ts";
 import { lines } from "../../view/prose.ts";
-import { renderFields } from "../../workflows/experiment/forms.ts";
-import { guidanceFor } from "../../workflows/experiment/guidance.ts";
-import { lookFrom } from "../../workflows/experiment/look.ts";
-import { closableAt } from "../../workflows/experiment/one-node.ts";
-import { positionOf } from "../../workflows/experiment/position.ts";
+import { renderFields } from "../../workflows/experiment/queries/forms.ts";
+import { guidanceFor } from "../../workflows/experiment/rules/guidance.ts";
+import { closableAt } from "../../workflows/experiment/rules/one-node.ts";
+import { lookFrom } from "../../workflows/experiment/state/look.ts";
+import { positionOf } from "../../workflows/experiment/state/position.ts";
 import { readReport, runMove } from "./moved.ts";
 
 export const close: Command = {

@@ -1,6 +1,6 @@
+import { columns, encode, quotePath } from "../../../plumbing/base/text.ts";
 import type { Flag } from "../../../plumbing/cli/arguments.ts";
 import type { Context } from "../../../plumbing/cli/command.ts";
-import { columns, encode, quotePath } from "../../../plumbing/cli/text.ts";
 import { CHANGE_LETTERS, summarizeChanges } from "../../../plumbing/store/tree-diff.ts";
 import { lines } from "../../view/prose.ts";
 import { type Comparison, type DiffSummary, summarize } from "../../workflows/saves/diff.ts";

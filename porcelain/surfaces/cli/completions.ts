@@ -1,6 +1,6 @@
+import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import type { Program } from "../../../plumbing/cli/dispatch.ts";
-import { didYouMean } from "../../../plumbing/cli/nearest.ts";
 import { topicNames } from "../../view/manual.ts";
 import { bashScript } from "../completions/bash.ts";
 import { fishScript } from "../completions/fish.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { contextOf, DEFAULT_BUDGET } from "../../workflows/experiment/context.ts";
+import { contextOf, DEFAULT_BUDGET } from "../../workflows/experiment/queries/context.ts";
 
 export const context: Command = {
   summary: "Print what a newly started agent needs in order to go on",

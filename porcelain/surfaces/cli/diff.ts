@@ -1,10 +1,10 @@
+import { refusal } from "../../../plumbing/base/refusal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { lastRestore } from "../../../plumbing/restore/saves.ts";
 import { openStore, type Store } from "../../../plumbing/store/store.ts";
-import { lastRestore } from "../../../plumbing/worktree/saves.ts";
 import { UNFINISHED_RESTORE } from "../../view/status.ts";
-import { lookAt } from "../../workflows/experiment/look.ts";
-import { baselineOf } from "../../workflows/experiment/status.ts";
+import { baselineOf } from "../../workflows/experiment/queries/status.ts";
+import { lookAt } from "../../workflows/experiment/state/look.ts";
 import { compare } from "../../workflows/saves/diff.ts";
 import { printComparison, STAT_FLAG } from "./comparison.ts";
 

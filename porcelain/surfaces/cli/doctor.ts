@@ -1,6 +1,6 @@
+import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
+import { columns } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { didYouMean } from "../../../plumbing/cli/nearest.ts";
-import { columns } from "../../../plumbing/cli/text.ts";
 import { examine } from "../doctor/examine.ts";
 import { type Finding, type Part, PARTS } from "../doctor/finding.ts";
 import { refuse } from "../doctor/refusals.ts";

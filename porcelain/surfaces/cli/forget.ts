@@ -1,5 +1,5 @@
+import { counted, listPaths, listSome } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { counted, listPaths, listSome } from "../../../plumbing/cli/text.ts";
 import { lines } from "../../view/prose.ts";
 import { forget as erase, type Forgotten } from "../../workflows/saves/forget.ts";
 

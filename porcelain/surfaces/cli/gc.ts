@@ -1,5 +1,5 @@
+import { counted, listSome } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { counted, listSome } from "../../../plumbing/cli/text.ts";
 import { lines } from "../../view/prose.ts";
 import { type Collected, gc as collect } from "../../workflows/saves/gc.ts";
 

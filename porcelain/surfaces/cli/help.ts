@@ -1,6 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { renderHelp, topicCalled } from "../../view/manual.ts";
-import { helpFor } from "../../workflows/experiment/help.ts";
+import { helpFor } from "../../workflows/experiment/queries/help.ts";
 
 export const help: Command = {
   summary: "List the Manual's topics that apply now, or print one",

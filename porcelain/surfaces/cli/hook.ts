@@ -1,7 +1,7 @@
+import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
+import { standardInput } from "../../../plumbing/base/input.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { standardInput } from "../../../plumbing/cli/input.ts";
-import { didYouMean } from "../../../plumbing/cli/nearest.ts";
-import { HOOK_EVENTS, type HookEvent } from "../hooks/events.ts";
+import { HOOK_EVENTS, type HookEvent } from "../../workflows/setup/hook-events.ts";
 import { readPayload } from "../hooks/payload.ts";
 import { respond } from "../hooks/respond.ts";
 

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
+import { hasPerson } from "../../../plumbing/base/terminal.ts";
+import { encode, quotePath } from "../../../plumbing/base/text.ts";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
-import { hasPerson } from "../../../plumbing/cli/person.ts";
-import { encode, quotePath } from "../../../plumbing/cli/text.ts";
 import { projectRoot } from "../../../plumbing/store/store.ts";
-import { ALL_FOLDED, ALL_UNFOLDED, readMonitor } from "../monitor/read.ts";
+import { ALL_FOLDED, ALL_UNFOLDED } from "../../view/monitor.ts";
+import { readMonitor } from "../monitor/read.ts";
 import { renderText } from "../monitor/text.ts";
 import { localWords } from "../monitor/words/language.ts";
 

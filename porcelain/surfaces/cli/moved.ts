@@ -1,9 +1,9 @@
+import { readText, standardInput } from "../../../plumbing/base/input.ts";
 import type { Context } from "../../../plumbing/cli/command.ts";
-import { readText, standardInput } from "../../../plumbing/cli/input.ts";
-import { LARGEST_REPORT } from "../../../plumbing/contract/report.ts";
+import { LARGEST_REPORT } from "../../../plumbing/report/syntax.ts";
 import { renderMoved } from "../../view/moved.ts";
 import { makeMove, type MoveOptions } from "../../workflows/experiment/driver.ts";
-import type { Move } from "../../workflows/experiment/model.ts";
+import type { Move } from "../../workflows/experiment/state/journey.ts";
 import { rememberProject } from "../monitor/known-projects.ts";
 
 export function readReport(expected: string = "the Report"): string {

@@ -2,8 +2,8 @@ import type { Command } from "../../../plumbing/cli/command.ts";
 import { findStore } from "../../../plumbing/store/store.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { renderDue } from "../../view/moved.ts";
-import { dueIn, statusAndDue } from "../../workflows/experiment/due.ts";
-import { lookAt, lookFrom } from "../../workflows/experiment/look.ts";
+import { dueIn, statusAndDue } from "../../workflows/experiment/queries/due.ts";
+import { lookAt, lookFrom } from "../../workflows/experiment/state/look.ts";
 import { readReport, runMove } from "./moved.ts";
 
 export const next: Command = {

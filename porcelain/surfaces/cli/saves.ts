@@ -1,5 +1,5 @@
+import { columns, listSome, quotePath } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { columns, listSome, quotePath } from "../../../plumbing/cli/text.ts";
 import { summarizeChanges } from "../../../plumbing/store/tree-diff.ts";
 import { lines, oneLine } from "../../view/prose.ts";
 import { UNFINISHED_RESTORE } from "../../view/status.ts";

@@ -1,5 +1,5 @@
+import { indent, listPaths, quotePath } from "../../../plumbing/base/text.ts";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
-import { indent, listPaths, quotePath } from "../../../plumbing/cli/text.ts";
 import { documentsIn } from "../../../plumbing/search/events.ts";
 import { DEFAULT_LIMIT, type Hit, prepareSearch, type SearchResult } from "../../../plumbing/search/search.ts";
 import { ensureStore, findStore } from "../../../plumbing/store/store.ts";

@@ -1,10 +1,10 @@
+import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
+import { hasPerson } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { hasPerson } from "../../../plumbing/cli/person.ts";
-import { didYouMean } from "../../../plumbing/cli/nearest.ts";
-import { confirmOnTerminal } from "../../approval/terminal.ts";
-import { HOST_NAMES } from "../hooks/setup/hosts.ts";
-import { carryOut, planRemoval, planSetup } from "../hooks/setup/plan.ts";
-import { renderChanges, renderOutcome, reportOn } from "../hooks/setup/report.ts";
+import { HOST_NAMES } from "../../workflows/setup/hosts.ts";
+import { carryOut, planRemoval, planSetup } from "../../workflows/setup/plan.ts";
+import { renderChanges, renderOutcome, reportOn } from "../../workflows/setup/report.ts";
+import { confirmOnTerminal } from "./confirm.ts";
 
 export const setup: Command = {
   summary: "Put gil into an agent host's settings for this project: MCP server, hooks and instructions",

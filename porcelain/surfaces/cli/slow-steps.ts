@@ -1,4 +1,4 @@
-import type { ProgressLine } from "../../../plumbing/cli/progress.ts";
+import type { ProgressLine } from "../../../plumbing/cli/progress-line.ts";
 
 const EVERY_MS = 10_000;
 

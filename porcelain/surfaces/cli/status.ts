@@ -1,7 +1,7 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { openStore } from "../../../plumbing/store/store.ts";
 import { renderStatus } from "../../view/status.ts";
-import { statusOf } from "../../workflows/experiment/status.ts";
+import { statusOf } from "../../workflows/experiment/queries/status.ts";
 
 export const status: Command = {
   summary: "Show the position, the state of the files and what can come next",

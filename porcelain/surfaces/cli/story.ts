@@ -1,6 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { renderStory } from "../../view/story.ts";
-import { tellStory } from "../../workflows/experiment/story.ts";
+import { tellStory } from "../../workflows/experiment/queries/story.ts";
 
 export const story: Command = {
   summary: "Tell what was tried, what failed and what was proven",

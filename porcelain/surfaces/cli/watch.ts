@@ -1,5 +1,5 @@
+import { counted, quotePath } from "../../../plumbing/base/text.ts";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
-import { counted, quotePath } from "../../../plumbing/cli/text.ts";
 import { openStore } from "../../../plumbing/store/store.ts";
 import { withWatcher } from "../../../plumbing/watch/client.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";

@@ -1,4 +1,4 @@
-import { shellWord } from "../../../plumbing/cli/text.ts";
+import { shellWord } from "../../../plumbing/base/text.ts";
 import { type Menu, type Offer, unfinishedLines } from "./menu.ts";
 
 function offered(offer: Offer): string {

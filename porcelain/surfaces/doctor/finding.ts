@@ -1,4 +1,4 @@
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
 
 export const PARTS = ["sandbox", "overlay", "toolchains", "store", "key", "hosts", "ollama"] as const;
 export type Part = typeof PARTS[number];

@@ -1,10 +1,10 @@
-import { findCommand } from "../../../plumbing/sandbox/installations.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
-import { Draft } from "../hooks/setup/draft.ts";
-import { HOST_NAMES, type HostName, HOSTS } from "../hooks/setup/hosts.ts";
-import { obstaclesTo } from "../hooks/setup/obstacles.ts";
-import { additionsOf } from "../hooks/setup/plan.ts";
+import { findCommand } from "../../../plumbing/system/search-path.ts";
+import { Draft } from "../../workflows/setup/draft.ts";
+import { HOST_NAMES, type HostName, HOSTS } from "../../workflows/setup/hosts.ts";
+import { obstaclesTo } from "../../workflows/setup/obstacles.ts";
+import { additionsOf } from "../../workflows/setup/plan.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 
 function examineHost(draft: Draft, host: HostName): Finding {

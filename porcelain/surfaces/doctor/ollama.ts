@@ -1,4 +1,4 @@
-import { listSome } from "../../../plumbing/cli/text.ts";
+import { listSome } from "../../../plumbing/base/text.ts";
 import { probeOllama } from "../../../plumbing/model/ollama.ts";
 import { DEFAULT_MODEL } from "../../../plumbing/model/options.ts";
 import { type Finding, finding } from "./finding.ts";

@@ -1,4 +1,4 @@
-import { type RefusalKind, type Refuser, refuser } from "../../../plumbing/cli/refusal.ts";
+import { type RefusalKind, type Refuser, refuser } from "../../../plumbing/base/refusal.ts";
 
 export const DOCTOR_REFUSALS = {
   "unhealthy": { topic: "doctor", status: 3 },

@@ -1,16 +1,16 @@
 import { dirname, join } from "node:path";
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import { quotePath, shellWord, withoutColours } from "../../../plumbing/cli/text.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
+import { ifPossible, isWithin, realOrGiven, removeAll } from "../../../plumbing/base/files.ts";
+import { quotePath, shellWord, withoutColours } from "../../../plumbing/base/text.ts";
 import { type Receipt, succeeded } from "../../../plumbing/evidence/receipt.ts";
-import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
-import { isConfined } from "../../../plumbing/sandbox/events.ts";
 import { execute, type ProcessOptions } from "../../../plumbing/sandbox/execute.ts";
-import { findCommand, searchPath } from "../../../plumbing/sandbox/installations.ts";
-import { explainFailure } from "../../../plumbing/sandbox/unavailable.ts";
-import { ifPossible, isWithin, realOrGiven, removeAll } from "../../../plumbing/store/files.ts";
+import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
+import { explainFailure } from "../../../plumbing/sandbox/policy/unavailable.ts";
+import { isConfined } from "../../../plumbing/sandbox/process/events.ts";
+import { encodeNode } from "../../../plumbing/store/node.ts";
 import { writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { cachePath, findRoot, findStore, type Place, Store } from "../../../plumbing/store/store.ts";
-import { encodeNode } from "../../../plumbing/store/node.ts";
+import { findCommand, searchPath } from "../../../plumbing/system/search-path.ts";
 import { oneLine } from "../../view/prose.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
-import { counted, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
+import { fs } from "../../../plumbing/base/builtins.ts";
+import { exists, ifPossible, isFolder, upwards } from "../../../plumbing/base/files.ts";
+import { counted, quotePath, shellWord } from "../../../plumbing/base/text.ts";
 import { keyFile, keyIdOf, publicKeyOf, requireNamedKey, signingKey } from "../../../plumbing/evidence/signing-key.ts";
-import { auditStore } from "../../../plumbing/journal/audit.ts";
 import type { Stream } from "../../../plumbing/journal/stream.ts";
-import { fs } from "../../../plumbing/store/builtins.ts";
-import { exists, ifPossible, isFolder, upwards } from "../../../plumbing/store/files.ts";
+import { auditStore } from "../../../plumbing/maintenance/audit.ts";
+import { lastRestore } from "../../../plumbing/restore/saves.ts";
 import { findStore, type Place } from "../../../plumbing/store/store.ts";
-import { lastRestore } from "../../../plumbing/worktree/saves.ts";
 import { type Finding, finding } from "./finding.ts";
 
 const SHOWN_ID_LENGTH = 12;

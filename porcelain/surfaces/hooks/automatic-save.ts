@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { quotePath } from "../../../plumbing/cli/text.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
-import { ensureStore, hasStore, type Place, type Store } from "../../../plumbing/store/store.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
+import { quotePath } from "../../../plumbing/base/text.ts";
+import { findSave, lastRestore, recordSave, type SaveRef } from "../../../plumbing/restore/saves.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
+import { ensureStore, hasStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
-import { findSave, lastRestore, recordSave, type SaveRef } from "../../../plumbing/worktree/saves.ts";
 
 export interface Loss {
   /** The last save that holds them. */

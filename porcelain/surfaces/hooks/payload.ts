@@ -1,6 +1,6 @@
-import { messageOf } from "../../../plumbing/cli/failure.ts";
-import { MIB, readText, type Source } from "../../../plumbing/cli/input.ts";
-import { excessOf } from "../../../plumbing/cli/json-size.ts";
+import { messageOf } from "../../../plumbing/base/failure.ts";
+import { MIB, readText, type Source } from "../../../plumbing/base/input.ts";
+import { excessOf } from "../../../plumbing/base/json-size.ts";
 
 /** A payload carries the whole of any file that the agent is about to write. */
 const LARGEST_PAYLOAD = 64 * MIB;

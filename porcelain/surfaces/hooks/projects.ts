@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import { LONGEST_PATH, peekAtFile } from "../../../plumbing/cli/input.ts";
-import { homeFolder, realOrGiven, upwards } from "../../../plumbing/store/files.ts";
+import { homeFolder, realOrGiven, upwards } from "../../../plumbing/base/files.ts";
+import { LONGEST_PATH, peekAtFile } from "../../../plumbing/base/input.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
-import { HOOK_FILES, RUNS_HOOK } from "./events.ts";
+import { HOOK_FILES, RUNS_HOOK } from "../../workflows/setup/hook-events.ts";
 
 /** The settings in a home folder are the person's own, and apply to folders that never asked for a store. */
 function asksForHooks(folder: string): boolean {

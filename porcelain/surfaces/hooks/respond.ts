@@ -1,8 +1,8 @@
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import { escapeControls, listPaths, shellWord } from "../../../plumbing/cli/text.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
+import { escapeControls, listPaths, shellWord } from "../../../plumbing/base/text.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
+import type { Moment } from "../../workflows/setup/hook-events.ts";
 import type { Loss } from "./automatic-save.ts";
-import type { Moment } from "./events.ts";
 import type { Payload } from "./payload.ts";
 import { projectsOf } from "./projects.ts";
 
@@ -35,14 +35,14 @@ async function save(project: Place, reason: string): Promise<void> {
 }
 
 async function context(project: Place): Promise<Reply> {
-  const { contextOf } = await import("../../workflows/experiment/context.ts");
+  const { contextOf } = await import("../../workflows/experiment/queries/context.ts");
   const { text } = await contextOf(project);
   return { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: escapeControls(text) } };
 }
 
 async function reminder(project: Place): Promise<Reply> {
-  const { lookFrom } = await import("../../workflows/experiment/look.ts");
-  const { isVerifying, positionOf } = await import("../../workflows/experiment/position.ts");
+  const { lookFrom } = await import("../../workflows/experiment/state/look.ts");
+  const { isVerifying, positionOf } = await import("../../workflows/experiment/state/position.ts");
   const isUnreported = lookFrom(project, (journey) => isVerifying(positionOf(journey)));
   return isUnreported ? { decision: "block", reason: REMINDER } : {};
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import { requireFolder } from "../../../plumbing/store/files.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
+import { requireFolder } from "../../../plumbing/base/files.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 
 /** Does a library call's work in a folder. Whatever goes wrong is thrown as a `Refusal`. */

@@ -1,6 +1,6 @@
-import { STREAMS } from "../../streams.ts";
 import { forget as erase, type ForgetOptions, type Forgotten } from "../../workflows/saves/forget.ts";
 import { type Collected, gc as collect, type GcOptions } from "../../workflows/saves/gc.ts";
+import { STREAMS } from "../../workflows/streams.ts";
 import { at } from "./at.ts";
 
 export type { Collected, ForgetOptions, Forgotten, GcOptions };

@@ -7,13 +7,13 @@ import {
   inputResponse,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { escapeControls } from "../../../plumbing/cli/text.ts";
-import { renderQuestion } from "../../approval/proposal.ts";
+import { escapeControls } from "../../../plumbing/base/text.ts";
 import { renderMoved } from "../../view/moved.ts";
+import { renderQuestion } from "../../view/proposal.ts";
 import { lines, paragraphs } from "../../view/prose.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
-import { pendingQuestion } from "../../workflows/experiment/question.ts";
-import { refuse } from "../../workflows/experiment/refusals.ts";
+import { pendingQuestion } from "../../workflows/experiment/queries/question.ts";
+import { refuse } from "../../workflows/experiment/state/refusals.ts";
 import type { Call, Reply } from "./tool.ts";
 
 const KEY = "approval";

@@ -1,7 +1,7 @@
 /** The `monitor` tool, and the same page as an MCP App. Neither can approve, or gives an address. */
 import { type ClientCapabilities, type McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
 import * as v from "valibot";
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
 import { projectRoot } from "../../../plumbing/store/store.ts";
 import { paragraphs } from "../../view/prose.ts";
 import type { App } from "../monitor/app.ts";

@@ -1,6 +1,6 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import type { Progress } from "../../../plumbing/cli/progress.ts";
-import { escapeControls } from "../../../plumbing/cli/text.ts";
+import type { Progress } from "../../../plumbing/base/progress.ts";
+import { escapeControls } from "../../../plumbing/base/text.ts";
 
 const EVERY_MS = 1000;
 

@@ -8,9 +8,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import manifest from "../../../package.json" with { type: "json" };
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import { renderRefusal } from "../../../plumbing/cli/refusal.ts";
-import { escapeControls } from "../../../plumbing/cli/text.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
+import { renderRefusal } from "../../../plumbing/base/refusal.ts";
+import { escapeControls } from "../../../plumbing/base/text.ts";
 import { lines } from "../../view/prose.ts";
 import { Elicitation, showsForms } from "./elicitation.ts";
 import { offerMonitorApp } from "./monitor.ts";

@@ -1,7 +1,7 @@
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { MIB } from "../../../plumbing/cli/input.ts";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
+import { MIB } from "../../../plumbing/base/input.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
 import { findRoot } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import { createServer } from "./server.ts";

@@ -1,11 +1,12 @@
 import { findStore, type Place } from "../../../plumbing/store/store.ts";
+import { ALL_FOLDED } from "../../view/monitor.ts";
 import HOST from "./browser/host.js" with { type: "text" };
 import LIVE from "./browser/live.js" with { type: "text" };
 import { Changes } from "./changes.ts";
 import { type Frame, nextFrame } from "./frames.ts";
 import { LiveProject } from "./live-project.ts";
 import { renderDocument } from "./page/document.tsx";
-import { ALL_FOLDED, emptyMonitor, readMonitor } from "./read.ts";
+import { emptyMonitor, readMonitor } from "./read.ts";
 import { renderText } from "./text.ts";
 import { localWords, wordsFor } from "./words/language.ts";
 

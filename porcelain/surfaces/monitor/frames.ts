@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
 import type { Changes } from "./changes.ts";
 import type { LiveProject } from "./live-project.ts";
 import { type Reader, renderBody, renderUnread, titleOf } from "./page/body.tsx";
 import { type ScriptWords, scriptWords } from "./page/document.tsx";
-import { refusalWords } from "./telling.ts";
+import { refusalWords } from "./words/wording.ts";
 
 /** A question is answered within this time even if nothing changes, so that silence tells a page that gil has gone. */
 const HEARTBEAT_MS = 10_000;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { encode } from "../../../plumbing/cli/text.ts";
+import { encode } from "../../../plumbing/base/text.ts";
 
 const LARGEST_BODY = 1 << 20;
 

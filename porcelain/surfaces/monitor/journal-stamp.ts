@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { fs } from "../../../plumbing/store/builtins.ts";
+import { fs } from "../../../plumbing/base/builtins.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
 import { Database } from "../../../plumbing/store/database.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
 
 function databaseOf(root: string): string {
   return join(root, ".gil", "store", "gil.db");

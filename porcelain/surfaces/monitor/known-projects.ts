@@ -1,7 +1,7 @@
 /** The projects that this user has worked in, so that one window can show them all. Each is a file of its own. */
 import { join } from "node:path";
+import { exists, ifPossible, namesIn } from "../../../plumbing/base/files.ts";
 import { stateFolder } from "../../../plumbing/evidence/signing-key.ts";
-import { exists, ifPossible, namesIn } from "../../../plumbing/store/files.ts";
 import { sha256 } from "../../../plumbing/store/id.ts";
 import { findRoot } from "../../../plumbing/store/store.ts";
 

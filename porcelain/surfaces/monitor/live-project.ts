@@ -1,11 +1,11 @@
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { quotePath } from "../../../plumbing/cli/text.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
+import { quotePath } from "../../../plumbing/base/text.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import type { Changes } from "./changes.ts";
+import { Lingering } from "./idle-timeout.ts";
 import { hasJournal, journalStamp } from "./journal-stamp.ts";
-import { Lingering } from "./lingering.ts";
 import { emptyMonitor, readMonitor } from "./read.ts";
 
 const JOURNAL_POLL_MS = 200;

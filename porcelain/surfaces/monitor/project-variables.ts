@@ -1,7 +1,7 @@
-import { listSome } from "../../../plumbing/cli/text.ts";
-import { oneAtATime } from "../../../plumbing/cli/waiting.ts";
+import { oneAtATime } from "../../../plumbing/base/async.ts";
+import { listSome } from "../../../plumbing/base/text.ts";
 import { openStore, type Place } from "../../../plumbing/store/store.ts";
-import { lookAt } from "../../workflows/experiment/look.ts";
+import { lookAt } from "../../workflows/experiment/state/look.ts";
 import { refuse } from "./refusals.ts";
 
 type Variables = Readonly<Record<string, string>>;

@@ -1,20 +1,17 @@
 import { basename } from "node:path";
 import { inspect } from "../../../plumbing/journal/projection.ts";
 import { lastEvent } from "../../../plumbing/journal/read.ts";
+import { savesLeft, savesNewestFirst, WORKTREE } from "../../../plumbing/restore/saves.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { savesLeft, savesNewestFirst, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import { pastTurns } from "../../workflows/ask/past-turns.ts";
-import { NOTHING_YET, overviewOf } from "../../workflows/experiment/overview.ts";
+import { NOTHING_YET, overviewOf } from "../../workflows/experiment/queries/overview.ts";
 import { runsOverview } from "../../workflows/run/overview.ts";
 
 const MOST_ANSWERS = 20;
 const MOST_SAVES = 50;
 const EMPTY = { count: 0, items: null };
-
-export const ALL_FOLDED: Unfolded = () => false;
-export const ALL_UNFOLDED: Unfolded = () => true;
 
 function savesOverview(store: Store, isUnfolded: boolean): MonitorView["saves"] {
   return inspect(store, WORKTREE, (state) => ({

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { decode, quotePath } from "../../../plumbing/cli/text.ts";
-import { isFolder, unlessMissing } from "../../../plumbing/store/files.ts";
+import { isFolder, unlessMissing } from "../../../plumbing/base/files.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
+import { decode, quotePath } from "../../../plumbing/base/text.ts";
 import { PREAMBLE } from "./page/document.tsx";
 import { refuse } from "./refusals.ts";
 

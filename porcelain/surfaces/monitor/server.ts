@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
 import HTTP from "./browser/http.js" with { type: "text" };
@@ -9,12 +9,12 @@ import { type Frame, nextFrame, type Viewer } from "./frames.ts";
 import { bare, bodyOf, type Handler, html, json, jsonLater, listen } from "./http.ts";
 import { knownProjects, projectId } from "./known-projects.ts";
 import { LiveProject } from "./live-project.ts";
-import { Neighbourhood } from "./neighbourhood.ts";
 import { policyFor, renderDocument } from "./page/document.tsx";
+import { Neighbourhood } from "./project-list.ts";
 import { Rights, secret } from "./rights.ts";
-import { refusalWords } from "./telling.ts";
 import type { Words } from "./words/english.ts";
 import { wordsFor } from "./words/language.ts";
+import { refusalWords } from "./words/wording.ts";
 
 const SCRIPT = LIVE + HTTP;
 const RIGHT_HEADER = "gil-right";

@@ -1,11 +1,11 @@
-import { escapeControls, quotePath } from "../../../plumbing/cli/text.ts";
+import { escapeControls, quotePath } from "../../../plumbing/base/text.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
 import type { Diff } from "../../view/file-diffs.ts";
 import type { MonitorView, Request, Setback, Standing } from "../../view/monitor.ts";
 import { CLAIM, commandInLine, FACT, lines, oneLine, paragraphs } from "../../view/prose.ts";
-import * as telling from "./telling.ts";
 import { cutTo, wrapTo } from "./text-width.ts";
 import type { Words } from "./words/english.ts";
+import * as telling from "./words/wording.ts";
 
 const USUAL_WIDTH = 80;
 const LEAST_WIDTH = 20;

@@ -1,6 +1,6 @@
 /** The one process behind a user's Monitor window. It ends soon after the window is closed. */
 import * as v from "valibot";
-import { oneAtATime } from "../../../plumbing/cli/waiting.ts";
+import { oneAtATime } from "../../../plumbing/base/async.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
 import { bare, bodyOf, json } from "./http.ts";
 import { monitorFolder, projectId } from "./known-projects.ts";

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
-import { sleep } from "../../../plumbing/cli/waiting.ts";
-import { ifPossible, unlessMissing } from "../../../plumbing/store/files.ts";
+import { sleep } from "../../../plumbing/base/async.ts";
+import { ifPossible, unlessMissing } from "../../../plumbing/base/files.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
 import { monitorFolder, rememberProject } from "./known-projects.ts";
 import { refuse } from "./refusals.ts";

@@ -1,8 +1,8 @@
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
 import { chooseProvider, noticeOf } from "../../../plumbing/model/choose-provider.ts";
 import type { ModelOptions } from "../../../plumbing/model/options.ts";
 import { presentFiles } from "../../../plumbing/search/present-files.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 import { type Answer, wordAnswer } from "../../view/answer.ts";
 import { Evidence } from "./evidence.ts";

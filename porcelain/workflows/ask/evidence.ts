@@ -1,3 +1,4 @@
+import { pathFrom } from "../../../plumbing/base/files.ts";
 import {
   CALLS_A_ROUND,
   GATHER,
@@ -7,7 +8,6 @@ import {
   type ReadCall,
   TOOL_NAMES,
 } from "../../../plumbing/model/nodes/gather.ts";
-import { pathFrom } from "../../../plumbing/store/files.ts";
 import type { Retained } from "./citations.ts";
 import { namedFiles } from "./named-files.ts";
 import {

@@ -1,4 +1,4 @@
-import { counted, quotePath } from "../../../plumbing/cli/text.ts";
+import { counted, quotePath } from "../../../plumbing/base/text.ts";
 import { linesOf } from "../../../plumbing/model/text-file.ts";
 import { childPath } from "../../../plumbing/store/tree.ts";
 import { inChunks, numbered, type Passage, renderLine, type Result, takeFitting, ToolFailure } from "./passages.ts";

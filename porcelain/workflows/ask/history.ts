@@ -1,4 +1,4 @@
-import { counted } from "../../../plumbing/cli/text.ts";
+import { counted } from "../../../plumbing/base/text.ts";
 import { eventOf, type EventRow } from "../../../plumbing/journal/read.ts";
 import type { JournalEvent } from "../../../plumbing/journal/stream.ts";
 import { isObjectId } from "../../../plumbing/store/id.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { removeAll } from "../../../plumbing/store/files.ts";
+import { removeAll } from "../../../plumbing/base/files.ts";
+import { ensureStateStore, stateFolderFor, type StatePlace } from "../../../plumbing/store/state-folder.ts";
 import { findRoot, requireProjectFolder, Store } from "../../../plumbing/store/store.ts";
-import { ensureStateStore, stateFolderFor, type StatePlace } from "../../../plumbing/worktree/state-folder.ts";
 import { refuse } from "./refusals.ts";
 
 /** The store for a turn's records, which lasts as long as `resources`. An external provider never gets the project's. */

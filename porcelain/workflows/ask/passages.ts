@@ -1,4 +1,4 @@
-import { quotePath } from "../../../plumbing/cli/text.ts";
+import { quotePath } from "../../../plumbing/base/text.ts";
 import { holdsCredential, redact } from "../../../plumbing/evidence/redact.ts";
 import type { EventClass } from "../../../plumbing/journal/stream.ts";
 import type { Keep } from "../../../plumbing/model/nodes/gather.ts";

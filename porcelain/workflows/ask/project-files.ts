@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
-import { quotePath } from "../../../plumbing/cli/text.ts";
+import { ifPossible, isWithin, pathFrom, realOrGiven } from "../../../plumbing/base/files.ts";
+import { quotePath } from "../../../plumbing/base/text.ts";
 import { LARGEST_TEXT_FILE, textOf } from "../../../plumbing/model/text-file.ts";
 import type { PresentFiles } from "../../../plumbing/search/present-files.ts";
 import { readVerified } from "../../../plumbing/search/read-file.ts";
-import { ifPossible, isWithin, pathFrom, realOrGiven } from "../../../plumbing/store/files.ts";
 import { type Entry, entryAt, type Leaf, walkTree } from "../../../plumbing/store/tree.ts";
 import { ToolFailure, withoutKeys } from "./passages.ts";
 

@@ -1,4 +1,4 @@
-import { decode } from "../../../plumbing/cli/text.ts";
+import { decode } from "../../../plumbing/base/text.ts";
 import { streamsIn } from "../../../plumbing/journal/projection.ts";
 import { readEvents } from "../../../plumbing/journal/read.ts";
 import type { JournalEvent, NewEvent } from "../../../plumbing/journal/stream.ts";

@@ -1,4 +1,4 @@
-import { counted, quotePath } from "../../../plumbing/cli/text.ts";
+import { counted, quotePath } from "../../../plumbing/base/text.ts";
 import { linesOf } from "../../../plumbing/model/text-file.ts";
 import { filesWithWords } from "../../../plumbing/search/search.ts";
 import type { Store } from "../../../plumbing/store/store.ts";

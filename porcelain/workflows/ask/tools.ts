@@ -1,5 +1,5 @@
-import { Refusal } from "../../../plumbing/cli/refusal.ts";
-import { counted } from "../../../plumbing/cli/text.ts";
+import { Refusal } from "../../../plumbing/base/refusal.ts";
+import { counted } from "../../../plumbing/base/text.ts";
 import type { ReadCall } from "../../../plumbing/model/nodes/gather.ts";
 import { type Hit, searchKnowledge } from "../../../plumbing/search/search.ts";
 import type { Store } from "../../../plumbing/store/store.ts";

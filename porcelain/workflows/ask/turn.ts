@@ -1,4 +1,4 @@
-import { encode } from "../../../plumbing/cli/text.ts";
+import { encode } from "../../../plumbing/base/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { callNode, type Node, REPLY_SHARE } from "../../../plumbing/model/nodes/node.ts";
 import type { Scene, ViewRecord } from "../../../plumbing/model/nodes/scene.ts";

@@ -1,20 +1,20 @@
 import { append, headMoved } from "../../../plumbing/journal/append.ts";
-import { chooseConfinement } from "../../../plumbing/sandbox/events.ts";
+import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
+import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
+import { chooseConfinement } from "../../../plumbing/sandbox/process/events.ts";
+import type { Scan } from "../../../plumbing/scan/scan.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { ensureStore, findStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
-import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
-import type { Scan } from "../../../plumbing/worktree/scan.ts";
-import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 import type { Moved } from "../../view/moved.ts";
-import { decide, type Decided, type Decision } from "./decide.ts";
-import { statusAndDue } from "./due.ts";
-import type { ExperimentEvent } from "./events.ts";
-import { lookAt } from "./look.ts";
-import type { Move } from "./model.ts";
-import { narrate } from "./narrate.ts";
 import { Observer } from "./observer.ts";
-import { EXPERIMENT } from "./reduce.ts";
+import { statusAndDue } from "./queries/due.ts";
+import { narrate } from "./queries/narrate.ts";
+import { decide, type Decided, type Decision } from "./rules/decide.ts";
+import type { ExperimentEvent } from "./state/events.ts";
+import type { Move } from "./state/journey.ts";
+import { lookAt } from "./state/look.ts";
+import { EXPERIMENT } from "./state/reduce.ts";
 
 export interface MoveOptions {
   /** Run checks without a sandbox from now on. */

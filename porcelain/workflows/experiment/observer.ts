@@ -1,15 +1,15 @@
 import type { Pinning, Pins } from "../../../plumbing/checks/pins.ts";
-import { resolveMount } from "../../../plumbing/sandbox/grants.ts";
+import { gitHead } from "../../../plumbing/git/repository.ts";
+import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
+import { resolveMount } from "../../../plumbing/sandbox/policy/grants.ts";
+import { differencesSince } from "../../../plumbing/scan/changes-since.ts";
+import type { Scan } from "../../../plumbing/scan/scan.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween, changesOf } from "../../../plumbing/store/tree-diff.ts";
 import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
 import { entryAt, storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
-import { gitHead } from "../../../plumbing/worktree/git-repository.ts";
-import type { Scan } from "../../../plumbing/worktree/scan.ts";
-import { differencesSince } from "../../../plumbing/worktree/since.ts";
-import { captureTree } from "../../../plumbing/worktree/worktree.ts";
 import { type CheckReport, reportOf } from "../../view/check-report.ts";
-import type { ChecksWanted, Need, Observations, Question } from "./deliberation.ts";
+import type { ChecksWanted, Need, Observations, Question } from "./rules/move-draft.ts";
 
 type Finders = {
   [Kind in keyof Observations]: (
@@ -53,7 +53,7 @@ export class Observer {
       return graftPaths(this.store, onto, from, lenient ? paths.filter(isInEither) : paths);
     },
     reapply: async ({ onto, before, after }) => {
-      const { reapply } = await import("../../../plumbing/worktree/reapply.ts");
+      const { reapply } = await import("../../../plumbing/patch/apply.ts");
       return reapply(this.store, onto, before, after);
     },
     mountable: ({ mounts }) => {
@@ -72,7 +72,7 @@ export class Observer {
   }
 
   async #runChecks({ grants, ...request }: ChecksWanted): Promise<CheckReport> {
-    const { prepareEnvironment } = await import("../../../plumbing/sandbox/environment.ts");
+    const { prepareEnvironment } = await import("../../../plumbing/sandbox/policy/environment.ts");
     const { runChecks } = await import("../../../plumbing/checks/run-checks.ts");
     const environment = await prepareEnvironment(this.store, (await this.#scanned()).leftAlone, grants);
     this.#hasRunChecks = true;

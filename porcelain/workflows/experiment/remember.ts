@@ -1,10 +1,10 @@
-import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { ensureStore, findStore, openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import type { Remembered } from "../../view/existence.ts";
-import { type Memories, MEMORY, type MemoryEvent, recall } from "./memory.ts";
-import { parseShortRef } from "./references.ts";
-import { refuse } from "./refusals.ts";
+import { type Memories, MEMORY, type MemoryEvent, recall } from "./state/memory.ts";
+import { parseShortRef } from "./state/references.ts";
+import { refuse } from "./state/refusals.ts";
 
 const LONGEST_MEMORY = 2000;
 const MOST_IN_FORCE = 200;

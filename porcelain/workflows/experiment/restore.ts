@@ -1,8 +1,8 @@
+import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
+import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
 import { openStore, type Place } from "../../../plumbing/store/store.ts";
-import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
-import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
-import { lookAt } from "./look.ts";
-import { refuse } from "./refusals.ts";
+import { lookAt } from "./state/look.ts";
+import { refuse } from "./state/refusals.ts";
 
 /** Returns the files to the baseline. The journey does not move. */
 export async function restore(place: Place, options: { readonly dryRun?: boolean } = {}): Promise<Returned> {

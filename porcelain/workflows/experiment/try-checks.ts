@@ -1,13 +1,13 @@
 import { type CheckRequest, runChecks } from "../../../plumbing/checks/run-checks.ts";
-import { prepareEnvironment } from "../../../plumbing/sandbox/environment.ts";
-import { type Grants, NO_GRANTS } from "../../../plumbing/sandbox/grants.ts";
+import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
+import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
+import { type Grants, NO_GRANTS } from "../../../plumbing/sandbox/policy/grants.ts";
 import { ensureStore, openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { captureTree } from "../../../plumbing/worktree/worktree.ts";
 import { type CheckReport, reportOf } from "../../view/check-report.ts";
-import type { ChecksWanted } from "./deliberation.ts";
-import { lookAt } from "./look.ts";
-import { refuse } from "./refusals.ts";
-import { checksOnBaseline, union } from "./terms.ts";
+import type { ChecksWanted } from "./rules/move-draft.ts";
+import { checksOnBaseline, union } from "./rules/terms.ts";
+import { lookAt } from "./state/look.ts";
+import { refuse } from "./state/refusals.ts";
 
 export interface CheckOptions extends Omit<CheckRequest, "tree" | "checks" | "pins"> {
   /** One check, with no protocol and no pins. Without it, the open Cycle's checks are tried. */

@@ -1,20 +1,20 @@
-import { quotePath } from "../../../plumbing/cli/text.ts";
+import { quotePath } from "../../../plumbing/base/text.ts";
 import { badContract, type Contract } from "../../../plumbing/contract/contract.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import type { InspectedRun } from "../../view/run.ts";
-import type { Attendance } from "./conduct.ts";
+import { inWorkspace, storedBase } from "./environment.ts";
 import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { glance, type History, readHistory, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
-import type { Means } from "./means.ts";
 import { own } from "./owner.ts";
 import { type Base, planOn, rootOf } from "./plan.ts";
 import { survivorOf } from "./readiness.ts";
 import { refuse } from "./refusals.ts";
+import type { Attendance } from "./run-generation.ts";
+import type { Means } from "./run-options.ts";
 import { captureBase, launch, requireApproved, requireNewRun } from "./start.ts";
-import { inWorkspace, storedBase } from "./surroundings.ts";
 
 export interface AmendOptions extends Guards, Attendance, Means {
   /** The new contract's digest, on the folder as it is now or on the earlier run's stored base. */

@@ -1,7 +1,11 @@
 import { join } from "node:path";
-import { listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
+import { pathFrom, requireFolder } from "../../../plumbing/base/files.ts";
+import { listPaths, quotePath, shellWord } from "../../../plumbing/base/text.ts";
+import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
 import { append } from "../../../plumbing/journal/append.ts";
-import { pathFrom, requireFolder } from "../../../plumbing/store/files.ts";
+import { returnTo } from "../../../plumbing/restore/return-to.ts";
+import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
+import { type Scan, scannedTrees, scanProject } from "../../../plumbing/scan/scan.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { ensureStore, findRoot, Store } from "../../../plumbing/store/store.ts";
@@ -23,10 +27,7 @@ import {
   storedTrees,
   type TreeSource,
 } from "../../../plumbing/store/tree.ts";
-import { returnTo } from "../../../plumbing/worktree/return-to.ts";
-import { type Scan, scannedTrees, scanProject } from "../../../plumbing/worktree/scan.ts";
-import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
-import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
+import { inWorkspace } from "./environment.ts";
 import { streamOf } from "./events.ts";
 import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
@@ -34,7 +35,6 @@ import { glance, readHistory, storeHolding } from "./history.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import type { Application, Setup } from "./model.ts";
 import { refuse } from "./refusals.ts";
-import { inWorkspace } from "./surroundings.ts";
 
 export interface Applied extends Application {
   readonly runId: string;

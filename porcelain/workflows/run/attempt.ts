@@ -7,12 +7,12 @@ import type { Argv, ModelAgent, ScriptedAgent } from "../../../plumbing/contract
 import { type Receipt, succeeded } from "../../../plumbing/evidence/receipt.ts";
 import { type Model, runAgent, type Tool, type ToolResult } from "../../../plumbing/model/agent-loop.ts";
 import { scriptedModel, STEP_TOOL } from "../../../plumbing/model/scripted-model.ts";
-import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
+import { treePathOf } from "../../../plumbing/store/project-path.ts";
+import { sinceBoot } from "../../../plumbing/system/clock.ts";
 import { outputOf, pinRemarks, reportOf } from "../../view/check-report.ts";
 import { commandInLine, lines, oneLine } from "../../view/prose.ts";
-import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import { type Generation, TIME_UP } from "./generation.ts";
 import { excessIn, violationIn } from "./scope.ts";
 import type { Task } from "./work.ts";

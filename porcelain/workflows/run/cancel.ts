@@ -1,4 +1,4 @@
-import { refusal } from "../../../plumbing/cli/refusal.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import { streamOf } from "./events.ts";

@@ -1,4 +1,4 @@
-import { damaged } from "../../../plumbing/cli/failure.ts";
+import { damaged } from "../../../plumbing/base/failure.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";

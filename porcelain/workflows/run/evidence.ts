@@ -1,6 +1,6 @@
-import { damaged, messageOf } from "../../../plumbing/cli/failure.ts";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { decode, quotePath } from "../../../plumbing/cli/text.ts";
+import { damaged, messageOf } from "../../../plumbing/base/failure.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
+import { decode, quotePath } from "../../../plumbing/base/text.ts";
 import { type Envelope, unseal } from "../../../plumbing/evidence/envelope.ts";
 import type { Receipt } from "../../../plumbing/evidence/receipt.ts";
 import { keyFile, parsePublicKey } from "../../../plumbing/evidence/signing-key.ts";
@@ -9,11 +9,11 @@ import type { TreeId } from "../../../plumbing/store/id.ts";
 import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { entryAt, leafOf, storedTrees, walkTree } from "../../../plumbing/store/tree.ts";
+import { hasKeyOf } from "./environment.ts";
 import { requireFresh } from "./guards.ts";
 import { type History, readHistory, storeHolding } from "./history.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import { refuse } from "./refusals.ts";
-import { hasKeyOf } from "./surroundings.ts";
 
 interface Predicate {
   readonly tree: string;

@@ -1,10 +1,10 @@
-import { encode, listPaths } from "../../../plumbing/cli/text.ts";
+import { encode, listPaths } from "../../../plumbing/base/text.ts";
+import { holdsSecret } from "../../../plumbing/ignore/left-alone.ts";
+import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
+import { blobId, gitMode } from "../../../plumbing/patch/create.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { ancestorsOf, nameOf, storedTrees, walkTree } from "../../../plumbing/store/tree.ts";
-import { holdsSecret } from "../../../plumbing/worktree/left-alone.ts";
-import { blobId, gitMode } from "../../../plumbing/worktree/patch.ts";
-import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
 import { git } from "./git.ts";
 import { refuse } from "./refusals.ts";
 

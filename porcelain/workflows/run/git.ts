@@ -1,4 +1,4 @@
-import { decode, encode } from "../../../plumbing/cli/text.ts";
+import { decode, encode } from "../../../plumbing/base/text.ts";
 import { refuse } from "./refusals.ts";
 
 export interface GitCall {

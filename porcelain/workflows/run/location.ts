@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
-import { shellWord } from "../../../plumbing/cli/text.ts";
+import { shellWord } from "../../../plumbing/base/text.ts";
+import { chosenFolder, type StatePlace } from "../../../plumbing/store/state-folder.ts";
 import { findStore, hasStore, type Place, projectRoot, Store } from "../../../plumbing/store/store.ts";
-import { chosenFolder, type StatePlace } from "../../../plumbing/worktree/state-folder.ts";
 
 export type RunPlace = StatePlace;
 

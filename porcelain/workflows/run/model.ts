@@ -1,7 +1,7 @@
+import type { LeftAlone } from "../../../plumbing/ignore/left-alone.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
+import type { SaveRef } from "../../../plumbing/restore/saves.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
-import type { LeftAlone } from "../../../plumbing/worktree/left-alone.ts";
-import type { SaveRef } from "../../../plumbing/worktree/saves.ts";
 import type { CheckReport } from "../../view/check-report.ts";
 import type { Execution, TaskStatus, Verification, WorkersView } from "../../view/run.ts";
 

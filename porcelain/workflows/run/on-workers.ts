@@ -7,13 +7,13 @@ import type { Server } from "../../../plumbing/remote/server.ts";
 import { settingFor } from "../../../plumbing/remote/setting.ts";
 import { keyringOf, Signer } from "../../../plumbing/remote/signed.ts";
 import { remoteExecutor } from "../../../plumbing/remote/supervisor.ts";
-import type { Environment } from "../../../plumbing/sandbox/environment.ts";
+import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { RunEvent } from "./events.ts";
+import type { Venue } from "./executor-choice.ts";
 import { appendIn } from "./guards.ts";
 import type { ProcessOwner } from "./history.ts";
-import type { Venue } from "./venue.ts";
 
 /** Anyone who can reach the server can send rubbish, and must not be able to fill the journal with it. */
 const MOST_RECORDS_OF_ONE_REASON = 10;

@@ -1,8 +1,8 @@
-import { pathFrom } from "../../../plumbing/store/files.ts";
+import { pathFrom } from "../../../plumbing/base/files.ts";
+import { scannedTrees, type Snapshot } from "../../../plumbing/scan/scan.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type Change, diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { childPath, EMPTY_TREE, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
-import { scannedTrees, type Snapshot } from "../../../plumbing/worktree/scan.ts";
 import { checkStates } from "../../view/check-state.ts";
 import { storedDiff } from "../../view/file-diffs.ts";
 import type { RunBrief, RunCard, Runs, RunStanding } from "../../view/monitor.ts";

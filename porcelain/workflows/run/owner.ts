@@ -1,6 +1,6 @@
-import { sleep } from "../../../plumbing/cli/waiting.ts";
+import { sleep } from "../../../plumbing/base/async.ts";
+import { exists } from "../../../plumbing/base/files.ts";
 import { sha256 } from "../../../plumbing/store/id.ts";
-import { exists } from "../../../plumbing/store/files.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { commandLine } from "./location.ts";

@@ -1,13 +1,14 @@
 import { join } from "node:path";
-import { listPaths, quotePath } from "../../../plumbing/cli/text.ts";
+import { removeAll } from "../../../plumbing/base/files.ts";
+import { listPaths, quotePath } from "../../../plumbing/base/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
-import { removeAll } from "../../../plumbing/store/files.ts";
+import { gitMode } from "../../../plumbing/patch/create.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { ancestorsOf, isSameContent, type Leaf, leafOf, storedTrees } from "../../../plumbing/store/tree.ts";
-import { gitMode } from "../../../plumbing/worktree/patch.ts";
 import { oneLine } from "../../view/prose.ts";
+import { inWorkspace } from "./environment.ts";
 import { streamOf } from "./events.ts";
 import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
 import { type Agreement, convertedId, requireSameAsBase } from "./git-parent.ts";
@@ -16,7 +17,6 @@ import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts"
 import { type History, readHistory, storeHolding } from "./history.ts";
 import type { RunPlace } from "./location.ts";
 import { refuse } from "./refusals.ts";
-import { inWorkspace } from "./surroundings.ts";
 import { unscannedFiles } from "./unscanned.ts";
 
 const ACCEPTED = "refs/gil/accepted";

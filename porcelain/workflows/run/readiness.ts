@@ -1,18 +1,18 @@
-import { asRefusal } from "../../../plumbing/cli/failure.ts";
-import type { Refusal } from "../../../plumbing/cli/refusal.ts";
-import { counted, listSome } from "../../../plumbing/cli/text.ts";
+import { asRefusal } from "../../../plumbing/base/failure.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
+import type { Refusal } from "../../../plumbing/base/refusal.ts";
+import { counted, listSome } from "../../../plumbing/base/text.ts";
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
-import { bootId, sinceBoot } from "../../../plumbing/sandbox/clock.ts";
-import { goneWithin } from "../../../plumbing/sandbox/identity.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
+import { goneWithin } from "../../../plumbing/sandbox/process/identity.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
+import { bootId, sinceBoot } from "../../../plumbing/system/clock.ts";
 import type { Recovery } from "../../view/run.ts";
+import { digestOfEnvironment, environmentOf, hasKeyOf, inWorkspace, storedBase } from "./environment.ts";
 import type { History } from "./history.ts";
 import { commandLine } from "./location.ts";
 import { MOST_GENERATIONS } from "./model.ts";
 import { planOn } from "./plan.ts";
 import type { RunRefusalCode } from "./refusals.ts";
-import { digestOfEnvironment, environmentOf, hasKeyOf, inWorkspace, storedBase } from "./surroundings.ts";
 import { graphOf, isGraph, WRITER } from "./work.ts";
 
 export type RecoveryKind = "resume" | "restart-writer" | "retry-tasks";

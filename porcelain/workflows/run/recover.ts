@@ -1,13 +1,12 @@
-import { didYouMean } from "../../../plumbing/cli/nearest.ts";
-import type { Refusal } from "../../../plumbing/cli/refusal.ts";
+import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
+import type { Refusal } from "../../../plumbing/base/refusal.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
-import type { Attendance } from "./conduct.ts";
+import { environmentOf, inWorkspace } from "./environment.ts";
 import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { glance, type History, readHistory, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
-import type { Means } from "./means.ts";
 import { own } from "./owner.ts";
 import {
   exhaustedTasks,
@@ -21,7 +20,8 @@ import {
   stoppedTasks,
 } from "./readiness.ts";
 import { refuse } from "./refusals.ts";
-import { environmentOf, inWorkspace } from "./surroundings.ts";
+import type { Attendance } from "./run-generation.ts";
+import type { Means } from "./run-options.ts";
 import { takeTurn } from "./take-turn.ts";
 import { taskViews } from "./view.ts";
 import { graphOf } from "./work.ts";

@@ -1,4 +1,4 @@
-import { type RefusalKind, type Refuser, refuser } from "../../../plumbing/cli/refusal.ts";
+import { type RefusalKind, type Refuser, refuser } from "../../../plumbing/base/refusal.ts";
 
 export const RUN_REFUSALS = {
   "no-run": { topic: "run/commands", status: 1 },

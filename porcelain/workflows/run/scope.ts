@@ -1,11 +1,11 @@
-import { counted, listPaths } from "../../../plumbing/cli/text.ts";
+import { counted, listPaths } from "../../../plumbing/base/text.ts";
 import type { Budget } from "../../../plumbing/contract/contract-schema.ts";
-import type { Dropped } from "../../../plumbing/sandbox/output-tree.ts";
+import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
+import type { Dropped } from "../../../plumbing/sandbox/workspace/output-tree.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { covers, leafOf, storedTrees } from "../../../plumbing/store/tree.ts";
-import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
 
 const OFFENCES: Partial<Record<Dropped["reason"], string>> = {
   "not-writable": "changed what is outside its writablePaths",

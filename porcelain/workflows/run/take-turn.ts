@@ -1,17 +1,17 @@
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { publicUrl, resolveServer, type Server } from "../../../plumbing/remote/server.ts";
-import type { Environment } from "../../../plumbing/sandbox/environment.ts";
-import type { KeptMirror } from "../../../plumbing/sandbox/kept-mirror.ts";
+import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
+import type { KeptMirror } from "../../../plumbing/sandbox/workspace/kept-mirror.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
-import { type Attendance, conduct } from "./conduct.ts";
+import { onThisMachine } from "./executor-choice.ts";
 import { Generation } from "./generation.ts";
 import { appendIn } from "./guards.ts";
 import { glance, readHistory } from "./history.ts";
 import { describe } from "./inspect.ts";
-import { flagsOf, type Means, reachModel } from "./means.ts";
 import { keepAlive } from "./owner.ts";
-import { onThisMachine } from "./venue.ts";
+import { type Attendance, conduct } from "./run-generation.ts";
+import { flagsOf, type Means, reachModel } from "./run-options.ts";
 import { WRITER } from "./work.ts";
 
 export interface Turn extends Attendance, Means {

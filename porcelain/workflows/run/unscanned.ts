@@ -1,10 +1,10 @@
 import type { UnscannedFile } from "../../../plumbing/evidence/statement.ts";
+import type { Reason } from "../../../plumbing/ignore/left-alone.ts";
+import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { parentPath, portableKind, storedTrees } from "../../../plumbing/store/tree.ts";
-import type { Reason } from "../../../plumbing/worktree/left-alone.ts";
-import { verdictsUnder } from "../../../plumbing/worktree/tree-rules.ts";
 
 /** The files that a candidate added and that its own ignore rules leave alone. Evidence has to name them one by one. */
 export async function unscannedFiles(store: Store, base: TreeId, candidate: TreeId): Promise<UnscannedFile[]> {

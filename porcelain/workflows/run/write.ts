@@ -1,14 +1,14 @@
-import { listSome } from "../../../plumbing/cli/text.ts";
+import { listSome } from "../../../plumbing/base/text.ts";
 import { workerKeyIds } from "../../../plumbing/contract/contract.ts";
-import { schedule } from "../../../plumbing/contract/schedule.ts";
-import { sinceBoot } from "../../../plumbing/sandbox/clock.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
+import { sinceBoot } from "../../../plumbing/system/clock.ts";
 import { Workbench } from "./attempt.ts";
 import { type Generation, Stop, TIME_UP } from "./generation.ts";
 import { replayRun } from "./history.ts";
 import { Merger } from "./merge.ts";
 import type { RunRows, TaskResult } from "./model.ts";
+import { schedule } from "./schedule.ts";
 import { excessIn } from "./scope.ts";
 import { type Attempt, commandsOf, concurrencyOf, graphOf, isGraph, modelOf, type Task } from "./work.ts";
 

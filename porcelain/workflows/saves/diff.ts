@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { MIB } from "../../../plumbing/cli/input.ts";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { encode, listPaths } from "../../../plumbing/cli/text.ts";
+import { MIB } from "../../../plumbing/base/input.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
+import { encode, listPaths } from "../../../plumbing/base/text.ts";
+import { type Content, type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/patch/create.ts";
+import { differencesSince } from "../../../plumbing/scan/changes-since.ts";
+import { requireReadable } from "../../../plumbing/scan/scan.ts";
 import { readChunk } from "../../../plumbing/store/object-writer.ts";
 import { resolveTree } from "../../../plumbing/store/refs.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { type Entry, storedTrees } from "../../../plumbing/store/tree.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
-import { type Content, type ContentOf, type FilePatch, patchesFor } from "../../../plumbing/worktree/patch.ts";
-import { requireReadable } from "../../../plumbing/worktree/scan.ts";
-import { differencesSince } from "../../../plumbing/worktree/since.ts";
 
 /** Far enough below the longest string to be escaped as JSON. */
 const LARGEST_PATCH = 64 * MIB;

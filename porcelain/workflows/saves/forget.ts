@@ -1,24 +1,24 @@
 import { resolve } from "node:path";
-import { damaged } from "../../../plumbing/cli/failure.ts";
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { counted, listPaths, quotePath, shellWord } from "../../../plumbing/cli/text.ts";
+import { damaged } from "../../../plumbing/base/failure.ts";
+import { ifPossible, lstat, namesIn } from "../../../plumbing/base/files.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
+import { counted, listPaths, quotePath, shellWord } from "../../../plumbing/base/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
-import { blot, blottedHashOf } from "../../../plumbing/journal/blot.ts";
 import { readEvents, wholeJournal } from "../../../plumbing/journal/read.ts";
+import { blot, blottedHashOf } from "../../../plumbing/journal/redact-events.ts";
 import { type JournalEvent, NOTES, type Stream } from "../../../plumbing/journal/stream.ts";
-import { ifPossible, lstat, namesIn } from "../../../plumbing/store/files.ts";
+import { everyVersion } from "../../../plumbing/maintenance/file-versions.ts";
+import { objectsOf } from "../../../plumbing/maintenance/gc-roots.ts";
+import { reachableFrom } from "../../../plumbing/maintenance/reachable.ts";
+import { compact, deleteObjects, entomb, objectsBesides } from "../../../plumbing/maintenance/sweep.ts";
+import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../../../plumbing/restore/saves.ts";
+import { settleWorktree } from "../../../plumbing/restore/worktree-lock.ts";
 import type { ObjectId } from "../../../plumbing/store/id.ts";
 import { CHUNK_SIZE } from "../../../plumbing/store/object-writer.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
-import { reachableFrom } from "../../../plumbing/store/reach.ts";
 import { refuse } from "../../../plumbing/store/refusals.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { compact, deleteObjects, entomb, objectsBesides } from "../../../plumbing/store/sweep.ts";
 import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
-import { objectsOf } from "../../../plumbing/worktree/needed.ts";
-import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../../../plumbing/worktree/saves.ts";
-import { everyVersion } from "../../../plumbing/worktree/versions.ts";
-import { settleWorktree } from "../../../plumbing/worktree/worktree.ts";
 import { findQuotes } from "./quotes.ts";
 
 export interface ForgetOptions {

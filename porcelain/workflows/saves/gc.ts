@@ -1,12 +1,16 @@
+import { namesIn, sizeOfAll } from "../../../plumbing/base/files.ts";
 import { append } from "../../../plumbing/journal/append.ts";
-import { wholeJournal } from "../../../plumbing/journal/read.ts";
 import { replay } from "../../../plumbing/journal/projection.ts";
-import { namesIn, sizeOfAll } from "../../../plumbing/store/files.ts";
-import type { ObjectId } from "../../../plumbing/store/id.ts";
-import { reachableFrom } from "../../../plumbing/store/reach.ts";
-import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { compact, deleteObjects, objectsBesides, shrink, type StoredObject } from "../../../plumbing/store/sweep.ts";
-import { objectsOf } from "../../../plumbing/worktree/needed.ts";
+import { wholeJournal } from "../../../plumbing/journal/read.ts";
+import { objectsOf } from "../../../plumbing/maintenance/gc-roots.ts";
+import { reachableFrom } from "../../../plumbing/maintenance/reachable.ts";
+import {
+  compact,
+  deleteObjects,
+  objectsBesides,
+  shrink,
+  type StoredObject,
+} from "../../../plumbing/maintenance/sweep.ts";
 import {
   type Dropped,
   droppedSoFar,
@@ -16,7 +20,9 @@ import {
   savesNewestFirst,
   withDropped,
   WORKTREE,
-} from "../../../plumbing/worktree/saves.ts";
+} from "../../../plumbing/restore/saves.ts";
+import type { ObjectId } from "../../../plumbing/store/id.ts";
+import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 
 const DEFAULT_AGE_MS = 30 * 86_400_000;
 

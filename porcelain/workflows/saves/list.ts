@@ -1,9 +1,5 @@
+import { ifPossible } from "../../../plumbing/base/files.ts";
 import { inspect } from "../../../plumbing/journal/projection.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
-import type { TreeId } from "../../../plumbing/store/id.ts";
-import { openStore, type Place } from "../../../plumbing/store/store.ts";
-import { type Change, changesBetween } from "../../../plumbing/store/tree-diff.ts";
-import { storedTrees } from "../../../plumbing/store/tree.ts";
 import {
   lastRestore,
   type SaveKind,
@@ -11,7 +7,11 @@ import {
   savesLeft,
   savesNewestFirst,
   WORKTREE,
-} from "../../../plumbing/worktree/saves.ts";
+} from "../../../plumbing/restore/saves.ts";
+import type { TreeId } from "../../../plumbing/store/id.ts";
+import { openStore, type Place } from "../../../plumbing/store/store.ts";
+import { type Change, changesBetween } from "../../../plumbing/store/tree-diff.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
 
 export interface SaveListing {
   readonly save: SaveRef;

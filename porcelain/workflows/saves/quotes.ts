@@ -1,5 +1,5 @@
 /** Where the journal repeats a file that is to be forgotten, and how to take that out. */
-import { decode } from "../../../plumbing/cli/text.ts";
+import { decode } from "../../../plumbing/base/text.ts";
 import type { Receipt } from "../../../plumbing/evidence/receipt.ts";
 import { wholeJournal } from "../../../plumbing/journal/read.ts";
 import { type JournalEvent, NOTES } from "../../../plumbing/journal/stream.ts";

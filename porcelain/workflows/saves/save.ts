@@ -1,9 +1,9 @@
+import { exists } from "../../../plumbing/base/files.ts";
 import { append } from "../../../plumbing/journal/append.ts";
-import { exists } from "../../../plumbing/store/files.ts";
+import { findSave, recordSave, type SaveRef, WORKTREE } from "../../../plumbing/restore/saves.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { ensureStore, type Place } from "../../../plumbing/store/store.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
-import { findSave, recordSave, type SaveRef, WORKTREE } from "../../../plumbing/worktree/saves.ts";
 
 export interface Saved {
   readonly save: SaveRef;

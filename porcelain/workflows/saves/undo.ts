@@ -1,18 +1,18 @@
-import { refusal } from "../../../plumbing/cli/refusal.ts";
-import { quotePath } from "../../../plumbing/cli/text.ts";
+import { refusal } from "../../../plumbing/base/refusal.ts";
+import { quotePath } from "../../../plumbing/base/text.ts";
 import { inspect } from "../../../plumbing/journal/projection.ts";
+import { placedBy } from "../../../plumbing/restore/created-paths.ts";
+import { planRestore, type RestorePlan } from "../../../plumbing/restore/plan.ts";
+import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
+import { droppedSoFar, findSave, lastRestore, type Save, saveIn, WORKTREE } from "../../../plumbing/restore/saves.ts";
+import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
+import type { Scan } from "../../../plumbing/scan/scan.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { fullRef } from "../../../plumbing/store/refs.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { type Edits, graftPaths } from "../../../plumbing/store/tree-edit.ts";
 import { covers, entryAt, storedTrees } from "../../../plumbing/store/tree.ts";
-import { placedBy } from "../../../plumbing/worktree/placed.ts";
-import { planRestore, type RestorePlan } from "../../../plumbing/worktree/restore-plan.ts";
-import { type Returned, returnTo } from "../../../plumbing/worktree/return-to.ts";
-import { droppedSoFar, findSave, lastRestore, type Save, saveIn, WORKTREE } from "../../../plumbing/worktree/saves.ts";
-import type { Scan } from "../../../plumbing/worktree/scan.ts";
-import { withWorktree } from "../../../plumbing/worktree/worktree.ts";
 
 export interface UndoOptions {
   /** By default the newest save that differs from the working tree, at `paths` if they are given. */

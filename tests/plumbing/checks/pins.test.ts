@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as toml from "smol-toml";
+import { decode, encode } from "../../../plumbing/base/text.ts";
 import { Pinning } from "../../../plumbing/checks/pins.ts";
-import { decode, encode } from "../../../plumbing/cli/text.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { ensureStore } from "../../../plumbing/store/store.ts";
 import { editTree } from "../../../plumbing/store/tree-edit.ts";

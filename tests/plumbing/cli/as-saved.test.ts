@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import assert from "node:assert/strict";
-import { itemsOf, parseReport } from "../../../plumbing/contract/report.ts";
+import { itemsOf, parseReport } from "../../../plumbing/report/syntax.ts";
 import { project } from "../../support/project.ts";
 import { contract } from "../../support/runs.ts";
 

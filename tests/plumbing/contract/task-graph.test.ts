@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { schedule } from "../../../plumbing/contract/schedule.ts";
 import { TaskGraph } from "../../../plumbing/contract/task-graph.ts";
+import { schedule } from "../../../porcelain/workflows/run/schedule.ts";
 
 const IDS = [..."abcde"];
 const EDGES = IDS.flatMap((to, index) => IDS.slice(0, index).map((from) => from + to));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { encode } from "../../../plumbing/cli/text.ts";
+import { encode } from "../../../plumbing/base/text.ts";
 import { OutputRecorder } from "../../../plumbing/evidence/output-recorder.ts";
 import { redact } from "../../../plumbing/evidence/redact.ts";
 

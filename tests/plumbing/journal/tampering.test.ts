@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { auditStore } from "../../../plumbing/journal/audit.ts";
 import { hashOf } from "../../../plumbing/journal/read.ts";
+import { auditStore } from "../../../plumbing/maintenance/audit.ts";
 import * as gil from "../../../porcelain/mod.ts";
-import { STREAMS } from "../../../porcelain/streams.ts";
+import { STREAMS } from "../../../porcelain/workflows/streams.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, sql, storeAt } from "../../support/store.ts";
 

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { chooseProvider } from "../../../plumbing/model/choose-provider.ts";
 import { writerModel } from "../../../plumbing/model/writer-model.ts";
 import { writerTools } from "../../../plumbing/model/writer-tools.ts";
+import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
 import { ensureStore } from "../../../plumbing/store/store.ts";
-import { captureTree } from "../../../plumbing/worktree/worktree.ts";
 import { scriptedOllama } from "../../support/ollama.ts";
 import { project } from "../../support/project.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { nkeys } from "@nats-io/transport-node";
+import { namesIn } from "../../../plumbing/base/files.ts";
 import { Link } from "../../../plumbing/remote/link.ts";
 import { publicUrl } from "../../../plumbing/remote/server.ts";
-import { namesIn } from "../../../plumbing/store/files.ts";
 import { project, REPOSITORY } from "../../support/project.ts";
 import { approved, gilRun, graph, refusedRun, started, task } from "../../support/runs.ts";
 import { Machine, NatsServer, supervisor } from "../../support/workers.ts";

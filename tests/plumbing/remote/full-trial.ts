@@ -1,6 +1,6 @@
 /** Usage: deno task test:workers. The trial at full size and with gil's own deadlines, which is too slow for every change. */
 import { join } from "node:path";
-import { removeAll } from "../../../plumbing/store/files.ts";
+import { removeAll } from "../../../plumbing/base/files.ts";
 import { until } from "../../support/until.ts";
 import { Trial } from "../../support/workers-trial.ts";
 import { journaled } from "../../support/workers.ts";

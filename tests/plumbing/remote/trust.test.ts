@@ -6,7 +6,7 @@ import { toPem } from "../../../plumbing/evidence/signing-key.ts";
 import { Link, SUBJECTS } from "../../../plumbing/remote/link.ts";
 import { AnswerSchema, TicketSchema } from "../../../plumbing/remote/messages.ts";
 import { offerTrees } from "../../../plumbing/remote/offer.ts";
-import { inline } from "../../../plumbing/remote/parcel.ts";
+import { inline } from "../../../plumbing/remote/payload.ts";
 import { keyringOf, openSigned, Signer } from "../../../plumbing/remote/signed.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import { sha256 } from "../../../plumbing/store/id.ts";

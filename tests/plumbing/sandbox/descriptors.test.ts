@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { InheritedFiles } from "../../../plumbing/sandbox/descriptors.ts";
+import { InheritedFiles } from "../../../plumbing/sandbox/process/descriptors.ts";
 
 const OTHER_THREAD = `
-  import { InheritedFiles } from "${import.meta.resolve("../../../plumbing/sandbox/descriptors.ts")}";
+  import { InheritedFiles } from "${import.meta.resolve("../../../plumbing/sandbox/process/descriptors.ts")}";
   self.onmessage = ({ data: steps }) => {
     self.postMessage("ready");
     Atomics.wait(steps, 0, 0);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { sleep } from "../../../plumbing/cli/waiting.ts";
+import { sleep } from "../../../plumbing/base/async.ts";
 import { project } from "../../support/project.ts";
 import { BWRAP, checkArgv, interceptBubblewrap, printed, processesWith, writeBelow } from "../../support/sandbox.ts";
 import { until } from "../../support/until.ts";

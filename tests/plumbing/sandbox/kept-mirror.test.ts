@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { KeptMirror } from "../../../plumbing/sandbox/kept-mirror.ts";
-import { privateMirror } from "../../../plumbing/sandbox/mirror.ts";
+import { KeptMirror } from "../../../plumbing/sandbox/workspace/kept-mirror.ts";
+import { privateMirror } from "../../../plumbing/sandbox/workspace/mirror.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
 import { project } from "../../support/project.ts";
 import { checkOf, refusedRun, saveContract, sh, verified } from "../../support/runs.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { sleep } from "../../../plumbing/cli/waiting.ts";
+import { sleep } from "../../../plumbing/base/async.ts";
+import { ifPossible, namesIn } from "../../../plumbing/base/files.ts";
 import { localExecutor } from "../../../plumbing/sandbox/executor.ts";
-import { identify, isGone } from "../../../plumbing/sandbox/identity.ts";
 import { writeInside } from "../../../plumbing/sandbox/inside.ts";
+import { identify, isGone } from "../../../plumbing/sandbox/process/identity.ts";
 import { Standby } from "../../../plumbing/sandbox/standby.ts";
-import { ifPossible, namesIn } from "../../../plumbing/store/files.ts";
 import { editScript, FILES_TO_EDIT } from "../../support/edit-scripts.ts";
 import { project } from "../../support/project.ts";
 import { Bench, pidsWith } from "../../support/sandbox.ts";

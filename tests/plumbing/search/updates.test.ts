@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import * as fc from "fast-check";
-import { removeAll } from "../../../plumbing/store/files.ts";
+import { removeAll } from "../../../plumbing/base/files.ts";
 import { search } from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { places, update } from "../../support/search.ts";

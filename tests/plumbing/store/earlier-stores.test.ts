@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { namesIn } from "../../../plumbing/base/files.ts";
 import { parsePublicKey } from "../../../plumbing/evidence/signing-key.ts";
 import { openEvidence } from "../../../plumbing/evidence/verify.ts";
 import { readEvents } from "../../../plumbing/journal/read.ts";
-import { namesIn } from "../../../plumbing/store/files.ts";
 import * as gil from "../../../porcelain/mod.ts";
-import { STREAMS } from "../../../porcelain/streams.ts";
+import { STREAMS } from "../../../porcelain/workflows/streams.ts";
 import { project, REPOSITORY } from "../../support/project.ts";
 import { INTERVIEW } from "../../support/reports.ts";
 import { assertSound, DATABASE, storeAt } from "../../support/store.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { sizeOfAll } from "../../../plumbing/store/files.ts";
+import { sizeOfAll } from "../../../plumbing/base/files.ts";
+import { scanFolder } from "../../../plumbing/scan/scan.ts";
 import { CHUNK_SIZE, putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
-import { scanFolder } from "../../../plumbing/worktree/scan.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, DATABASE, idOf, isStored, sql, storeAt, traced } from "../../support/store.ts";

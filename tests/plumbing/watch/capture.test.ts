@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { scanFolder } from "../../../plumbing/scan/scan.ts";
 import { addressOf, privateFolder } from "../../../plumbing/watch/address.ts";
 import { listen } from "../../../plumbing/watch/server.ts";
-import { scanFolder } from "../../../plumbing/worktree/scan.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, isStored } from "../../support/store.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cString, O_CLOEXEC } from "../../../plumbing/worktree/libc.ts";
+import { cString, O_CLOEXEC } from "../../../plumbing/system/libc.ts";
 import { project } from "../../support/project.ts";
 import { settle } from "../../support/store.ts";
 import { until } from "../../support/until.ts";

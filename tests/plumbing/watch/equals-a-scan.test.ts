@@ -1,11 +1,11 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { sleep } from "../../../plumbing/cli/waiting.ts";
-import { ifPossible } from "../../../plumbing/store/files.ts";
+import { sleep } from "../../../plumbing/base/async.ts";
+import { ifPossible } from "../../../plumbing/base/files.ts";
+import { scanFolder } from "../../../plumbing/scan/scan.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
-import { scanFolder } from "../../../plumbing/worktree/scan.ts";
 import { edit, EDITS, path, projectToEdit } from "../../support/edits.ts";
 import { assertSound, settle, storeAt } from "../../support/store.ts";
 import { forAll } from "../../support/trees.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { sleep } from "../../../plumbing/cli/waiting.ts";
-import { exists, namesIn } from "../../../plumbing/store/files.ts";
+import { sleep } from "../../../plumbing/base/async.ts";
+import { exists, namesIn } from "../../../plumbing/base/files.ts";
 import { privateFolder } from "../../../plumbing/watch/address.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import { project } from "../../support/project.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { escapeControls } from "../../../plumbing/cli/text.ts";
+import { escapeControls } from "../../../plumbing/base/text.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { CHECK, Lab, startedLab, WRONG_FIX } from "../../support/experiments.ts";
 import { ANALYSIS, DEFINE, HYPOTHESIS, VERIFY } from "../../support/reports.ts";

@@ -1,5 +1,5 @@
+import { listPaths } from "../../../../plumbing/base/text.ts";
 import type { Command } from "../../../../plumbing/cli/command.ts";
-import { listPaths } from "../../../../plumbing/cli/text.ts";
 import { summarizeChanges } from "../../../../plumbing/store/tree-diff.ts";
 import { lines } from "../../../view/prose.ts";
 import { type Applied, applyRun } from "../../../workflows/run/apply.ts";

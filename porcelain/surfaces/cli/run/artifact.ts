@@ -1,5 +1,5 @@
+import { decode } from "../../../../plumbing/base/text.ts";
 import type { Command } from "../../../../plumbing/cli/command.ts";
-import { decode } from "../../../../plumbing/cli/text.ts";
 import { runArtifact } from "../../../workflows/run/evidence.ts";
 import { GUARD_FLAGS, runPlace, STATE_FLAG } from "./flags.ts";
 

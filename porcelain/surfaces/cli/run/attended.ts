@@ -1,16 +1,16 @@
+import { hasPerson } from "../../../../plumbing/base/terminal.ts";
 import type { Context, Outcome } from "../../../../plumbing/cli/command.ts";
-import { hasPerson } from "../../../../plumbing/cli/person.ts";
 import type { Contract } from "../../../../plumbing/contract/contract.ts";
-import { confirmOnTerminal } from "../../../approval/terminal.ts";
 import { renderPlan } from "../../../view/run-plan.ts";
 import { type InspectedRun, renderRun, renderTasks } from "../../../view/run.ts";
-import type { Attendance } from "../../../workflows/run/conduct.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
-import type { Means } from "../../../workflows/run/means.ts";
 import { planRun } from "../../../workflows/run/plan.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
-import { meansFrom, runPlace } from "./flags.ts";
+import type { Attendance } from "../../../workflows/run/run-generation.ts";
+import type { Means } from "../../../workflows/run/run-options.ts";
+import { confirmOnTerminal } from "../confirm.ts";
 import { stopSignal } from "../stop-signal.ts";
+import { meansFrom, runPlace } from "./flags.ts";
 
 const MOST_TASK_ROWS = 15;
 

@@ -1,12 +1,12 @@
+import { shellWord } from "../../../../plumbing/base/text.ts";
 import type { Flag } from "../../../../plumbing/cli/arguments.ts";
 import type { Context } from "../../../../plumbing/cli/command.ts";
-import { shellWord } from "../../../../plumbing/cli/text.ts";
 import { MODEL_FLAGS, modelOptionsFrom } from "../../../../plumbing/model/options.ts";
 import { SERVER_FLAGS, serverFrom } from "../../../../plumbing/remote/server.ts";
 import type { Guards } from "../../../workflows/run/guards.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
-import { type Means, MODEL_SETTINGS } from "../../../workflows/run/means.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
+import { type Means, MODEL_SETTINGS } from "../../../workflows/run/run-options.ts";
 
 type Flags = Readonly<Record<string, Flag>>;
 

@@ -1,5 +1,5 @@
+import { columns } from "../../../../plumbing/base/text.ts";
 import type { Command } from "../../../../plumbing/cli/command.ts";
-import { columns } from "../../../../plumbing/cli/text.ts";
 import { oneLine } from "../../../view/prose.ts";
 import { headline } from "../../../view/run.ts";
 import { listRuns, type RunList } from "../../../workflows/run/inspect.ts";

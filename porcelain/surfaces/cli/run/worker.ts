@@ -1,15 +1,15 @@
 import { join, resolve } from "node:path";
+import { MIB, readTextFile } from "../../../../plumbing/base/input.ts";
 import { commandOf } from "../../../../plumbing/checks/check.ts";
 import type { Arguments } from "../../../../plumbing/cli/arguments.ts";
 import type { Command } from "../../../../plumbing/cli/command.ts";
-import { MIB, readTextFile } from "../../../../plumbing/cli/input.ts";
 import { parsePublicKey, stateFolder } from "../../../../plumbing/evidence/signing-key.ts";
 import { shortKeyId, WORKER_NAME } from "../../../../plumbing/remote/names.ts";
 import { resolveServer, SERVER_FLAGS, serverFrom } from "../../../../plumbing/remote/server.ts";
 import type { WorkerEvent } from "../../../../plumbing/remote/worker.ts";
-import { grantsFrom } from "../../../../plumbing/sandbox/grants.ts";
+import { grantsFrom } from "../../../../plumbing/sandbox/policy/grants.ts";
+import { requireStateFolder } from "../../../../plumbing/store/state-folder.ts";
 import { commandInLine } from "../../../view/prose.ts";
-import { requireStateFolder } from "../../../../plumbing/worktree/state-folder.ts";
 import { stopSignal } from "../stop-signal.ts";
 
 const MOST_JOBS = 256;

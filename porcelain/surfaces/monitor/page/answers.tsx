@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { type Answer, type CheckedCitation, citedPlace } from "../../../view/answer.ts";
 import type { AnswerCard } from "../../../view/monitor.ts";
-import { timeWords, type Tone } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { timeWords, type Tone } from "../words/wording.ts";
 import { useWords } from "./language.ts";
 import { Caution } from "./marks.tsx";
 import { Said } from "./said.tsx";

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { escapeControls } from "../../../../plumbing/cli/text.ts";
+import { escapeControls } from "../../../../plumbing/base/text.ts";
 import type { MonitorView, Unfolded } from "../../../view/monitor.ts";
-import { leadingRun } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { leadingRun } from "../words/wording.ts";
 import { Details } from "./details.tsx";
 import { Journey } from "./journey.tsx";
 import { Language } from "./language.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { CheckState } from "../../../view/check-state.ts";
-import { gist } from "../gist.ts";
-import { failingFirst, measurement } from "../telling.ts";
+import { gist } from "../words/gist.ts";
+import { failingFirst, measurement } from "../words/wording.ts";
 import { Scroller } from "./fold.tsx";
 import { useWords } from "./language.ts";
 import { Mark, type MarkName } from "./marks.tsx";

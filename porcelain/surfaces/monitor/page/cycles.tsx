@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { type CycleDetail, cycleFold, type CycleNode, type StepDetail } from "../../../view/monitor.ts";
-import { type Line, subjectOf } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { type Line, subjectOf } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Fold } from "./fold.tsx";

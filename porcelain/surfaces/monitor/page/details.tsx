@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Save } from "../../../../plumbing/worktree/saves.ts";
+import type { Save } from "../../../../plumbing/restore/saves.ts";
 import type { MonitorView, Shelf, Unfolded } from "../../../view/monitor.ts";
-import { runTally, timeWords, type Tone } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { runTally, timeWords, type Tone } from "../words/wording.ts";
 import { Turn } from "./answers.tsx";
 import { Cycles } from "./cycles.tsx";
 import { FileChanges } from "./diff.tsx";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { quotePath } from "../../../../plumbing/cli/text.ts";
+import { quotePath } from "../../../../plumbing/base/text.ts";
 import type { Diff, FileDiff } from "../../../view/file-diffs.ts";
 import { useWords } from "./language.ts";
 

@@ -1,8 +1,7 @@
 // deno-lint-ignore-file react-no-danger -- Only gil's own assets, and markup that was rendered with escaping, are set so.
 import type { VNode } from "preact";
-import { crypto } from "../../../../plumbing/store/builtins.ts";
-import type { MonitorView } from "../../../view/monitor.ts";
-import { ALL_UNFOLDED } from "../read.ts";
+import { crypto } from "../../../../plumbing/base/builtins.ts";
+import { ALL_UNFOLDED, type MonitorView } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
 import { markup, renderBody, titleOf } from "./body.tsx";
 import { STYLE } from "./style.ts";

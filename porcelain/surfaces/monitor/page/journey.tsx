@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { cycleFold, type MonitorView } from "../../../view/monitor.ts";
-import { type Layout, layOut, type Spot, WIDE_COLUMN } from "../journey-layout.ts";
-import { subjectOf, tally } from "../telling.ts";
+import { subjectOf, tally } from "../words/wording.ts";
 import { Scroller } from "./fold.tsx";
+import { type Layout, layOut, type Spot, WIDE_COLUMN } from "./journey-layout.ts";
 import { useWords } from "./language.ts";
 import { Mark, Shape } from "./marks.tsx";
 import { excerpt } from "./said.tsx";

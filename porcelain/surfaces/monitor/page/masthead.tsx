@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { MonitorView } from "../../../view/monitor.ts";
-import { timeWords } from "../telling.ts";
+import { timeWords } from "../words/wording.ts";
 import { useWords } from "./language.ts";
 
 const MOST_CALLING = 3;

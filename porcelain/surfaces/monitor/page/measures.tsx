@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Measure, Point } from "../../../view/monitor.ts";
-import { figure, targetWords } from "../telling.ts";
+import { figure, targetWords } from "../words/wording.ts";
 import { Scroller } from "./fold.tsx";
 import { useWords } from "./language.ts";
 import { Shape } from "./marks.tsx";

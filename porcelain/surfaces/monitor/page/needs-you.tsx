@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Diff } from "../../../view/file-diffs.ts";
 import type { MonitorView } from "../../../view/monitor.ts";
-import { goalAtStake, mayLoosen, results, termsOf } from "../telling.ts";
+import { goalAtStake, mayLoosen, results, termsOf } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Scroller } from "./fold.tsx";

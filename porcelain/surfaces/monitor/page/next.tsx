@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { quotePath } from "../../../../plumbing/cli/text.ts";
+import { quotePath } from "../../../../plumbing/base/text.ts";
 import type { MonitorView, Phase } from "../../../view/monitor.ts";
-import { leadingRun, type Line, nextTurn, runChanges, type Tone, warningWords } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { leadingRun, type Line, nextTurn, runChanges, type Tone, warningWords } from "../words/wording.ts";
 import { useWords } from "./language.ts";
 import { Caution } from "./marks.tsx";
 import { Said } from "./said.tsx";

@@ -10,7 +10,7 @@ import {
   type Statement,
   stateOfPlay,
   widerGoal,
-} from "../telling.ts";
+} from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { useWords } from "./language.ts";
 import { excerpt, Said } from "./said.tsx";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { GraphTask, RunCard } from "../../../view/monitor.ts";
-import { runState, timeWords } from "../telling.ts";
 import type { Words } from "../words/english.ts";
+import { runState, timeWords } from "../words/wording.ts";
 import { Checks, Output } from "./checks.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Scroller } from "./fold.tsx";

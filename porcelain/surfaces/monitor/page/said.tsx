@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { oneLine } from "../../../view/prose.ts";
-import type { Line } from "../telling.ts";
+import type { Line } from "../words/wording.ts";
 
 const LONGEST_EXCERPT = 300;
 const LONGEST_REMARK = 190;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { isPassing } from "../../../view/check-state.ts";
 import type { Setback } from "../../../view/monitor.ts";
-import { turnWords } from "../telling.ts";
+import { turnWords } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { useWords } from "./language.ts";
 import { excerpt } from "./said.tsx";

@@ -1,4 +1,4 @@
-import { counted } from "../../../../plumbing/cli/text.ts";
+import { counted } from "../../../../plumbing/base/text.ts";
 
 /** Every word that the Monitor says. A Cycle is a "round", an Interview a "conversation", a hypothesis an "idea". */
 export const ENGLISH = {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { gist } from "../../../../porcelain/surfaces/monitor/gist.ts";
+import { gist } from "../../../../porcelain/surfaces/monitor/words/gist.ts";
 
 const RESULT = "3 did not give 6";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { layOut } from "../../../../porcelain/surfaces/monitor/journey-layout.ts";
+import { layOut } from "../../../../porcelain/surfaces/monitor/page/journey-layout.ts";
 
 /** Each number is how many ancestors further back than the parent a failure goes, or null for a success. */
 function cyclesOf(endings) {

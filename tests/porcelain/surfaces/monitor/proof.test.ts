@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { ALL_FOLDED, readMonitor } from "../../../../porcelain/surfaces/monitor/read.ts";
+import { readMonitor } from "../../../../porcelain/surfaces/monitor/read.ts";
+import { ALL_FOLDED } from "../../../../porcelain/view/monitor.ts";
 import { CHECK, FIX, NEW_TEST, startedLab, UNNOTICED } from "../../../support/experiments.ts";
 
 async function statesAfterProof(lab) {

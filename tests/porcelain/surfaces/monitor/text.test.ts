@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
-import { ALL_UNFOLDED, readMonitor } from "../../../../porcelain/surfaces/monitor/read.ts";
+import { readMonitor } from "../../../../porcelain/surfaces/monitor/read.ts";
 import { renderText } from "../../../../porcelain/surfaces/monitor/text.ts";
 import { ENGLISH } from "../../../../porcelain/surfaces/monitor/words/english.ts";
 import { KOREAN } from "../../../../porcelain/surfaces/monitor/words/korean.ts";
+import { ALL_UNFOLDED } from "../../../../porcelain/view/monitor.ts";
 import { CHECK, FIX, GUTTED, Lab, startedLab } from "../../../support/experiments.ts";
 import { measuredLab, waitingLab } from "../../../support/monitor.ts";
 import { INTERVIEW } from "../../../support/reports.ts";

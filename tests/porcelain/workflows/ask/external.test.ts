@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { decode } from "../../../../plumbing/cli/text.ts";
+import { decode } from "../../../../plumbing/base/text.ts";
 import { ask, next } from "../../../../porcelain/mod.ts";
 import { ADD, asked, calls, CITE_ADD, DONE, draft, journalOf, PERMIT } from "../../../support/answers.ts";
 import { serve, stalls } from "../../../support/ollama.ts";

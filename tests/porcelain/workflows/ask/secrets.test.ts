@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { openStore } from "../../../../plumbing/store/store.ts";
-import { decode } from "../../../../plumbing/cli/text.ts";
+import { decode } from "../../../../plumbing/base/text.ts";
 import { readEvents } from "../../../../plumbing/journal/read.ts";
+import { openStore } from "../../../../plumbing/store/store.ts";
 import { ADD, asked, calls, DONE, grounded, PERMIT, reject } from "../../../support/answers.ts";
 import { scriptedOllama } from "../../../support/ollama.ts";
 import { project } from "../../../support/project.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { loadProjection, replay } from "../../../../plumbing/journal/projection.ts";
+import { scanFolder } from "../../../../plumbing/scan/scan.ts";
 import { openStore } from "../../../../plumbing/store/store.ts";
-import { scanFolder } from "../../../../plumbing/worktree/scan.ts";
 import * as gil from "../../../../porcelain/mod.ts";
-import { EXPERIMENT } from "../../../../porcelain/workflows/experiment/reduce.ts";
+import { EXPERIMENT } from "../../../../porcelain/workflows/experiment/state/reduce.ts";
 import { Lab } from "../../../support/experiments.ts";
 import { ANALYSIS, VERIFY } from "../../../support/reports.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { State } from "../../../../plumbing/journal/state.ts";
 import * as gil from "../../../../porcelain/mod.ts";
-import { failuresLike, indexFailure } from "../../../../porcelain/workflows/experiment/likeness.ts";
+import { failuresLike, indexFailure } from "../../../../porcelain/workflows/experiment/state/likeness.ts";
 import { CHECK, FIX, startedLab, WRONG_FIX } from "../../../support/experiments.ts";
 import { ANALYSIS, conclusion, DEFINE, HYPOTHESIS, text, VERIFY } from "../../../support/reports.ts";
 

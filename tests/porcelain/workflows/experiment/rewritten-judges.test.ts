@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { renderQuestion } from "../../../../porcelain/approval/proposal.ts";
 import * as gil from "../../../../porcelain/mod.ts";
+import { renderQuestion } from "../../../../porcelain/view/proposal.ts";
 import { renderStory } from "../../../../porcelain/view/story.ts";
-import { pendingQuestion } from "../../../../porcelain/workflows/experiment/question.ts";
+import { pendingQuestion } from "../../../../porcelain/workflows/experiment/queries/question.ts";
 import { BROKEN, CHECK, FIX, GUTTED, startedLab } from "../../../support/experiments.ts";
 import { conclusion, INTERVIEW } from "../../../support/reports.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { removeAll } from "../../../../plumbing/store/files.ts";
+import { removeAll } from "../../../../plumbing/base/files.ts";
 import { graph, LEFT, OUT, Rig, RIGHT, shell, task, WRITERS } from "../../../support/faults.ts";
 
 const GRAPH = WRITERS["command-dag"];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { shellWord } from "../../../../plumbing/cli/text.ts";
-import { ifPossible, namesIn } from "../../../../plumbing/store/files.ts";
+import { ifPossible, namesIn } from "../../../../plumbing/base/files.ts";
+import { shellWord } from "../../../../plumbing/base/text.ts";
 import { tryLock } from "../../../../plumbing/store/lock.ts";
 import { Rig, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
 import { BWRAP, interceptBubblewrap } from "../../../support/sandbox.ts";

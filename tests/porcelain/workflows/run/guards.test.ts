@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { removeAll } from "../../../../plumbing/store/files.ts";
+import { removeAll } from "../../../../plumbing/base/files.ts";
 import { Generation } from "../../../../porcelain/workflows/run/generation.ts";
 import { readHistory } from "../../../../porcelain/workflows/run/history.ts";
 import { graph, OUT, Rig, RIGHT, shell, task, WRITERS } from "../../../support/faults.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { removeAll } from "../../../../plumbing/base/files.ts";
 import { digestOf } from "../../../../plumbing/store/digest.ts";
-import { removeAll } from "../../../../plumbing/store/files.ts";
 import { Rig } from "../../../support/faults.ts";
 import { idOf } from "../../../support/store.ts";
 

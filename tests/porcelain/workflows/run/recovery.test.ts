@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { removeAll } from "../../../../plumbing/store/files.ts";
+import { removeAll } from "../../../../plumbing/base/files.ts";
 import { graph, OUT, Rig, RIGHT, task, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
 import { REPOSITORY } from "../../../support/project.ts";
 import { BWRAP, interceptBubblewrap } from "../../../support/sandbox.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { PORTABLE_READER } from "../../../../plumbing/worktree/folder-reader.ts";
-import { scanFolder } from "../../../../plumbing/worktree/scan.ts";
+import { scanFolder } from "../../../../plumbing/scan/scan.ts";
+import { PORTABLE_READER } from "../../../../plumbing/system/folder-reader.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
 import { contentsOf, plant } from "../../../support/trees.ts";

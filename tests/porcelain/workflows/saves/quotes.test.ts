@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Phrases } from "../../../../plumbing/store/phrases.ts";
 import * as gil from "../../../../porcelain/mod.ts";
-import { FORMS } from "../../../../porcelain/workflows/experiment/grammar.ts";
+import { FORMS } from "../../../../porcelain/workflows/experiment/state/grammar.ts";
 import { isReportProse } from "../../../../porcelain/workflows/saves/quotes.ts";
 import { ADD, asked, grounded, PERMIT } from "../../../support/answers.ts";
 import { BROKEN, CHECK, FIX, startedLab } from "../../../support/experiments.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checkoutTree } from "../../../../plumbing/worktree/checkout.ts";
+import { checkoutTree } from "../../../../plumbing/restore/checkout.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
 import { assertSound, storeAt } from "../../../support/store.ts";

@@ -1,0 +1,87 @@
+import { dirname, join } from "node:path";
+import { absolutePath, homeFolder, realOrGiven } from "../base/files.ts";
+import { peekAtFile } from "../base/input.ts";
+import type { Repository } from "./repository.ts";
+
+const DEEPEST_INCLUDE = 10;
+/** A section's header, a variable with its value as written, or a comment. */
+const STATEMENT =
+  /\[([\w.-]+)(?:\s+"((?:\\.|[^"\\\n])*)")?\]|([a-z][\w-]*)[ \t]*(?:=((?:\\[^]|"(?:\\[^]|[^"\\\n])*"|[^"\\\n#;])*))?|[#;].*/gi;
+const ESCAPES: Record<string, string> = { "\n": "", n: "\n", t: "\t", b: "\b" };
+const GLOBS: Record<string, string> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+
+interface Setting {
+  /** The section and the variable, in lower case: `core.excludesfile`. */
+  readonly key: string;
+  readonly subsection?: string;
+  readonly value: string;
+}
+
+/** The files of git's that this process's environment points to. */
+export interface UserFiles {
+  readonly home?: string;
+  /** A later one outranks an earlier one. */
+  readonly configs: readonly string[];
+  readonly ignore?: string;
+}
+
+export function userFiles(): UserFiles {
+  const home = homeFolder();
+  const folder = Deno.env.get("XDG_CONFIG_HOME") || (home && join(home, ".config"));
+  const [system, global] = [Deno.env.get("GIT_CONFIG_SYSTEM"), Deno.env.get("GIT_CONFIG_GLOBAL")];
+  const configs = [
+    isTrue(Deno.env.get("GIT_CONFIG_NOSYSTEM")) ? undefined : system ?? "/etc/gitconfig",
+    ...(global === undefined ? [folder && join(folder, "git", "config"), home && join(home, ".gitconfig")] : [global]),
+  ];
+  return {
+    home,
+    configs: configs.filter((path): path is string => Boolean(path)),
+    ignore: folder && join(folder, "git", "ignore"),
+  };
+}
+
+export function isTrue(value: string | undefined): boolean {
+  return value !== undefined && !/^(false|no|off|0|)$/i.test(value);
+}
+
+/** The syntax is that of git-config(1). What is malformed is passed over. */
+function* settingsIn(text: string): Generator<Setting> {
+  let section = "";
+  let subsection: string | undefined;
+  for (const [, header, quoted, name, written = "true"] of text.replaceAll("\r\n", "\n").matchAll(STATEMENT)) {
+    if (header) [section, subsection] = [header, quoted?.replace(/\\(.)/g, "$1")];
+    if (!name) continue;
+    const value = written.trim().replace(/\\([^])|"/g, (_all, escaped = "") => ESCAPES[escaped] ?? escaped);
+    yield { key: `${section}.${name}`.toLowerCase(), subsection, value };
+  }
+}
+
+/** Of the conditions of `includeIf`, those on where the repository is. */
+function holds(condition: string, file: string, { gitFolder }: Repository, user: UserFiles): boolean {
+  const [, isFolded, typed] = /^gitdir(\/i)?:(.+)/.exec(condition) ?? [];
+  if (!typed) return false;
+  const start = /^[~.]?\//.test(typed) ? absolutePath(dirname(file), typed, user.home) : `**/${typed}`;
+  const glob = typed.endsWith("/") ? `${start.replace(/\/$/, "")}/**` : start;
+  const source = glob.replace(/\*\*\/?|[^]/g, (piece) => GLOBS[piece] ?? RegExp.escape(piece));
+  const pattern = new RegExp(`^${source}$`, isFolded ? "i" : "");
+  return pattern.test(gitFolder) || pattern.test(realOrGiven(gitFolder));
+}
+
+/** The settings that have no subsection, as git would see them in a repository. */
+export function configOf(repository: Repository, user: UserFiles = userFiles()): ReadonlyMap<string, string> {
+  const config = new Map<string, string>();
+
+  function read(file: string, including: readonly string[]): void {
+    if (including.includes(file) || including.length > DEEPEST_INCLUDE) return;
+    for (const { key, subsection, value } of settingsIn(peekAtFile(file) ?? "")) {
+      const isIncluded = key === "include.path" ||
+        (key === "includeif.path" && holds(subsection ?? "", file, repository, user));
+      if (isIncluded) read(absolutePath(dirname(file), value, user.home), [...including, file]);
+      else if (subsection === undefined) config.set(key, value);
+    }
+  }
+
+  for (const file of [...user.configs, join(repository.commonFolder, "config")]) read(file, []);
+  if (isTrue(config.get("extensions.worktreeconfig"))) read(join(repository.gitFolder, "config.worktree"), []);
+  return config;
+}

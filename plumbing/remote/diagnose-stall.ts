@@ -1,0 +1,55 @@
+import { ifPossible } from "../base/files.ts";
+import { parseJson } from "../base/json-input.ts";
+import { decode, listSome } from "../base/text.ts";
+import { isNobodyThere, type Link, SUBJECTS } from "./link.ts";
+import { type Presence, PresenceSchema } from "./messages.ts";
+import { shortKeyId } from "./names.ts";
+import { publicUrl } from "./server.ts";
+import type { Keyring } from "./signed.ts";
+
+/** Why no worker is taking a run's jobs. */
+export interface Holdup {
+  readonly cause: string;
+  readonly remedy: string;
+  /** There are workers, and each would refuse: waiting alone will not help. */
+  readonly isRefused?: boolean;
+}
+
+async function whoIsThere(link: Link): Promise<Presence[] | undefined> {
+  const present: Presence[] = [];
+  try {
+    const answers = await link.nats.requestMany(SUBJECTS.rollCall, undefined, { maxWait: link.beatMs / 2 });
+    for await (const { data } of answers) {
+      const presence = ifPossible(() => parseJson(decode(data), PresenceSchema));
+      if (presence) present.push(presence);
+    }
+  } catch (error) {
+    if (isNobodyThere(error)) return [];
+  }
+  // A worker that is writing out a large tree is slow to answer, and is not absent.
+  return present.length > 0 ? present : undefined;
+}
+
+/** Undefined if some worker may take the jobs once it is free. */
+export async function findHoldup(link: Link, ownKey: string, accepted: Keyring): Promise<Holdup | undefined> {
+  const url = publicUrl(link.server);
+  if (!link.isConnected) {
+    return { cause: `The NATS server at ${url} cannot be reached.`, remedy: "gil keeps trying to connect." };
+  }
+  const present = await whoIsThere(link);
+  if (present?.length === 0) {
+    return { cause: `No worker is listening at ${url}.`, remedy: `Start one with: gil worker ${url} --trust KEY.pem` };
+  }
+  if (!present || present.some(({ key, trusts }) => accepted.has(key) && trusts.includes(ownKey))) return undefined;
+
+  const objections = present.map(({ name, key, trusts }) =>
+    trusts.includes(ownKey)
+      ? `the key ${shortKeyId(key)} of ${name} is not in the contract's workerKeys`
+      : `${name} does not trust this supervisor's key ${shortKeyId(ownKey)}`
+  );
+  return {
+    cause: `No worker that is listening can take the run: ${listSome(objections.sort())}.`,
+    remedy: "Each side prints its key with gil key: the supervisor's is for --trust, and a worker's for workerKeys.",
+    isRefused: true,
+  };
+}

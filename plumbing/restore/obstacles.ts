@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { type Refusal, refusal } from "../base/refusal.ts";
+import { quotePath } from "../base/text.ts";
+import {
+  isRepositoryName,
+  isSecretName,
+  LARGEST_FILE,
+  type LeftAlone,
+  type Reason,
+  REASON_WORDS,
+} from "../ignore/left-alone.ts";
+import { hasBytesOf, readLeaf } from "../scan/read-leaf.ts";
+import type { ObjectWriter } from "../store/object-writer.ts";
+import type { Difference } from "../store/tree-diff.ts";
+import type { Edit, Edits } from "../store/tree-edit.ts";
+import { childPath, covers, type Entry, nameOf, parentPath } from "../store/tree.ts";
+import { folderReader } from "../system/folder-reader.ts";
+import { entriesOf, type Status } from "../system/listing.ts";
+
+/**
+ * Finds the left-alone paths that stand where the target needs to write, and returns the edits that add them to the
+ * present tree. Ignored ones are stored. Any other kind is refused, unless it already has the target's bytes.
+ */
+export function absorbObstacles(
+  root: string,
+  writer: ObjectWriter,
+  leftAlone: readonly LeftAlone[],
+  differences: readonly Difference[],
+): Edits {
+  const edits = new Map<string, Edit>();
+  /** Each left-alone path that the target may reach into, with the reason that it and its contents are left alone. */
+  const reasons = new Map(leftAlone.map(({ path, reason }) => [path, reason]));
+  const enteredFolders = new Map<string, Reason>();
+
+  function absorb(path: string, inherited: Reason, wanted: Entry | undefined): void {
+    const status = folderReader().status(join(root, path));
+    if (!status) return;
+    if (status.kind === "folder" && wanted?.kind === "folder") {
+      enteredFolders.set(path, inherited);
+      return void edits.set(path, { kind: "folder", mode: status.mode });
+    }
+    if (wanted && hasBytesOf(join(root, path), status, wanted)) return void edits.set(path, wanted);
+
+    const reason = ownReason(path, status) ?? inherited;
+    if (reason !== "ignored") throw inTheWay(path, reason);
+    if (status.kind === "folder") return absorbFolder(path, status.mode);
+
+    const reading = readLeaf(writer, { path: join(root, path), status, isScreened: true });
+    if (reading.outcome === "read") edits.set(path, reading.leaf);
+    else if (reading.outcome !== "gone") {
+      throw inTheWay(path, reading.outcome === "left-alone" ? reading.reason : reason);
+    }
+  }
+
+  function absorbFolder(path: string, mode: number): void {
+    edits.set(path, { kind: "folder", mode });
+    for (const { name, isText } of entriesOf(folderReader().list(join(root, path)))) {
+      if (!isText) throw inTheWay(childPath(path, name), "name");
+      absorb(childPath(path, name), "ignored", undefined);
+    }
+  }
+
+  for (const { path, before, after } of differences) {
+    const reason = reasons.get(path) ?? enteredFolders.get(parentPath(path));
+    if (after && !before && reason) absorb(path, reason, after);
+    if (after && after.kind !== "folder" && before?.kind === "folder") {
+      for (const inside of leftAlone.filter((item) => covers(path, item.path))) {
+        if (inside.reason === "name") throw inTheWay(inside.path, inside.reason);
+        absorb(inside.path, inside.reason, undefined);
+      }
+    }
+  }
+  return edits;
+}
+
+/** A reason that outranks being ignored. */
+function ownReason(path: string, { kind, size }: Status): Reason | undefined {
+  if (isRepositoryName(nameOf(path))) return "repository";
+  if (kind === "special") return "special";
+  if (kind === "folder") return undefined;
+  if (isSecretName(nameOf(path))) return "secret";
+  return size > LARGEST_FILE ? "size" : undefined;
+}
+
+function inTheWay(path: string, reason: Reason): Refusal {
+  const why = REASON_WORDS[reason];
+  return refusal(
+    "in-the-way",
+    `Restoring would overwrite ${quotePath(path)}, which gil cannot store (${why}). No file was changed.`,
+    "Move it somewhere else, then run the command again.",
+  );
+}

@@ -1,0 +1,59 @@
+import { quotePath } from "../base/text.ts";
+import { gitHead } from "../git/repository.ts";
+import type { Scan } from "../scan/scan.ts";
+import type { TreeId } from "../store/id.ts";
+import { forgotten } from "../store/refusals.ts";
+import type { Store } from "../store/store.ts";
+import type { Change } from "../store/tree-diff.ts";
+import { planRestore, type RestorePlan } from "./plan.ts";
+import { executeRestore, type RestoreOptions } from "./restore.ts";
+import type { SaveRef } from "./saves.ts";
+
+/** A tree that was taken earlier, and the commit that git was on then. */
+export interface Landmark {
+  readonly ref: string;
+  readonly tree: TreeId;
+  readonly gitHead: string | null;
+}
+
+export interface Returned {
+  readonly target: string;
+  readonly dryRun: boolean;
+  readonly changes: readonly Change[];
+  /** Not in the target, but left alone under its ignore rules. */
+  readonly kept: readonly string[];
+  /** Left as they are, because `gil forget` erased the bytes that are there or should be there. */
+  readonly forgotten: readonly string[];
+  /** The save that undoes this, or null if no file changed. */
+  readonly save: SaveRef | null;
+  readonly headMoved: { readonly from: string; readonly to: string } | null;
+}
+
+export interface ReturnOptions extends RestoreOptions {
+  readonly dryRun?: boolean;
+  /** The tree to reach, when only some of the landmark's paths are wanted. */
+  readonly tree?: TreeId;
+  /** Refuse rather than pass over a forgotten file. */
+  readonly isAllOrNothing?: boolean;
+  /** For a caller that has made the plan already. */
+  readonly plan?: RestorePlan;
+}
+
+/** Plans and carries out a restore. Call it inside `withWorktree`, with that call's scan. */
+export async function returnTo(store: Store, scan: Scan, target: Landmark, options: ReturnOptions): Promise<Returned> {
+  const { dryRun = false, tree = target.tree } = options;
+  const plan = options.plan ?? await planRestore(store, scan, tree, target.tree);
+  if (options.isAllOrNothing && plan.forgotten.length > 0) throw forgotten(quotePath(plan.forgotten[0]));
+  const save = dryRun ? null : await executeRestore(store, plan, options);
+  const [from, to] = [target.gitHead, gitHead(store.root)];
+  const headMoved = from && to && from !== to ? { from, to } : null;
+  return {
+    target: target.ref,
+    dryRun,
+    changes: plan.changes,
+    kept: plan.kept,
+    forgotten: plan.forgotten,
+    save,
+    headMoved,
+  };
+}

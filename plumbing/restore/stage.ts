@@ -1,0 +1,230 @@
+import { basename, dirname, join } from "node:path";
+import { fs } from "../base/builtins.ts";
+import {
+  ifPossible,
+  isWithin,
+  lstat,
+  namesIn,
+  pathFrom,
+  removeAll,
+  setMode,
+  syncFolder,
+  writeDurably,
+} from "../base/files.ts";
+import { encode, quotePath } from "../base/text.ts";
+import type { ObjectReader } from "../store/object-reader.ts";
+import { ancestorsOf, parentPath } from "../store/tree.ts";
+import { AT_FDCWD, cString, libc } from "../system/libc.ts";
+import { mountFinder } from "../system/mounts.ts";
+import { OWNER_ACCESS, writeLeaf } from "./checkout.ts";
+import type { Steps } from "./plan.ts";
+
+const RENAME_NOREPLACE = 1;
+const SYNCS_AT_ONCE = 64;
+/** Lists the project's folders that are on other mounts than the stage. It is written before anything is put in them. */
+const MOUNTS_NOTE = "mounts";
+const NO_STEPS: Steps = { files: [], folders: [] };
+
+/** For each file step: the file on its way in, the one moved out, and one that turned up at its path in between. */
+export const SLOTS = ["new", "old", "late"] as const;
+export type Slot = (typeof SLOTS)[number];
+
+function renameWithoutReplacing(from: string, to: string): boolean {
+  if (libc()?.renameat2(AT_FDCWD, cString(from), AT_FDCWD, cString(to), RENAME_NOREPLACE) === 0) return true;
+  // Either something is there, or this system lacks the call, or a plain rename will name the error.
+  if (lstat(to)) return false;
+  Deno.renameSync(from, to);
+  return true;
+}
+
+/** Root, often an agent in a container, must not take a person's files away from them by restoring. */
+function giveTo(owner: Deno.FileInfo | undefined, path: string, mode?: number): void {
+  if (!owner?.uid || Deno.uid() !== 0) return;
+  ifPossible(() => fs().lchownSync(path, owner.uid!, owner.gid!));
+  // A change of owner clears the set-id bits.
+  if (mode !== undefined) setMode(path, mode);
+}
+
+/**
+ * Moves files between the working tree and a folder in the store. It only ever renames, so nothing is destroyed here,
+ * and which slots are filled shows how far a restore got. The slots for files on another mount are in an annex there.
+ */
+export class Stage {
+  #mounts: readonly string[];
+
+  constructor(private readonly root: string, readonly folder: string, readonly steps: Steps = NO_STEPS) {
+    this.#mounts = ifPossible(() => JSON.parse(Deno.readTextFileSync(join(folder, MOUNTS_NOTE)))) ?? [];
+  }
+
+  slot(slot: Slot, index: number): string {
+    const above = [...ancestorsOf(this.steps.files[index].path), ""];
+    const mount = above.find((folder) => this.#mounts.includes(folder));
+    return join(mount === undefined ? this.folder : this.#annexOn(mount), `${slot}-${index}`);
+  }
+
+  /** Whether any file has left the working tree for this stage. */
+  get holdsOutgoingFiles(): boolean {
+    return this.#folders.flatMap(namesIn).some((name) => name.startsWith("old-") || name.startsWith("late-"));
+  }
+
+  /** The folder above goes too if it is empty, because one that root made would shut out the project's own user. */
+  remove(): void {
+    this.#folders.toReversed().forEach(removeAll);
+    ifPossible(() => Deno.removeSync(dirname(this.folder)));
+  }
+
+  /** Writes every incoming file, each checked against its id, and makes them durable. */
+  async fill(objects: ObjectReader): Promise<void> {
+    this.#makeAnnexes();
+    const incoming = this.steps.files.flatMap(({ path, after }, index) => (after ? { path, leaf: after, index } : []));
+    const ordered = objects.inStoredOrder(incoming, ({ leaf }) => leaf.id);
+
+    for (let start = 0; start < ordered.length; start += SYNCS_AT_ONCE) {
+      using opened = new DisposableStack();
+      const files = ordered.slice(start, start + SYNCS_AT_ONCE).map(({ path, leaf, index }) => {
+        const file = opened.use(writeLeaf(objects, this.slot("new", index), leaf));
+        giveTo(this.#nearest(path).info, this.slot("new", index), file && leaf.mode);
+        return file;
+      });
+      await Promise.all(files.map((file) => file?.sync()));
+    }
+    this.#folders.forEach(syncFolder);
+  }
+
+  apply(): void {
+    const { files, folders } = this.steps;
+    this.#openFolders();
+    files.forEach(({ path, after }, index) => after || this.#moveOut(path, this.slot("old", index)));
+    for (const { path, after } of folders.toReversed()) if (after === undefined) this.#removeFolder(path);
+    for (const { path, before } of folders) if (before === undefined) this.#makeFolder(path);
+    files.forEach(({ path, before, after }, index) => {
+      if (before && after) this.#moveOut(path, this.slot("old", index));
+      if (after) this.#moveIn(this.slot("new", index), path, index);
+    });
+    this.#finish("after");
+  }
+
+  /** Safe from any point in `apply`, and from any point in itself. */
+  rollBack(): void {
+    const { files, folders } = this.steps;
+    for (const folder of this.#folders) Deno.mkdirSync(folder, { recursive: true });
+    const isFilled = (slot: Slot, index: number): boolean => lstat(this.slot(slot, index)) !== undefined;
+    this.#openFolders();
+    files.forEach(({ path, before, after }, index) => {
+      const wentIn = after && !isFilled("new", index) && (!before || isFilled("old", index));
+      if (wentIn && this.#holds(path) === "leaf") this.#moveOut(path, this.slot("new", index));
+    });
+    for (const { path, before } of folders.toReversed()) if (before === undefined) this.#removeFolder(path);
+    for (const { path, after } of folders) {
+      if (after === undefined && this.#holds(path) === "nothing") this.#makeFolder(path);
+    }
+    files.forEach(({ path }, index) => {
+      // Where the way back is blocked, the old file is still in the save that the restore began with.
+      const isFree = this.#holds(path) === "nothing" || (this.#holds(path) === "leaf" && !isFilled("late", index));
+      if (isFilled("old", index) && isFree) this.#moveIn(this.slot("old", index), path, index);
+    });
+    this.#finish("before");
+  }
+
+  get #folders(): string[] {
+    return [this.folder, ...this.#mounts.map((mount) => this.#annexOn(mount))];
+  }
+
+  #annexOn(mount: string): string {
+    return join(this.root, mount, `.gil-stage-${basename(this.folder)}`);
+  }
+
+  #makeAnnexes(): void {
+    const mountOf = mountFinder();
+    const parents = new Set(this.steps.files.map(({ path }) => parentPath(path)));
+    const tops = new Set(
+      parents.values().map((parent) => {
+        const { path, info } = this.#nearest(parent);
+        return mountOf(join(this.root, info?.isDirectory ? path : parentPath(path)));
+      }),
+    );
+    tops.delete(mountOf(Deno.realPathSync(this.folder)));
+    if (tops.size === 0) return;
+
+    this.#mounts = [...tops].map((top) => (isWithin(this.root, top) ? pathFrom(this.root, top) : ""));
+    writeDurably(join(this.folder, MOUNTS_NOTE), encode(JSON.stringify(this.#mounts)), 0o600);
+    for (const mount of this.#mounts) {
+      Deno.mkdirSync(this.#annexOn(mount), { mode: OWNER_ACCESS });
+      syncFolder(join(this.root, mount));
+    }
+  }
+
+  /** Goes down towards a path as far as real folders lead, and gives the last thing that it found. It follows no link. */
+  #nearest(path: string): { path: string; info?: Deno.FileInfo } {
+    let found = { path: "", info: lstat(this.root) };
+    for (const next of [path, ...ancestorsOf(path)].reverse()) {
+      const info = found.info?.isDirectory && lstat(join(this.root, next));
+      if (!info) break;
+      found = { path: next, info };
+    }
+    return found;
+  }
+
+  /** What is at a path now. One whose parent is missing, or could only be reached through a link, is "unreachable". */
+  #holds(path: string): "nothing" | "leaf" | "folder" | "special" | "unreachable" {
+    const { path: reached, info } = this.#nearest(path);
+    if (!info || reached !== path) return reached === parentPath(path) && info?.isDirectory ? "nothing" : "unreachable";
+    return info.isDirectory ? "folder" : info.isFile || info.isSymlink ? "leaf" : "special";
+  }
+
+  #changedMeanwhile(path: string): Error {
+    return new Error(`${quotePath(path)} or a folder above it was replaced while gil was working`);
+  }
+
+  #moveOut(path: string, slot: string): void {
+    const held = this.#holds(path);
+    if (held === "nothing") return;
+    if (held !== "leaf" || !renameWithoutReplacing(join(this.root, path), slot)) throw this.#changedMeanwhile(path);
+  }
+
+  #moveIn(slot: string, path: string, index: number): void {
+    this.#moveOut(path, this.slot("late", index));
+    if (!renameWithoutReplacing(slot, join(this.root, path))) throw this.#changedMeanwhile(path);
+  }
+
+  #openFolders(): void {
+    for (const { path } of this.steps.folders) {
+      const mode = this.#holds(path) === "folder" ? lstat(join(this.root, path))?.mode : undefined;
+      if (mode && (mode & OWNER_ACCESS) !== OWNER_ACCESS) {
+        setMode(join(this.root, path), (mode & 0o7777) | OWNER_ACCESS);
+      }
+    }
+  }
+
+  #makeFolder(path: string): void {
+    const held = this.#holds(path);
+    if (held === "folder") return;
+    if (held !== "nothing") throw this.#changedMeanwhile(path);
+    const owner = this.#nearest(path).info;
+    Deno.mkdirSync(join(this.root, path), { mode: OWNER_ACCESS });
+    giveTo(owner, join(this.root, path));
+  }
+
+  /** Only if it is empty, and nothing is mounted on it: whatever was put there meanwhile stays. */
+  #removeFolder(path: string): void {
+    const folder = join(this.root, path);
+    try {
+      if (this.#holds(path) === "folder" && [...Deno.readDirSync(folder)].length === 0) Deno.removeSync(folder);
+    } catch (error) {
+      if (!(error instanceof Deno.errors.Busy)) throw error;
+    }
+  }
+
+  #finish(side: "before" | "after"): void {
+    const { files, folders } = this.steps;
+    const touched = [...files, ...folders].map(({ path }) => parentPath(path));
+    for (const step of folders.toReversed()) {
+      const [mode, folder] = [step[side], join(this.root, step.path)];
+      if (mode === undefined || this.#holds(step.path) !== "folder") continue;
+      if (((lstat(folder)?.mode ?? 0) & 0o7777) !== mode) setMode(folder, mode);
+      touched.push(step.path);
+    }
+    for (const folder of new Set(touched)) if (this.#holds(folder) === "folder") syncFolder(join(this.root, folder));
+    this.#folders.forEach(syncFolder);
+  }
+}

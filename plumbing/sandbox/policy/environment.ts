@@ -1,0 +1,181 @@
+import { delimiter, join, resolve } from "node:path";
+import { exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../../base/files.ts";
+import type { ReceiptMount } from "../../evidence/receipt.ts";
+import { keyFile, stateFolder } from "../../evidence/signing-key.ts";
+import type { LeftAlone } from "../../ignore/left-alone.ts";
+import type { Store } from "../../store/store.ts";
+import { findCommand, searchPath } from "../../system/search-path.ts";
+import { isConfined } from "../process/events.ts";
+import { dependencyFolders, fingerprintByStatus, fingerprintDependencies } from "./dependencies.ts";
+import {
+  forbiddenPart,
+  type GrantedPath,
+  type Grants,
+  leftOutParts,
+  resolveMount,
+  resolveVariables,
+  secretsIn,
+} from "./grants.ts";
+import type { Mount } from "./mount.ts";
+import { isSystemPath, systemMounts, userName } from "./system-mounts.ts";
+import { credentialCovers, discoverToolchains, LOCATING_VARIABLES } from "./toolchains.ts";
+import { notInstalled } from "./unavailable.ts";
+
+export const LOCALE_VARIABLE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;
+/** Windows programs do not start without these. */
+const WINDOWS_VARIABLE = /^(SystemRoot|ComSpec|PATHEXT|TEMP|TMP|USERPROFILE|(LOCAL)?APPDATA)$/i;
+
+/** A path in the project that is not in any tree, and is shown all the same. */
+export interface Attachment {
+  /** From the project's root. */
+  readonly path: string;
+  readonly mount: Mount & { readonly source: string };
+  readonly listed: ReceiptMount;
+}
+
+/** Everything that a process gets besides its tree. It is worked out once for any number of processes. */
+export interface Environment {
+  /** Absent when the person chose to run without a sandbox. */
+  readonly bwrap?: string;
+  /** Put before bubblewrap, to start it under limits. */
+  readonly launcher?: readonly string[];
+  readonly mounts: readonly Mount[];
+  readonly listed: readonly ReceiptMount[];
+  readonly attachments: readonly Attachment[];
+  readonly variables: Readonly<Record<string, string>>;
+  readonly grantedVariables: readonly string[];
+  readonly secrets: readonly string[];
+  /** What was left out of the project, for explaining a failure. */
+  readonly leftAlone: readonly LeftAlone[];
+}
+
+export async function prepareEnvironment(
+  store: Store,
+  leftAlone: readonly LeftAlone[],
+  grants: Grants,
+): Promise<Environment> {
+  const { root } = store;
+  const bwrap = isConfined(store) ? requireBubblewrap(root) : undefined;
+  const home = homeFolder()?.replace(/^\/$/, "") || "/tmp/home";
+  const user = userName();
+  const granted = grants.mounts.map((typed) => resolveMount(root, typed));
+  const outside = granted.filter(({ path }) => !isWithin(root, path));
+  const inside = granted.filter(({ path }) => isWithin(root, path)).flatMap((grant) =>
+    leftOutParts(root, grant, leftAlone)
+  );
+  const { values, secrets } = resolveVariables(grants.env);
+
+  const dependencies = dependencyFolders(root, leftAlone);
+  const attachments = new Map(inside.map((grant) => [grant.path, attachGrant(root, grant)]));
+  for (const folder of dependencies) {
+    const { path, source } = folder;
+    attachments.set(join(root, path), {
+      path,
+      mount: { kind: "throwaway", path: join(root, path), source, withoutOverlay: "copy" },
+      listed: { path, kind: "dependencies", fingerprint: await fingerprintDependencies(store, folder) },
+    });
+  }
+
+  const pythons = dependencies.filter((folder) => folder.isVirtualEnvironment).map(({ path }) => path);
+  const python = pythons.find((path) => path === ".venv") ?? pythons.find((path) => !path.includes("/"));
+  const path = [...(python ? [join(root, python, "bin")] : []), ...searchPath()];
+  const tools = bwrap
+    ? toolchainMounts(root, home, [...path, ...pythons.map((folder) => join(root, folder, "bin"))])
+    : [];
+  const visible = bwrap
+    ? [...systemMounts(home, user), ...tools, ...outside.map((grant) => ({ kind: "read-only" as const, ...grant }))]
+    : [];
+
+  return {
+    bwrap,
+    mounts: [...visible, ...keyCover(visible)],
+    listed: [
+      ...tools.flatMap(listToolchain),
+      ...outside.map(({ path, source }): ReceiptMount => ({
+        path,
+        kind: "granted",
+        fingerprint: fingerprintByStatus(source),
+      })),
+    ],
+    attachments: [...attachments.values()],
+    variables: {
+      ...inheritedVariables(),
+      ...(python && { VIRTUAL_ENV: join(root, python) }),
+      ...{ PATH: path.join(delimiter), HOME: home, USER: user, LOGNAME: user, CI: "1" },
+      ...values,
+    },
+    grantedVariables: Object.keys(values),
+    secrets: [...secrets, ...[...inside, ...outside].flatMap(secretsIn)],
+    leftAlone,
+  };
+}
+
+function requireBubblewrap(root: string): string {
+  // A project's own folders come first on PATH under `npm run`, and must not be able to supply the sandbox.
+  const folders = searchPath().filter((folder) =>
+    !isWithin(root, realOrGiven(folder)) && !folder.includes("/node_modules/")
+  );
+  const bwrap = Deno.build.os === "linux" ? findCommand("bwrap", folders) : undefined;
+  if (!bwrap) throw notInstalled();
+  return bwrap;
+}
+
+function inheritedVariables(): Record<string, string> {
+  const isInherited = (name: string): boolean =>
+    LOCALE_VARIABLE.test(name) || LOCATING_VARIABLES.includes(name) ||
+    (Deno.build.os === "windows" && WINDOWS_VARIABLE.test(name));
+  return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => isInherited(name)));
+}
+
+function attachGrant(root: string, { path, source }: GrantedPath): Attachment {
+  const isFolder = Deno.statSync(source).isDirectory;
+  return {
+    path: pathFrom(root, path),
+    mount: isFolder
+      ? { kind: "throwaway", path, source, withoutOverlay: "read-only" }
+      : { kind: "read-only", path, source },
+    listed: { path: pathFrom(root, path), kind: "granted", fingerprint: fingerprintByStatus(source) },
+  };
+}
+
+function listToolchain({ kind, path }: Mount): ReceiptMount[] {
+  return kind === "read-only" ? [{ path, kind: "toolchain" }] : kind === "throwaway" ? [{ path, kind: "cache" }] : [];
+}
+
+/** The toolchains, less anything that would show the live project or the user's own files. */
+function toolchainMounts(root: string, home: string, path: readonly string[]): Mount[] {
+  const settings = resolve(Deno.env.get("XDG_CONFIG_HOME") || join(home, ".config"));
+  const personal = [home, settings, stateFolder(), join(home, ".local", "share"), "/tmp"];
+
+  function isShowable(folder: string): boolean {
+    const real = ifPossible(() => Deno.realPathSync(folder));
+    if (!real || isWithin(root, folder) || isWithin(root, real) || forbiddenPart(root, real)) return false;
+    return !personal.some((own) => isWithin(real, own));
+  }
+
+  const { folders, mounts } = discoverToolchains(path, home);
+  const found = [...new Set(folders)].filter(isShowable).sort();
+  const outermost = found.filter((folder) => !found.some((other) => other !== folder && isWithin(other, folder)));
+  const extras = mounts.filter((
+    mount,
+  ) => (mount.kind === "text" ? !isWithin(root, mount.path) : isShowable(mount.path)));
+  const isShown = ({ path }: Mount): boolean =>
+    isSystemPath(path) || outermost.some((folder) => isWithin(folder, path));
+  return [
+    ...extras,
+    ...outermost.map((path): Mount => ({ kind: "read-only", path })),
+    ...credentialCovers(found).filter(isShown),
+  ];
+}
+
+/** The key can be anywhere, even under `/usr`. */
+function keyCover(mounts: readonly Mount[]): Mount[] {
+  const key = exists(keyFile()) ? Deno.realPathSync(keyFile()) : undefined;
+  const isShown = key && mounts.some(({ kind, path }) => kind === "read-only" && isWithin(path, key));
+  return isShown ? [{ kind: "text", path: key, text: "" }] : [];
+}
+
+/** The variables for putting in a digest. Secrets go by name alone, since a digest would let them be guessed. */
+export function digestibleVariables({ variables, secrets }: Environment): string[] {
+  return Object.entries(variables).map(([name, value]) => (secrets.includes(value) ? name : `${name}=${value}`)).sort();
+}

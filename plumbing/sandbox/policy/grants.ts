@@ -1,0 +1,100 @@
+import { basename, dirname, join } from "node:path";
+import { absolutePath, exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../../base/files.ts";
+import { refusal } from "../../base/refusal.ts";
+import { quotePath } from "../../base/text.ts";
+import type { Arguments, Flag } from "../../cli/arguments.ts";
+import { keyFile, stateFolder } from "../../evidence/signing-key.ts";
+import { isSecretName, type LeftAlone } from "../../ignore/left-alone.ts";
+import { covers } from "../../store/tree.ts";
+
+/** Each is a mount of its own, and bubblewrap slows with the square of their number. */
+const MOST_PARTS = 500;
+
+/** What a process may have beyond the defaults. */
+export interface Grants {
+  /** Paths: absolute, from the project's root, or starting with `~/`. */
+  readonly mounts: readonly string[];
+  /** `NAME` passes a variable through, and `NAME=value` sets it. */
+  readonly env: readonly string[];
+}
+
+export const NO_GRANTS: Grants = { mounts: [], env: [] };
+
+export const VARIABLE_GRANT = /^([A-Za-z_]\w*)(?:=([^\0]*))?$/;
+
+export const GRANT_FLAGS: Record<string, Flag> = {
+  mount: { value: "PATH", repeats: true, help: "Also show this path in the sandbox, with writes discarded or refused" },
+  env: { value: "NAME[=VALUE]", repeats: true, help: "Pass this variable into the sandbox, or set it" },
+};
+
+export function grantsFrom(args: Arguments, folder: string): Grants {
+  return { mounts: args.all("mount").map((typed) => absolutePath(folder, typed, homeFolder())), env: args.all("env") };
+}
+
+/** Why a real path must never be shown to a process, if there is a reason. */
+export function forbiddenPart(root: string, real: string): string | undefined {
+  const store = join(root, ".gil");
+  if (isWithin(real, store) || isWithin(store, real)) return "the project's store";
+  const state = realOrGiven(join(stateFolder(), "gil"));
+  const key = realOrGiven(keyFile());
+  if (isWithin(real, key) || isWithin(real, state) || real === dirname(key)) return "the signing key";
+}
+
+export interface GrantedPath {
+  readonly path: string;
+  readonly source: string;
+}
+
+export function resolveMount(root: string, typed: string): GrantedPath {
+  const path = absolutePath(root, typed, homeFolder());
+  const source = ifPossible(() => Deno.realPathSync(path));
+  if (!source) {
+    throw refusal("bad-grant", `The mount ${quotePath(path)} does not exist.`, "Create it, or correct the path.");
+  }
+  const forbidden = forbiddenPart(root, source);
+  if (!forbidden) return { path, source };
+  throw refusal(
+    "bad-grant",
+    `The mount ${quotePath(path)} would show ${forbidden} to the sandbox.`,
+    "Mount only the files that the check needs.",
+  );
+}
+
+/** A folder that the tree has, such as `data` with only its README stored, is granted by granting what was left out. */
+export function leftOutParts(root: string, grant: GrantedPath, leftAlone: readonly LeftAlone[]): GrantedPath[] {
+  const path = pathFrom(root, grant.path);
+  if (leftAlone.some((each) => covers(each.path, path))) return [grant];
+  const parts = leftAlone.filter((each) => covers(path, each.path) && exists(join(root, each.path)));
+  if (parts.length > MOST_PARTS) {
+    throw refusal(
+      "bad-grant",
+      `The mount ${
+        quotePath(path)
+      } has ${parts.length} ignored paths beside stored ones, and ${MOST_PARTS} can be shown.`,
+      "Ignore the whole folder by listing it in .gilignore, or mount only the files that the check needs.",
+    );
+  }
+  return [grant, ...parts.map((each) => resolveMount(root, join(root, each.path)))];
+}
+
+/** The values in a granted file such as `.env`, which a receipt must not repeat. */
+export function secretsIn({ path, source }: GrantedPath): string[] {
+  const text = isSecretName(basename(path)) ? ifPossible(() => Deno.readTextFileSync(source)) : undefined;
+  return Array.from(text?.matchAll(/^[^#=\n]+=[ \t]*(["']?)(.*?)\1\s*(?:\s#.*)?$/gm) ?? [], (match) => match[2]);
+}
+
+/** The granted variables' values. `secrets` are those that came from gil's own environment. */
+export function resolveVariables(grants: readonly string[]): { values: Record<string, string>; secrets: string[] } {
+  const values: Record<string, string> = {};
+  const secrets: string[] = [];
+  for (const grant of grants) {
+    const match = VARIABLE_GRANT.exec(grant);
+    if (!match) throw refusal("bad-grant", `"${grant}" does not name a variable.`, "Write NAME, or NAME=value.");
+    const [, name, given] = match;
+    const value = given ?? Deno.env.get(name);
+    if (value === undefined) continue;
+    values[name] = value;
+    if (given === undefined) secrets.push(value);
+  }
+  return { values, secrets };
+}

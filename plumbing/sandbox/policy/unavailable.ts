@@ -1,0 +1,70 @@
+import { exists, ifPossible } from "../../base/files.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import type { Receipt } from "../../evidence/receipt.ts";
+
+const LAST_RESORT = "If that is not possible, a person can run checks unconfined with: gil init --no-sandbox";
+
+function noSandbox(cause: string, remedy: string): Refusal {
+  return refusal("no-sandbox", `The sandbox cannot start, so nothing was run: ${cause}`, `${remedy} ${LAST_RESORT}`);
+}
+
+export function notInstalled(): Refusal {
+  if (Deno.build.os !== "linux") return noSandbox("it needs Linux.", "Use a Linux machine, or WSL 2.");
+  return noSandbox(
+    "bubblewrap (bwrap) is not installed.",
+    "Install it, for example with: sudo apt-get install bubblewrap.",
+  );
+}
+
+/** Whether bubblewrap failed only because it cannot make an overlay here. */
+export function lacksOverlay(stderr: string): boolean {
+  return /overlay (mount|workdir|source)|option --overlay|--overlay\S* option/.test(stderr);
+}
+
+/** Whether a process seems to have failed only because an overlay cannot rename a folder of its lower layer. */
+export function failedForOverlay({ sandbox, ending, exitCode, stdout, stderr }: Receipt): boolean {
+  const hasFailed = sandbox === "overlay" && ending === "exited" && exitCode !== 0;
+  return hasFailed && /EXDEV|cross-device link/i.test(stdout.text + stderr.text);
+}
+
+/** Turns what bubblewrap said into a cause and a remedy. */
+export function explainFailure(stderr: string): Refusal {
+  const said = `(${stderr.trim() || "bubblewrap gave no reason"})`;
+  const isContainer = exists("/.dockerenv") || exists("/run/.containerenv");
+  const container = "Start the container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
+    "--security-opt systempaths=unconfined.";
+
+  if (/Exceeded maximum number of arguments/.test(stderr)) {
+    return refusal(
+      "too-large",
+      `The command has more words than the sandbox can take, so nothing was run ${said}.`,
+      "Let a shell in the sandbox expand them: gil check -- sh -c 'COMMAND *'",
+    );
+  }
+  if (/-Microsoft$/.test(ifPossible(Deno.osRelease) ?? "")) {
+    return noSandbox(`WSL 1 has no user namespaces ${said}.`, "Convert it with: wsl --set-version DISTRIBUTION 2.");
+  }
+  if (/create NETLINK_ROUTE socket/.test(stderr)) {
+    return noSandbox(
+      `gil is itself running inside another sandbox, such as Codex's ${said}.`,
+      "Use gil's MCP tools, which run outside it, or ask to run this command outside it.",
+    );
+  }
+  if (/loopback: Failed|setting up [ug]id map/.test(stderr)) {
+    return noSandbox(
+      `AppArmor, as on Ubuntu 24.04, does not let bubblewrap use user namespaces ${said}.`,
+      "Allow them with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0.",
+    );
+  }
+  if (/mount(ing)? proc|Failed to make \/ slave|pivot_root/.test(stderr)) {
+    return noSandbox(`this container does not allow the sandbox's mounts, such as a new /proc ${said}.`, container);
+  }
+  if (/namespace/.test(stderr)) {
+    const host = "Enable them with: sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1.";
+    return noSandbox(
+      `this ${isContainer ? "container" : "system"} does not allow user namespaces ${said}.`,
+      isContainer ? container : host,
+    );
+  }
+  return noSandbox(`bubblewrap failed ${said}.`, "Remove that cause, then run the command again.");
+}

@@ -1,0 +1,152 @@
+import { join } from "node:path";
+import type { SandboxKind } from "../evidence/receipt.ts";
+import { checkoutTree } from "../restore/checkout.ts";
+import { EVERYTHING, scanFolder } from "../scan/scan.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { covers, storedTrees } from "../store/tree.ts";
+import { bubblewrapArguments, overlayArguments } from "./bubblewrap.ts";
+import type { Attachment, Environment } from "./policy/environment.ts";
+import type { Mount } from "./policy/mount.ts";
+import { GateFailure, type Held, holdInSandbox, holdUnconfined } from "./process/gate.ts";
+import type { Clearing } from "./workspace/clearing.ts";
+import { borrowCopy, copyFolder } from "./workspace/copy-folder.ts";
+import { type Mirror, privateMirror, scanMirror } from "./workspace/mirror.ts";
+import { Scratch } from "./workspace/scratch.ts";
+import { type Touched, touchedInCopy } from "./workspace/touched.ts";
+import { readUpperLayer, seedUpperLayer } from "./workspace/upper-layer.ts";
+
+/** A throwaway, writable view of a tree. */
+export interface Workspace {
+  readonly kind: SandboxKind;
+  /** Holds at least what the process wrote. */
+  readonly folder: string;
+  hold(argv: readonly string[], signal?: AbortSignal): Promise<Held> | Held;
+  /** `tree` is what the process began with. */
+  touched(tree: TreeId): Promise<Touched[]> | Touched[];
+}
+
+/** What many processes can share. */
+export interface Site {
+  /** Gives the lower layer for an overlay. */
+  readonly borrowMirror: (tree: TreeId) => Promise<Mirror>;
+  /** Without it, each process is cleared up after before its receipt is returned. */
+  readonly clearing?: Clearing;
+  /** Shows the same as the environment's mounts, with fewer. */
+  readonly mounts?: readonly Mount[];
+}
+
+/** All that a workspace is made from. */
+export interface Needs extends Site {
+  readonly store: Store;
+  readonly environment: Environment;
+  readonly attachments: readonly Attachment[];
+  readonly tree: TreeId;
+}
+
+interface WorkspaceRequest extends Needs {
+  /** Takes what has to be released when the workspace is done with. */
+  readonly resources: AsyncDisposableStack;
+}
+
+function sandboxed(
+  request: WorkspaceRequest,
+  scratch: Scratch,
+  project: readonly string[],
+  attached: readonly Mount[],
+  hasOverlay: boolean,
+): Workspace["hold"] {
+  const { store, environment } = request;
+  const mounts = [...request.mounts ?? environment.mounts, ...attached];
+  const layout = { mounts, project: { path: store.root, arguments: project }, scratch, hasOverlay };
+  const program = [...environment.launcher ?? [], environment.bwrap!];
+  return (argv, signal) =>
+    holdInSandbox((files) => [...program, ...bubblewrapArguments(layout, files)], argv, environment.variables, signal);
+}
+
+async function overlay(request: WorkspaceRequest): Promise<Workspace> {
+  const { store, attachments, tree, resources } = request;
+  const base = resources.use(await request.borrowMirror(tree));
+  const loan = resources.use(request.clearing?.lend());
+  const scratch = loan?.scratch ?? resources.use(new Scratch(store));
+  const upper = scratch.newFolder();
+  if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");
+  const project = overlayArguments(scratch, base.folder, upper, store.root);
+  const hold = sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true);
+  return {
+    kind: "overlay",
+    folder: upper,
+    async hold(argv, signal): Promise<Held> {
+      const held = await hold(argv, signal);
+      loan?.started(held.identity!);
+      return held;
+    },
+    touched: (tree) => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
+  };
+}
+
+async function withoutOverlay({ store, resources }: WorkspaceRequest, { mount }: Attachment): Promise<Mount> {
+  if (mount.kind !== "throwaway" || mount.withoutOverlay !== "copy") return mount;
+  const { folder } = resources.use(await borrowCopy(store, mount.source));
+  return { kind: "writable", path: mount.path, source: folder };
+}
+
+async function copy(request: WorkspaceRequest): Promise<Workspace> {
+  const { store, attachments, tree, resources } = request;
+  const { folder } = resources.use(await privateMirror(store, tree));
+  const attached: Mount[] = [];
+  for (const attachment of attachments) attached.push(await withoutOverlay(request, attachment));
+  return {
+    kind: "copy",
+    folder,
+    hold: sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], attached, false),
+    touched: (tree) => touchedInCopy(store, folder, tree, () => scanMirror(store, folder)),
+  };
+}
+
+/** Outside the project, so that a tool searching upwards does not find the real repository or the live files. */
+function unconfined(request: WorkspaceRequest): Workspace {
+  const { store, environment, attachments, tree, resources } = request;
+  const folder = resources.use(new Scratch(store)).outsideFolder();
+  checkoutTree(store.objects, tree, folder);
+  for (const { path, mount } of attachments) {
+    Deno.mkdirSync(join(folder, path, ".."), { recursive: true });
+    copyFolder(mount.source, join(folder, path));
+  }
+  const variables = { ...environment.variables };
+  if (variables.VIRTUAL_ENV && covers(store.root, variables.VIRTUAL_ENV)) {
+    const moved = folder + variables.VIRTUAL_ENV.slice(store.root.length);
+    Object.assign(variables, { VIRTUAL_ENV: moved, PATH: variables.PATH.replace(variables.VIRTUAL_ENV, () => moved) });
+  }
+  return {
+    kind: "unconfined",
+    folder,
+    hold: (argv) => holdUnconfined(folder, argv, variables),
+    touched: (tree) => touchedInCopy(store, folder, tree, () => scanFolder(folder, { judge: EVERYTHING })),
+  };
+}
+
+const WORKSPACES: Record<SandboxKind, (request: WorkspaceRequest) => Promise<Workspace> | Workspace> = {
+  overlay,
+  copy,
+  unconfined,
+};
+
+/** A workspace with its process held. Disposing of it releases the workspace, once the process has ended. */
+export interface Started extends AsyncDisposable {
+  readonly workspace: Workspace;
+  readonly held: Held;
+}
+
+export async function startIn(
+  kind: SandboxKind,
+  needs: Needs,
+  argv: readonly string[],
+  signal?: AbortSignal,
+): Promise<Started> {
+  await using resources = new AsyncDisposableStack();
+  const workspace = await WORKSPACES[kind]({ ...needs, resources });
+  const held = await workspace.hold(argv, signal);
+  const kept = resources.move();
+  return { workspace, held, [Symbol.asyncDispose]: () => kept.disposeAsync() };
+}

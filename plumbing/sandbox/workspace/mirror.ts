@@ -1,0 +1,157 @@
+import { join } from "node:path";
+import { sleep } from "../../base/async.ts";
+import { lstat, removeAll, setMode } from "../../base/files.ts";
+import { checkoutTree, writeDifferences } from "../../restore/checkout.ts";
+import { EVERYTHING, type Scan, scanFolder, scannedTrees } from "../../scan/scan.ts";
+import type { TreeId } from "../../store/id.ts";
+import { acquireLock, tryLock } from "../../store/lock.ts";
+import type { Store } from "../../store/store.ts";
+import { diffTrees } from "../../store/tree-diff.ts";
+import { childPath, EMPTY_TREE, parentPath, storedTrees } from "../../store/tree.ts";
+import { changedAt, entriesOf, FINE_GRAIN_MS } from "../../system/listing.ts";
+import { sandboxFolder } from "./scratch.ts";
+
+/** Long enough for another process to write out a very large tree for the first time. */
+const PATIENCE_MS = 10 * 60_000;
+const FOLDER_MODE = 0o755;
+
+/** A tree written out in the cache. It is kept between runs and moved forward by difference. */
+export interface Mirror extends Disposable {
+  readonly folder: string;
+  /** What the folder was seen to hold when this was handed out. */
+  readonly tree: TreeId;
+}
+
+export interface SharedMirror extends Mirror {
+  /** Moves it by difference, unless another process is using it. */
+  moveTo(tree: TreeId): Promise<void>;
+}
+
+/** While a tree is only promised, the mirror is locked and looked over. If none comes, it is left as it was. */
+type Wanted = TreeId | Promise<TreeId>;
+
+export function scanMirror(store: Store, folder: string, after?: Promise<unknown>): Promise<Scan> {
+  return scanFolder(folder, { cacheFile: `${folder}.stat`, judge: EVERYTHING, progress: store.place.progress, after });
+}
+
+function isPlain(scan: Scan | undefined): scan is Scan {
+  return scan?.unreadable.length === 0 && scan.leftAlone.length === 0;
+}
+
+/** When the folder was last lent out to be written in, by the clock that stamps its files. */
+function lentAt(folder: string): number | undefined {
+  return lstat(`${folder}.lent`)?.mtime?.getTime();
+}
+
+/** A file that a process wrote may have the right bytes, and still carry its times or share them with another name. */
+function changedSince(scan: Scan, time: number): string[] {
+  return [...scan.records].flatMap(([folder, { listing }]) => {
+    const changed = entriesOf(listing).filter((entry) => entry.kind !== "folder" && changedAt(listing, entry) >= time);
+    return changed.map(({ name }) => childPath(folder, name));
+  });
+}
+
+/** Scans the folder, after removing whatever a tree could not account for. Undefined if that cannot be done. */
+async function scanCleared(store: Store, folder: string, after: Promise<unknown>): Promise<Scan | undefined> {
+  const info = lstat(folder);
+  if (!info?.isDirectory) return undefined;
+  // Even setting the same mode would make the stat cache out of date.
+  if ((info.mode! & 0o7777) !== FOLDER_MODE) setMode(folder, FOLDER_MODE);
+  const [scan, time] = [await scanMirror(store, folder, after), lentAt(folder)];
+  const strays = [...scan.leftAlone, ...scan.unreadable].map(({ path }) => path);
+  const suspects = [...strays, ...(time === undefined ? [] : changedSince(scan, time))];
+  if (suspects.length === 0) return scan;
+
+  // The difference from the tree puts the folders' modes right again.
+  for (const parent of new Set(suspects.map(parentPath))) setMode(join(folder, parent), FOLDER_MODE);
+  for (const path of suspects) removeAll(join(folder, path));
+  return await scanMirror(store, folder);
+}
+
+/** Trusts nothing about the folder: it is scanned, and whatever differs from the tree is rewritten. */
+async function bringTo(store: Store, folder: string, wanted: Wanted): Promise<void> {
+  const scan = await scanCleared(store, folder, Promise.resolve(wanted)).catch(() => undefined);
+  const tree = await wanted;
+  if (isPlain(scan) && scan.tree !== EMPTY_TREE) {
+    writeDifferences(store.objects, folder, diffTrees(scannedTrees(scan, store), scan.tree, tree));
+  } else await writeAfresh(store, folder, tree);
+  removeAll(`${folder}.lent`);
+}
+
+async function writeAfresh(store: Store, folder: string, tree: TreeId): Promise<void> {
+  store.place.progress?.("Preparing the sandbox's copy of the project");
+  removeAll(folder);
+  Deno.mkdirSync(folder);
+  checkoutTree(store.objects, tree, folder);
+  // Reading it all now, once it has settled, is what spares every later run from doing so.
+  await sleep(FINE_GRAIN_MS + 1);
+  await scanMirror(store, folder);
+}
+
+function handOut(folder: string, tree: TreeId, lock: Deno.FsFile): Mirror {
+  return { folder, tree, [Symbol.dispose]: () => lock.close() };
+}
+
+function share(store: Store, folder: string, tree: TreeId, lock: Deno.FsFile): SharedMirror {
+  const mirror = {
+    ...handOut(folder, tree, lock),
+    async moveTo(wanted: TreeId): Promise<void> {
+      // A lock cannot be changed without letting go of it. Holding the turn keeps others out in between.
+      using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
+      lock.unlockSync();
+      if (lock.tryLockSync(true)) {
+        writeDifferences(store.objects, folder, diffTrees(storedTrees(store.objects), mirror.tree, wanted));
+        mirror.tree = wanted;
+        lock.unlockSync();
+      }
+      lock.lockSync(false);
+    },
+  };
+  return mirror;
+}
+
+async function lockAndBring(store: Store, folder: string, wanted: Wanted): Promise<Deno.FsFile | undefined> {
+  using onFailure = new DisposableStack();
+  const lock = onFailure.use(tryLock(`${folder}.lock`));
+  if (lock) await bringTo(store, folder, wanted);
+  onFailure.move();
+  return lock;
+}
+
+/**
+ * A mirror to read from, shared with other processes. A lower layer must not change under a live mount, so while others
+ * are using it, it keeps their tree, and the caller makes up the difference.
+ */
+export async function sharedMirror(store: Store, wanted: Wanted): Promise<SharedMirror> {
+  // The same folder as the first private mirror, so that falling back to a copy costs no second checkout.
+  for (let number = 0;; number++) {
+    const folder = join(sandboxFolder(store), `mirror-${number}`);
+    using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
+    using exclusive = await lockAndBring(store, folder, wanted);
+    const tree = await wanted;
+    exclusive?.unlockSync();
+
+    const shared = tryLock(`${folder}.lock`, "shared");
+    if (!shared) continue;
+    if (exclusive) return share(store, folder, tree, shared);
+    const scan = await scanMirror(store, folder).catch(() => undefined);
+    if (isPlain(scan) && store.objects.hasTree(scan.tree)) return share(store, folder, scan.tree, shared);
+    shared.close();
+  }
+}
+
+/** A mirror of exactly this tree that nobody else is using, to write in. */
+export async function privateMirror(store: Store, tree: TreeId): Promise<Mirror> {
+  for (let number = 0;; number++) {
+    const folder = join(sandboxFolder(store), `mirror-${number}`);
+    using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
+    using onFailure = new DisposableStack();
+    const lock = onFailure.use(await lockAndBring(store, folder, tree));
+    if (!lock) continue;
+    // The pause keeps gil's own writes apart from the borrower's.
+    await sleep(FINE_GRAIN_MS + 1);
+    Deno.writeTextFileSync(`${folder}.lent`, "");
+    onFailure.move();
+    return handOut(folder, tree, lock);
+  }
+}

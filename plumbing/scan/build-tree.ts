@@ -1,0 +1,99 @@
+import type { LeftAlone } from "../ignore/left-alone.ts";
+import type { TreeId } from "../store/id.ts";
+import { patchNode } from "../store/node-patch.ts";
+import { childPath, EMPTY_TREE } from "../store/tree.ts";
+import { hasSameFolderStat } from "../system/listing.ts";
+import type { FolderRecord, StatCache, Subfolder } from "./folder-record.ts";
+import { AS_CACHED, type Visit } from "./walk.ts";
+
+/** Names a new node, and stores it if the scan stores. */
+export type IdOf = (node: Uint8Array) => TreeId;
+
+interface Assembled {
+  readonly tree: TreeId;
+  readonly records: StatCache;
+  readonly leftAlone: LeftAlone[];
+}
+
+/** Builds each folder's node from the bottom up, reusing the cached one where nothing at or below it changed. */
+export function assemble(
+  top: Visit,
+  cache: StatCache,
+  idOf: IdOf,
+): Assembled {
+  const built = new Map<string, FolderRecord>();
+  /** The tops of the parts of the cache that hold. */
+  const kept: string[] = [];
+  /** The subfolders that turned out to be left alone. */
+  const shut: LeftAlone[] = [];
+  /** The folders whose `.gitignore` leaves nothing of them, itself included, and those that hold only such folders. */
+  const hollow = new Set<string>();
+  let isAsCached = true;
+
+  function isHollow(path: string, { tree, folders, leftAlone }: FolderRecord): boolean {
+    if (tree !== EMPTY_TREE) return false;
+    if (leftAlone.length === 0) {
+      return folders.length > 0 && folders.every(({ name }) => hollow.has(childPath(path, name)));
+    }
+    return leftAlone.some((item) => item.reason === "ignored" && item.path === childPath(path, ".gitignore"));
+  }
+
+  function subtreeOf(path: string, child: Visit["children"][number], { isRequested }: Subfolder): TreeId | null {
+    if (child === undefined || typeof child === "string") {
+      isAsCached &&= !cache.has(path);
+      if (child) shut.push({ path, kind: "folder", reason: child });
+      return null;
+    }
+    if (child === AS_CACHED) kept.push(path);
+    const record = child === AS_CACHED ? cache.get(path)! : build(child);
+    if (isRequested || !isHollow(path, record)) return record.tree;
+    hollow.add(path);
+    shut.push({ path, kind: "folder", reason: "ignored" });
+    return null;
+  }
+
+  function build(visit: Visit): FolderRecord {
+    const subtrees = visit.folders.map((folder, index) => {
+      return subtreeOf(childPath(visit.path, folder.name), visit.children[index], folder);
+    });
+    const old = visit.record;
+    const isSame = old?.subtrees.every((tree, index) => tree === subtrees[index]);
+    const record = old && isSame ? restamped(old, visit) : rebuild(visit, subtrees, idOf);
+    isAsCached &&= record === old;
+    built.set(visit.path, record);
+    return record;
+  }
+
+  const { tree } = build(top);
+  const records = isAsCached ? cache : withKept(built, kept, cache);
+  const leftAlone = [...shut];
+  records.forEach((record) => record.leftAlone.forEach((item) => leftAlone.push(item)));
+  return { tree, records, leftAlone };
+}
+
+/** Adds the cached records of these folders and of all below them. */
+function withKept(records: Map<string, FolderRecord>, tops: readonly string[], cache: StatCache): StatCache {
+  function keep(path: string): void {
+    const record = cache.get(path)!;
+    for (const { name } of record.folders) keep(childPath(path, name));
+    records.set(path, record);
+  }
+  tops.forEach(keep);
+  return records;
+}
+
+/** The same content, with whatever stamps have moved without changing it. */
+function restamped(old: FolderRecord, { listing, inputs }: Visit): FolderRecord {
+  const hasSameIndex = old.inputs.indexStamp === inputs.indexStamp && old.inputs.outerIndex === inputs.outerIndex;
+  return hasSameIndex && hasSameFolderStat(old.listing, listing) ? old : { ...old, listing, inputs };
+}
+
+function rebuild(visit: Visit, subtrees: readonly (TreeId | null)[], idOf: IdOf): FolderRecord {
+  const { listing, base, edits, folders, leftAlone, inputs, restsOnIndex } = visit;
+  folders.forEach(({ name, mode }, index) => {
+    const id = subtrees[index];
+    edits.set(name, id ? { kind: "folder", mode, id } : undefined);
+  });
+  const node = patchNode(base, edits);
+  return { listing, node, tree: idOf(node), folders, subtrees, leftAlone, inputs, restsOnIndex };
+}

@@ -1,0 +1,31 @@
+import type { LeftAlone } from "../ignore/left-alone.ts";
+import type { OuterRules, RuleFiles } from "../ignore/rules.ts";
+import type { TreeId } from "../store/id.ts";
+import type { Listing } from "../system/listing.ts";
+
+export interface Subfolder {
+  readonly name: string;
+  readonly mode: number;
+  readonly isRequested?: boolean;
+}
+
+/** What decides a folder's verdicts, besides the folders above it. */
+export interface RuleInputs extends RuleFiles, Partial<OuterRules> {
+  readonly hasRepository?: boolean;
+  readonly indexStamp?: string;
+}
+
+/** What one scan learnt about one folder. */
+export interface FolderRecord {
+  readonly listing: Listing;
+  readonly node: Uint8Array;
+  readonly tree: TreeId;
+  /** The subfolders to enter, and beside them what each came to, null for one that turned out to be left alone. */
+  readonly folders: readonly Subfolder[];
+  readonly subtrees: readonly (TreeId | null)[];
+  readonly leftAlone: readonly LeftAlone[];
+  readonly inputs: RuleInputs;
+  readonly restsOnIndex: boolean;
+}
+
+export type StatCache = ReadonlyMap<string, FolderRecord>;

@@ -1,0 +1,269 @@
+import { causeOf } from "../base/failure.ts";
+import { isMissing } from "../base/files.ts";
+import { repositoryAt } from "../git/repository.ts";
+import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "../ignore/left-alone.ts";
+import { readRuleFile, RULE_FILES } from "../ignore/rule-file.ts";
+import { type Judge, repositoryInputs, type Rules, type Verdict } from "../ignore/rules.ts";
+import type { ObjectReader } from "../store/object-reader.ts";
+import { childPath, nameOf, parentPath } from "../store/tree.ts";
+import {
+  distrust,
+  entriesOf,
+  type Found,
+  hasSameEntries,
+  isSettled,
+  type Listing,
+  searchFor,
+} from "../system/listing.ts";
+import {
+  type Findings,
+  findingsOf,
+  fromLeaves,
+  fromNothing,
+  fromVerdicts,
+  type Start,
+  unstoredLeaves,
+} from "./findings.ts";
+import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
+import type { Reading } from "./read-leaf.ts";
+import type { ReadPool } from "./read-pool.ts";
+
+const DEEPEST_FOLDER = 1000;
+
+/** The entries that say something about their folder. */
+const findTellingEntries = searchFor([".git", ...RULE_FILES, ...FOLDER_MARKERS.keys()]);
+
+export interface Unreadable {
+  readonly path: string;
+  readonly cause: string;
+}
+
+/** The part of the tree that is unknown because of it: for an ignore file, the whole of its folder. */
+export function hiddenBy({ path }: Unreadable): string {
+  return RULE_FILES.includes(nameOf(path)) ? parentPath(path) : path;
+}
+
+/** A folder whose cached record holds, as do all those below it. */
+export const AS_CACHED = Symbol();
+
+/** One folder as the walk found it. It is complete once the pool has finished. */
+export interface Visit extends Findings {
+  readonly path: string;
+  readonly listing: Listing;
+  readonly inputs: RuleInputs;
+  /** The cached record, when it still holds for the folder's own entries. */
+  readonly record?: FolderRecord;
+  /**
+   * Beside `folders`: each visit, or `AS_CACHED`, or why the subfolder is left alone after all, or nothing if it could
+   * not be listed.
+   */
+  readonly children: (Visit | typeof AS_CACHED | Reason | undefined)[];
+}
+
+/** What a folder inherits from those above it. */
+interface Inherited {
+  /** A project's ignore rules, or a judge of names for a folder that is not a project. */
+  readonly rules: Rules | Judge;
+  readonly hasSameRules: boolean;
+  /** Whether `.gilignore` is unchanged. If not, a cached file may be a secret that is no longer asked for. */
+  readonly hasSameRequests: boolean;
+  readonly hasSameIndex: boolean;
+  /** Whether cached ids can be used as they are: they need not be stored, or are known to be. */
+  readonly hasUsableIds: boolean;
+}
+
+/** Where a walk gets its listings. */
+export interface Lister {
+  /** Whether the folder is known to have its cached listing still. */
+  isUnchanged(path: string): boolean;
+  list(absolutePath: string, cached?: Listing): Listing;
+}
+
+export interface WalkOptions {
+  readonly root: string;
+  readonly lister: Lister;
+  readonly cache: StatCache;
+  readonly pool: ReadPool;
+  /** Given when content has to end up in this store, and not only be named. */
+  readonly objects?: ObjectReader;
+}
+
+/** Lists every folder that is not left alone, and asks the pool for each file that the cache cannot vouch for. */
+export class Walk {
+  readonly unreadable: Unreadable[] = [];
+  readonly #startedAt = Date.now();
+  readonly #toVisit: ReadonlySet<string>;
+
+  constructor(private readonly options: WalkOptions) {
+    this.#toVisit = foldersToVisit(options);
+  }
+
+  async from(rules: Rules | Judge): Promise<Visit> {
+    const same = { hasSameRules: true, hasSameRequests: true, hasSameIndex: true };
+    const inherited = { rules, ...same, hasUsableIds: !this.options.objects };
+    return await this.#visit("", this.#list(""), inherited, true) as Visit;
+  }
+
+  #absolute(path: string): string {
+    return path === "" ? this.options.root : `${this.options.root}/${path}`;
+  }
+
+  #list(path: string): Listing {
+    return this.options.lister.list(this.#absolute(path), this.options.cache.get(path)?.listing);
+  }
+
+  #attempt<Result>(path: string, read: (absolute: string) => Result): Result | undefined {
+    try {
+      return read(this.#absolute(path));
+    } catch (error) {
+      if (!isMissing(error)) this.unreadable.push({ path, cause: causeOf(error) });
+    }
+  }
+
+  async #visit(path: string, listing: Listing, above: Inherited, isRequested?: boolean): Promise<Visit | Reason> {
+    const old = this.options.cache.get(path);
+    const isUnchanged = old !== undefined && above.hasSameRules && hasSameEntries(listing, old.listing);
+    const found = isUnchanged ? undefined : findTellingEntries(listing);
+
+    const isProject = typeof above.rules !== "function";
+    const marker = isProject && !isRequested && found?.find(({ name }) => FOLDER_MARKERS.has(name));
+    if (marker) return FOLDER_MARKERS.get(marker.name)!;
+
+    const { inputs, here } = this.#inherit(path, above, old, found);
+    const record = isUnchanged && verdictsHold(old, here) && here.hasUsableIds ? old : undefined;
+    const findings = record
+      ? findingsOf(record)
+      : await this.#examine(path, listing, this.#start(path, listing, old, here), here);
+    const visit: Visit = { ...findings, path, listing, inputs, record, children: [] };
+
+    for (const folder of visit.folders) {
+      const child = childPath(path, folder.name);
+      if (this.#isAsCached(child, here)) {
+        visit.children.push(AS_CACHED);
+        continue;
+      }
+      const childListing = this.#attempt(child, () => this.#list(requireShallow(child)));
+      visit.children.push(childListing && await this.#visit(child, childListing, here, folder.isRequested));
+    }
+    return visit;
+  }
+
+  #isAsCached(path: string, { hasSameRules, hasSameIndex, hasUsableIds }: Inherited): boolean {
+    const old = hasSameRules && hasSameIndex && !this.#toVisit.has(path) ? this.options.cache.get(path) : undefined;
+    return old !== undefined && (hasUsableIds || this.options.objects!.hasTree(old.tree));
+  }
+
+  /** `found` is undefined when the listing is the cached one, so the ignore files need not be read. */
+  #inherit(
+    path: string,
+    above: Inherited,
+    old: FolderRecord | undefined,
+    found: readonly Found[] | undefined,
+  ): { inputs: RuleInputs; here: Inherited } {
+    const hasUsableIds = above.hasUsableIds || (old !== undefined && this.options.objects!.hasTree(old.tree));
+    if (typeof above.rules === "function") return { inputs: {}, here: { ...above, hasUsableIds } };
+
+    const files = found ? this.#readRuleFiles(path, found) : old!.inputs;
+    const repository = files.hasRepository ? repositoryAt(this.#absolute(path)) : undefined;
+    const own = files.hasRepository ? { ...files, ...repositoryInputs(repository) } : files;
+    const inputs = path === "" ? { ...own, ...above.rules.signature } : own;
+    if (inputs === old?.inputs) {
+      return { inputs, here: { ...above, rules: above.rules.within(path, inputs), hasUsableIds } };
+    }
+
+    const isSame = (key: keyof RuleInputs): boolean => inputs[key] === old?.inputs[key];
+    const hasSameRequests = isSame("gilignore") && isSame("outerGil");
+    const hasSameGitRules = isSame("gitignore") && isSame("exclude") && isSame("ignoresCase") && isSame("outerGit");
+    const here = {
+      rules: above.rules.within(path, inputs, repository),
+      hasSameRules: above.hasSameRules && hasSameGitRules && hasSameRequests,
+      hasSameRequests: above.hasSameRequests && hasSameRequests,
+      hasSameIndex: above.hasSameIndex && isSame("indexStamp") && isSame("outerIndex"),
+      hasUsableIds,
+    };
+    return { inputs, here };
+  }
+
+  #readRuleFiles(folder: string, found: readonly Found[]): RuleInputs {
+    const read = (file: string): string | undefined => {
+      const isThere = found.some(({ name, kind }) => name === file && kind === "file");
+      const text = isThere ? this.#attempt(childPath(folder, file), readRuleFile) : undefined;
+      if (file === ".gilignore" && text?.includes("\0")) {
+        this.unreadable.push({ path: childPath(folder, file), cause: "it is not UTF-8 text; save it as UTF-8" });
+      }
+      return text;
+    };
+    const hasRepository = found.some(({ name }) => name === ".git") || undefined;
+    return { gitignore: read(".gitignore"), gilignore: read(".gilignore"), hasRepository };
+  }
+
+  /** Judges and reads what `start` leaves open. */
+  async #examine(folder: string, listing: Listing, start: Start, here: Inherited): Promise<Findings> {
+    const { base, edits, folders, leftAlone, known } = start;
+    const judge = typeof here.rules === "function" ? here.rules : await here.rules.judge();
+    let { restsOnIndex } = start;
+
+    for (const entry of start.open) {
+      const { name, kind, mode, size, stamp } = entry;
+      const path = childPath(folder, name);
+      const verdict = verdictOf(entry, path, judge, typeof here.rules !== "function");
+      restsOnIndex ||= verdict.restsOnIndex === true;
+      if (kind !== "folder" && !isSettled(listing, entry, this.#startedAt)) distrust(listing, entry);
+
+      if (verdict.reason) leftAlone.push({ path, kind, reason: verdict.reason });
+      else if (kind === "folder") folders.push({ name, mode, isRequested: verdict.isRequested });
+      else if (known.has(name) && (here.hasSameRequests || verdict.isRequested)) edits.set(name, known.get(name));
+      else {
+        const request = {
+          path: this.#absolute(path),
+          status: { kind, mode, size, stamp },
+          isScreened: !verdict.isRequested,
+        };
+        this.options.pool.add(request, (reading: Reading) => {
+          if (reading.outcome === "read") edits.set(name, reading.leaf);
+          else if (reading.outcome === "left-alone") leftAlone.push({ path, kind, reason: reading.reason });
+          else if (reading.outcome === "unreadable") this.unreadable.push({ path, cause: reading.cause });
+        });
+      }
+    }
+    await this.options.pool.pause;
+    return { base, edits, folders, leftAlone, restsOnIndex };
+  }
+
+  #start(path: string, listing: Listing, old: FolderRecord | undefined, here: Inherited): Start {
+    // Without its rules there is no telling what must be kept out, so nothing in the folder is read.
+    if (this.unreadable.slice(-1).some((last) => hiddenBy(last) === path)) return fromNothing([]);
+    if (!old) return fromNothing(entriesOf(listing));
+    const unstored = here.hasUsableIds ? [] : unstoredLeaves(this.options.objects!, old.node).map(([name]) => name);
+    return (verdictsHold(old, here) ? fromVerdicts : fromLeaves)(listing, old, new Set(unstored));
+  }
+}
+
+/** The cached folders that may have changed or that rest on something outside the cache, and all those above them. */
+function foldersToVisit({ cache, lister }: WalkOptions): Set<string> {
+  const paths = new Set([""]);
+  cache.forEach(({ inputs, subtrees }, path) => {
+    if (lister.isUnchanged(path) && !inputs.hasRepository && !subtrees.includes(null)) return;
+    for (let above = path; !paths.has(above); above = parentPath(above)) paths.add(above);
+  });
+  return paths;
+}
+
+/** A restore looks at every folder above each path that it touches. */
+function requireShallow(folder: string): string {
+  if (folder.length <= 2 * DEEPEST_FOLDER || folder.split("/").length <= DEEPEST_FOLDER) return folder;
+  throw new Error(`it is more than ${DEEPEST_FOLDER} folders deep`);
+}
+
+function verdictsHold(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {
+  return hasSameRules && (hasSameIndex || !old.restsOnIndex);
+}
+
+function verdictOf({ name, kind, size, isText }: Found, path: string, judge: Judge, isProject: boolean): Verdict {
+  if (isProject && isRepositoryName(name)) return { reason: "repository" };
+  const verdict = judge(path, kind);
+  if (verdict.reason) return verdict;
+  if (!isText) return { ...verdict, reason: "name" };
+  if (kind === "special") return { ...verdict, reason: "special" };
+  return size > LARGEST_FILE ? { ...verdict, reason: "size" } : verdict;
+}

@@ -1,0 +1,61 @@
+import { basename } from "node:path";
+import { ifPossible } from "../../../plumbing/base/files.ts";
+import { Store } from "../../../plumbing/store/store.ts";
+import { isWaiting } from "../../workflows/experiment/queries/overview.ts";
+import type { Changes } from "./changes.ts";
+import { Lingering } from "./idle-timeout.ts";
+import { hasJournal, journalStamp } from "./journal-stamp.ts";
+import { knownProjects, projectId } from "./known-projects.ts";
+import type { Neighbour } from "./page/masthead.tsx";
+
+const POLL_MS = 2000;
+
+function waitsForAnswer(root: string): boolean {
+  return hasJournal(root) && Boolean(ifPossible(() => {
+    using store = new Store(root, { folder: root, source: "monitor" });
+    return isWaiting(store);
+  }));
+}
+
+/** All of the user's projects, and which of them wait for an answer. */
+export class Neighbourhood implements AsyncDisposable {
+  #seen = new Map<string, { stamp: string; isWaiting: boolean }>();
+  readonly #watching = new Lingering((running) => {
+    running.adopt(setInterval(() => this.#look(), POLL_MS), clearInterval);
+    this.#look();
+  });
+
+  constructor(private readonly changes: Changes) {}
+
+  keepWatching(): void {
+    this.#watching.keep();
+  }
+
+  /** Every project but this one, those that wait first. */
+  around(own: string): Neighbour[] {
+    this.#look();
+    return Array.from(
+      this.#seen,
+      ([root, { isWaiting }]) => ({ id: projectId(root), name: basename(root), root, isWaiting }),
+    )
+      .filter(({ root }) => root !== own)
+      .sort((a, b) => Number(b.isWaiting) - Number(a.isWaiting) || (a.name < b.name ? -1 : 1));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#watching[Symbol.asyncDispose]();
+  }
+
+  #look(): void {
+    const before = this.#seen;
+    this.#seen = new Map(
+      knownProjects().map((root) => {
+        const [stamp, old] = [journalStamp(root), before.get(root)];
+        return [root, old?.stamp === stamp ? old : { stamp, isWaiting: waitsForAnswer(root) }];
+      }),
+    );
+    const isSame = before.size === this.#seen.size &&
+      this.#seen.entries().every(([root, { isWaiting }]) => before.get(root)?.isWaiting === isWaiting);
+    if (!isSame) this.changes.announce();
+  }
+}

@@ -1,0 +1,151 @@
+import { describeCheck } from "../../../../plumbing/checks/check.ts";
+import type { CheckOutcome } from "../../../view/check-report.ts";
+import { type CheckState, checkState } from "../../../view/check-state.ts";
+import type { Action, Exchange, Next, Now, Phase } from "../../../view/monitor.ts";
+import { union } from "../rules/terms.ts";
+import type { Report, StepKind } from "../state/grammar.ts";
+import type { Cycle, Journey, Run, Step } from "../state/journey.ts";
+import { positionOf } from "../state/position.ts";
+import { chainView } from "./status.ts";
+
+const ACTIONS: Readonly<Record<StepKind, Action>> = {
+  question: "ask",
+  interpretation: "propose",
+  synthesis: "propose",
+  define: "define",
+  hypothesis: "suggest",
+  verify: "edit",
+  analysis: "judge",
+  outcome: "judge",
+};
+
+/** The Step that is open, or else the one that follows. After an Analysis that is the Outcome. */
+function dueStep({ cycle, step, project }: Journey): StepKind {
+  if (!step) return cycle.kind === "interview" ? "question" : "define";
+  if (!step.closed) return step.kind;
+  if (project.turn) return "hypothesis";
+  const following: Partial<Record<StepKind, StepKind>> = {
+    question: "interpretation",
+    interpretation: "synthesis",
+    synthesis: step.approval?.approved ? "outcome" : "question",
+    define: "hypothesis",
+    hypothesis: "verify",
+    verify: "analysis",
+  };
+  return following[step.kind] ?? "outcome";
+}
+
+function phaseOf(journey: Journey): Phase {
+  const { chain, cycle, project } = journey;
+  if (chain.verdict) return "finished";
+  if (cycle.kind === "interview") return cycle.approval ? "agreed" : chain.goal ? "review" : "interview";
+  if (project.turn) return "returned";
+  if (cycle.verdict) return cycle.verdict === "success" ? "solved" : "failed";
+  const phases: Partial<Record<StepKind, Phase>> = { define: "defining", hypothesis: "thinking", verify: "trying" };
+  return phases[dueStep(journey)] ?? "judging";
+}
+
+function outcomeIn(run: Run | null, check: string): CheckOutcome | undefined {
+  return run?.report.checks.find((outcome) => outcome.check === check);
+}
+
+/** The Cycles that Now speaks for: an Experiment itself, or else the whole Chain. */
+function spanOf({ cycle, chain }: Journey, cycles: readonly Cycle[]): Cycle[] {
+  return cycle.kind === "experiment" ? [cycle] : cycles.filter((each) => each.chain === chain.ref);
+}
+
+/** The run to compare with, unless gil has found that a failure in it proves nothing, as when a test was merely absent. */
+function runBefore({ cycle, footing }: Journey, span: readonly Cycle[]): Run | null {
+  const isUndecided = cycle.kind === "experiment" && cycle.assurance === null;
+  if (!isUndecided && !span.some(({ assurance }) => assurance === "proven")) return null;
+  const run = span.find(({ entryRun }) => entryRun)?.entryRun ?? null;
+  return run?.report.tree === footing.baseline.tree ? null : run;
+}
+
+/** A result counts only if it is about the baseline, which after a revisit or an Interview an earlier Cycle saw. */
+function checksOf(journey: Journey, cycles: readonly Cycle[]): CheckState[] {
+  const { cycle, chain, footing: { baseline, held } } = journey;
+  const runs = cycles.flatMap(({ entryRun, lastRun }) => [entryRun, lastRun]).reverse()
+    .filter((run) => run?.report.tree === baseline.tree);
+  const span = spanOf(journey, cycles);
+  const before = runBefore(journey, span);
+  // A check that was amended, or whose test was written since, need not have failed in that run.
+  const fixed = span.flatMap((each) => each.fixed);
+  const own = cycle.checks.map(describeCheck);
+
+  return union(own, chain.checks.map(describeCheck)).map((check): CheckState => {
+    const outcome = runs.values().map((run) => outcomeIn(run, check)).find(Boolean);
+    const seen = checkState(check, outcome, fixed.includes(check) || outcomeIn(before, check)?.actual === "failed");
+    if (own.length === 0 || own.includes(check)) return seen;
+    return seen.state === "failed" && !held.includes(check)
+      ? { ...seen, state: "unmet" }
+      : { ...seen, isOfChain: true };
+  });
+}
+
+function lastExchange(closed: readonly Step[]): Exchange | null {
+  const index = closed.findLastIndex(({ kind }) => kind === "question");
+  if (index < 0) return null;
+  const { question, response } = closed[index].closed!.report;
+  return { question, response, unresolved: closed.at(index + 1)?.closed?.report.unresolved ?? null };
+}
+
+export function nowOf(journey: Journey, cycles: readonly Cycle[]): Now {
+  const { chain, cycle } = journey;
+  const phase = phaseOf(journey);
+  const closed = journey.stepsOf(cycle).filter((step) => step.closed);
+  const reportsOf = (wanted: StepKind): Report[] =>
+    closed.filter(({ kind }) => kind === wanted).map((step) => step.closed!.report);
+  const ideas = reportsOf("hypothesis");
+  return {
+    phase,
+    chain: chainView(chain),
+    problem: cycle.kind === "experiment" ? cycle.subject : null,
+    criterion: cycle.criterion,
+    idea: ideas.length > 0 && phase !== "thinking" ? { text: ideas.at(-1)!.hypothesis, number: ideas.length } : null,
+    reported: phase === "judging" ? reportsOf("verify").at(-1)!.result : null,
+    exchange: phase === "interview" || phase === "review" ? lastExchange(closed) : null,
+    closing: phase === "finished" ? { statement: cycle.subject!, approval: cycle.approval } : null,
+    checks: checksOf(journey, cycles),
+    assurance: phase === "solved" ? cycle.assurance : null,
+    isSuperseded: cycle.closed !== null && cycle.closed.footing.adoptions < journey.footing.adoptions,
+  };
+}
+
+/** Whether gil would refuse a success on the strength of the last run. */
+function isSuccessBarred({ cycle, footing }: Journey): boolean {
+  const binding = [...cycle.checks.map(describeCheck), ...footing.held];
+  return cycle.lastRun?.report.checks.some(({ check, passed }) => !passed && binding.includes(check)) ?? false;
+}
+
+function actionOf(journey: Journey): Action {
+  const { cycle, project } = journey;
+  switch (positionOf(journey).at) {
+    case "waiting":
+      return "answer";
+    case "between-chains":
+      return "rest";
+    case "revisit-declared":
+      return "goBack";
+    case "chain-closable":
+      return "record";
+    case "cycle-closable":
+      return cycle.verdict === "failure" ? "goBack" : "record";
+  }
+  if (project.turn) return "retry";
+  if (cycle.closed) return cycle.kind === "interview" ? "define" : "proceed";
+  if (cycle.approval) return "record";
+  const action = ACTIONS[dueStep(journey)];
+  return action === "judge" && isSuccessBarred(journey) ? "rethink" : action;
+}
+
+export function nextOf(journey: Journey): Next {
+  const { step, project: { lastAnswer } } = journey;
+  const action = actionOf(journey);
+  return {
+    who: action === "answer" ? "person" : action === "rest" ? "nobody" : "agent",
+    action,
+    will: step && !step.closed && action !== "answer" ? step.will : null,
+    rejection: lastAnswer?.approved === false ? { comment: lastAnswer.comment } : null,
+  };
+}

@@ -1,0 +1,119 @@
+import { refusal } from "../../../../plumbing/base/refusal.ts";
+import { itemsOf } from "../../../../plumbing/report/syntax.ts";
+import { digestOf } from "../../../../plumbing/store/digest.ts";
+import type { TreeId } from "../../../../plumbing/store/id.ts";
+import type { Answer, Proposal } from "../../../view/proposal.ts";
+import type { Report } from "../state/grammar.ts";
+import type { Effect, Journey, Pending, StepRef, Verdict } from "../state/journey.ts";
+import { refuse } from "../state/refusals.ts";
+import type { Deliberation } from "./move-draft.ts";
+import { acceptanceJudgesDiff } from "./rewritten-judges.ts";
+import { requireAcceptance } from "./success.ts";
+import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./terms.ts";
+
+export function requestApproval(
+  draft: Deliberation,
+  effect: Effect,
+  proposal: Partial<Proposal> & Pick<Proposal, "heading" | "statement">,
+  repin: Pending["repin"] = null,
+): void {
+  const whole = { checks: null, replacedChecks: [], mounts: [], env: [], protect: [], unprotect: [], ...proposal };
+  if (whole.mounts.length > 0) draft.ask("mountable", { mounts: whole.mounts });
+  const adopted = effect.kind === "adoption" ? effect.adoption.after : null;
+  draft.emit("approval.requested", { proposal: whole, effect, repin }, [repin?.from, repin?.to, adopted]);
+}
+
+export function grantsIn(report: Report): Pick<Proposal, "mounts" | "env" | "unprotect"> {
+  return { mounts: itemsOf(report.mounts), env: itemsOf(report.env), unprotect: itemsOf(report.unprotect) };
+}
+
+export function proposeSynthesis(draft: Deliberation, report: Report): void {
+  const checks = checksIn(report);
+  const judgesDiff = report.chain_verdict === "success" ? acceptanceJudgesDiff(draft) : null;
+  requestApproval(draft, { kind: "synthesis", step: draft.step!.ref }, {
+    heading: report.chain_verdict
+      ? `The agent proposes to end this work as a ${report.chain_verdict}:`
+      : "The agent understands your goal as:",
+    statement: report.statement,
+    ...(checks.length > 0 && { checks, replacedChecks: draft.chain.checks }),
+    ...grantsIn(report),
+    protect: itemsOf(report.protect),
+  }, judgesDiff);
+}
+
+export function requirePending(journey: Journey): Pending {
+  const pending = journey.isStarted ? journey.project.pending : null;
+  if (pending) return pending;
+  throw refuse("no-proposal", "Nothing is waiting for approval.", "See where things stand with: gil status");
+}
+
+/** Covers all that the person is shown, and the files that it would apply to. */
+export function digestOfPending(journey: Journey): string {
+  return digestOf({ pending: requirePending(journey), tree: journey.footing.baseline.tree });
+}
+
+/** Records the answer. Returns what was waiting, if it was approved. */
+export function recordAnswer(
+  draft: Deliberation,
+  { approved, channel, comment, digest: seen }: Answer,
+): Pending | undefined {
+  const pending = requirePending(draft);
+  const digest = digestOfPending(draft);
+  if (approved && channel === "relayed" && !draft.project.unattended) {
+    throw refusal(
+      "needs-person",
+      "Only the person can approve. An agent's word that they did is a claim, and the proposal is still waiting.",
+      "Ask the person to run this in their own terminal: gil approve",
+    );
+  }
+  if (channel !== "relayed" && seen !== digest) {
+    throw refuse(
+      "stale-proposal",
+      "The proposal changed after it was shown, so the answer was not taken.",
+      "Look at it again with: gil approve",
+    );
+  }
+  draft.emit(channel === "relayed" ? "approval.relayed" : "approval.answered", { digest, approved, channel });
+  const step = pending.effect.kind === "synthesis" ? pending.effect.step : null;
+  if (comment) draft.emit("approval.commented", { comment, step });
+  return approved ? pending : undefined;
+}
+
+/** Puts an approved Synthesis or amendment into force. */
+export function agreeTerms(draft: Deliberation, { proposal, effect, repin }: Pending): void {
+  widenSandbox(draft, proposal);
+  const scope = effect.kind === "amendment" ? effect.scope : "chain";
+  if (proposal.checks) draft.emit("checks.agreed", { scope, checks: proposal.checks });
+
+  if (repin && effect.kind === "amendment") setPins(draft, repinned(draft, repin));
+  else if (isExperimenting(draft)) pinEntryTests(draft);
+  else pinTests(draft, proposal.protect);
+
+  if (effect.kind === "synthesis") agreeGoal(draft, effect.step);
+}
+
+/** An adoption may have pinned more while the amendment waited. */
+function repinned(draft: Deliberation, { from, to }: NonNullable<Pending["repin"]>): TreeId {
+  const onto = draft.footing.pinned!;
+  if (onto === from) return to;
+  const paths = draft.ask("changes", { from, to }).map(({ path }) => path);
+  return draft.ask("graft", { onto, from: to, paths, lenient: true });
+}
+
+function widenSandbox(draft: Deliberation, { mounts, env, unprotect }: Proposal): void {
+  if (mounts.length + env.length + unprotect.length === 0) return;
+  const { chain } = draft;
+  // The last value given for a variable is the one that counts, so a repeated line has to move to the end.
+  const earlierEnv = chain.grants.env.filter((line) => !env.includes(line));
+  const grants = { mounts: union(chain.grants.mounts, mounts), env: union(earlierEnv, env) };
+  draft.emit("sandbox.widened", { grants, unprotect: union(chain.unprotect, unprotect) });
+}
+
+function agreeGoal(draft: Deliberation, synthesis: StepRef): void {
+  const { closed, approval } = draft.stepAt(synthesis)!;
+  const { statement, chain_verdict } = closed!.report;
+  const verdict = (chain_verdict as Verdict | undefined) ?? null;
+  // Files may have been adopted while the proposal was waiting.
+  if (verdict === "success") requireAcceptance(draft);
+  draft.emit("goal.agreed", { statement, channel: approval!.channel, verdict });
+}

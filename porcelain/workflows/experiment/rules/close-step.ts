@@ -1,0 +1,93 @@
+import { describeCheck } from "../../../../plumbing/checks/check.ts";
+import { itemsOf } from "../../../../plumbing/report/syntax.ts";
+import { ACTION, type Report, stepForm, type StepKind, TARGET_NODE } from "../state/grammar.ts";
+import type { Step, StepRef } from "../state/journey.ts";
+import { parseStepRef } from "../state/references.ts";
+import { proposeSynthesis } from "./approval.ts";
+import type { Deliberation } from "./move-draft.ts";
+import { earnSuccess, requireAcceptance } from "./success.ts";
+import { checksIn, checksInForce, observeChecks, pinTests } from "./terms.ts";
+import { badField, derive } from "./validate.ts";
+import { requireStarting, requireWorking } from "./working-checks.ts";
+
+/** What closing each kind of Step takes, beyond its Report. Each returns the Report with its derived fields. */
+const RULES: Partial<Record<StepKind, (draft: Deliberation, report: Report) => Report>> = {
+  define: closeDefine,
+  verify: closeVerify,
+  synthesis: closeSynthesis,
+  outcome: (draft, report) =>
+    (draft.cycle.kind === "experiment" ? concludeExperiment : concludeInterview)(draft, report),
+};
+
+export function closeStep(draft: Deliberation, given: Report): void {
+  const { ref, kind } = draft.step!;
+  if (kind !== "verify") draft.requireClean(`Closing ${stepForm(draft.cycle.kind, kind).title}`);
+  const report = RULES[kind]?.(draft, given) ?? given;
+  draft.emit("step.closed", { ref, kind, report, journey: `journey:X1@J${draft.project.counts.journey + 1}` });
+  if (kind === "synthesis") proposeSynthesis(draft, report);
+}
+
+function closeDefine(draft: Deliberation, report: Report): Report {
+  const checks = checksIn(report);
+  if (checks.length > 0) draft.emit("checks.agreed", { scope: "cycle", checks });
+  pinTests(draft, itemsOf(report.protect));
+  if (checksInForce(draft).length === 0) return report;
+
+  requireWorking("Define", checks, observeChecks(draft, "entry"));
+  return report;
+}
+
+/** Verify closes whatever the checks say: a failure is a result too. */
+function closeVerify(draft: Deliberation, report: Report): Report {
+  const { tree, gitHead } = draft.ask("world", null);
+  draft.moveBaselineTo(tree, gitHead);
+  if (checksInForce(draft).length > 0) observeChecks(draft, "baseline");
+  return report;
+}
+
+function closeSynthesis(draft: Deliberation, report: Report): Report {
+  const basis = itemsOf(report.basis_refs).flatMap((line) => line.split(/\s*,\s*/)).map((typed) => {
+    const ref = parseStepRef(typed, draft.cycle);
+    if (ref && draft.stepAt(ref)?.closed) return ref;
+    throw badField(`basis_refs names "${typed}", which is not a closed Step.`);
+  });
+  const checks = checksIn(report);
+  if (report.chain_verdict && checks.length > 0) {
+    throw badField("A Synthesis that ends the Chain cannot also change its checks.");
+  }
+  // A check may need what the same proposal asks for, which it does not get before the person agrees.
+  if (checks.length > 0 && !report.mounts && !report.env) requireStarting(draft, checks);
+  if (report.chain_verdict === "success") requireAcceptance(draft);
+  return basis.length > 0 ? { ...report, basis_refs: basis.join("\n") } : report;
+}
+
+function concludeInterview(draft: Deliberation, given: Report): Report {
+  const named = given.synthesis_ref && (parseStepRef(given.synthesis_ref, draft.cycle) ?? given.synthesis_ref);
+  const report = derive(given, "synthesis_ref", draft.step!.parent!, named);
+  return derive(derive(report, "verdict", "success"), ACTION, "close_cycle");
+}
+
+function concludeExperiment(draft: Deliberation, given: Report): Report {
+  const isRevisit = given[ACTION] === "revisit" || given[TARGET_NODE] !== undefined;
+  if (isRevisit && given.verdict === "success") throw badField("Only a failure can declare a revisit.");
+  if (isRevisit) {
+    return derive({ ...given, [TARGET_NODE]: revisitTarget(draft, given[TARGET_NODE]) }, ACTION, "revisit");
+  }
+  if (given.verdict === "success") {
+    const earned = earnSuccess(draft);
+    const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.footing.held.includes(check));
+    draft.emit("success.assured", { cycle: draft.cycle.ref, ...earned, unmet });
+  }
+  return derive(given, ACTION, "close_cycle");
+}
+
+function revisitTarget(draft: Deliberation, typed: string | undefined): StepRef {
+  const candidates: Step[] = [];
+  for (let step = draft.step; step; step = draft.stepAt(step.parent)) {
+    if (step.kind === "define" || step.kind === "analysis") candidates.unshift(step);
+  }
+  const target = candidates.find(({ ref }) => ref === parseStepRef(typed ?? "", draft.cycle));
+  if (target) return target.ref;
+  const choices = candidates.map(({ ref, kind }) => `${ref} (${kind})`).join(", ");
+  throw badField(`${TARGET_NODE} must be a Define or Analysis on the way here: ${choices}.`);
+}

@@ -1,0 +1,130 @@
+import type { Refusal } from "../../../../plumbing/base/refusal.ts";
+import { CLAIM, oneLine } from "../../../view/prose.ts";
+import type { Predecessor } from "../state/grammar.ts";
+import type { Journey } from "../state/journey.ts";
+import { isVerifying, type Position, positionOf } from "../state/position.ts";
+import { refuse } from "../state/refusals.ts";
+
+/** What to tell someone who stands at a position. */
+export interface Guidance {
+  readonly advice: string;
+  /** The legal commands, the usual one first. */
+  readonly next: readonly string[];
+  readonly topics: readonly string[];
+}
+
+const COMMENT_SHOWN = 400;
+
+const STEP_TOPICS: Readonly<Record<string, readonly string[]>> = {
+  define: ["step/define", "pins"],
+  hypothesis: ["step/hypothesis", "action/open-contract"],
+  verify: ["step/verify/close", "pins", "check"],
+  analysis: ["step/analysis", "cycle/experiment/close", "cycle/revisit"],
+  outcome: ["cycle/experiment/close", "cycle/revisit"],
+};
+
+/** The answer may have come while the agent was not looking. */
+const ANSWER_WORDS: Partial<Record<Predecessor, string>> = {
+  "approved synthesis": "The Synthesis was approved. ",
+  "rejected synthesis": "The Synthesis was rejected. ",
+};
+
+function stepTopics(cycle: string, step: string): readonly string[] {
+  return cycle === "interview" ? ["cycle/interview", "approval"] : STEP_TOPICS[step];
+}
+
+export function guidanceAt(position: Position, isUnattended: boolean): Guidance {
+  switch (position.at) {
+    case "unstarted":
+    case "between-chains":
+      return {
+        advice: position.at === "unstarted"
+          ? "Find out what the person wants, and report it as an Interview."
+          : "The work is finished: tell the person. If they want something new, report that as an Interview.",
+        next: ["gil next", position.at === "unstarted" ? "gil start" : "gil open chain"],
+        topics: ["start", "cycle/interview", "saves", "check"],
+      };
+    case "waiting":
+      return {
+        advice: isUnattended
+          ? 'A proposal is waiting. Report the answer to gil next as "approved: yes" or "approved: no".'
+          : "A proposal is waiting. Ask the person to run gil approve in their own terminal, or to answer in the Monitor.",
+        next: isUnattended ? ["gil next", "gil approve"] : ["gil approve", "gil approve --reject"],
+        topics: ["approval"],
+      };
+    case "step-open":
+      return {
+        advice: isVerifying(position)
+          ? "Change the files, then report what you did and saw."
+          : `Report the open ${position.step.kind} Step.`,
+        next: ["gil next", "gil close", ...(isVerifying(position) ? ["gil check"] : [])],
+        topics: stepTopics(position.cycle, position.step.kind),
+      };
+    case "between-steps":
+      return {
+        advice: `${ANSWER_WORDS[position.after] ?? ""}Go on with the next Step: ${position.legal.join(" or ")}.`,
+        next: ["gil next", ...position.legal.map((kind) => `gil open ${kind}`)],
+        topics: stepTopics(position.cycle, position.legal[0]),
+      };
+    case "revisit-declared":
+      return {
+        advice: `${position.from} failed. Take the files back to how ${position.target} left them.`,
+        next: ["gil revisit"],
+        topics: ["cycle/revisit"],
+      };
+    case "cycle-closable":
+      return {
+        advice: "Close the Cycle with its Report.",
+        next: ["gil next", "gil close"],
+        topics: ["cycle/experiment/close"],
+      };
+    case "between-cycles":
+      return {
+        advice:
+          (position.revisited
+            ? `The files are back as ${position.revisited} left them. Try another way, as a new Experiment.`
+            : "If there is more to do, begin an Experiment.") +
+          " If the goal is met, or has to change, propose that in an Interview.",
+        next: ["gil next", "gil open experiment", "gil open interview"],
+        topics: ["step/define", "cycle/interview", "chain/close"],
+      };
+    case "chain-closable":
+      return { advice: "Close the Chain with its Report.", next: ["gil next", "gil close"], topics: ["chain/close"] };
+  }
+}
+
+export function guidanceFor(journey: Journey): Guidance {
+  const { unattended = false, lastAnswer } = journey.isStarted ? journey.project : {};
+  const guidance = guidanceAt(positionOf(journey), unattended);
+  if (!lastAnswer?.comment) return guidance;
+  return {
+    ...guidance,
+    advice: `${guidance.advice} The answer came with: ${CLAIM} ${oneLine(lastAnswer.comment, COMMENT_SHOWN)}`,
+  };
+}
+
+/** A waiting proposal comes before every move but its answer. */
+export function requireNotWaiting(journey: Journey): void {
+  if (positionOf(journey).at !== "waiting") return;
+  const { advice } = guidanceFor(journey);
+  throw refuse("awaiting-approval", "Nothing can move until the waiting proposal is answered.", advice);
+}
+
+/** Nothing opens, closes or is amended while an answer or a revisit is due. */
+export function requireUnblocked(journey: Journey): void {
+  requireNotWaiting(journey);
+  const position = positionOf(journey);
+  if (position.at !== "revisit-declared") return;
+  const message = `A revisit to ${position.target} has been declared, and comes first.`;
+  throw refuse("revisit-declared", message, "Run: gil revisit");
+}
+
+/** The refusal for a move that the present position does not allow. `problem` says what was wrong with it. */
+export function outOfOrder(journey: Journey, problem: string): Refusal {
+  return refuse("out-of-order", problem, howToGoOn(journey));
+}
+
+export function howToGoOn(journey: Journey): string {
+  const { advice, next: [command] } = guidanceFor(journey);
+  return `${advice} ${command === "gil next" ? "For the form, run" : "Run"}: ${command}`;
+}

@@ -1,0 +1,31 @@
+/**
+ * An earlier Experiment may have added cases to a pinned file. The pin moves only with the person's approval, so those
+ * cases are not in it, and a later Experiment could otherwise pass by taking them out again.
+ */
+import type { TreeId } from "../../../../plumbing/store/id.ts";
+import type { CheckReport } from "../../../view/check-report.ts";
+import { type Footing, stepRef } from "../state/journey.ts";
+import type { Deliberation } from "./move-draft.ts";
+import { checksOnBaseline } from "./terms.ts";
+
+/** The entry tree, less what the person has approved another content for since. */
+function inheritedTree(draft: Deliberation, atDefine: Footing): TreeId {
+  const pinned = draft.footing.pinned!;
+  const paths = draft.ask("changes", { from: atDefine.pinned!, to: pinned }).map(({ path }) => path);
+  for (let number = atDefine.adoptions + 1; number <= draft.footing.adoptions; number++) {
+    paths.push(...draft.adoptionAt(number).repinned);
+  }
+  return draft.ask("graft", { onto: atDefine.baseline.tree, from: pinned, paths, lenient: true });
+}
+
+/** The checks with the tests as this Experiment found them, unless `observed` already shows how that goes. */
+export function checksWithInheritedTests(draft: Deliberation, observed: CheckReport): CheckReport | undefined {
+  const { pins, tree, ...terms } = checksOnBaseline(draft);
+  const atDefine = draft.stepAt(stepRef(draft.cycle, 1))!.closed!.footing;
+  if (!pins || !atDefine.pinned || atDefine.pinned === atDefine.baseline.tree) return undefined;
+
+  const composite = draft.ask("composite", { pins: { ...pins, tree: inheritedTree(draft, atDefine) }, tree });
+  if (composite.tree === tree || composite.tree === observed.compositeTree) return undefined;
+  const report = draft.ask("checks", { ...terms, tree: composite.tree });
+  return { ...report, changedPins: composite.changed, addedConfiguration: composite.added };
+}

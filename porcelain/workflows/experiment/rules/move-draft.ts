@@ -1,0 +1,101 @@
+import { listPaths } from "../../../../plumbing/base/text.ts";
+import type { Check } from "../../../../plumbing/checks/check.ts";
+import type { Composite, Pins } from "../../../../plumbing/checks/pins.ts";
+import type { Reapplied } from "../../../../plumbing/patch/apply.ts";
+import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
+import { canonicalJson } from "../../../../plumbing/store/digest.ts";
+import type { TreeId } from "../../../../plumbing/store/id.ts";
+import type { Change } from "../../../../plumbing/store/tree-diff.ts";
+import type { CheckReport } from "../../../view/check-report.ts";
+import type { EventData, ExperimentEvent } from "../state/events.ts";
+import { Journey } from "../state/journey.ts";
+import { EXPERIMENT } from "../state/reduce.ts";
+import { refuse } from "../state/refusals.ts";
+
+export interface ChecksWanted {
+  readonly tree: TreeId;
+  readonly checks: readonly Check[];
+  readonly grants: Grants;
+  readonly pins?: Pins;
+}
+
+/** Everything that a rule can ask about the world. The rules are pure; the driver finds these out. */
+export interface Observations {
+  /** The working tree, stored. */
+  world(question: null): { tree: TreeId; gitHead: string | null };
+  /** How the world differs from a baseline, as `gil status` has it. */
+  strays(question: { baseline: TreeId }): Change[];
+  changes(question: { from: TreeId; to: TreeId }): Change[];
+  checks(question: ChecksWanted): CheckReport;
+  composite(question: { pins: Pins; tree: TreeId }): Composite;
+  /** The scripts that give the check its verdict, going by the task runners of that tree. */
+  judges(question: { check: Check; tree: TreeId }): string[];
+  withTests(question: { pins: Pins; entry: TreeId; present: TreeId; which: "added" | "all" }): TreeId;
+  /** Unless `lenient`, a path that neither tree has is refused. */
+  graft(question: { onto: TreeId; from: TreeId; paths: readonly string[]; lenient?: boolean }): TreeId;
+  reapply(question: { onto: TreeId; before: TreeId; after: TreeId }): Reapplied;
+  /** Refuses a mount that could never be granted. */
+  mountable(question: { mounts: readonly string[] }): true;
+}
+
+export type Question<Kind extends keyof Observations> = Parameters<Observations[Kind]>[0];
+
+/** Thrown by a rule that cannot go on until something has been found out. */
+export class Need<Kind extends keyof Observations = keyof Observations> {
+  readonly key: string;
+
+  constructor(readonly kind: Kind, readonly question: Question<Kind>) {
+    this.key = canonicalJson([kind, question]);
+  }
+}
+
+/** One attempt at a move: the journey as it would be, and the events that would make it so. */
+export class Deliberation extends Journey {
+  readonly events: ExperimentEvent[] = [];
+
+  constructor(private readonly committed: Journey, private readonly known: ReadonlyMap<string, unknown>) {
+    super(committed.state.draft());
+  }
+
+  /** Another attempt from the same start, with none of this one's events. */
+  afresh(): Deliberation {
+    return new Deliberation(this.committed, this.known);
+  }
+
+  ask<Kind extends keyof Observations>(kind: Kind, question: Question<Kind>): ReturnType<Observations[Kind]> {
+    const need = new Need(kind, question);
+    if (!this.known.has(need.key)) throw need;
+    return this.known.get(need.key) as ReturnType<Observations[Kind]>;
+  }
+
+  emit<Type extends keyof EventData>(
+    type: Type,
+    data: EventData[Type],
+    trees: readonly (TreeId | null | undefined)[] = [],
+  ): void {
+    const event = { type, data, objects: trees.filter((tree) => typeof tree === "string") } as ExperimentEvent;
+    EXPERIMENT.reduce(this.state, event, "");
+    this.events.push(event);
+  }
+
+  /** Makes a tree the baseline, unless it already is. */
+  moveBaselineTo(tree: TreeId, gitHead: string | null): void {
+    if (tree === this.footing.baseline.tree) return;
+    this.emit("snapshot.taken", { ref: `snapshot:A${this.project.counts.snapshots + 1}`, tree, gitHead }, [tree]);
+  }
+
+  /** Only Verify may change files, so that every change has a hypothesis and meets the checks. */
+  requireClean(action: string): void {
+    const { tree } = this.ask("world", null);
+    const { baseline } = this.footing;
+    if (tree === baseline.tree) return;
+    const paths = this.ask("strays", { baseline: baseline.tree }).map(({ path }) => path);
+    if (paths.length === 0) return;
+    throw refuse(
+      "dirty",
+      `${action} needs the files as they were at ${baseline.ref}, and these have changed: ${listPaths(paths)}.`,
+      "Put the changes aside with gil restore (gil undo brings them back inside Verify), " +
+        'or keep them as an outside change with gil adopt -m "REASON".',
+    );
+  }
+}

@@ -1,0 +1,49 @@
+/** These write the events. Whether the move is legal has been settled by whoever routed it. */
+import type { CycleKind, Report, StepKind } from "../state/grammar.ts";
+import { type CycleRef, type StepRef, stepRef } from "../state/journey.ts";
+import type { Deliberation } from "./move-draft.ts";
+
+export function startProject(draft: Deliberation, unattended: boolean): void {
+  const { tree, gitHead } = draft.ask("world", null);
+  draft.emit("project.started", {
+    existence: "existence:X1",
+    unattended,
+    baseline: { ref: "snapshot:A1", tree, gitHead },
+  }, [tree]);
+}
+
+/** A Chain begins with its first Interview. */
+export function openChain(draft: Deliberation): void {
+  if (!draft.isStarted) startProject(draft, false);
+  draft.emit("chain.opened", { ref: `chain:C${draft.project.counts.chains + 1}` });
+  openCycle(draft, "interview");
+}
+
+export function openCycle(draft: Deliberation, kind: CycleKind): void {
+  const { counts, turn } = draft.project;
+  draft.emit("cycle.opened", {
+    ref: `cycle:C${counts.cycles + 1}`,
+    chain: draft.chain.ref,
+    kind,
+    parent: (turn?.target as CycleRef | undefined) ?? (counts.cycles > 0 ? draft.cycle.ref : null),
+    revisitFrom: (turn?.from as CycleRef | undefined) ?? null,
+  });
+}
+
+export function openStep(draft: Deliberation, kind: StepKind, will: Report | undefined): void {
+  const { project: { counts, turn }, cycle, step: previous } = draft;
+  draft.emit("step.opened", {
+    ref: stepRef(cycle, cycle.steps + 1),
+    kind,
+    parent: (turn?.target as StepRef | undefined) ?? previous?.ref ?? null,
+    revisitFrom: (turn?.from as StepRef | undefined) ?? null,
+  });
+  if (!will) return;
+  draft.emit("will.declared", {
+    ref: `will:W${counts.wills + 1}`,
+    objective: will.objective ?? previous!.closed!.report.hypothesis,
+    nextAction: will.next_action,
+    doneWhen: will.done_when,
+    ...(will.note && { note: will.note }),
+  });
+}

@@ -1,0 +1,96 @@
+import type { Check } from "../../../../plumbing/checks/check.ts";
+import type { EventClass, EventOf } from "../../../../plumbing/journal/stream.ts";
+import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
+import type { TreeId } from "../../../../plumbing/store/id.ts";
+import type { SelfJudged } from "../../../view/check-report.ts";
+import type { Channel } from "../../../view/proposal.ts";
+import type { Assurance, WillView } from "../../../view/status.ts";
+import type { Report, StepKind } from "./grammar.ts";
+import type {
+  Adoption,
+  Chain,
+  ChainRef,
+  Cycle,
+  CycleRef,
+  Footing,
+  Pending,
+  Run,
+  Step,
+  StepRef,
+  Verdict,
+} from "./journey.ts";
+
+interface AnswerData {
+  readonly digest: string;
+  readonly approved: boolean;
+  readonly channel: Channel;
+}
+
+export interface EventData {
+  "project.started": { existence: "existence:X1"; unattended: boolean; baseline: Landmark };
+  "snapshot.taken": Landmark;
+  "chain.opened": Pick<Chain, "ref">;
+  "chain.closed": { ref: ChainRef; report: Report };
+  "cycle.opened": Pick<Cycle, "ref" | "chain" | "kind" | "parent" | "revisitFrom">;
+  "cycle.closed": { ref: CycleRef; report: Report };
+  "step.opened": Pick<Step, "ref" | "kind" | "parent" | "revisitFrom">;
+  "will.declared": WillView;
+  "step.closed": { ref: StepRef; kind: StepKind; report: Report; journey: string };
+  "goal.agreed": { statement: string; channel: Channel; verdict: Verdict | null };
+  "checks.agreed": { scope: "cycle" | "chain"; checks: readonly Check[] };
+  "sandbox.widened": { grants: Grants; unprotect: readonly string[] };
+  "tests.pinned": { tree: TreeId | null; protect: readonly string[] };
+  "checks.observed": { on: "entry" | "baseline"; run: Run };
+  /** `unmet` lists the acceptance checks that have yet to pass for the first time. */
+  "success.assured": {
+    cycle: CycleRef;
+    assurance: Assurance;
+    /** The checks that prove it. */
+    fixed?: readonly string[];
+    unmet: readonly string[];
+    selfJudged?: readonly SelfJudged[];
+  };
+  "approval.requested": Pending;
+  "approval.answered": AnswerData;
+  "approval.relayed": AnswerData;
+  "approval.commented": { comment: string; step: StepRef | null };
+  "dependencies.accepted": { digest: string };
+  "changes.adopted": Adoption;
+  "adoption.explained": { reason: string; channel: Channel | null };
+  "revisit.made": {
+    target: CycleRef | StepRef;
+    from: CycleRef | StepRef;
+    footing: Footing;
+    conflicts: readonly string[];
+  };
+}
+
+export type ExperimentEvent = EventOf<EventData>;
+
+/** Whatever carries someone's words is a claim, even when gil acts on it. */
+export const CLASSES: Readonly<Record<keyof EventData, EventClass>> = {
+  "project.started": "fact",
+  "snapshot.taken": "fact",
+  "chain.opened": "fact",
+  "chain.closed": "claim",
+  "cycle.opened": "fact",
+  "cycle.closed": "claim",
+  "step.opened": "fact",
+  "will.declared": "claim",
+  "step.closed": "claim",
+  "goal.agreed": "claim",
+  "checks.agreed": "claim",
+  "sandbox.widened": "claim",
+  "tests.pinned": "fact",
+  "checks.observed": "fact",
+  "success.assured": "fact",
+  "approval.requested": "claim",
+  "approval.answered": "fact",
+  "approval.relayed": "claim",
+  "approval.commented": "claim",
+  "dependencies.accepted": "fact",
+  "changes.adopted": "fact",
+  "adoption.explained": "claim",
+  "revisit.made": "fact",
+};

@@ -1,0 +1,257 @@
+import type { Check } from "../../../../plumbing/checks/check.ts";
+import type { State } from "../../../../plumbing/journal/state.ts";
+import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
+import type { TreeId } from "../../../../plumbing/store/id.ts";
+import type { Aside } from "../../../view/aside.ts";
+import type { CheckReport, SelfJudged } from "../../../view/check-report.ts";
+import type { Answer, Channel, Proposal } from "../../../view/proposal.ts";
+import type { FailedApproach } from "../../../view/repeats.ts";
+import type { Assurance, WillView } from "../../../view/status.ts";
+import type { CycleKind, Report, StepKind } from "./grammar.ts";
+
+export type ChainRef = `chain:C${number}`;
+export type CycleRef = `cycle:C${number}`;
+export type StepRef = `step:C${number}/S${number}`;
+export type Verdict = "success" | "failure";
+
+/** What someone asks of the protocol. A `report` is the text that they sent. */
+export type Move =
+  | { readonly kind: "start"; readonly unattended: boolean }
+  | { readonly kind: "next"; readonly report: string }
+  | { readonly kind: "open"; readonly node?: string; readonly report: string }
+  | { readonly kind: "close"; readonly onlyCycle?: boolean; readonly report: string }
+  | { readonly kind: "amend"; readonly report: string }
+  | { readonly kind: "adopt"; readonly reason: string; readonly paths: readonly string[] }
+  | { readonly kind: "answer"; readonly answer: Answer }
+  | { readonly kind: "revisit" };
+
+/** Everything that travels along the lineage, and that a revisit therefore takes from its target. */
+export interface Footing {
+  readonly baseline: Landmark;
+  /** The tree that holds the pinned files, once there are checks. */
+  readonly pinned: TreeId | null;
+  readonly protect: readonly string[];
+  /** The acceptance checks that have passed on the way here. */
+  readonly held: readonly string[];
+  /** How many of the project's adoptions the baseline includes. */
+  readonly adoptions: number;
+}
+
+/** A run of checks, with digests of what it was asked, which tell whether it still answers the present question. */
+export interface Run {
+  readonly terms: string;
+  readonly pins: string;
+  readonly report: CheckReport;
+}
+
+export interface Adoption {
+  readonly before: TreeId;
+  readonly after: TreeId;
+  readonly commits: { readonly from: string | null; readonly to: string | null };
+  /** The paths at which the pinned tree follows it: the pinned files that it changed, and the files that join them. */
+  readonly repinned: readonly string[];
+}
+
+/** What takes effect if the person says yes. */
+export type Effect =
+  | { readonly kind: "synthesis"; readonly step: StepRef }
+  | { readonly kind: "amendment"; readonly scope: "cycle" | "chain" }
+  | { readonly kind: "adoption"; readonly adoption: Adoption }
+  | { readonly kind: "dependencies"; readonly digest: string; readonly move: Move };
+
+export interface Pending {
+  readonly proposal: Proposal;
+  readonly effect: Effect;
+  /** The pinned tree as it is, and as it would be. With a Synthesis it is only shown: see `acceptanceJudgesDiff`. */
+  readonly repin: { readonly from: TreeId; readonly to: TreeId } | null;
+}
+
+type Counted =
+  | "chains"
+  | "cycles"
+  | "snapshots"
+  | "wills"
+  | "journey"
+  | "knowledge"
+  | "relations"
+  | "failures"
+  | "adoptions";
+
+export interface Project {
+  readonly unattended: boolean;
+  /** Numbers are never reused, so each count is also the number of the newest. */
+  readonly counts: Readonly<Record<Counted, number>>;
+  readonly footing: Footing;
+  readonly pending: Pending | null;
+  /** After a revisit: the links that the next node gets. */
+  readonly turn: { readonly target: CycleRef | StepRef; readonly from: CycleRef | StepRef } | null;
+  readonly relation: string | null;
+  /** The person's comment on the last answer, until the next Step closes. */
+  readonly lastAnswer: { readonly approved: boolean; readonly comment: string | null } | null;
+}
+
+export interface Chain {
+  readonly ref: ChainRef;
+  readonly firstCycle: number;
+  /** `comment` came with the approval, and may be a condition of it. */
+  readonly goal: { readonly statement: string; readonly channel: Channel; readonly comment: string | null } | null;
+  /** The person's acceptance checks. */
+  readonly checks: readonly Check[];
+  /** The baseline when it first had any. */
+  readonly checksAgreedOn: TreeId | null;
+  readonly grants: Grants;
+  readonly unprotect: readonly string[];
+  /** An approved `chain_verdict`. */
+  readonly verdict: Verdict | null;
+  /** Present once it has closed. */
+  readonly report: Report | null;
+}
+
+export interface Cycle {
+  readonly ref: CycleRef;
+  readonly chain: ChainRef;
+  readonly kind: CycleKind;
+  readonly parent: CycleRef | null;
+  readonly revisitFrom: CycleRef | null;
+  readonly steps: number;
+  /** An Experiment's problem, or an Interview's approved statement. */
+  readonly subject: string | null;
+  readonly criterion: string | null;
+  /** The tree on which Define closed. */
+  readonly entryTree: TreeId | null;
+  readonly checks: readonly Check[];
+  readonly entryRun: Run | null;
+  readonly lastRun: Run | null;
+  readonly lastHypothesis: StepRef | null;
+  readonly acceptedDependencies: string | null;
+  readonly lessons: readonly string[];
+  /** Those made while it was the newest Cycle. */
+  readonly asides: readonly Aside[];
+  /** How an Interview's Synthesis was approved. */
+  readonly approval: Aside["approval"];
+  readonly verdict: Verdict | null;
+  readonly assurance: Assurance | null;
+  /** The checks that made its success a proven one. */
+  readonly fixed: readonly string[];
+  readonly selfJudged: readonly SelfJudged[];
+  /** Present once it has closed. */
+  readonly closed: { readonly report: Report; readonly footing: Footing } | null;
+}
+
+export interface Step {
+  readonly ref: StepRef;
+  readonly kind: StepKind;
+  readonly parent: StepRef | null;
+  readonly revisitFrom: StepRef | null;
+  readonly will: WillView | null;
+  readonly checks: CheckReport | null;
+  readonly approval: { readonly approved: boolean; readonly channel: Channel; readonly comment: string | null } | null;
+  readonly closed: { readonly report: Report; readonly footing: Footing } | null;
+  /** For a Hypothesis, the numbers of the failures that it is worded like. */
+  readonly resembles?: readonly number[];
+  /** For a Verify, the latest earlier one that closed on the same tree. */
+  readonly repeats?: StepRef;
+}
+
+/** A lesson, which stays whatever became of the branch that it was learnt on. */
+export interface Knowledge {
+  readonly ref: `knowledge:K${number}`;
+  readonly step: StepRef;
+  readonly verdict: Verdict;
+  readonly lesson: string;
+}
+
+export function approvalBy(channel: Channel): "person" | "relayed" {
+  return channel === "relayed" ? "relayed" : "person";
+}
+
+/** The numbers in a reference: a Step's are its Cycle's and its own. */
+function numbersOf(ref: string): number[] {
+  return Array.from(ref.matchAll(/\d+/g), ([digits]) => Number(digits));
+}
+
+/** A Chain's or a Cycle's number, or that of a Step's Cycle. */
+export function numberOf(ref: string): number {
+  return numbersOf(ref)[0];
+}
+
+export function numbersFrom(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+}
+
+export function stepRef(cycle: Pick<Cycle, "ref">, number: number): StepRef {
+  return `step:C${numberOf(cycle.ref)}/S${number}`;
+}
+
+/** Typed access to the stream's rows. The newest Chain, Cycle and Step are always the present ones. */
+export class Journey {
+  constructor(readonly state: State) {}
+
+  get isStarted(): boolean {
+    return this.state.get("project") !== undefined;
+  }
+
+  get project(): Project {
+    return this.state.get("project")!;
+  }
+
+  get footing(): Footing {
+    return this.project.footing;
+  }
+
+  get chain(): Chain {
+    return this.chainAt(`chain:C${this.project.counts.chains}`)!;
+  }
+
+  get cycle(): Cycle {
+    return this.cycleAt(`cycle:C${this.project.counts.cycles}`)!;
+  }
+
+  get step(): Step | undefined {
+    return this.stepAt(stepRef(this.cycle, this.cycle.steps));
+  }
+
+  chainAt(ref: ChainRef | null): Chain | undefined {
+    return ref ? this.state.get(ref) : undefined;
+  }
+
+  cycleAt(ref: CycleRef | null): Cycle | undefined {
+    return ref ? this.state.get(ref) : undefined;
+  }
+
+  stepAt(ref: StepRef | null): Step | undefined {
+    return ref ? this.state.get(ref) : undefined;
+  }
+
+  cyclesFrom(first: number, last: number = this.project.counts.cycles): Cycle[] {
+    return numbersFrom(first, last).map((number) => this.cycleAt(`cycle:C${number}`)!);
+  }
+
+  stepsOf(cycle: Cycle): Step[] {
+    return numbersFrom(1, cycle.steps).map((number) => this.stepAt(stepRef(cycle, number))!);
+  }
+
+  /** The Step that opened `count` Steps after this one, in the same Cycle. */
+  stepAfter(ref: string, count: number): Step | undefined {
+    const [cycle, number] = numbersOf(ref);
+    return this.stepAt(`step:C${cycle}/S${number + count}`);
+  }
+
+  failureAt(number: number): FailedApproach {
+    return this.state.get(`failure/${number}`)!;
+  }
+
+  knowledgeAt(number: number): Knowledge {
+    return this.state.get(`knowledge:K${number}`)!;
+  }
+
+  /** The Step that gave a Will, a Journey revision, a Knowledge or a Relation, by its short form, such as `W4`. */
+  originOf(short: string): Step | undefined {
+    return this.stepAt(this.state.get(`origin/${short}`) ?? null);
+  }
+
+  adoptionAt(number: number): Adoption {
+    return this.state.get(`adoption/${number}`)!;
+  }
+}

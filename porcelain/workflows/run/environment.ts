@@ -1,0 +1,43 @@
+import { exists, ifPossible } from "../../../plumbing/base/files.ts";
+import type { Contract } from "../../../plumbing/contract/contract.ts";
+import { keyFile, publicKeyOf, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
+import {
+  digestibleVariables,
+  type Environment,
+  prepareEnvironment,
+} from "../../../plumbing/sandbox/policy/environment.ts";
+import { digestOf } from "../../../plumbing/store/digest.ts";
+import { Store } from "../../../plumbing/store/store.ts";
+import { storedTrees } from "../../../plumbing/store/tree.ts";
+import type { Setup } from "./model.ts";
+import type { Base } from "./plan.ts";
+
+/** The same store, opened for the run's own workspace. */
+export function inWorkspace(store: Store, { root }: Setup): Store {
+  return new Store(root, store.place, store.folder);
+}
+
+/** The workspace as it was when the run began. */
+export function storedBase(store: Store, { root, base, attached }: Setup): Base {
+  return { root, stateFolder: store.folder, tree: base, trees: storedTrees(store.objects), leftAlone: attached };
+}
+
+export function environmentOf(workspace: Store, { attached }: Setup, contract: Contract): Promise<Environment> {
+  return prepareEnvironment(workspace, attached, contract);
+}
+
+/** What a result could depend on besides its input. Package caches come and go by themselves, and are left out. */
+export function digestOfEnvironment(environment: Environment): string {
+  const { bwrap, listed, attachments } = environment;
+  return digestOf({
+    kernel: Deno.osRelease(),
+    isConfined: bwrap !== undefined,
+    mounts: [...listed.filter(({ kind }) => kind !== "cache"), ...attachments.map(({ listed }) => listed)],
+    variables: digestibleVariables(environment),
+  });
+}
+
+/** Never makes a key: a lost one must not be replaced in order to sign old work. */
+export function hasKeyOf({ publicKey }: Setup): boolean {
+  return exists(keyFile()) && ifPossible(() => toPem(publicKeyOf(signingKey()))) === publicKey;
+}

@@ -1,0 +1,142 @@
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { exists, homeFolder, ifPossible, realOrGiven, upwards } from "../../../plumbing/base/files.ts";
+import { peekAtFile } from "../../../plumbing/base/input.ts";
+import { LOCATING_VARIABLES } from "../../../plumbing/sandbox/policy/toolchains.ts";
+import type { Addition } from "./addition.ts";
+import { HOOK_FILES, type HookEvent, RUNS_HOOK } from "./hook-events.ts";
+import { BLOCK_END, BLOCK_START, INSTRUCTIONS } from "./instructions.ts";
+import { jsonEntry } from "./json-entry.ts";
+import { passage } from "./passage.ts";
+import { tomlServer } from "./toml-server.ts";
+
+export type HostName = keyof typeof HOOK_FILES;
+
+export interface Host {
+  readonly title: string;
+  /** The server and the hooks. */
+  readonly wiring: readonly Addition[];
+  /** What makes the host read AGENTS.md in this project. */
+  readonly pointers: (root: string) => readonly Addition[];
+  /** What the host will not let a file decide for the person. */
+  readonly consent: string;
+}
+
+const SERVER = { command: "gil", args: ["mcp"] };
+const SERVER_NAME = "the MCP server";
+/** A tool call lasts as long as its checks, and a hook may have to make the first save of a large project. */
+const SECONDS = { toolCall: 3600, hook: 120 };
+
+/** Codex gives a server almost none of its environment unless told to. */
+const CODEX_VARIABLES = [
+  ...["XDG_STATE_HOME", "XDG_RUNTIME_DIR", "GIL_SIGNING_KEY_FILE", "DISPLAY", "WAYLAND_DISPLAY"],
+  ...LOCATING_VARIABLES,
+];
+
+/** All hosts share it. */
+export const BLOCK: Addition = passage(
+  "AGENTS.md",
+  "the instructions",
+  INSTRUCTIONS,
+  (text) => text.includes(BLOCK_START),
+);
+
+function jsonServer(file: string, value: object): Addition {
+  return jsonEntry({ file, name: SERVER_NAME, path: ["mcpServers"], key: "gil", value });
+}
+
+function hook(host: HostName, event: HookEvent, tools?: readonly string[]): Addition {
+  // Gemini CLI counts in milliseconds, and would refuse every tool to a colleague whose shell cannot find gil.
+  const handler = host === "gemini"
+    ? { name: "gil", type: "command", command: `gil hook ${event}; exit 0`, timeout: SECONDS.hook * 1000 }
+    : { type: "command", command: `gil hook ${event}`, timeout: SECONDS.hook };
+  return jsonEntry({
+    file: HOOK_FILES[host],
+    name: `the ${event} hook`,
+    path: ["hooks", event],
+    value: { ...(tools && { matcher: `^(${tools.join("|")})$` }), hooks: [handler] },
+    isLike: (json) => RUNS_HOOK.test(json),
+  });
+}
+
+function importOf(file: string, target: string): Addition {
+  const isImported = (text: string): boolean => /(?:^|\s)@(?:\.\.?\/)?AGENTS\.md(?!\S)/.test(text);
+  return passage(file, "the import of AGENTS.md", `${BLOCK_START}\n@${target}\n${BLOCK_END}\n`, isImported);
+}
+
+export const CLAUDE_IMPORTS: readonly Addition[] = [
+  importOf("CLAUDE.md", "AGENTS.md"),
+  importOf(".claude/CLAUDE.md", "../AGENTS.md"),
+];
+
+/** Claude Code reads AGENTS.md only if it finds no instructions of its own kind, here or above. */
+function claudePointers(root: string): Addition[] {
+  const own = CLAUDE_IMPORTS.find(({ file }) => exists(join(root, file)));
+  if (own) return realOrGiven(join(root, own.file)) === realOrGiven(join(root, BLOCK.file)) ? [] : [own];
+  const namesAt = (folder: string): string[] => [
+    ...["CLAUDE.md", "CLAUDE.local.md"],
+    ...(folder === homeFolder() ? [] : [".claude/CLAUDE.md"]),
+  ];
+  const isOverruled = upwards(root).some((folder) => namesAt(folder).some((name) => exists(join(folder, name))));
+  return isOverruled ? [CLAUDE_IMPORTS[0]] : [];
+}
+
+/** A project's list takes the place of the person's own, so it has to begin with that. */
+function geminiPointers(): Addition[] {
+  const personal = ifPossible(() => parse(peekAtFile(join(homeFolder()!, HOOK_FILES.gemini))!));
+  const names: unknown[] = [personal?.context?.fileName ?? "GEMINI.md"].flat();
+  return [jsonEntry({
+    file: HOOK_FILES.gemini,
+    name: "AGENTS.md in context.fileName",
+    path: ["context", "fileName"],
+    value: BLOCK.file,
+    isLike: (json) => json === JSON.stringify(BLOCK.file),
+    implied: names.filter((name): name is string => typeof name === "string" && name !== BLOCK.file),
+  })];
+}
+
+export const HOSTS: Readonly<Record<HostName, Host>> = {
+  claude: {
+    title: "Claude Code",
+    wiring: [
+      jsonServer(".mcp.json", SERVER),
+      hook("claude", "SessionStart"),
+      hook("claude", "PreToolUse", ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "mcp__.*"]),
+      hook("claude", "Stop"),
+    ],
+    pointers: claudePointers,
+    consent:
+      "Start claude in the project's folder, and say yes when it asks whether to trust the folder and to use the MCP " +
+      "server gil. To check: claude mcp list",
+  },
+  codex: {
+    title: "Codex",
+    wiring: [
+      tomlServer(".codex/config.toml", SERVER_NAME, {
+        ...SERVER,
+        tool_timeout_sec: SECONDS.toolCall,
+        env_vars: CODEX_VARIABLES,
+      }),
+      hook("codex", "SessionStart"),
+      hook("codex", "PreToolUse"),
+      hook("codex", "Stop"),
+    ],
+    pointers: () => [],
+    consent:
+      "Start codex in the project's folder and trust the project, or it ignores .codex/. Then trust gil's three hooks " +
+      "in /hooks: until you do, nothing is saved. To check: codex mcp list",
+  },
+  gemini: {
+    title: "Gemini CLI",
+    wiring: [
+      jsonServer(HOOK_FILES.gemini, { ...SERVER, timeout: SECONDS.toolCall * 1000 }),
+      hook("gemini", "SessionStart"),
+      hook("gemini", "BeforeTool", ["run_shell_command", "write_file", "replace", "mcp_.*", "discovered_tool_.*"]),
+      hook("gemini", "AfterAgent"),
+    ],
+    pointers: geminiPointers,
+    consent: "Start gemini in the project's folder and trust it, or it ignores .gemini/. To check: gemini mcp list",
+  },
+};
+
+export const HOST_NAMES = Object.keys(HOSTS) as HostName[];

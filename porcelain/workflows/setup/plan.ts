@@ -1,0 +1,97 @@
+import { ifPossible } from "../../../plumbing/base/files.ts";
+import { append } from "../../../plumbing/journal/append.ts";
+import { inspect } from "../../../plumbing/journal/projection.ts";
+import { recordSave } from "../../../plumbing/restore/saves.ts";
+import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
+import {
+  ensureStore,
+  findStore,
+  type Place,
+  projectRoot,
+  requireProjectFolder,
+} from "../../../plumbing/store/store.ts";
+import type { Addition } from "./addition.ts";
+import { Draft } from "./draft.ts";
+import { type Origins, SETUP } from "./events.ts";
+import { BLOCK, CLAUDE_IMPORTS, HOST_NAMES, type HostName, HOSTS } from "./hosts.ts";
+import { removeIfEmpty, requireUnchanged, writeSettings } from "./settings-file.ts";
+
+export interface SetupPlan {
+  readonly host: HostName;
+  readonly isRemoval: boolean;
+  readonly draft: Draft;
+  /** What a removal leaves, and why. */
+  readonly kept: readonly string[];
+}
+
+const REASONS = { "was-there": "it was there before gil setup", "changed": "it is not as gil wrote it" };
+
+export function draftAt(place: Place): Draft {
+  using store = findStore(place);
+  const origins = inspect(store, SETUP, (state) => state.get<Origins>("origins") ?? {});
+  return new Draft(requireProjectFolder(projectRoot(place.folder)), origins);
+}
+
+export function additionsOf(host: HostName, root: string): Addition[] {
+  return [...HOSTS[host].wiring, BLOCK, ...HOSTS[host].pointers(root)];
+}
+
+export function planSetup(place: Place, host: HostName): SetupPlan {
+  const draft = draftAt(place);
+  for (const addition of additionsOf(host, draft.root)) draft.add(addition);
+  return { host, isRemoval: false, draft, kept: [] };
+}
+
+/** By this store's gil, or in another clone. Another host's broken file is no reason to stop. */
+function isSetUp(draft: Draft, host: HostName): boolean {
+  const { wiring } = HOSTS[host];
+  return wiring.some((addition) => ifPossible(() => draft.owns(addition))) ||
+    wiring.every((addition) => ifPossible(() => draft.has(addition)));
+}
+
+/** People point their hosts at AGENTS.md for reasons of their own. */
+function pointersToRemove(draft: Draft, host: HostName): Addition[] {
+  const candidates = host === "claude" ? CLAUDE_IMPORTS : HOSTS[host].pointers(draft.root);
+  const isForGil = isSetUp(draft, host);
+  return candidates.filter((pointer) => ifPossible(() => (isForGil ? draft.has(pointer) : draft.owns(pointer))));
+}
+
+/** Last in, first out, so that whatever made a container or a file finds it empty. */
+export function planRemoval(place: Place, host: HostName): SetupPlan {
+  const draft = draftAt(place);
+  const user = HOST_NAMES.find((other) => other !== host && isSetUp(draft, other));
+  const additions = [...HOSTS[host].wiring, ...(user ? [] : [BLOCK]), ...pointersToRemove(draft, host)];
+
+  const kept = additions.toReversed().flatMap((addition) => {
+    const reason = draft.remove(addition);
+    return reason ? `Kept ${addition.name} in ${addition.file}, because ${REASONS[reason]}.` : [];
+  });
+  if (user && draft.has(BLOCK)) kept.push(`Kept ${BLOCK.name} in ${BLOCK.file}, for ${HOSTS[user].title}.`);
+  return { host, isRemoval: true, draft, kept };
+}
+
+function takeOut(place: Place, { host, draft }: SetupPlan): void {
+  const { root, changes, origins } = draft;
+  requireUnchanged(root, changes);
+  writeSettings(root, changes);
+  for (const folder of draft.spareFolders) removeIfEmpty(root, folder);
+  using store = findStore(place);
+  if (store && changes.length > 0) append(store, SETUP, [{ type: "setup.removed", data: { host, origins } }]);
+}
+
+/** Stores the files first, so that whatever would keep a hook from saving them is learnt now, with nothing changed. */
+async function putIn(place: Place, { host, draft }: SetupPlan): Promise<void> {
+  const { root, changes, origins } = draft;
+  using store = ensureStore(place);
+  await withWorktree(store, () => {
+    if (changes.length === 0) return;
+    requireUnchanged(root, changes);
+    append(store, SETUP, [{ type: "setup.planned", data: { host, origins } }]);
+    writeSettings(root, changes);
+  });
+  await withWorktree(store, ({ tree }) => recordSave(store, tree, "hook", `after gil setup ${host}`));
+}
+
+export async function carryOut(place: Place, plan: SetupPlan): Promise<void> {
+  await (plan.isRemoval ? takeOut : putIn)(place, plan);
+}

@@ -1,0 +1,64 @@
+import { structuredPatch } from "diff";
+import { indent, quotePath } from "../../../plumbing/base/text.ts";
+import type { Place } from "../../../plumbing/store/store.ts";
+import type { ChangeKind } from "../../../plumbing/store/tree-diff.ts";
+import { lookFrom } from "../experiment/state/look.ts";
+import { type HostName, HOSTS } from "./hosts.ts";
+import { obstaclesTo } from "./obstacles.ts";
+import type { SetupPlan } from "./plan.ts";
+import type { FileChange } from "./settings-file.ts";
+
+export interface SetupReport {
+  readonly host: HostName;
+  readonly root: string;
+  readonly remove: boolean;
+  readonly executed: boolean;
+  readonly changes: readonly { readonly path: string; readonly change: ChangeKind; readonly diff: string }[];
+  readonly notes: readonly string[];
+}
+
+const ADOPT = "An experiment is under way, and going back would undo these changes. Outside Verify, keep them with: " +
+  'gil adopt -m "Agent set-up"';
+
+/** No lines of context, because the neighbours are other servers and their tokens. */
+function diffOf({ path, before, after }: FileChange): string {
+  const { hunks } = structuredPatch(path, path, before ?? "", after ?? "", "", "", { context: 0 });
+  const shown = hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]);
+  return shown.filter((line) => !line.startsWith("\\")).map((line) => line.replace(/\r$/, "")).join("\n");
+}
+
+function notesOn(place: Place, { host, isRemoval, draft, kept }: SetupPlan, executed: boolean): string[] {
+  const isStray = executed && draft.changes.length > 0 && lookFrom(place, (journey) => journey.isStarted);
+  const isInPlace = !isRemoval && (executed || draft.changes.length === 0);
+  return [
+    ...kept,
+    ...(isRemoval ? [] : obstaclesTo(host, draft.root)),
+    ...(isStray ? [ADOPT] : []),
+    ...(isInPlace ? [HOSTS[host].consent] : []),
+  ];
+}
+
+export function reportOn(place: Place, plan: SetupPlan, executed: boolean): SetupReport {
+  const changes = plan.draft.changes.map((file) => {
+    const change: ChangeKind = file.before === null ? "added" : file.after === null ? "deleted" : "modified";
+    return { path: file.path, change, diff: diffOf(file) };
+  });
+  const notes = notesOn(place, plan, executed);
+  return { host: plan.host, root: plan.draft.root, remove: plan.isRemoval, executed, changes, notes };
+}
+
+export function renderChanges({ root, changes }: SetupReport): string {
+  const files = changes.map(({ path, change, diff }) => `${quotePath(path)} (${change})\n${indent(diff)}`);
+  return [`In ${quotePath(root)}:`, ...files].join("\n\n");
+}
+
+function outcomeOf({ host, remove, executed, changes }: SetupReport): string {
+  const { title } = HOSTS[host];
+  if (changes.length === 0) return remove ? `There is nothing to remove for ${title}.` : `${title} is already set up.`;
+  if (!executed) return `Nothing was changed. To do it: gil setup ${host}${remove ? " --remove" : ""} --execute`;
+  return remove ? `Removed gil from ${title}. Its saves stay in .gil.` : `Set up ${title}.`;
+}
+
+export function renderOutcome(report: SetupReport): string {
+  return [outcomeOf(report), ...report.notes].join("\n");
+}

@@ -1,0 +1,24 @@
+import { CHECKS } from "../../plumbing/checks/events.ts";
+import { NOTES, type Stream } from "../../plumbing/journal/stream.ts";
+import { WORKTREE } from "../../plumbing/restore/saves.ts";
+import { SANDBOX } from "../../plumbing/sandbox/process/events.ts";
+import { KNOWLEDGE } from "../../plumbing/search/events.ts";
+import { TURNS } from "./ask/events.ts";
+import { MEMORY } from "./experiment/state/memory.ts";
+import { EXPERIMENT } from "./experiment/state/reduce.ts";
+import { RUNS } from "./run/events.ts";
+import { SETUP } from "./setup/events.ts";
+
+/** Every stream that a journal can hold, with the class of each of its event types. */
+export const STREAMS: readonly Stream[] = [
+  EXPERIMENT,
+  MEMORY,
+  RUNS,
+  TURNS,
+  WORKTREE,
+  SANDBOX,
+  CHECKS,
+  KNOWLEDGE,
+  SETUP,
+  NOTES,
+];
