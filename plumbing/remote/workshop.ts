@@ -103,7 +103,7 @@ export class Workshop implements Disposable {
       secrets: [...prepared.secrets, ...own],
     };
     // A worker is there to run many processes.
-    return this.#resources.use(localExecutor(store, environment, { expected: Infinity })).execute;
+    return this.#resources.use(localExecutor(store, environment)).execute;
   }
 
   async #attachments(): Promise<Attachment[]> {

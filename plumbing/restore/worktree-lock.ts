@@ -72,8 +72,8 @@ export async function withStoredTree<Taken extends Snapshot, Result>(
   }
 }
 
-export function captureTree(store: Store, take: Take<Scan> = scanInFull): Promise<Scan> {
-  return withStoredTree(store, take, (scan) => scan);
+export function captureTree(store: Store): Promise<Scan> {
+  return withWorktree(store, (scan) => scan);
 }
 
 /** Deals with an interrupted restore, and otherwise stores nothing. */

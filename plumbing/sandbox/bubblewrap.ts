@@ -11,7 +11,7 @@ export const ISOLATION: readonly string[] = [
 ];
 
 export function overlayArguments(scratch: Scratch, lower: string, upper: string, path: string): string[] {
-  return ["--overlay-src", lower, "--overlay", upper, scratch.workFolderFor(path), path];
+  return ["--overlay-src", lower, "--overlay", upper, scratch.newFolder(), path];
 }
 
 /** The project's own mount, which a workspace makes. */
@@ -42,7 +42,7 @@ function mountArguments(mount: Mount, layout: Layout, files: InheritedFiles): st
     case "link":
       return ["--symlink", mount.target, path];
     case "private":
-      return ["--bind", scratch.folderFor(path, mount.mode), path];
+      return ["--bind", scratch.newFolder(mount.mode), path];
     case "memory":
       return ["--tmpfs", path];
     case "read-only":
@@ -54,8 +54,8 @@ function mountArguments(mount: Mount, layout: Layout, files: InheritedFiles): st
     case "throwaway": {
       const source = mount.source ?? path;
       if (hasOverlay && mount.isRarelyWritten) return ["--overlay-src", source, "--tmp-overlay", path];
-      if (hasOverlay) return overlayArguments(scratch, source, scratch.folderFor(path), path);
-      if (mount.withoutOverlay === "omit") return ["--bind", scratch.folderFor(path), path];
+      if (hasOverlay) return overlayArguments(scratch, source, scratch.newFolder(), path);
+      if (mount.withoutOverlay === "omit") return ["--bind", scratch.newFolder(), path];
       return ["--ro-bind", source, path];
     }
   }

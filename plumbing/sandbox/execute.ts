@@ -13,8 +13,7 @@ import { explainFailure, failedForOverlay, lacksOverlay } from "./policy/unavail
 import { chosenWorkspace, SANDBOX, type SandboxEvent } from "./process/events.ts";
 import { GateFailure } from "./process/gate.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./process/supervise.ts";
-import type { Standby } from "./standby.ts";
-import { type Needs, type Site, type Started, startIn, type Workspace } from "./start.ts";
+import { type BorrowMirror, type Started, startIn, type Workspace, type WorkspaceRequest } from "./start.ts";
 import { sharedMirror } from "./workspace/mirror.ts";
 import { collectOutput, type ProcessOutput } from "./workspace/output-tree.ts";
 import type { Touched } from "./workspace/touched.ts";
@@ -51,22 +50,20 @@ export async function execute(
   store: Store,
   environment: Environment,
   request: ProcessRequest,
-  site: Site = { borrowMirror: (tree) => sharedMirror(store, tree) },
-  standby?: Standby,
+  borrowMirror: BorrowMirror = (tree) => sharedMirror(store, tree),
 ): Promise<Executed> {
-  const first = await executeOnce(store, environment, request, site, standby);
+  const first = await executeOnce(store, environment, request, borrowMirror);
   if (request.workspace || !failedForOverlay(first)) return first;
   store.place.notice?.("A command could not rename a folder in an overlay, so gil ran it again in a copy.");
   const timeoutMs = (request.timeoutMs ?? DEFAULT_TIMEOUT_MS) - first.durationMs;
-  return await executeOnce(store, environment, { ...request, workspace: "copy", timeoutMs }, site);
+  return await executeOnce(store, environment, { ...request, workspace: "copy", timeoutMs }, borrowMirror);
 }
 
 async function executeOnce(
   store: Store,
   environment: Environment,
   request: ProcessRequest,
-  site: Site,
-  standby?: Standby,
+  borrowMirror: BorrowMirror,
 ): Promise<Executed> {
   const { tree, argv, writable, owner } = request;
   const id = crypto.randomUUID();
@@ -74,7 +71,7 @@ async function executeOnce(
 
   // In a sandbox nothing runs until its identity is on the disk, and the dispatch gets there before it.
   record(store, { type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }, !environment.bwrap);
-  await using started = await start({ store, environment, attachments, tree, ...site }, request, standby)
+  using started = await start({ store, environment, attachments, tree, borrowMirror }, request)
     .catch((error) => {
       ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
       throw error;
@@ -137,13 +134,11 @@ function attachmentsFor(store: Store, environment: Environment, tree: TreeId): A
 
 /** Whether overlays work here is found out by mounting one: a version number does not tell. */
 async function start(
-  needs: Needs,
+  needs: WorkspaceRequest,
   { argv, signal, workspace: asked }: ProcessRequest,
-  standby?: Standby,
 ): Promise<Started> {
   const wanted = asked ?? (chosenWorkspace(needs.store) === "copy" ? "copy" : undefined);
-  const attempt = (kind: SandboxKind): Promise<Started> =>
-    standby && kind === "overlay" ? standby.start(needs, argv, signal) : startIn(kind, needs, argv, signal);
+  const attempt = (kind: SandboxKind): Promise<Started> => startIn(kind, needs, argv, signal);
 
   try {
     return await attempt(needs.environment.bwrap ? wanted ?? "overlay" : "unconfined").catch((error) => {

@@ -1,3 +1,4 @@
+/** Makes the workspace for one process, of whichever kind, and starts the process in it, held at its gate. */
 import { join } from "node:path";
 import type { SandboxKind } from "../evidence/receipt.ts";
 import { checkoutTree } from "../restore/checkout.ts";
@@ -9,7 +10,6 @@ import { bubblewrapArguments, overlayArguments } from "./bubblewrap.ts";
 import type { Attachment, Environment } from "./policy/environment.ts";
 import type { Mount } from "./policy/mount.ts";
 import { GateFailure, type Held, holdInSandbox, holdUnconfined } from "./process/gate.ts";
-import type { Clearing } from "./workspace/clearing.ts";
 import { borrowCopy, copyFolder } from "./workspace/copy-folder.ts";
 import { type Mirror, privateMirror, scanMirror } from "./workspace/mirror.ts";
 import { Scratch } from "./workspace/scratch.ts";
@@ -26,49 +26,42 @@ export interface Workspace {
   touched(tree: TreeId): Promise<Touched[]> | Touched[];
 }
 
-/** What many processes can share. */
-export interface Site {
-  /** Gives the lower layer for an overlay. */
-  readonly borrowMirror: (tree: TreeId) => Promise<Mirror>;
-  /** Without it, each process is cleared up after before its receipt is returned. */
-  readonly clearing?: Clearing;
-  /** Shows the same as the environment's mounts, with fewer. */
-  readonly mounts?: readonly Mount[];
-}
+/** Gives the lower layer for an overlay. */
+export type BorrowMirror = (tree: TreeId) => Promise<Mirror>;
 
 /** All that a workspace is made from. */
-export interface Needs extends Site {
+export interface WorkspaceRequest {
+  readonly borrowMirror: BorrowMirror;
   readonly store: Store;
   readonly environment: Environment;
   readonly attachments: readonly Attachment[];
   readonly tree: TreeId;
 }
 
-interface WorkspaceRequest extends Needs {
+interface Preparation extends WorkspaceRequest {
   /** Takes what has to be released when the workspace is done with. */
-  readonly resources: AsyncDisposableStack;
+  readonly resources: DisposableStack;
 }
 
 function sandboxed(
-  request: WorkspaceRequest,
+  request: Preparation,
   scratch: Scratch,
   project: readonly string[],
   attached: readonly Mount[],
   hasOverlay: boolean,
 ): Workspace["hold"] {
   const { store, environment } = request;
-  const mounts = [...request.mounts ?? environment.mounts, ...attached];
+  const mounts = [...environment.mounts, ...attached];
   const layout = { mounts, project: { path: store.root, arguments: project }, scratch, hasOverlay };
   const program = [...environment.launcher ?? [], environment.bwrap!];
   return (argv, signal) =>
     holdInSandbox((files) => [...program, ...bubblewrapArguments(layout, files)], argv, environment.variables, signal);
 }
 
-async function overlay(request: WorkspaceRequest): Promise<Workspace> {
+async function overlay(request: Preparation): Promise<Workspace> {
   const { store, attachments, tree, resources } = request;
   const base = resources.use(await request.borrowMirror(tree));
-  const loan = resources.use(request.clearing?.lend());
-  const scratch = loan?.scratch ?? resources.use(new Scratch(store));
+  const scratch = resources.use(new Scratch(store));
   const upper = scratch.newFolder();
   if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");
   const project = overlayArguments(scratch, base.folder, upper, store.root);
@@ -76,22 +69,18 @@ async function overlay(request: WorkspaceRequest): Promise<Workspace> {
   return {
     kind: "overlay",
     folder: upper,
-    async hold(argv, signal): Promise<Held> {
-      const held = await hold(argv, signal);
-      loan?.started(held.identity!);
-      return held;
-    },
+    hold,
     touched: (tree) => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
   };
 }
 
-async function withoutOverlay({ store, resources }: WorkspaceRequest, { mount }: Attachment): Promise<Mount> {
+async function withoutOverlay({ store, resources }: Preparation, { mount }: Attachment): Promise<Mount> {
   if (mount.kind !== "throwaway" || mount.withoutOverlay !== "copy") return mount;
   const { folder } = resources.use(await borrowCopy(store, mount.source));
   return { kind: "writable", path: mount.path, source: folder };
 }
 
-async function copy(request: WorkspaceRequest): Promise<Workspace> {
+async function copy(request: Preparation): Promise<Workspace> {
   const { store, attachments, tree, resources } = request;
   const { folder } = resources.use(await privateMirror(store, tree));
   const attached: Mount[] = [];
@@ -105,7 +94,7 @@ async function copy(request: WorkspaceRequest): Promise<Workspace> {
 }
 
 /** Outside the project, so that a tool searching upwards does not find the real repository or the live files. */
-function unconfined(request: WorkspaceRequest): Workspace {
+function unconfined(request: Preparation): Workspace {
   const { store, environment, attachments, tree, resources } = request;
   const folder = resources.use(new Scratch(store)).outsideFolder();
   checkoutTree(store.objects, tree, folder);
@@ -126,27 +115,27 @@ function unconfined(request: WorkspaceRequest): Workspace {
   };
 }
 
-const WORKSPACES: Record<SandboxKind, (request: WorkspaceRequest) => Promise<Workspace> | Workspace> = {
+const WORKSPACES: Record<SandboxKind, (request: Preparation) => Promise<Workspace> | Workspace> = {
   overlay,
   copy,
   unconfined,
 };
 
 /** A workspace with its process held. Disposing of it releases the workspace, once the process has ended. */
-export interface Started extends AsyncDisposable {
+export interface Started extends Disposable {
   readonly workspace: Workspace;
   readonly held: Held;
 }
 
 export async function startIn(
   kind: SandboxKind,
-  needs: Needs,
+  needs: WorkspaceRequest,
   argv: readonly string[],
   signal?: AbortSignal,
 ): Promise<Started> {
-  await using resources = new AsyncDisposableStack();
+  using resources = new DisposableStack();
   const workspace = await WORKSPACES[kind]({ ...needs, resources });
   const held = await workspace.hold(argv, signal);
   const kept = resources.move();
-  return { workspace, held, [Symbol.asyncDispose]: () => kept.disposeAsync() };
+  return { workspace, held, [Symbol.dispose]: () => kept.dispose() };
 }

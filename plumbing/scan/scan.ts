@@ -28,8 +28,6 @@ export interface ScanOptions {
   readonly judge?: Judge;
   readonly reader?: FolderReader;
   readonly progress?: Progress;
-  /** Until this resolves, the scan is left to its worker, and this thread is free for other work. */
-  readonly after?: Promise<unknown>;
 }
 
 /** A folder's content at one moment. */
@@ -60,7 +58,6 @@ export async function scanFolder(root: string, options: ScanOptions = {}): Promi
   const rules = options.judge ?? await Rules.around(root);
   const saved = await loading;
   const cache = saved?.records ?? new Map();
-  await options.after;
 
   const lister = rechecker.finish(cache, options.reader ?? folderReader());
   const scan = await scanKnowing(root, rules, cache, lister, options);

@@ -1,9 +1,8 @@
 import { namesIn } from "../../base/files.ts";
 import { encode } from "../../base/text.ts";
-import { cString, libc, O_CLOEXEC } from "../../system/libc.ts";
+import { cString, libc } from "../../system/libc.ts";
 
 const SYMBOLS = {
-  closeInBackground: { name: "close", parameters: ["i32"], result: "i32", nonblocking: true },
   close_range: { parameters: ["u32", "u32", "i32"], result: "i32", optional: true },
   memfd_create: { parameters: ["buffer", "u32"], result: "i32" },
   pwrite: { parameters: ["i32", "buffer", "u32", "i64"], result: "i32" },
@@ -74,10 +73,4 @@ export class InheritedFiles implements Disposable {
   [Symbol.dispose](): void {
     for (const descriptor of this.#descriptors.splice(0)) libc()!.close(descriptor);
   }
-}
-
-/** Keeps a path open if it can, and returns what closes it without holding up this thread. */
-export function keepOpen(path: string): () => Promise<unknown> {
-  const descriptor = libc()!.open(cString(path), O_CLOEXEC);
-  return async () => descriptor >= 0 && await system().closeInBackground(descriptor);
 }

@@ -47,10 +47,6 @@ export function chosenWorkspace(store: Store): WorkspaceChoice {
   return inspect(store, SANDBOX, (state) => state.get<WorkspaceChoice>("workspace") ?? "auto");
 }
 
-export function prefersOverlay(store: Store): boolean {
-  return isConfined(store) && chosenWorkspace(store) === "auto";
-}
-
 export function chooseWorkspace(store: Store, workspace: WorkspaceChoice): void {
   if (chosenWorkspace(store) !== workspace) append(store, SANDBOX, [{ type: "workspace.chosen", data: { workspace } }]);
 }

@@ -11,18 +11,9 @@ const START_WITHIN_MS = 60_000;
 /**
  * Runs inside the sandbox, and holds the command until the token arrives. bubblewrap's own `--block-fd` would run the
  * command when its pipe merely closes, that is, when the supervisor dies. Reporting from inside also proves that
- * `--die-with-parent` has been armed. The line before the token has the words that were not known at the start, so a
- * line that was cut short never runs.
+ * `--die-with-parent` has been armed.
  */
-const GATE = [
-  `echo ${READY.trim()}`,
-  `IFS= read -r words && read -r token && [ "$token" = "$1" ] || exit 125`,
-  `shift; newline='\n'; eval 'set -- "$@"' "$words"`,
-].join("; ");
-
-function lineOf(words: readonly string[]): string {
-  return words.map(shellWord).join(" ").replaceAll("\n", `'"$newline"'`);
-}
+const GATE = `echo ${READY.trim()}; read -r token && [ "$token" = "$1" ] || exit 125; shift`;
 
 /**
  * The variables travel under other names until the gate opens. Under its own, one such as `LD_LIBRARY_PATH` would act
@@ -44,8 +35,7 @@ const LIFELINE = `exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exe
 export interface Held {
   /** Absent where there is no sandbox. */
   readonly identity?: Identity;
-  /** In a sandbox, `words` are added to the command. The shell reads them a byte at a time. */
-  release(words?: readonly string[]): Promise<Running>;
+  release(): Promise<Running>;
   /** Ends it without ever running the command. */
   abandon(): Promise<void>;
 }
@@ -135,10 +125,10 @@ export async function holdInSandbox(
   return {
     identity,
     abandon: async () => void await abandon(),
-    async release(words: readonly string[] = []): Promise<Running> {
+    async release(): Promise<Running> {
       const writer = child.stdin.getWriter();
       // If the gate has been killed meanwhile, the exit status says so.
-      await writer.write(encode(`${lineOf(words)}\n${token}\n`)).then(() => writer.close()).catch(() => {});
+      await writer.write(encode(`${token}\n`)).then(() => writer.close()).catch(() => {});
       const { stdout, stderr, status } = child;
       const settle = (withinMs: number): Promise<boolean> => goneWithin(identity, withinMs);
       return { stdout, stderr, status, isContained: true, kill: () => kill(child), settle };

@@ -27,11 +27,8 @@ export interface SharedMirror extends Mirror {
   moveTo(tree: TreeId): Promise<void>;
 }
 
-/** While a tree is only promised, the mirror is locked and looked over. If none comes, it is left as it was. */
-type Wanted = TreeId | Promise<TreeId>;
-
-export function scanMirror(store: Store, folder: string, after?: Promise<unknown>): Promise<Scan> {
-  return scanFolder(folder, { cacheFile: `${folder}.stat`, judge: EVERYTHING, progress: store.place.progress, after });
+export function scanMirror(store: Store, folder: string): Promise<Scan> {
+  return scanFolder(folder, { cacheFile: `${folder}.stat`, judge: EVERYTHING, progress: store.place.progress });
 }
 
 function isPlain(scan: Scan | undefined): scan is Scan {
@@ -52,12 +49,12 @@ function changedSince(scan: Scan, time: number): string[] {
 }
 
 /** Scans the folder, after removing whatever a tree could not account for. Undefined if that cannot be done. */
-async function scanCleared(store: Store, folder: string, after: Promise<unknown>): Promise<Scan | undefined> {
+async function scanCleared(store: Store, folder: string): Promise<Scan | undefined> {
   const info = lstat(folder);
   if (!info?.isDirectory) return undefined;
   // Even setting the same mode would make the stat cache out of date.
   if ((info.mode! & 0o7777) !== FOLDER_MODE) setMode(folder, FOLDER_MODE);
-  const [scan, time] = [await scanMirror(store, folder, after), lentAt(folder)];
+  const [scan, time] = [await scanMirror(store, folder), lentAt(folder)];
   const strays = [...scan.leftAlone, ...scan.unreadable].map(({ path }) => path);
   const suspects = [...strays, ...(time === undefined ? [] : changedSince(scan, time))];
   if (suspects.length === 0) return scan;
@@ -69,9 +66,8 @@ async function scanCleared(store: Store, folder: string, after: Promise<unknown>
 }
 
 /** Trusts nothing about the folder: it is scanned, and whatever differs from the tree is rewritten. */
-async function bringTo(store: Store, folder: string, wanted: Wanted): Promise<void> {
-  const scan = await scanCleared(store, folder, Promise.resolve(wanted)).catch(() => undefined);
-  const tree = await wanted;
+async function bringTo(store: Store, folder: string, tree: TreeId): Promise<void> {
+  const scan = await scanCleared(store, folder).catch(() => undefined);
   if (isPlain(scan) && scan.tree !== EMPTY_TREE) {
     writeDifferences(store.objects, folder, diffTrees(scannedTrees(scan, store), scan.tree, tree));
   } else await writeAfresh(store, folder, tree);
@@ -110,10 +106,10 @@ function share(store: Store, folder: string, tree: TreeId, lock: Deno.FsFile): S
   return mirror;
 }
 
-async function lockAndBring(store: Store, folder: string, wanted: Wanted): Promise<Deno.FsFile | undefined> {
+async function lockAndBring(store: Store, folder: string, tree: TreeId): Promise<Deno.FsFile | undefined> {
   using onFailure = new DisposableStack();
   const lock = onFailure.use(tryLock(`${folder}.lock`));
-  if (lock) await bringTo(store, folder, wanted);
+  if (lock) await bringTo(store, folder, tree);
   onFailure.move();
   return lock;
 }
@@ -122,13 +118,12 @@ async function lockAndBring(store: Store, folder: string, wanted: Wanted): Promi
  * A mirror to read from, shared with other processes. A lower layer must not change under a live mount, so while others
  * are using it, it keeps their tree, and the caller makes up the difference.
  */
-export async function sharedMirror(store: Store, wanted: Wanted): Promise<SharedMirror> {
+export async function sharedMirror(store: Store, tree: TreeId): Promise<SharedMirror> {
   // The same folder as the first private mirror, so that falling back to a copy costs no second checkout.
   for (let number = 0;; number++) {
     const folder = join(sandboxFolder(store), `mirror-${number}`);
     using _turn = await acquireLock(`${folder}.turn`, store.place, PATIENCE_MS);
-    using exclusive = await lockAndBring(store, folder, wanted);
-    const tree = await wanted;
+    using exclusive = await lockAndBring(store, folder, tree);
     exclusive?.unlockSync();
 
     const shared = tryLock(`${folder}.lock`, "shared");

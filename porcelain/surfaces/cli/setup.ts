@@ -1,6 +1,7 @@
 import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
 import { hasPerson } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
+import { lookFrom } from "../../workflows/experiment/state/look.ts";
 import { HOST_NAMES } from "../../workflows/setup/hosts.ts";
 import { carryOut, planRemoval, planSetup } from "../../workflows/setup/plan.ts";
 import { renderChanges, renderOutcome, reportOn } from "../../workflows/setup/report.ts";
@@ -25,10 +26,11 @@ export const setup: Command = {
     const plan = (args.has("remove") ? planRemoval : planSetup)(place, host);
     const hasChanges = plan.draft.changes.length > 0;
     const isAsked = hasChanges && !args.has("execute") && hasPerson();
-    const isWanted = isAsked ? confirmOnTerminal(renderChanges(reportOn(place, plan, false))) : args.has("execute");
+    const isWanted = isAsked ? confirmOnTerminal(renderChanges(reportOn(plan, false, false))) : args.has("execute");
     if (isWanted) await carryOut(place, plan);
 
-    out.result(reportOn(place, plan, isWanted), (report) => {
+    const hasExperiment = isWanted && lookFrom(place, (journey) => journey.isStarted);
+    out.result(reportOn(plan, isWanted, hasExperiment), (report) => {
       return hasChanges && !isAsked ? `${renderChanges(report)}\n\n${renderOutcome(report)}` : renderOutcome(report);
     });
     return isAsked && !isWanted ? 1 : 0;

@@ -3,18 +3,15 @@ import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { type Executor, localExecutor } from "../../../plumbing/sandbox/executor.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/process/control-group.ts";
-import { Standby } from "../../../plumbing/sandbox/standby.ts";
-import type { KeptMirror } from "../../../plumbing/sandbox/workspace/kept-mirror.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { Setup } from "./model.ts";
-import { processCountOf } from "./work.ts";
 
 /** Where a generation's processes run. It is made before the generation is journaled, and opened after. */
 export interface Venue extends AsyncDisposable {
   open(setup: Setup, generation: number): Executor;
 }
 
-export function onThisMachine(store: Store, contract: Contract, environment: Environment, mirror?: KeptMirror): Venue {
+export function onThisMachine(store: Store, contract: Contract, environment: Environment): Venue {
   using onFailure = new DisposableStack();
   const group = onFailure.use(createControlGroup(contract.budget));
   if (group && !environment.bwrap) {
@@ -26,12 +23,8 @@ export function onThisMachine(store: Store, contract: Contract, environment: Env
   }
   const resources = new AsyncDisposableStack();
   resources.use(onFailure.move());
-  const expected = processCountOf(contract);
-  // A waiting sandbox would count towards the limits.
-  const standby = group ? undefined : new Standby(expected);
-  const executor = localExecutor(store, { ...environment, launcher: group?.launcher }, { expected, standby, mirror });
+  const executor = localExecutor(store, { ...environment, launcher: group?.launcher });
   const { execute } = resources.use(executor);
-  resources.use(standby);
   return {
     open: () => execute,
     [Symbol.asyncDispose]: () => resources.disposeAsync(),

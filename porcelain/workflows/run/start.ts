@@ -6,9 +6,7 @@ import { append } from "../../../plumbing/journal/append.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
 import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/process/control-group.ts";
-import { prefersOverlay } from "../../../plumbing/sandbox/process/events.ts";
-import { KeptMirror } from "../../../plumbing/sandbox/workspace/kept-mirror.ts";
-import { requireReadable, type Scan, scanProject } from "../../../plumbing/scan/scan.ts";
+import { requireReadable, scanProject } from "../../../plumbing/scan/scan.ts";
 import { canonicalJson } from "../../../plumbing/store/digest.ts";
 import { isObjectId } from "../../../plumbing/store/id.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
@@ -31,7 +29,6 @@ import { refuse } from "./refusals.ts";
 import type { Attendance } from "./run-generation.ts";
 import type { Means } from "./run-options.ts";
 import { takeTurn } from "./take-turn.ts";
-import { modelOf } from "./work.ts";
 
 export interface StartOptions extends Attendance, Means {
   /** The `contractDigest` of the plan. */
@@ -58,13 +55,9 @@ export function requireApproved(plan: RunPlan, approve: string): void {
 }
 
 /** Stores the workspace as it is now. */
-export async function captureBase(workspace: Store, mirror?: KeptMirror): Promise<Base> {
-  function take(): Promise<Scan> {
-    const scanning = scanProject(workspace, true);
-    return mirror?.lookOverDuring(scanning) ?? scanning;
-  }
+export async function captureBase(workspace: Store): Promise<Base> {
   // The project's lock and its interrupted restores concern only a store that is the workspace's own.
-  const scan = workspace.isAtHome ? await captureTree(workspace, take) : requireReadable(await take());
+  const scan = workspace.isAtHome ? await captureTree(workspace) : requireReadable(await scanProject(workspace, true));
   const { root, folder: stateFolder } = workspace;
   return { root, stateFolder, tree: scan.tree, trees: storedTrees(workspace.objects), leftAlone: scan.leftAlone };
 }
@@ -84,7 +77,6 @@ export interface Launch extends Attendance, Means {
   readonly plan: RunPlan;
   readonly base: Base;
   readonly command: CommandRecord | null;
-  readonly mirror?: KeptMirror;
   /** The run that this one amends, and what else to journal in the transaction that starts it. */
   readonly predecessor?: { readonly runId: string; alongside(): void };
 }
@@ -152,10 +144,8 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
   using _ownership = await own(workspace, runId);
   requireNewRun(workspace, runId);
 
-  const needsMirrorAtOnce = !options.workers && !modelOf(contract) && prefersOverlay(workspace);
-  using mirror = needsMirrorAtOnce ? new KeptMirror(workspace) : undefined;
-  const base = await captureBase(workspace, mirror);
+  const base = await captureBase(workspace);
   const plan = planOn(contract, base);
   requireApproved(plan, options.approve);
-  return await launch(workspace, { ...options, runId, contract, plan, base, command, mirror });
+  return await launch(workspace, { ...options, runId, contract, plan, base, command });
 }

@@ -1,7 +1,6 @@
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { publicUrl, resolveServer, type Server } from "../../../plumbing/remote/server.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
-import type { KeptMirror } from "../../../plumbing/sandbox/workspace/kept-mirror.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import { onThisMachine } from "./executor-choice.ts";
@@ -18,7 +17,6 @@ export interface Turn extends Attendance, Means {
   readonly runId: string;
   readonly contract: Contract;
   readonly environment: Environment;
-  readonly mirror?: KeptMirror;
   /** Journals that the turn has begun, inside a transaction. It is called only once nothing stands in the way. */
   begin(): void;
 }
@@ -38,7 +36,7 @@ export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedR
   const model = await reachModel(contract, turn, isWriting, turn.signal);
   await using venue = workers
     ? await (await import("./on-workers.ts")).onWorkers(workspace, contract, environment, workers)
-    : onThisMachine(workspace, contract, environment, turn.mirror);
+    : onThisMachine(workspace, contract, environment);
 
   const number = glance(workspace, runId, (run) => (run.exists ? run.progress.generation + 1 : 1));
   using _alive = await keepAlive(workspace, runId, number);

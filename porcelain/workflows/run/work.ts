@@ -34,12 +34,6 @@ export function commandsOf(attempt: Attempt): readonly Argv[] {
   return isCommand(attempt) ? [attempt] : attempt.kind === "scripted-agent" ? attempt.steps : [];
 }
 
-/** How many known commands a run starts if every first attempt succeeds. */
-export function processCountOf(contract: Contract): number {
-  const ofTasks = graphOf(contract).tasks.flatMap(({ attempts, checks }) => [...commandsOf(attempts[0]), ...checks]);
-  return ofTasks.length + contract.checks.length;
-}
-
 export function modelOf({ writer }: Contract): string | undefined {
   return "model" in writer ? writer.model : undefined;
 }

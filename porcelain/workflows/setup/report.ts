@@ -1,8 +1,6 @@
 import { structuredPatch } from "diff";
 import { indent, quotePath } from "../../../plumbing/base/text.ts";
-import type { Place } from "../../../plumbing/store/store.ts";
 import type { ChangeKind } from "../../../plumbing/store/tree-diff.ts";
-import { lookFrom } from "../experiment/state/look.ts";
 import { type HostName, HOSTS } from "./hosts.ts";
 import { obstaclesTo } from "./obstacles.ts";
 import type { SetupPlan } from "./plan.ts";
@@ -27,8 +25,8 @@ function diffOf({ path, before, after }: FileChange): string {
   return shown.filter((line) => !line.startsWith("\\")).map((line) => line.replace(/\r$/, "")).join("\n");
 }
 
-function notesOn(place: Place, { host, isRemoval, draft, kept }: SetupPlan, executed: boolean): string[] {
-  const isStray = executed && draft.changes.length > 0 && lookFrom(place, (journey) => journey.isStarted);
+function notesOn({ host, isRemoval, draft, kept }: SetupPlan, executed: boolean, hasExperiment: boolean): string[] {
+  const isStray = executed && draft.changes.length > 0 && hasExperiment;
   const isInPlace = !isRemoval && (executed || draft.changes.length === 0);
   return [
     ...kept,
@@ -38,12 +36,12 @@ function notesOn(place: Place, { host, isRemoval, draft, kept }: SetupPlan, exec
   ];
 }
 
-export function reportOn(place: Place, plan: SetupPlan, executed: boolean): SetupReport {
+export function reportOn(plan: SetupPlan, executed: boolean, hasExperiment: boolean): SetupReport {
   const changes = plan.draft.changes.map((file) => {
     const change: ChangeKind = file.before === null ? "added" : file.after === null ? "deleted" : "modified";
     return { path: file.path, change, diff: diffOf(file) };
   });
-  const notes = notesOn(place, plan, executed);
+  const notes = notesOn(plan, executed, hasExperiment);
   return { host: plan.host, root: plan.draft.root, remove: plan.isRemoval, executed, changes, notes };
 }
 
