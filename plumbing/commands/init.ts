@@ -2,7 +2,7 @@ import { quotePath } from "../base/text.ts";
 import type { Flag } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
 import { chooseConfinement, chooseWorkspace, isConfined } from "../sandbox/process/events.ts";
-import { shieldFromGit } from "../store/protect-from-git.ts";
+import { protectFromGit } from "../store/protect-from-git.ts";
 import { ensureStore } from "../store/store.ts";
 
 export const NO_SANDBOX_FLAG: Record<string, Flag> = {
@@ -22,7 +22,7 @@ export const init: Command = {
     if (args.has("no-sandbox") && args.has("sandbox")) throw args.misuse("Give --sandbox or --no-sandbox, not both.");
     const workspace = args.choice("workspace", ["copy", "auto"]);
     using store = ensureStore(place);
-    shieldFromGit(store);
+    protectFromGit(store);
     if (args.has("no-sandbox") || args.has("sandbox")) chooseConfinement(store, args.has("sandbox"));
     if (workspace) chooseWorkspace(store, workspace);
     out.text(`The store is ${quotePath(`${store.root}/.gil`)}.${isConfined(store) ? "" : " Checks run unconfined."}`);

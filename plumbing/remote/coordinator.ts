@@ -6,13 +6,13 @@ import { append } from "../journal/append.ts";
 import type { Executed } from "../sandbox/execute.ts";
 import { SANDBOX } from "../sandbox/process/events.ts";
 import { fetchTrees } from "./fetch.ts";
-import type { Tender } from "./lease-monitor.ts";
+import type { LeaseMonitor } from "./lease-monitor.ts";
 import { SUBJECTS } from "./link.ts";
 import { type Answer, type Report, ReportSchema } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
 import { type Channel, offerTrees } from "./offer.ts";
 import type { OpenJobs } from "./open-jobs.ts";
-import { Parcels } from "./payload.ts";
+import { Payloads } from "./payload.ts";
 import { isSameWorker, type Lease, type Placement, type WorkerId } from "./placement.ts";
 import type { Post } from "./post.ts";
 import { refuse } from "./refusals.ts";
@@ -23,16 +23,16 @@ const MOST_FAULTS_OF_ONE = 2;
 const LONGEST_FAULT = 2000;
 
 /** Answers workers. Delivery is at least once, and only here is it decided who runs a job and which result counts. */
-export class Desk implements Disposable {
+export class Coordinator implements Disposable {
   /** The leases whose result was taken, to tell a repeat from one that came too late. */
   readonly #committed = new Set<string>();
-  readonly #parcels: Parcels;
+  readonly #parcels: Payloads;
   readonly #listening: Disposable;
   #isClosed = false;
 
-  constructor(private readonly post: Post, private readonly jobs: OpenJobs, private readonly tender: Tender) {
+  constructor(private readonly post: Post, private readonly jobs: OpenJobs, private readonly tender: LeaseMonitor) {
     const { link, session } = post;
-    this.#parcels = new Parcels(link);
+    this.#parcels = new Payloads(link);
     this.#listening = link.listen(
       SUBJECTS.supervisor(session),
       (message) => this.#receive(message).catch(jobs.failAll),

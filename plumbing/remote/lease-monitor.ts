@@ -7,7 +7,7 @@ import type { Post } from "./post.ts";
 import { refuse } from "./refusals.ts";
 
 /** Makes up for whatever was lost, finds out why if nothing is being run, and ends a wait that cannot succeed. */
-export class Tender implements Disposable {
+export class LeaseMonitor implements Disposable {
   readonly #timer: ReturnType<typeof setInterval>;
   #holdup?: Holdup & { readonly since: number };
   #round?: Promise<void>;

@@ -11,7 +11,7 @@ import { storedTrees } from "../store/tree.ts";
 import type { Link } from "./link.ts";
 import { Digest } from "./messages.ts";
 import { packBlocks } from "./pack.ts";
-import type { Parcels } from "./payload.ts";
+import type { Payloads } from "./payload.ts";
 
 export const MOST_WANTED = 2048;
 /** The first byte of an answer that is an explanation, and not a parcel. */
@@ -31,7 +31,7 @@ const WantSchema: v.GenericSchema<unknown, Want> = v.object({
 /** One side of a transfer. */
 export interface Channel {
   readonly link: Link;
-  readonly parcels: Parcels;
+  readonly parcels: Payloads;
   readonly subject: string;
   readonly store: Store;
 }

@@ -14,7 +14,7 @@ export function inline(bytes: Uint8Array): Uint8Array {
 }
 
 /** Sends bytes of any size: a few in the message itself, and more by way of the server's object store. */
-export class Parcels {
+export class Payloads {
   /** By digest, so that a block which many workers want crosses the sender's own connection once. */
   readonly #stored = new Map<string, { readonly name: Promise<string>; readonly at: number }>();
 

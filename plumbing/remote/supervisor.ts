@@ -5,8 +5,8 @@ import type { Executed, ProcessRequest } from "../sandbox/execute.ts";
 import type { Executor } from "../sandbox/executor.ts";
 import { SANDBOX } from "../sandbox/process/events.ts";
 import { DEFAULT_TIMEOUT_MS } from "../sandbox/process/supervise.ts";
-import { Desk } from "./coordinator.ts";
-import { Tender } from "./lease-monitor.ts";
+import { Coordinator } from "./coordinator.ts";
+import { LeaseMonitor } from "./lease-monitor.ts";
 import type { Job, Setting } from "./messages.ts";
 import { OpenJobs } from "./open-jobs.ts";
 import { Placement } from "./placement.ts";
@@ -33,7 +33,7 @@ export function remoteExecutor(post: Post, setting: Setting): { execute: Executo
   const { store, link } = post;
   const jobs = new OpenJobs(post);
   const resources = new DisposableStack();
-  resources.use(new Desk(post, jobs, resources.use(new Tender(post, jobs))));
+  resources.use(new Coordinator(post, jobs, resources.use(new LeaseMonitor(post, jobs))));
   link.closed.addEventListener("abort", () => jobs.failAll(link.closed.reason));
 
   async function execute(request: ProcessRequest): Promise<Executed> {

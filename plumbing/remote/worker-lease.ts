@@ -8,7 +8,7 @@ import { fetchTrees } from "./fetch.ts";
 import { isNobodyThere, type Link, SUBJECTS } from "./link.ts";
 import { type Answer, AnswerSchema, type Job, type ReportBody, type Ticket } from "./messages.ts";
 import { type Channel, offerTrees } from "./offer.ts";
-import type { Parcels } from "./payload.ts";
+import type { Payloads } from "./payload.ts";
 import { type Keyring, openSigned, type Signer } from "./signed.ts";
 import type { Workshop, Workshops } from "./workshop.ts";
 
@@ -21,7 +21,7 @@ const RETRY_MS = 250;
 export interface Crew {
   readonly name: string;
   readonly link: Link;
-  readonly parcels: Parcels;
+  readonly parcels: Payloads;
   readonly signer: Signer;
   readonly workshops: Workshops;
   /** Aborted when the worker is shutting down. */
@@ -36,7 +36,7 @@ export type Outcome =
   | { readonly is: "failed"; readonly error: unknown };
 
 /** A worker's side of one lease. */
-export class Shift {
+export class WorkerLease {
   readonly #lease = crypto.randomUUID();
   /** Aborted when the supervisor wants no more of this lease, or has gone. */
   readonly #dismissal = new AbortController();

@@ -12,10 +12,10 @@ import { EMPTY_TREE } from "../store/tree.ts";
 import { isNobodyThere, Link, SUBJECTS } from "./link.ts";
 import { type Job, type Presence, type Ticket, TicketSchema } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
-import { Parcels } from "./payload.ts";
+import { Payloads } from "./payload.ts";
 import { publicUrl, type Server } from "./server.ts";
 import { type Keyring, keyringOf, openSigned, Signer } from "./signed.ts";
-import { type Crew, Shift } from "./worker-lease.ts";
+import { type Crew, WorkerLease } from "./worker-lease.ts";
 import { type Premises, Workshop, Workshops } from "./workshop.ts";
 
 const RETRY_MS = 250;
@@ -69,7 +69,7 @@ class Worker {
     this.#trusted = keyringOf(options.trusted);
     const signal = AbortSignal.any([options.signal, link.closed, this.#stopping.signal]);
     const inTurn = oneAtATime();
-    this.#crew = { name: options.name, link, parcels: new Parcels(link), signer, workshops, signal, inTurn };
+    this.#crew = { name: options.name, link, parcels: new Payloads(link), signer, workshops, signal, inTurn };
   }
 
   async serve(): Promise<void> {
@@ -129,7 +129,7 @@ class Worker {
     }
 
     const { keyId, message: ticket } = opened;
-    const shift = new Shift(this.#crew, ticket, new Map([[keyId, this.#trusted.get(keyId)!]]));
+    const shift = new WorkerLease(this.#crew, ticket, new Map([[keyId, this.#trusted.get(keyId)!]]));
     const answer = await shift.claim();
     if (answer?.kind === "unlisted") this.#refuse("its contract does not list this worker's key in workerKeys", ticket);
     if (answer?.kind !== "granted") return answer?.kind === "stop";
@@ -146,7 +146,7 @@ class Worker {
     );
   }
 
-  async #work(shift: Shift, job: Job, timeoutMs: number, delivery: JsMsg): Promise<void> {
+  async #work(shift: WorkerLease, job: Job, timeoutMs: number, delivery: JsMsg): Promise<void> {
     const about = { owner: job.owner, argv: job.argv };
     this.#countBusy(1);
     this.#announce({ event: "started", ...about });

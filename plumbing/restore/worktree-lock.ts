@@ -3,7 +3,7 @@ import { Refusal } from "../base/refusal.ts";
 import { requireReadable, type Scan, scanFolder, scanProject, type Snapshot } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
 import { acquireLock } from "../store/lock.ts";
-import { shieldFromGit } from "../store/protect-from-git.ts";
+import { protectFromGit } from "../store/protect-from-git.ts";
 import type { Store } from "../store/store.ts";
 import { recoverRestore } from "./restore.ts";
 import { lastRestore, recordSave } from "./saves.ts";
@@ -59,7 +59,7 @@ export async function withStoredTree<Taken extends Snapshot, Result>(
   body: (taken: Taken) => Promise<Result> | Result,
 ): Promise<Result> {
   using _lock = await lockWorktree(store);
-  shieldFromGit(store);
+  protectFromGit(store);
   const scan = await storeTreeAfter(store, take, recoverRestore(store));
   const stageBefore = lastRestore(store)?.stage;
   try {

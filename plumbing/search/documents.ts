@@ -6,7 +6,7 @@ import { encode, quotePath, shellWord } from "../base/text.ts";
 import { holdsSecret, isSecretName } from "../ignore/left-alone.ts";
 import { append } from "../journal/append.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
-import { shieldFromGit } from "../store/protect-from-git.ts";
+import { protectFromGit } from "../store/protect-from-git.ts";
 import { ensureStore, openStore, type Place, type Store } from "../store/store.ts";
 import { entryAt } from "../store/tree.ts";
 import { type Document, documentsIn, KNOWLEDGE } from "./events.ts";
@@ -74,7 +74,7 @@ export async function addDocuments(place: Place, typedPaths: readonly string[]):
   const typedByPath = new Map(typedPaths.map((typed) => [requireFile(locate(place, typed), typed), typed]));
   using store = ensureStore(place);
   await requireNotSearched(store, [...typedByPath.keys()]);
-  if (store.isAtHome) shieldFromGit(store);
+  if (store.isAtHome) protectFromGit(store);
   const documents = writeObjects(
     store.db,
     (writer) =>

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { isDiskFull } from "../base/failure.ts";
 import { acquireLock } from "../store/lock.ts";
-import { shieldFromGit } from "../store/protect-from-git.ts";
+import { protectFromGit } from "../store/protect-from-git.ts";
 import type { Store } from "../store/store.ts";
 import type { VersionCounts } from "./events.ts";
 import { fillPending } from "./fill.ts";
@@ -58,7 +58,7 @@ async function withCurrentIndex<Result>(
   use: (index: IndexFile, update: IndexUpdate) => Promise<Result> | Result,
 ): Promise<Result> {
   using _lock = await acquireLock(store.kept("search-lock"), store.place, PATIENCE_MS);
-  if (store.isAtHome) shieldFromGit(store);
+  if (store.isAtHome) protectFromGit(store);
   const path = store.cached("search.db");
 
   async function attempt(): Promise<Result> {

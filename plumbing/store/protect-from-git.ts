@@ -13,7 +13,7 @@ function createIfMissing(path: string, text: string): void {
  * Keeps git from committing the store or deleting it. `git clean -xfd` and `git stash -a` skip a folder that looks like
  * a repository, so the store is given a minimal `.git`. They do remove `.gil/.gitignore`, hence the second rule.
  */
-export function shieldFromGit(store: Store): void {
+export function protectFromGit(store: Store): void {
   if (!exists(store.kept(".git", "HEAD"))) {
     for (const folder of ["objects", "refs"]) Deno.mkdirSync(store.kept(".git", folder), { recursive: true });
     createIfMissing(store.kept(".git", "HEAD"), "ref: refs/heads/none\n");

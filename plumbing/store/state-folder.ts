@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { exists, isFolder, isWithin, realOrGiven } from "../base/files.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { quotePath } from "../base/text.ts";
-import { shieldFromGit } from "./protect-from-git.ts";
+import { protectFromGit } from "./protect-from-git.ts";
 import { ensureStore, type Place, projectRoot, Store } from "./store.ts";
 
 /** A place, and optionally a store of the caller's choosing in place of the project's. */
@@ -61,6 +61,6 @@ export function ensureStateStore(place: StatePlace, root: string): Store {
     return Store.create(root, place, folder);
   }
   using own = ensureStore({ ...place, folder: root });
-  shieldFromGit(own);
+  protectFromGit(own);
   return new Store(root, place, folder);
 }

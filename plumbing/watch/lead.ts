@@ -6,7 +6,7 @@ import { tryLock } from "../store/lock.ts";
 import { cachePath, hasStore } from "../store/store.ts";
 import { type Address, addressOf, privateFolder } from "./address.ts";
 import type { Tell, WatchOrder } from "./messages.ts";
-import { Lookout } from "./notifier.ts";
+import { Notifier } from "./notifier.ts";
 import { listen } from "./server.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -47,7 +47,7 @@ export async function lead(
   ifPossible(() => Deno.removeSync(socket));
   sweep();
 
-  const lookout = new Lookout();
+  const lookout = new Notifier();
   const watcher = stack.use(
     new Watcher({ root, marker, mostWatches, onDoubt: lookout.wake }, await firstRecords(root)),
   );

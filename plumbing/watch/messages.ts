@@ -1,6 +1,6 @@
 import type { Snapshot } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
-import type { Outlook } from "./scan-context.ts";
+import type { ScanContext } from "./scan-context.ts";
 
 export interface Coverage {
   /** The process that hosts the watcher. */
@@ -32,7 +32,7 @@ export interface Question {
   readonly ask: keyof Answers;
   readonly root: string;
   /** Sent with `tree`. A watcher to which the folder looks otherwise declines. */
-  readonly outlook?: Outlook;
+  readonly outlook?: ScanContext;
   readonly paths?: readonly string[];
 }
 

@@ -6,7 +6,7 @@ const SETTLE_MS = 100;
 const REST_FOR_EACH_MS = 4;
 
 /** Does the watcher's work that nobody asks for: telling subscribers of changes, and starting over once it is lost. */
-export class Lookout {
+export class Notifier {
   /** Each listener, with the version of the tree that it was last told of. */
   readonly #listeners = new Map<() => void, number | undefined>();
   #woken = Promise.withResolvers<void>();

@@ -3,13 +3,13 @@ import type { Scan } from "../scan/scan.ts";
 import { childPath } from "../store/tree.ts";
 import { Channel } from "./channel.ts";
 import type { Answers, Question, SentNode } from "./messages.ts";
-import type { Lookout } from "./notifier.ts";
+import type { Notifier } from "./notifier.ts";
 import type { Watcher } from "./watcher.ts";
 
 export interface Served {
   readonly root: string;
   readonly watcher: Pick<Watcher, "scan" | "coverage" | "shares">;
-  readonly lookout: Lookout;
+  readonly lookout: Notifier;
   /** False once the root or the socket is no longer the one that the watcher began with. */
   isInPlace(): boolean;
 }

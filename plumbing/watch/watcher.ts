@@ -5,7 +5,7 @@ import type { RuleInputs, StatCache } from "../scan/folder-record.ts";
 import { type Scan, scanKnowing, type Snapshot } from "../scan/scan.ts";
 import { mountsWithin } from "../system/mounts.ts";
 import type { Coverage } from "./messages.ts";
-import { type Outlook, outlookOn } from "./scan-context.ts";
+import { outlookOn, type ScanContext } from "./scan-context.ts";
 import { WatchedFolders } from "./watched-folders.ts";
 
 /** Mounting raises no event, so the mounts in the project are compared instead. */
@@ -79,7 +79,7 @@ export class Watcher implements AsyncDisposable {
   }
 
   /** Whether another process would have found what the last scan did. */
-  shares({ user, mounts }: Outlook): boolean {
+  shares({ user, mounts }: ScanContext): boolean {
     const { root } = this.options;
     const own = outlookOn(root);
     if (mounts !== own.mounts) return false;

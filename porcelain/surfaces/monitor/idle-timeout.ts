@@ -2,7 +2,7 @@
 const LINGER_MS = 30_000;
 
 /** Work that goes on only for as long as some page keeps asking for it. */
-export class Lingering implements AsyncDisposable {
+export class IdleTimeout implements AsyncDisposable {
   #running: AsyncDisposableStack | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 

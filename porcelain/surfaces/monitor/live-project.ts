@@ -4,7 +4,7 @@ import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import type { Changes } from "./changes.ts";
-import { Lingering } from "./idle-timeout.ts";
+import { IdleTimeout } from "./idle-timeout.ts";
 import { hasJournal, journalStamp } from "./journal-stamp.ts";
 import { emptyMonitor, readMonitor } from "./read.ts";
 
@@ -13,7 +13,7 @@ const JOURNAL_POLL_MS = 200;
 /** A project that is on someone's screen. It may have no store yet. No connection to one is ever kept open. */
 export class LiveProject implements AsyncDisposable {
   readonly place: Place;
-  readonly #watching = new Lingering((running) => this.#watch(running));
+  readonly #watching = new IdleTimeout((running) => this.#watch(running));
   #hadStore = false;
 
   constructor(readonly root: string, private readonly changes: Changes) {

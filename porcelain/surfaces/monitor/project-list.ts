@@ -3,7 +3,7 @@ import { ifPossible } from "../../../plumbing/base/files.ts";
 import { Store } from "../../../plumbing/store/store.ts";
 import { isWaiting } from "../../workflows/experiment/queries/overview.ts";
 import type { Changes } from "./changes.ts";
-import { Lingering } from "./idle-timeout.ts";
+import { IdleTimeout } from "./idle-timeout.ts";
 import { hasJournal, journalStamp } from "./journal-stamp.ts";
 import { knownProjects, projectId } from "./known-projects.ts";
 import type { Neighbour } from "./page/masthead.tsx";
@@ -18,9 +18,9 @@ function waitsForAnswer(root: string): boolean {
 }
 
 /** All of the user's projects, and which of them wait for an answer. */
-export class Neighbourhood implements AsyncDisposable {
+export class ProjectList implements AsyncDisposable {
   #seen = new Map<string, { stamp: string; isWaiting: boolean }>();
-  readonly #watching = new Lingering((running) => {
+  readonly #watching = new IdleTimeout((running) => {
     running.adopt(setInterval(() => this.#look(), POLL_MS), clearInterval);
     this.#look();
   });

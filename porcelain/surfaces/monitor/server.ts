@@ -10,7 +10,7 @@ import { bare, bodyOf, type Handler, html, json, jsonLater, listen } from "./htt
 import { knownProjects, projectId } from "./known-projects.ts";
 import { LiveProject } from "./live-project.ts";
 import { policyFor, renderDocument } from "./page/document.tsx";
-import { Neighbourhood } from "./project-list.ts";
+import { ProjectList } from "./project-list.ts";
 import { Rights, secret } from "./rights.ts";
 import type { Words } from "./words/english.ts";
 import { wordsFor } from "./words/language.ts";
@@ -45,11 +45,11 @@ export class MonitorServer implements AsyncDisposable {
   readonly #path = `/${secret()}/`;
   readonly #projects = new Map<string, LiveProject>();
   readonly #resources = new AsyncDisposableStack();
-  readonly #neighbourhood: Neighbourhood | undefined;
+  readonly #neighbourhood: ProjectList | undefined;
 
   constructor(private readonly root: string, private readonly options: ServerOptions = {}) {
     this.#resources.use(this.rights);
-    this.#neighbourhood = options.showsAll ? this.#resources.use(new Neighbourhood(this.changes)) : undefined;
+    this.#neighbourhood = options.showsAll ? this.#resources.use(new ProjectList(this.changes)) : undefined;
     this.#add(root);
     this.#route("GET", "", (request, _url, project) => this.#page(request, project));
     this.#route(

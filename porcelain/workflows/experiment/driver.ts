@@ -49,7 +49,7 @@ export async function makeMove(place: Place, asked: Move, options: MoveOptions =
   using made = found ? undefined : ensureStore(place);
   const store = found ?? made!;
 
-  const { events, restored, freshScan } = await (move.kind === "revisit" ? goBack : goOn)(store, attempt);
+  const { events, restored, freshScan } = await (move.kind === "revisit" ? goBack : commitMove)(store, attempt);
   const scan = freshScan ?? await presentTree(store);
   const standing = lookAt(store, (journey) => statusAndDue(store, journey, scan));
   return { ...standing, happened: narrate(events, restored), restored };
@@ -75,7 +75,7 @@ async function reachDecision(store: Store, attempt: Attempt, observer: Observer)
 }
 
 /** No lock is held, since a check may take hours. */
-async function goOn(store: Store, attempt: Attempt): Promise<Committed> {
+async function commitMove(store: Store, attempt: Attempt): Promise<Committed> {
   const observer = new Observer(store, attempt.signal);
   const { events } = await reachDecision(store, attempt, observer);
   store.db.write(() => {

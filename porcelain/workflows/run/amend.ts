@@ -5,7 +5,7 @@ import type { RunPlan } from "../../view/run-plan.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import { inWorkspace, storedBase } from "./environment.ts";
 import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
-import { glance, type History, readHistory, storeHolding } from "./history.ts";
+import { type History, readHistory, readState, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import { own } from "./owner.ts";
@@ -27,7 +27,7 @@ export interface AmendOptions extends Guards, Attendance, Means {
 function successorId(store: Store, earlier: History, { runId }: Contract): string {
   if (runId !== earlier.contract.runId) return runId;
   for (let number = 2;; number++) {
-    if (!glance(store, `${runId}.${number}`, (run) => run.exists)) return `${runId}.${number}`;
+    if (!readState(store, `${runId}.${number}`, (run) => run.exists)) return `${runId}.${number}`;
   }
 }
 
@@ -65,7 +65,7 @@ async function requireAmendable(store: Store, history: History): Promise<void> {
 export async function amendRun(place: RunPlace, earlierId: string, options: AmendOptions): Promise<InspectedRun> {
   using store = storeHolding(place, earlierId);
   const command = commandRecord(options, { amend: options.contract ?? null });
-  const repeated = glance(store, earlierId, (run) => isRepeat(run, command) && run.progress.successor);
+  const repeated = readState(store, earlierId, (run) => isRepeat(run, command) && run.progress.successor);
   if (repeated) return await inspectIn(store, repeated, command!.id);
 
   using earlierOwnership = new DisposableStack();

@@ -31,7 +31,7 @@ import { inWorkspace } from "./environment.ts";
 import { streamOf } from "./events.ts";
 import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
-import { glance, readHistory, storeHolding } from "./history.ts";
+import { readHistory, readState, storeHolding } from "./history.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import type { Application, Setup } from "./model.ts";
 import { refuse } from "./refusals.ts";
@@ -136,7 +136,7 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
 
   using project = await storeForSave(runs, setup);
   return await withWorktree(project, async (scan) => {
-    if (glance(runs, runId, ({ progress }) => progress.application)) {
+    if (readState(runs, runId, ({ progress }) => progress.application)) {
       throw refuse(
         "already-applied",
         `Run ${runId} has already been applied.`,

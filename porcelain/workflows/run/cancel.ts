@@ -2,7 +2,7 @@ import { refusal } from "../../../plumbing/base/refusal.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import { streamOf } from "./events.ts";
-import { glance, storeHolding } from "./history.ts";
+import { readState, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import { isAlive, ownerGoneWithin } from "./owner.ts";
@@ -15,7 +15,7 @@ export async function cancelRun(place: RunPlace, runId: string): Promise<Inspect
   using store = storeHolding(place, runId);
   const inspectCommand = commandLine(store, "inspect", runId);
   store.db.write(() => {
-    const { execution, generation } = glance(store, runId, ({ progress }) => progress);
+    const { execution, generation } = readState(store, runId, ({ progress }) => progress);
     if (execution !== "running" || !isAlive(store, runId, generation)) {
       throw refuse("not-running", `Run ${runId} is not running.`, `See where it stands with: ${inspectCommand}`);
     }

@@ -8,7 +8,7 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import { sinceBoot } from "../../../plumbing/system/clock.ts";
 import type { RunEvent } from "./events.ts";
 import { appendIn } from "./guards.ts";
-import { glance, type ProcessOwner } from "./history.ts";
+import { type ProcessOwner, readState } from "./history.ts";
 import type { RunRows, Setup } from "./model.ts";
 import { protectedBy } from "./work.ts";
 
@@ -56,7 +56,7 @@ export class Generation {
   }
 
   look<Result>(at: (run: RunRows) => Result): Result {
-    return glance(this.store, this.setup.runId, at);
+    return readState(this.store, this.setup.runId, at);
   }
 
   record(...events: RunEvent[]): void {

@@ -2,7 +2,7 @@ import { append } from "../../../plumbing/journal/append.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type RunEvent, streamOf } from "./events.ts";
-import { glance } from "./history.ts";
+import { readState } from "./history.ts";
 import { commandLine } from "./location.ts";
 import type { CommandRecord, RunRows } from "./model.ts";
 import { refuse } from "./refusals.ts";
@@ -42,7 +42,7 @@ export function requireFresh(store: Store, { setup, progress }: RunRows, guards:
  */
 export function appendIn(store: Store, runId: string, generation: number, events: readonly RunEvent[]): void {
   store.db.write(() => {
-    const progress = glance(store, runId, (run) => run.progress);
+    const progress = readState(store, runId, (run) => run.progress);
     if (progress.generation !== generation || progress.successor) {
       throw refuse(
         "stale-generation",

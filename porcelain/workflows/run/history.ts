@@ -32,7 +32,7 @@ export interface History {
 }
 
 /** The cached state, for a caller that has just written it or needs only a glance. */
-export function glance<Result>(store: Store, runId: string, look: (run: RunRows) => Result): Result {
+export function readState<Result>(store: Store, runId: string, look: (run: RunRows) => Result): Result {
   return inspect(store, streamOf(runId), (state) => look(new RunRows(state)));
 }
 
@@ -82,7 +82,7 @@ export function readHistory(store: Store, runId: string, commandId?: string): Hi
   return store.db.read(() => {
     const { first, last } = spanOf(store, stream.name);
     // A dead owner's processes can be journaled after the run's own last event.
-    const isOpen = glance(store, runId, ({ progress }) => progress.execution === "running");
+    const isOpen = readState(store, runId, ({ progress }) => progress.execution === "running");
     const events = [...readChain(store, first, isOpen ? Infinity : last)];
 
     const state = new State();

@@ -1,7 +1,7 @@
 import type { Store } from "../../../plumbing/store/store.ts";
-import { type InspectedRun, type RunLog, type RunView } from "../../view/run.ts";
+import type { InspectedRun, RunLog, RunView } from "../../view/run.ts";
 import { openSeal, verifiedCandidate } from "./evidence.ts";
-import { contractOf, glance, type History, readHistory, replayRun, runIdsIn, storeHolding } from "./history.ts";
+import { contractOf, type History, readHistory, readState, replayRun, runIdsIn, storeHolding } from "./history.ts";
 import { commandLine, findRunStore, type RunPlace } from "./location.ts";
 import { isAlive } from "./owner.ts";
 import { recoveryCommand, type RecoveryKind, recoveryKind, recoveryOf } from "./readiness.ts";
@@ -18,7 +18,7 @@ function withLiveness<Read extends Pick<History, "run">>(
   runId: string,
   read: () => Read,
 ): [Read, boolean] {
-  const before = glance(store, runId, (run) => run.progress?.generation);
+  const before = readState(store, runId, (run) => run.progress?.generation);
   const wasAlive = isAlive(store, runId, before);
   const result = read();
   const { generation } = result.run.progress;

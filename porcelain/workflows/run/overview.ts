@@ -6,7 +6,7 @@ import { childPath, EMPTY_TREE, entryAt, storedTrees } from "../../../plumbing/s
 import { checkStates } from "../../view/check-state.ts";
 import { storedDiff } from "../../view/file-diffs.ts";
 import type { RunBrief, RunCard, Runs, RunStanding } from "../../view/monitor.ts";
-import { contractOf, glance, replayRun, runIdsIn } from "./history.ts";
+import { contractOf, readState, replayRun, runIdsIn } from "./history.ts";
 import type { Progress, Setup } from "./model.ts";
 import { isAlive } from "./owner.ts";
 import { runView } from "./view.ts";
@@ -23,7 +23,7 @@ interface Glimpse {
 }
 
 function glimpseOf(store: Store, runId: string): Glimpse {
-  const { setup, progress } = glance(store, runId, ({ setup, progress }) => ({ setup, progress }));
+  const { setup, progress } = readState(store, runId, ({ setup, progress }) => ({ setup, progress }));
   return { setup, progress, isOwned: progress.execution === "running" && isAlive(store, runId, progress.generation) };
 }
 

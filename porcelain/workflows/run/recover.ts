@@ -4,7 +4,7 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
 import { environmentOf, inWorkspace } from "./environment.ts";
 import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
-import { glance, type History, readHistory, storeHolding } from "./history.ts";
+import { type History, readHistory, readState, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import { own } from "./owner.ts";
@@ -84,7 +84,7 @@ export async function recoverRun(
 ): Promise<InspectedRun> {
   using store = storeHolding(place, runId);
   const command = commandRecord(options, { kind, tasks: options.tasks?.toSorted() ?? [] });
-  if (glance(store, runId, (run) => isRepeat(run, command))) return await inspectIn(store, runId, command!.id);
+  if (readState(store, runId, (run) => isRepeat(run, command))) return await inspectIn(store, runId, command!.id);
 
   using _ownership = await own(store, runId);
   const history = readHistory(store, runId);

@@ -19,7 +19,7 @@ import type { InspectedRun } from "../../view/run.ts";
 import { digestOfEnvironment } from "./environment.ts";
 import { streamOf } from "./events.ts";
 import { commandRecord, isRepeat } from "./guards.ts";
-import { glance } from "./history.ts";
+import { readState } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import type { CommandRecord, Setup } from "./model.ts";
@@ -117,7 +117,7 @@ export async function launch(workspace: Store, launch: Launch): Promise<Inspecte
 }
 
 export function requireNewRun(store: Store, runId: string): void {
-  if (!glance(store, runId, (run) => run.exists)) return;
+  if (!readState(store, runId, (run) => run.exists)) return;
   throw refuse(
     "run-exists",
     `There is already a run "${runId}".`,
@@ -140,7 +140,9 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
 
   using workspace = ensureStateStore(place, root);
   const command = commandRecord(options, { start: contract });
-  if (glance(workspace, runId, (run) => isRepeat(run, command))) return await inspectIn(workspace, runId, command!.id);
+  if (readState(workspace, runId, (run) => isRepeat(run, command))) {
+    return await inspectIn(workspace, runId, command!.id);
+  }
   using _ownership = await own(workspace, runId);
   requireNewRun(workspace, runId);
 

@@ -6,7 +6,7 @@ import type { InspectedRun } from "../../view/run.ts";
 import { onThisMachine } from "./executor-choice.ts";
 import { Generation } from "./generation.ts";
 import { appendIn } from "./guards.ts";
-import { glance, readHistory } from "./history.ts";
+import { readHistory, readState } from "./history.ts";
 import { describe } from "./inspect.ts";
 import { keepAlive } from "./owner.ts";
 import { type Attendance, conduct } from "./run-generation.ts";
@@ -24,7 +24,7 @@ export interface Turn extends Attendance, Means {
 /** So that the command which gil prints for going on reaches the same servers. */
 function recordMeans(store: Store, runId: string, generation: number, means: Means, workers?: Server): void {
   const data = { flags: flagsOf(means, workers), server: workers && publicUrl(workers) };
-  if (data.flags.length + glance(store, runId, (run) => run.flags.length) === 0) return;
+  if (data.flags.length + readState(store, runId, (run) => run.flags.length) === 0) return;
   appendIn(store, runId, generation, [{ type: "means.chosen", data }]);
 }
 
@@ -32,19 +32,19 @@ function recordMeans(store: Store, runId: string, generation: number, means: Mea
 export async function takeTurn(workspace: Store, turn: Turn): Promise<InspectedRun> {
   const { runId, contract, environment } = turn;
   const workers = turn.workers === undefined ? undefined : resolveServer(turn.workers, workspace.place.folder);
-  const isWriting = glance(workspace, runId, (run) => !run.exists || !run.task(WRITER).result);
+  const isWriting = readState(workspace, runId, (run) => !run.exists || !run.task(WRITER).result);
   const model = await reachModel(contract, turn, isWriting, turn.signal);
   await using venue = workers
     ? await (await import("./on-workers.ts")).onWorkers(workspace, contract, environment, workers)
     : onThisMachine(workspace, contract, environment);
 
-  const number = glance(workspace, runId, (run) => (run.exists ? run.progress.generation + 1 : 1));
+  const number = readState(workspace, runId, (run) => (run.exists ? run.progress.generation + 1 : 1));
   using _alive = await keepAlive(workspace, runId, number);
   workspace.db.write(() => {
     turn.begin();
     recordMeans(workspace, runId, number, turn, workers);
   });
-  const setup = glance(workspace, runId, (run) => run.setup);
+  const setup = readState(workspace, runId, (run) => run.setup);
   await conduct(
     new Generation(workspace, setup, contract, number, environment, venue.open(setup, number), model),
     turn,

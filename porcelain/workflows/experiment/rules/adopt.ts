@@ -7,11 +7,11 @@ import { isVerifying, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { requestApproval } from "./approval.ts";
 import { outOfOrder, requireNotWaiting } from "./guidance.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { checksInForce, currentChecks, isExperimenting, pinsInForce, setPins, union } from "./terms.ts";
 
 /** A verdict that has been given is about the files as they were, so nothing may slip in before it is sealed. */
-function requireUnsealed(draft: Deliberation): void {
+function requireUnsealed(draft: MoveDraft): void {
   const { chain, cycle } = draft;
   const isCycleSealed = cycle.verdict === "success" && !cycle.closed;
   if (!isCycleSealed && !(chain.verdict && !chain.report)) return;
@@ -24,7 +24,7 @@ function requireUnsealed(draft: Deliberation): void {
 }
 
 /** Takes changes that were made outside the protocol into the baseline. */
-export function adopt(draft: Deliberation, given: string, paths: readonly string[]): void {
+export function adopt(draft: MoveDraft, given: string, paths: readonly string[]): void {
   const reason = given.trim();
   if (!reason) throw refusal("usage", "Say where the changes came from: -m REASON", "See: gil adopt --help");
   const position = positionOf(draft);
@@ -59,7 +59,7 @@ export function adopt(draft: Deliberation, given: string, paths: readonly string
 }
 
 /** A test that someone adds during an Experiment is not the agent's to change. At other times the next Define pins it. */
-function joiningPaths(draft: Deliberation, after: TreeId): string[] {
+function joiningPaths(draft: MoveDraft, after: TreeId): string[] {
   const { pinned, baseline } = draft.footing;
   if (!pinned || !isExperimenting(draft)) return [];
   const addedSince = (from: TreeId): Set<string> => {
@@ -71,7 +71,7 @@ function joiningPaths(draft: Deliberation, after: TreeId): string[] {
 
 /** The pinned tree once it has followed an adoption. */
 export function pinsWith(
-  draft: Deliberation,
+  draft: MoveDraft,
   pinned: TreeId,
   { after, repinned }: Pick<Adoption, "after" | "repinned">,
 ): TreeId {
@@ -80,7 +80,7 @@ export function pinsWith(
 
 /** `channel` is how it was approved, if it had to be. */
 export function completeAdoption(
-  draft: Deliberation,
+  draft: MoveDraft,
   adoption: Adoption,
   reason: string,
   channel: Channel | null,
@@ -101,7 +101,7 @@ export function completeAdoption(
 }
 
 /** Between a closed Verify and the close of the Outcome, the verdict would rest on that Verify's checks. */
-function isVerdictDue({ cycle, step }: Deliberation): boolean {
+function isVerdictDue({ cycle, step }: MoveDraft): boolean {
   if (cycle.kind !== "experiment" || !step) return false;
   return step.kind === "analysis" || step.kind === (step.closed ? "verify" : "outcome");
 }

@@ -8,12 +8,12 @@ import { positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { grantsIn, requestApproval } from "./approval.ts";
 import { outOfOrder, requireUnblocked } from "./guidance.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { checksIn, isExperimenting } from "./terms.ts";
-import type { Unread } from "./validate.ts";
+import type { ReportFields } from "./validate.ts";
 
 /** An agent can make the checks stricter by itself. Everything here loosens them, so it waits for the person. */
-export function proposeAmendment(draft: Deliberation, unread: Unread): void {
+export function proposeAmendment(draft: MoveDraft, unread: ReportFields): void {
   requireUnblocked(draft);
   const { at } = positionOf(draft);
   if (at !== "step-open" && at !== "between-steps" && at !== "between-cycles") {
@@ -44,7 +44,7 @@ export function proposeAmendment(draft: Deliberation, unread: Unread): void {
 }
 
 /** An Experiment with no checks of its own runs the Chain's, so a timeout alone can only be meant for those. */
-function scopeOf(draft: Deliberation, { check, timeout }: Report): "cycle" | "chain" {
+function scopeOf(draft: MoveDraft, { check, timeout }: Report): "cycle" | "chain" {
   const isForAcceptance = timeout && !check && draft.cycle.checks.length === 0;
   return isExperimenting(draft) && !isForAcceptance ? "cycle" : "chain";
 }
@@ -61,7 +61,7 @@ function amendedChecks(present: readonly Check[], report: Report): Check[] | und
   );
 }
 
-function repinned(draft: Deliberation, typed: readonly string[]): Pending["repin"] {
+function repinned(draft: MoveDraft, typed: readonly string[]): Pending["repin"] {
   if (typed.length === 0) return null;
   const from = draft.footing.pinned;
   if (!from) throw refuse("cannot-amend", "Nothing is pinned yet, so every file may change.", "Go on with: gil next");

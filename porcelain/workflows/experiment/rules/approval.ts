@@ -6,13 +6,13 @@ import type { Answer, Proposal } from "../../../view/proposal.ts";
 import type { Report } from "../state/grammar.ts";
 import type { Effect, Journey, Pending, StepRef, Verdict } from "../state/journey.ts";
 import { refuse } from "../state/refusals.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { acceptanceJudgesDiff } from "./rewritten-judges.ts";
 import { requireAcceptance } from "./success.ts";
 import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./terms.ts";
 
 export function requestApproval(
-  draft: Deliberation,
+  draft: MoveDraft,
   effect: Effect,
   proposal: Partial<Proposal> & Pick<Proposal, "heading" | "statement">,
   repin: Pending["repin"] = null,
@@ -27,7 +27,7 @@ export function grantsIn(report: Report): Pick<Proposal, "mounts" | "env" | "unp
   return { mounts: itemsOf(report.mounts), env: itemsOf(report.env), unprotect: itemsOf(report.unprotect) };
 }
 
-export function proposeSynthesis(draft: Deliberation, report: Report): void {
+export function proposeSynthesis(draft: MoveDraft, report: Report): void {
   const checks = checksIn(report);
   const judgesDiff = report.chain_verdict === "success" ? acceptanceJudgesDiff(draft) : null;
   requestApproval(draft, { kind: "synthesis", step: draft.step!.ref }, {
@@ -54,7 +54,7 @@ export function digestOfPending(journey: Journey): string {
 
 /** Records the answer. Returns what was waiting, if it was approved. */
 export function recordAnswer(
-  draft: Deliberation,
+  draft: MoveDraft,
   { approved, channel, comment, digest: seen }: Answer,
 ): Pending | undefined {
   const pending = requirePending(draft);
@@ -80,7 +80,7 @@ export function recordAnswer(
 }
 
 /** Puts an approved Synthesis or amendment into force. */
-export function agreeTerms(draft: Deliberation, { proposal, effect, repin }: Pending): void {
+export function agreeTerms(draft: MoveDraft, { proposal, effect, repin }: Pending): void {
   widenSandbox(draft, proposal);
   const scope = effect.kind === "amendment" ? effect.scope : "chain";
   if (proposal.checks) draft.emit("checks.agreed", { scope, checks: proposal.checks });
@@ -93,14 +93,14 @@ export function agreeTerms(draft: Deliberation, { proposal, effect, repin }: Pen
 }
 
 /** An adoption may have pinned more while the amendment waited. */
-function repinned(draft: Deliberation, { from, to }: NonNullable<Pending["repin"]>): TreeId {
+function repinned(draft: MoveDraft, { from, to }: NonNullable<Pending["repin"]>): TreeId {
   const onto = draft.footing.pinned!;
   if (onto === from) return to;
   const paths = draft.ask("changes", { from, to }).map(({ path }) => path);
   return draft.ask("graft", { onto, from: to, paths, lenient: true });
 }
 
-function widenSandbox(draft: Deliberation, { mounts, env, unprotect }: Proposal): void {
+function widenSandbox(draft: MoveDraft, { mounts, env, unprotect }: Proposal): void {
   if (mounts.length + env.length + unprotect.length === 0) return;
   const { chain } = draft;
   // The last value given for a variable is the one that counts, so a repeated line has to move to the end.
@@ -109,7 +109,7 @@ function widenSandbox(draft: Deliberation, { mounts, env, unprotect }: Proposal)
   draft.emit("sandbox.widened", { grants, unprotect: union(chain.unprotect, unprotect) });
 }
 
-function agreeGoal(draft: Deliberation, synthesis: StepRef): void {
+function agreeGoal(draft: MoveDraft, synthesis: StepRef): void {
   const { closed, approval } = draft.stepAt(synthesis)!;
   const { statement, chain_verdict } = closed!.report;
   const verdict = (chain_verdict as Verdict | undefined) ?? null;

@@ -1,10 +1,10 @@
 import { ACTION, REASON, type Report, TARGET_CYCLE } from "../state/grammar.ts";
 import type { CycleRef } from "../state/journey.ts";
 import { parseCycleRef, parseStepRef } from "../state/references.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { badField, derive } from "./validate.ts";
 
-export function closeCycle(draft: Deliberation, given: Report): void {
+export function closeCycle(draft: MoveDraft, given: Report): void {
   const { cycle, chain } = draft;
   const outcome = draft.step!;
   const isFailure = cycle.verdict === "failure";
@@ -21,7 +21,7 @@ export function closeCycle(draft: Deliberation, given: Report): void {
 }
 
 /** Failed Cycles have no children, so every ancestor is a successful one. */
-function revisitTarget(draft: Deliberation, typed: string | undefined): CycleRef {
+function revisitTarget(draft: MoveDraft, typed: string | undefined): CycleRef {
   if (typed === undefined) return draft.cycle.parent!;
   const ancestors: CycleRef[] = [];
   let ancestor = draft.cycleAt(draft.cycle.parent);
@@ -33,7 +33,7 @@ function revisitTarget(draft: Deliberation, typed: string | undefined): CycleRef
   throw badField(`${TARGET_CYCLE} must be a successful ancestor in this Chain: ${ancestors.join(", ")}.`);
 }
 
-export function closeChain(draft: Deliberation, given: Report): void {
+export function closeChain(draft: MoveDraft, given: Report): void {
   const report = derive(given, "verdict", draft.chain.verdict!);
   draft.requireClean("Closing a Chain");
   draft.emit("chain.closed", { ref: draft.chain.ref, report });

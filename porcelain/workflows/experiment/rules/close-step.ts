@@ -4,14 +4,14 @@ import { ACTION, type Report, stepForm, type StepKind, TARGET_NODE } from "../st
 import type { Step, StepRef } from "../state/journey.ts";
 import { parseStepRef } from "../state/references.ts";
 import { proposeSynthesis } from "./approval.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { earnSuccess, requireAcceptance } from "./success.ts";
 import { checksIn, checksInForce, observeChecks, pinTests } from "./terms.ts";
 import { badField, derive } from "./validate.ts";
 import { requireStarting, requireWorking } from "./working-checks.ts";
 
 /** What closing each kind of Step takes, beyond its Report. Each returns the Report with its derived fields. */
-const RULES: Partial<Record<StepKind, (draft: Deliberation, report: Report) => Report>> = {
+const RULES: Partial<Record<StepKind, (draft: MoveDraft, report: Report) => Report>> = {
   define: closeDefine,
   verify: closeVerify,
   synthesis: closeSynthesis,
@@ -19,7 +19,7 @@ const RULES: Partial<Record<StepKind, (draft: Deliberation, report: Report) => R
     (draft.cycle.kind === "experiment" ? concludeExperiment : concludeInterview)(draft, report),
 };
 
-export function closeStep(draft: Deliberation, given: Report): void {
+export function closeStep(draft: MoveDraft, given: Report): void {
   const { ref, kind } = draft.step!;
   if (kind !== "verify") draft.requireClean(`Closing ${stepForm(draft.cycle.kind, kind).title}`);
   const report = RULES[kind]?.(draft, given) ?? given;
@@ -27,7 +27,7 @@ export function closeStep(draft: Deliberation, given: Report): void {
   if (kind === "synthesis") proposeSynthesis(draft, report);
 }
 
-function closeDefine(draft: Deliberation, report: Report): Report {
+function closeDefine(draft: MoveDraft, report: Report): Report {
   const checks = checksIn(report);
   if (checks.length > 0) draft.emit("checks.agreed", { scope: "cycle", checks });
   pinTests(draft, itemsOf(report.protect));
@@ -38,14 +38,14 @@ function closeDefine(draft: Deliberation, report: Report): Report {
 }
 
 /** Verify closes whatever the checks say: a failure is a result too. */
-function closeVerify(draft: Deliberation, report: Report): Report {
+function closeVerify(draft: MoveDraft, report: Report): Report {
   const { tree, gitHead } = draft.ask("world", null);
   draft.moveBaselineTo(tree, gitHead);
   if (checksInForce(draft).length > 0) observeChecks(draft, "baseline");
   return report;
 }
 
-function closeSynthesis(draft: Deliberation, report: Report): Report {
+function closeSynthesis(draft: MoveDraft, report: Report): Report {
   const basis = itemsOf(report.basis_refs).flatMap((line) => line.split(/\s*,\s*/)).map((typed) => {
     const ref = parseStepRef(typed, draft.cycle);
     if (ref && draft.stepAt(ref)?.closed) return ref;
@@ -61,13 +61,13 @@ function closeSynthesis(draft: Deliberation, report: Report): Report {
   return basis.length > 0 ? { ...report, basis_refs: basis.join("\n") } : report;
 }
 
-function concludeInterview(draft: Deliberation, given: Report): Report {
+function concludeInterview(draft: MoveDraft, given: Report): Report {
   const named = given.synthesis_ref && (parseStepRef(given.synthesis_ref, draft.cycle) ?? given.synthesis_ref);
   const report = derive(given, "synthesis_ref", draft.step!.parent!, named);
   return derive(derive(report, "verdict", "success"), ACTION, "close_cycle");
 }
 
-function concludeExperiment(draft: Deliberation, given: Report): Report {
+function concludeExperiment(draft: MoveDraft, given: Report): Report {
   const isRevisit = given[ACTION] === "revisit" || given[TARGET_NODE] !== undefined;
   if (isRevisit && given.verdict === "success") throw badField("Only a failure can declare a revisit.");
   if (isRevisit) {
@@ -81,7 +81,7 @@ function concludeExperiment(draft: Deliberation, given: Report): Report {
   return derive(given, ACTION, "close_cycle");
 }
 
-function revisitTarget(draft: Deliberation, typed: string | undefined): StepRef {
+function revisitTarget(draft: MoveDraft, typed: string | undefined): StepRef {
   const candidates: Step[] = [];
   for (let step = draft.step; step; step = draft.stepAt(step.parent)) {
     if (step.kind === "define" || step.kind === "analysis") candidates.unshift(step);

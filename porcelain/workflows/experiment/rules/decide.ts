@@ -9,13 +9,13 @@ import { agreeTerms, recordAnswer, requestApproval, requirePending } from "./app
 import { closeChain, closeCycle } from "./close-cycle.ts";
 import { closeStep } from "./close-step.ts";
 import { outOfOrder } from "./guidance.ts";
-import { Deliberation, Need } from "./move-draft.ts";
+import { MoveDraft, Need } from "./move-draft.ts";
 import { routeClose, routeOpen } from "./one-node.ts";
 import { openChain, openCycle, openStep, startProject } from "./open.ts";
 import { revisit } from "./revisit.ts";
 import { type Act, route } from "./route.ts";
 import { DependenciesChanged, describeDependencies } from "./success.ts";
-import { Unread } from "./validate.ts";
+import { ReportFields } from "./validate.ts";
 
 export interface Decided {
   readonly events: readonly ExperimentEvent[];
@@ -28,7 +28,7 @@ export type Decision = Decided | { readonly need: Need };
 /** Pure: gives a move's events, or what must be found out first, or throws a refusal. `known` answers earlier needs. */
 export function decide(journey: Journey, move: Move, known: ReadonlyMap<string, unknown>): Decision {
   try {
-    const draft = attempt(new Deliberation(journey, known), move);
+    const draft = attempt(new MoveDraft(journey, known), move);
     return { events: draft.events, baseline: draft.footing.baseline };
   } catch (thrown) {
     if (thrown instanceof Need) return { need: thrown };
@@ -36,7 +36,7 @@ export function decide(journey: Journey, move: Move, known: ReadonlyMap<string, 
   }
 }
 
-function attempt(draft: Deliberation, move: Move): Deliberation {
+function attempt(draft: MoveDraft, move: Move): MoveDraft {
   try {
     play(draft, move);
     return draft;
@@ -52,20 +52,20 @@ function attempt(draft: Deliberation, move: Move): Deliberation {
   }
 }
 
-function play(draft: Deliberation, move: Move): void {
+function play(draft: MoveDraft, move: Move): void {
   switch (move.kind) {
     case "start":
       if (draft.isStarted) throw outOfOrder(draft, "This project has already been started.");
       startProject(draft, move.unattended);
       return openChain(draft);
     case "next":
-      return next(draft, new Unread(move.report));
+      return next(draft, new ReportFields(move.report));
     case "open":
-      return perform(draft, routeOpen(draft, move.node, new Unread(move.report)));
+      return perform(draft, routeOpen(draft, move.node, new ReportFields(move.report)));
     case "close":
-      return perform(draft, routeClose(draft, move.onlyCycle ?? false, new Unread(move.report)));
+      return perform(draft, routeClose(draft, move.onlyCycle ?? false, new ReportFields(move.report)));
     case "amend":
-      return proposeAmendment(draft, new Unread(move.report));
+      return proposeAmendment(draft, new ReportFields(move.report));
     case "adopt":
       return adopt(draft, move.reason, move.paths);
     case "answer":
@@ -75,7 +75,7 @@ function play(draft: Deliberation, move: Move): void {
   }
 }
 
-function next(draft: Deliberation, unread: Unread): void {
+function next(draft: MoveDraft, unread: ReportFields): void {
   if (unread.has("approved")) {
     requirePending(draft);
     const { approved } = unread.take(ANSWER_FORM);
@@ -90,7 +90,7 @@ function next(draft: Deliberation, unread: Unread): void {
   for (const act of route(draft, unread)) perform(draft, act);
 }
 
-function perform(draft: Deliberation, act: Act): void {
+function perform(draft: MoveDraft, act: Act): void {
   switch (act.do) {
     case "open-chain":
       return openChain(draft);
@@ -107,7 +107,7 @@ function perform(draft: Deliberation, act: Act): void {
   }
 }
 
-function answer(draft: Deliberation, given: Answer): void {
+function answer(draft: MoveDraft, given: Answer): void {
   const approved = recordAnswer(draft, given);
   if (!approved) return;
   const { effect, proposal } = approved;

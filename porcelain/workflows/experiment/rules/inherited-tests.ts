@@ -4,12 +4,12 @@
  */
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { CheckReport } from "../../../view/check-report.ts";
-import { type Footing, stepRef } from "../state/journey.ts";
-import type { Deliberation } from "./move-draft.ts";
+import { type InheritedState, stepRef } from "../state/journey.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { checksOnBaseline } from "./terms.ts";
 
 /** The entry tree, less what the person has approved another content for since. */
-function inheritedTree(draft: Deliberation, atDefine: Footing): TreeId {
+function inheritedTree(draft: MoveDraft, atDefine: InheritedState): TreeId {
   const pinned = draft.footing.pinned!;
   const paths = draft.ask("changes", { from: atDefine.pinned!, to: pinned }).map(({ path }) => path);
   for (let number = atDefine.adoptions + 1; number <= draft.footing.adoptions; number++) {
@@ -19,7 +19,7 @@ function inheritedTree(draft: Deliberation, atDefine: Footing): TreeId {
 }
 
 /** The checks with the tests as this Experiment found them, unless `observed` already shows how that goes. */
-export function checksWithInheritedTests(draft: Deliberation, observed: CheckReport): CheckReport | undefined {
+export function checksWithInheritedTests(draft: MoveDraft, observed: CheckReport): CheckReport | undefined {
   const { pins, tree, ...terms } = checksOnBaseline(draft);
   const atDefine = draft.stepAt(stepRef(draft.cycle, 1))!.closed!.footing;
   if (!pins || !atDefine.pinned || atDefine.pinned === atDefine.baseline.tree) return undefined;

@@ -50,7 +50,7 @@ export class Need<Kind extends keyof Observations = keyof Observations> {
 }
 
 /** One attempt at a move: the journey as it would be, and the events that would make it so. */
-export class Deliberation extends Journey {
+export class MoveDraft extends Journey {
   readonly events: ExperimentEvent[] = [];
 
   constructor(private readonly committed: Journey, private readonly known: ReadonlyMap<string, unknown>) {
@@ -58,8 +58,8 @@ export class Deliberation extends Journey {
   }
 
   /** Another attempt from the same start, with none of this one's events. */
-  afresh(): Deliberation {
-    return new Deliberation(this.committed, this.known);
+  afresh(): MoveDraft {
+    return new MoveDraft(this.committed, this.known);
   }
 
   ask<Kind extends keyof Observations>(kind: Kind, question: Question<Kind>): ReturnType<Observations[Kind]> {

@@ -16,7 +16,7 @@ import { type Position, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { outOfOrder, requireUnblocked } from "./guidance.ts";
 import { type Act, hasGoal, noGoal } from "./route.ts";
-import type { Unread } from "./validate.ts";
+import type { ReportFields } from "./validate.ts";
 
 const NODE_KINDS = [
   "chain",
@@ -31,7 +31,7 @@ export function openableAt(position: Position): readonly string[] {
 }
 
 /** The act for `gil open`. The kind may be left out where only one is legal. */
-export function routeOpen(journey: Journey, typed: string | undefined, unread: Unread): Act {
+export function routeOpen(journey: Journey, typed: string | undefined, unread: ReportFields): Act {
   const position = positionOf(journey);
   const legal = openableAt(position);
   const kind = typed?.toLowerCase() ?? (legal.length === 1 ? legal[0] : undefined);
@@ -74,7 +74,7 @@ export function closableAt(
 }
 
 /** The act for `gil close`: the open Step, or else the Cycle or Chain that is ready. */
-export function routeClose(journey: Journey, onlyCycle: boolean, unread: Unread): Act {
+export function routeClose(journey: Journey, onlyCycle: boolean, unread: ReportFields): Act {
   requireUnblocked(journey);
   const closable = closableAt(positionOf(journey));
   if (!closable) throw outOfOrder(journey, "Nothing is ready to close.");

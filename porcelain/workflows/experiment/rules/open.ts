@@ -1,9 +1,9 @@
 /** These write the events. Whether the move is legal has been settled by whoever routed it. */
 import type { CycleKind, Report, StepKind } from "../state/grammar.ts";
 import { type CycleRef, type StepRef, stepRef } from "../state/journey.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 
-export function startProject(draft: Deliberation, unattended: boolean): void {
+export function startProject(draft: MoveDraft, unattended: boolean): void {
   const { tree, gitHead } = draft.ask("world", null);
   draft.emit("project.started", {
     existence: "existence:X1",
@@ -13,13 +13,13 @@ export function startProject(draft: Deliberation, unattended: boolean): void {
 }
 
 /** A Chain begins with its first Interview. */
-export function openChain(draft: Deliberation): void {
+export function openChain(draft: MoveDraft): void {
   if (!draft.isStarted) startProject(draft, false);
   draft.emit("chain.opened", { ref: `chain:C${draft.project.counts.chains + 1}` });
   openCycle(draft, "interview");
 }
 
-export function openCycle(draft: Deliberation, kind: CycleKind): void {
+export function openCycle(draft: MoveDraft, kind: CycleKind): void {
   const { counts, turn } = draft.project;
   draft.emit("cycle.opened", {
     ref: `cycle:C${counts.cycles + 1}`,
@@ -30,7 +30,7 @@ export function openCycle(draft: Deliberation, kind: CycleKind): void {
   });
 }
 
-export function openStep(draft: Deliberation, kind: StepKind, will: Report | undefined): void {
+export function openStep(draft: MoveDraft, kind: StepKind, will: Report | undefined): void {
   const { project: { counts, turn }, cycle, step: previous } = draft;
   draft.emit("step.opened", {
     ref: stepRef(cycle, cycle.steps + 1),

@@ -1,10 +1,10 @@
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { CycleRef, Footing, StepRef } from "../state/journey.ts";
+import type { CycleRef, InheritedState, StepRef } from "../state/journey.ts";
 import { positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { pinsWith } from "./adopt.ts";
 import { howToGoOn, requireNotWaiting } from "./guidance.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { pinEntryTests } from "./terms.ts";
 
 interface Carried {
@@ -15,7 +15,7 @@ interface Carried {
 }
 
 /** Follows the direction that a failure recorded. The driver then returns the files to the new baseline. */
-export function revisit(draft: Deliberation): void {
+export function revisit(draft: MoveDraft): void {
   requireNotWaiting(draft);
   const position = positionOf(draft);
   if (position.at !== "revisit-declared") {
@@ -41,7 +41,7 @@ export function revisit(draft: Deliberation): void {
 }
 
 /** What people changed from outside is not part of the failed attempt, so it comes along. */
-function carryAdoptions(draft: Deliberation, earlier: Footing): Carried {
+function carryAdoptions(draft: MoveDraft, earlier: InheritedState): Carried {
   let { baseline: { tree, gitHead }, pinned } = earlier;
   const conflicts = new Set<string>();
   for (let number = earlier.adoptions + 1; number <= draft.project.counts.adoptions; number++) {

@@ -7,11 +7,11 @@ import { scriptPattern } from "../../../../plumbing/checks/scripts.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { CheckReport, SelfJudged } from "../../../view/check-report.ts";
 import type { Pending } from "../state/journey.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { checksOnBaseline } from "./terms.ts";
 
 /** The check's judges that differ from those in `earlier`, apart from any that are pinned or that the person has freed. */
-function rewrittenSince(draft: Deliberation, earlier: TreeId, check: Check): string[] {
+function rewrittenSince(draft: MoveDraft, earlier: TreeId, check: Check): string[] {
   const patterns = draft.ask("judges", { check, tree: earlier }).map(scriptPattern);
   if (patterns.length === 0) return [];
   const pins = { tree: earlier, protect: draft.footing.protect, unprotect: draft.chain.unprotect };
@@ -21,7 +21,7 @@ function rewrittenSince(draft: Deliberation, earlier: TreeId, check: Check): str
 }
 
 /** The passing checks that fail once their judges are as this Experiment found them. */
-export function selfJudgedIn(draft: Deliberation, report: CheckReport): SelfJudged[] {
+export function selfJudgedIn(draft: MoveDraft, report: CheckReport): SelfJudged[] {
   const { checks, grants } = checksOnBaseline(draft);
   const entry = draft.cycle.entryTree!;
   return checks.filter((_check, index) => report.checks[index].passed).flatMap((check) => {
@@ -34,7 +34,7 @@ export function selfJudgedIn(draft: Deliberation, report: CheckReport): SelfJudg
 }
 
 /** How the acceptance checks' judges have changed since the person agreed to them. */
-export function acceptanceJudgesDiff(draft: Deliberation): Pending["repin"] {
+export function acceptanceJudgesDiff(draft: MoveDraft): Pending["repin"] {
   const { checks, checksAgreedOn } = draft.chain;
   const paths = checks.flatMap((check) => rewrittenSince(draft, checksAgreedOn!, check));
   if (paths.length === 0) return null;

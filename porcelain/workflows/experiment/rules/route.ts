@@ -17,7 +17,7 @@ import type { Journey } from "../state/journey.ts";
 import { type Position, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { outOfOrder, requireUnblocked } from "./guidance.ts";
-import { badField, type Unread } from "./validate.ts";
+import { badField, type ReportFields } from "./validate.ts";
 
 /** One node opened or closed. `gil open` and `gil close` make one of these, and `gil next` makes several. */
 export type Act =
@@ -56,7 +56,7 @@ class Router {
   readonly acts: Act[] = [];
   stop?: string;
 
-  constructor(private readonly unread: Unread) {}
+  constructor(private readonly unread: ReportFields) {}
 
   from(position: Position): void {
     switch (position.at) {
@@ -67,7 +67,7 @@ class Router {
       case "between-cycles":
         return this.#openCycle();
       case "between-steps":
-        return this.#goOn(position.cycle, position.legal);
+        return this.#commitMove(position.cycle, position.legal);
       case "step-open":
         return this.#closeOpen(position.cycle, position.step.kind);
       case "cycle-closable":
@@ -90,7 +90,7 @@ class Router {
 
   #enter(opening: Act, cycle: CycleKind): void {
     this.acts.push(opening);
-    this.#goOn(cycle, stepsAfter(cycle, "entry"));
+    this.#commitMove(cycle, stepsAfter(cycle, "entry"));
   }
 
   /** A Report that is wholly meant for somewhere else is out of order, rather than lacking this Step's fields. */
@@ -99,7 +99,7 @@ class Router {
     if (isForHere || !this.unread.isOnlyMisplaced) this.#close(cycle, step);
   }
 
-  #goOn(cycle: CycleKind, legal: readonly StepKind[]): void {
+  #commitMove(cycle: CycleKind, legal: readonly StepKind[]): void {
     const step = this.#choose(cycle, legal);
     if (!step) return;
     // An Experiment's Will is for Verify. An Interview's is for the first Step that the Report opens.
@@ -114,7 +114,7 @@ class Router {
     const form = stepForm(cycle, step);
     this.acts.push({ do: "close-step", report: this.unread.take(form) });
     if (form.stop) this.stop = form.stop;
-    else this.#goOn(cycle, stepsAfter(cycle, step));
+    else this.#commitMove(cycle, stepsAfter(cycle, step));
   }
 
   #closeCycle(): void {
@@ -146,7 +146,7 @@ function mixedWays(choice: string): Error {
 }
 
 /** The acts for `gil next`, with every field validated before any of them is tried. */
-export function route(journey: Journey, unread: Unread): Act[] {
+export function route(journey: Journey, unread: ReportFields): Act[] {
   requireUnblocked(journey);
   if (unread.has("problem") && !hasGoal(journey)) throw noGoal();
   if (unread.isEmpty) throw badField("It has no field with a value, and a note alone moves nothing.");

@@ -17,7 +17,7 @@ import { lines } from "../../../view/prose.ts";
 import type { Assurance } from "../../../view/status.ts";
 import { refuse } from "../state/refusals.ts";
 import { checksWithInheritedTests } from "./inherited-tests.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 import { selfJudgedIn } from "./rewritten-judges.ts";
 import { checksInForce, checksOnBaseline, currentChecks, isRunOf, pinsInForce } from "./terms.ts";
 
@@ -30,7 +30,7 @@ function describeUnmet(unmet: readonly CheckOutcome[], report: CheckReport): str
   return indent(lines(unmet.map(outcomeLine), pinRemarks(report)));
 }
 
-function checksUnmet(draft: Deliberation, unmet: readonly CheckOutcome[], report: CheckReport): Error {
+function checksUnmet(draft: MoveDraft, unmet: readonly CheckOutcome[], report: CheckReport): Error {
   const { ref } = draft.footing.baseline;
   const isOwn = ({ check }: CheckOutcome): boolean => draft.cycle.checks.map(describeCheck).includes(check);
   const message = lines(
@@ -45,14 +45,14 @@ function checksUnmet(draft: Deliberation, unmet: readonly CheckOutcome[], report
   return refuse("checks-unmet", message, ways.filter(Boolean).join(" "));
 }
 
-function requirePassing(draft: Deliberation, binding: readonly string[], report: CheckReport): void {
+function requirePassing(draft: MoveDraft, binding: readonly string[], report: CheckReport): void {
   const unmet = report.checks.filter(({ check, passed }) => !passed && binding.includes(check));
   if (unmet.length > 0) throw checksUnmet(draft, unmet, report);
 }
 
 /** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
 export function earnSuccess(
-  draft: Deliberation,
+  draft: MoveDraft,
 ): { assurance: Assurance; fixed?: string[]; selfJudged?: SelfJudged[] } {
   if (checksInForce(draft).length === 0) return { assurance: "claimed" };
   const report = currentChecks(draft);
@@ -73,7 +73,7 @@ export function earnSuccess(
 }
 
 /** Dependency folders are outside every snapshot, so an edit there would be a way to pass unseen. */
-function requireSameDependencies(draft: Deliberation, { dependencies, tree }: CheckReport): void {
+function requireSameDependencies(draft: MoveDraft, { dependencies, tree }: CheckReport): void {
   const { entryRun, entryTree, acceptedDependencies } = draft.cycle;
   const before = entryRun?.report.dependencies ?? dependencies;
   const changed = Object.keys({ ...before, ...dependencies }).filter((path) => {
@@ -85,7 +85,7 @@ function requireSameDependencies(draft: Deliberation, { dependencies, tree }: Ch
 }
 
 /** The checks that pass now and fail on the code from before the change, given the tests that were written since. */
-function failedOnEntry(draft: Deliberation, passing: readonly string[]): string[] {
+function failedOnEntry(draft: MoveDraft, passing: readonly string[]): string[] {
   const { entryTree, entryRun } = draft.cycle;
   const { tree: present, checks, grants } = checksOnBaseline(draft);
   // A check that fails and then passes on the same files is flaky, or was mended outside them. That proves no change.
@@ -107,7 +107,7 @@ function failedOnEntry(draft: Deliberation, passing: readonly string[]): string[
 }
 
 /** A script that a check runs and that was written since is a test too. Its mere absence on entry proves nothing. */
-function withNewScripts(draft: Deliberation): Pins {
+function withNewScripts(draft: MoveDraft): Pins {
   const pins = pinsInForce(draft)!;
   const changes = draft.ask("changes", { from: draft.cycle.entryTree!, to: draft.footing.baseline.tree });
   const added = changes.filter(({ change }) => change === "added").map(({ path }) => `/${path}`);
@@ -116,7 +116,7 @@ function withNewScripts(draft: Deliberation): Pins {
   return { ...pins, protect: [...pins.protect, ...written.map(scriptPattern)] };
 }
 
-export function requireAcceptance(draft: Deliberation): void {
+export function requireAcceptance(draft: MoveDraft): void {
   if (draft.chain.checks.length === 0) return;
   const report = currentChecks(draft);
   const unmet = report.checks.filter(({ passed }) => !passed);

@@ -8,7 +8,7 @@ import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { CheckReport } from "../../../view/check-report.ts";
 import type { Report } from "../state/grammar.ts";
 import type { Journey, Run } from "../state/journey.ts";
-import type { ChecksWanted, Deliberation } from "./move-draft.ts";
+import type { ChecksWanted, MoveDraft } from "./move-draft.ts";
 
 export function checksIn(report: Report): Check[] {
   const timeout = report.timeout ? { timeoutMs: parseDuration(report.timeout) } : {};
@@ -50,7 +50,7 @@ export function isRunOf(run: Run | null, { tree, checks, grants }: ChecksWanted)
 }
 
 /** Runs the checks on the baseline and records the result. */
-export function observeChecks(draft: Deliberation, on: "entry" | "baseline"): CheckReport {
+export function observeChecks(draft: MoveDraft, on: "entry" | "baseline"): CheckReport {
   const wanted = checksOnBaseline(draft);
   const report = draft.ask("checks", wanted);
   const run = {
@@ -63,7 +63,7 @@ export function observeChecks(draft: Deliberation, on: "entry" | "baseline"): Ch
 }
 
 /** The result for the present baseline and terms: the recorded one if nothing has changed since, else a new one. */
-export function currentChecks(draft: Deliberation): CheckReport {
+export function currentChecks(draft: MoveDraft): CheckReport {
   const wanted = checksOnBaseline(draft);
   const run = draft.cycle.lastRun;
   return isRunOf(run, wanted) && run.pins === digestOf(wanted.pins) ? run.report : observeChecks(draft, "baseline");
@@ -75,14 +75,14 @@ export function isExperimenting({ cycle }: Journey): boolean {
 }
 
 /** Makes `tree` the pinned one. The scripts that the checks run are protected along with `more`. */
-export function setPins(draft: Deliberation, tree: TreeId | null, more: readonly string[] = []): void {
+export function setPins(draft: MoveDraft, tree: TreeId | null, more: readonly string[] = []): void {
   const { pinned, protect: before } = draft.footing;
   const protect = union(before, [...more, ...checkingScripts(checksInForce(draft))]);
   if (tree !== pinned || protect.length > before.length) draft.emit("tests.pinned", { tree, protect }, [tree]);
 }
 
 /** Pins the baseline's tests. Those pinned before keep their pinned content, and any that were added since join them. */
-export function pinTests(draft: Deliberation, protect: readonly string[]): void {
+export function pinTests(draft: MoveDraft, protect: readonly string[]): void {
   const { tree } = draft.footing.baseline;
   const pins = pinsInForce(draft);
   if (pins) setPins(draft, draft.ask("composite", { pins, tree }).tree, protect);
@@ -90,6 +90,6 @@ export function pinTests(draft: Deliberation, protect: readonly string[]): void 
 }
 
 /** For checks that arrive during an Experiment: the tests are pinned as they were before the agent could edit them. */
-export function pinEntryTests(draft: Deliberation): void {
+export function pinEntryTests(draft: MoveDraft): void {
   if (checksInForce(draft).length > 0) setPins(draft, draft.footing.pinned ?? draft.cycle.entryTree);
 }

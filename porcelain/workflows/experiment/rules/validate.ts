@@ -18,7 +18,7 @@ export function shortName(name: string): string {
 }
 
 /** A Report being read. Forms take their fields out of it, and every problem is collected so that all are told at once. */
-export class Unread {
+export class ReportFields {
   readonly #fields: Map<string, Field>;
   readonly #problems: ReportProblem[];
   readonly #offered = new Set<string>([NOTE]);

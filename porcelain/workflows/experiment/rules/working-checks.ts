@@ -4,7 +4,7 @@ import { scriptsOf } from "../../../../plumbing/checks/scripts.ts";
 import { type CheckOutcome, type CheckReport, outcomeLine } from "../../../view/check-report.ts";
 import { lines, quoted } from "../../../view/prose.ts";
 import { refuse } from "../state/refusals.ts";
-import type { Deliberation } from "./move-draft.ts";
+import type { MoveDraft } from "./move-draft.ts";
 
 /** A shell says at once that it cannot run something. */
 const GLANCE_MS = 3000;
@@ -42,7 +42,7 @@ export function requireWorking(title: string, checks: readonly Check[], observed
 }
 
 /** Starts the checks that a Synthesis proposes, and does not wait for one that runs. */
-export function requireStarting(draft: Deliberation, proposed: readonly Check[]): void {
+export function requireStarting(draft: MoveDraft, proposed: readonly Check[]): void {
   const checks = proposed.map((check) => ({ ...check, timeoutMs: GLANCE_MS }));
   const observed = draft.ask("checks", { tree: draft.footing.baseline.tree, checks, grants: draft.chain.grants });
   requireWorking("The Synthesis", checks, {

@@ -13,7 +13,7 @@ import type {
   ChainRef,
   Cycle,
   CycleRef,
-  Footing,
+  InheritedState,
   Pending,
   Run,
   Step,
@@ -61,7 +61,7 @@ export interface EventData {
   "revisit.made": {
     target: CycleRef | StepRef;
     from: CycleRef | StepRef;
-    footing: Footing;
+    footing: InheritedState;
     conflicts: readonly string[];
   };
 }

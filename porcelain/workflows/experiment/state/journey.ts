@@ -27,7 +27,7 @@ export type Move =
   | { readonly kind: "revisit" };
 
 /** Everything that travels along the lineage, and that a revisit therefore takes from its target. */
-export interface Footing {
+export interface InheritedState {
   readonly baseline: Landmark;
   /** The tree that holds the pinned files, once there are checks. */
   readonly pinned: TreeId | null;
@@ -82,7 +82,7 @@ export interface Project {
   readonly unattended: boolean;
   /** Numbers are never reused, so each count is also the number of the newest. */
   readonly counts: Readonly<Record<Counted, number>>;
-  readonly footing: Footing;
+  readonly footing: InheritedState;
   readonly pending: Pending | null;
   /** After a revisit: the links that the next node gets. */
   readonly turn: { readonly target: CycleRef | StepRef; readonly from: CycleRef | StepRef } | null;
@@ -136,7 +136,7 @@ export interface Cycle {
   readonly fixed: readonly string[];
   readonly selfJudged: readonly SelfJudged[];
   /** Present once it has closed. */
-  readonly closed: { readonly report: Report; readonly footing: Footing } | null;
+  readonly closed: { readonly report: Report; readonly footing: InheritedState } | null;
 }
 
 export interface Step {
@@ -147,7 +147,7 @@ export interface Step {
   readonly will: WillView | null;
   readonly checks: CheckReport | null;
   readonly approval: { readonly approved: boolean; readonly channel: Channel; readonly comment: string | null } | null;
-  readonly closed: { readonly report: Report; readonly footing: Footing } | null;
+  readonly closed: { readonly report: Report; readonly footing: InheritedState } | null;
   /** For a Hypothesis, the numbers of the failures that it is worded like. */
   readonly resembles?: readonly number[];
   /** For a Verify, the latest earlier one that closed on the same tree. */
@@ -196,7 +196,7 @@ export class Journey {
     return this.state.get("project")!;
   }
 
-  get footing(): Footing {
+  get footing(): InheritedState {
     return this.project.footing;
   }
 

@@ -12,7 +12,7 @@ import {
   approvalBy,
   type Chain,
   type Cycle,
-  type Footing,
+  type InheritedState,
   Journey,
   type Knowledge,
   type Project,
@@ -29,7 +29,7 @@ class Editor extends Journey {
     this.state.set("project", { ...this.project, ...changes });
   }
 
-  setFooting(changes: Partial<Footing>): void {
+  setFooting(changes: Partial<InheritedState>): void {
     this.setProject({ footing: { ...this.footing, ...changes } });
   }
 
