@@ -1,5 +1,6 @@
 /** How much of a large space of cases a test tries, as set by `TEST_SEED`, `TEST_SWEEP` and `FC_RUNS`. */
 import { hash } from "node:crypto";
+import * as fc from "fast-check";
 
 function numberIn(variable: string): number {
   const text = Deno.env.get(variable) || "1";
@@ -21,4 +22,12 @@ export function sample<Point>(points: readonly Point[], count: number): Point[] 
 /** Parameters for fast-check that try the same cases every time. `FC_RUNS` multiplies their number. */
 export function seededRuns(runs: number, seed = 1): { seed: number; numRuns: number } {
   return { seed, numRuns: Math.ceil(runs * numberIn("FC_RUNS")) };
+}
+
+/** Checks a property of some arbitraries, with `seededRuns(runs)`. */
+export function forAll<Values extends [unknown, ...unknown[]]>(
+  runs: number,
+  ...arbitrariesAndBody: Parameters<typeof fc.asyncProperty<Values>>
+): Promise<void> {
+  return fc.assert(fc.asyncProperty<Values>(...arbitrariesAndBody), seededRuns(runs));
 }

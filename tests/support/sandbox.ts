@@ -83,7 +83,7 @@ export function untilSleeping(seconds) {
 }
 
 /** A project's store, opened in this process, for tests that run many sandboxes. */
-export class Bench {
+export class SandboxRunner {
   constructor(project) {
     this.store = ensureStore({ folder: project.root, source: "library" });
   }

@@ -69,9 +69,3 @@ export function randomTrees(options, depth = 3) {
   );
   return fc.uniqueArray(fc.tuple(name, entry), { selector: ([name]) => name, maxLength: 5 });
 }
-
-/** Checks a property on the same cases every time. `FC_RUNS` multiplies their number for a longer search. */
-export function forAll(runs, ...arbitrariesAndBody) {
-  const numRuns = runs * Number(Deno.env.get("FC_RUNS") ?? 1);
-  return fc.assert(fc.asyncProperty(...arbitrariesAndBody), { seed: 1, numRuns, includeErrorInReport: true });
-}

@@ -4,8 +4,9 @@ import path from "node:path";
 import util from "node:util";
 import * as portable from "../../.tasks/stand-ins/path.js";
 import { parseArgs } from "../../.tasks/stand-ins/util.cjs";
+import { seededRuns } from "../support/sampling.ts";
 
-const SEEDED = { seed: 7, numRuns: 2000 };
+const SEEDED = seededRuns(2000, 7);
 const joined = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((chosen) => chosen.join(""));
 
 Deno.test("the built program's path functions agree with the runtime's", async () => {

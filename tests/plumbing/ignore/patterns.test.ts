@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import ignore from "ignore";
 import assert from "node:assert/strict";
 import { anchoredPatterns, matcherFor } from "../../../plumbing/ignore/patterns.ts";
-import { forAll } from "../../support/trees.ts";
+import { forAll } from "../../support/sampling.ts";
 
 const PIECES = [
   "a",

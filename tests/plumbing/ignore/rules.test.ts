@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { scanFolder, scannedTrees } from "../../../plumbing/scan/scan.ts";
 import { walkTree } from "../../../plumbing/store/tree.ts";
 import { project } from "../../support/project.ts";
-import { forAll } from "../../support/trees.ts";
+import { forAll } from "../../support/sampling.ts";
 
 async function filesIn(root) {
   const scan = await scanFolder(root);

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
-import { contentsOf, forAll, plant, randomTrees } from "../../support/trees.ts";
+import { forAll } from "../../support/sampling.ts";
+import { contentsOf, plant, randomTrees } from "../../support/trees.ts";
 
 const trees = randomTrees({ fileModes: [0o644, 0o755], folderModes: [0o755] });
 

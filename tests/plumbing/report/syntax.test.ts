@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { itemsOf, parseReport } from "../../../plumbing/report/syntax.ts";
+import { seededRuns } from "../../support/sampling.ts";
 
 function fieldsOf(text) {
   const { fields, problems } = parseReport(text);
@@ -66,7 +67,7 @@ Deno.test("every way of writing the same fields gives the same fields", () => {
     assert.deepEqual(fieldsOf(start + entries.join(gap).replaceAll("\n", newline)), wanted);
     assert.deepEqual(fieldsOf(start + JSON.stringify(wanted)), wanted);
   });
-  return fc.assert(property, { seed: 1, numRuns: 500 });
+  return fc.assert(property, seededRuns(500));
 });
 
 Deno.test("no word of any text is dropped without a problem being reported", () => {
@@ -78,5 +79,5 @@ Deno.test("no word of any text is dropped without a problem being reported", () 
     const count = (within) => within.match(/word/gi)?.length ?? 0;
     assert.ok(problems.length > 0 || count(kept) >= count(text), JSON.stringify(text));
   });
-  return fc.assert(property, { seed: 1, numRuns: 3000 });
+  return fc.assert(property, seededRuns(3000));
 });

@@ -5,8 +5,9 @@ import { namesIn } from "../../../plumbing/base/files.ts";
 import { storedTrees, walkTree } from "../../../plumbing/store/tree.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
+import { forAll } from "../../support/sampling.ts";
 import { assertSound, idOf, sql, storeAt, traced } from "../../support/store.ts";
-import { contentsOf, forAll, plant, randomTrees } from "../../support/trees.ts";
+import { contentsOf, plant, randomTrees } from "../../support/trees.ts";
 
 const STEPS = "/^(rename|mkdir|rmdir|unlink|fsync|fdatasync|chmod|fchmodat|symlink)";
 const AT_ONCE = 2;

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { project } from "../../support/project.ts";
-import { Bench, checkArgv, MIRROR, printed, testInBothWorkspaces, writeBelow } from "../../support/sandbox.ts";
+import { checkArgv, MIRROR, printed, SandboxRunner, testInBothWorkspaces, writeBelow } from "../../support/sandbox.ts";
 
 const DESCRIBE = "find . -mindepth 1 -printf '%p %y %m %l\\n' -type f -exec cat {} + | LC_ALL=C sort";
 
 testInBothWorkspaces("a base that was tampered with or deleted is put right before use", async (workspace) => {
   using p = project({ a: "aaaa\n", "d/b": "b\n" });
   writeBelow(p.outside, { "elsewhere/kept": "" });
-  using bench = new Bench(p);
-  const tree = await bench.capture();
-  const seen = async () => (await bench.run(workspace, tree, DESCRIBE)).stdout.text;
+  using runner = new SandboxRunner(p);
+  const tree = await runner.capture();
+  const seen = async () => (await runner.run(workspace, tree, DESCRIBE)).stdout.text;
   const expected = await seen();
   assert.match(expected, /aaaa/);
 
@@ -79,20 +79,20 @@ testInBothWorkspaces("checks on different trees run at once, and each sees its o
     "kept/a": "",
     "node_modules/a": "",
   });
-  using bench = new Bench(p);
-  const first = await bench.capture();
+  using runner = new SandboxRunner(p);
+  const first = await runner.capture();
   await p.sh(`echo 2 > edited; rm -r deleted gone file folder kept/a; mkdir file; echo 3 > file/a; ln -s same folder
     echo 4 > added; chmod 700 kept`);
-  const second = await bench.capture();
+  const second = await runner.capture();
   const alone = [];
-  for (const tree of [first, second]) alone.push((await bench.run(workspace, tree, DESCRIBE)).stdout.text);
+  for (const tree of [first, second]) alone.push((await runner.run(workspace, tree, DESCRIBE)).stdout.text);
   assert.notEqual(alone[0], alone[1]);
 
-  await using _ = await bench.occupy(workspace, first);
-  const together = await Promise.all([first, second].map((tree) => bench.run(workspace, tree, DESCRIBE)));
+  await using _ = await runner.occupy(workspace, first);
+  const together = await Promise.all([first, second].map((tree) => runner.run(workspace, tree, DESCRIBE)));
   assert.deepEqual(together.map(({ stdout }) => stdout.text), alone);
   assert.deepEqual(together.map(({ outputTree }) => outputTree), [first, second]);
 
-  const { outputTree } = await bench.run(workspace, second, "rm -r added file/a");
+  const { outputTree } = await runner.run(workspace, second, "rm -r added file/a");
   assert.equal(await p.sh(`gil diff-tree ${second} ${outputTree}`), "D\tadded\nD\tfile/a");
 });

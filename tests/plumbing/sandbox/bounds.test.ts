@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { project } from "../../support/project.ts";
 import {
-  Bench,
   checkArgv,
   gated,
   processesWith,
   receiptsOf,
+  SandboxRunner,
   testInBothWorkspaces,
   uniqueSeconds,
   untilSleeping,
@@ -57,10 +57,10 @@ Deno.test("endless output is stopped at the limit, and the receipt stays small",
 
 Deno.test("both streams count towards the output limit, even if the process then exits 0", async () => {
   using p = project({ a: "" });
-  using bench = new Bench(p);
-  const tree = await bench.capture();
+  using runner = new SandboxRunner(p);
+  const tree = await runner.capture();
   const endingAt = async (outputLimit) =>
-    (await bench.run("overlay", tree, "printf 12345; printf 12345 >&2", { outputLimit })).ending;
+    (await runner.run("overlay", tree, "printf 12345; printf 12345 >&2", { outputLimit })).ending;
   assert.deepEqual([await endingAt(10), await endingAt(9)], ["exited", "output-limit"]);
 });
 

@@ -4,40 +4,41 @@ import { localExecutor } from "../../../plumbing/sandbox/executor.ts";
 import { editScript, FILES_TO_EDIT } from "../../support/edit-scripts.ts";
 import { project } from "../../support/project.ts";
 import { checkOf, gilRun, graph, refusedRun, saveContract, sh, started, task, verified } from "../../support/runs.ts";
-import { Bench, MIRROR, printed, processesWith } from "../../support/sandbox.ts";
+import { seededRuns } from "../../support/sampling.ts";
+import { MIRROR, printed, processesWith, SandboxRunner } from "../../support/sandbox.ts";
 
 /** A project whose processes run as a run's do. */
 async function manyIn(files) {
   const resources = new AsyncDisposableStack();
   const p = resources.use(project(files));
-  const bench = resources.use(new Bench(p));
-  const base = await bench.capture();
-  const { execute } = resources.use(localExecutor(bench.store, bench.environment));
+  const runner = resources.use(new SandboxRunner(p));
+  const base = await runner.capture();
+  const { execute } = resources.use(localExecutor(runner.store, runner.environment));
 
   async function run(tree, script, words = []) {
     const argv = ["sh", "-c", `exec 2>/dev/null; ${script}`, "sh", ...words];
     const { outputTree, stdout } = await execute({ tree, argv, writable: [""] });
     return { outputTree, printed: stdout.text };
   }
-  return { p, bench, base, run, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+  return { p, runner, base, run, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }
 
 Deno.test("one executor shows any later tree, and gives the output of an unconfined run", async () => {
   await using many = await manyIn(FILES_TO_EDIT);
-  const { bench, base, run } = many;
+  const { runner, base, run } = many;
   const survey = "find . -mindepth 1 -printf '%p %y %m %l\\n' | sort; find . -type f -exec cksum {} + | sort";
 
   await fc.assert(
     fc.asyncProperty(fc.array(editScript, { minLength: 3, maxLength: 3 }), async (scripts) => {
       let tree = base;
       for (const script of scripts.map((edits) => `${survey}; { ${edits}\n} >/dev/null`)) {
-        const [expected, actual] = await Promise.all([bench.run("unconfined", tree, script), run(tree, script)]);
+        const [expected, actual] = await Promise.all([runner.run("unconfined", tree, script), run(tree, script)]);
         assert.equal(actual.printed, expected.stdout.text);
-        assert.deepEqual(bench.list(actual.outputTree), bench.list(expected.outputTree));
+        assert.deepEqual(runner.list(actual.outputTree), runner.list(expected.outputTree));
         tree = actual.outputTree;
       }
     }),
-    { seed: 21, numRuns: 20 },
+    seededRuns(20, 21),
   );
 });
 
@@ -70,7 +71,7 @@ Deno.test("a command reaches the sandbox byte for byte", async () => {
       const { printed } = await many.run(many.base, `printf '%s\\0' "$@" | base64 -w0`, words);
       assert.deepEqual(Buffer.from(printed, "base64").toString().split("\0"), [...words, ""]);
     }),
-    { seed: 22, numRuns: 30 },
+    seededRuns(30, 22),
   );
 });
 
@@ -104,7 +105,7 @@ Deno.test("each tree gets only the dependency folders that belong to it", async 
   const { base, run } = many;
 
   Deno.renameSync(many.p.path("web"), many.p.path("../web"));
-  const bare = await many.bench.capture();
+  const bare = await many.runner.capture();
   Deno.renameSync(many.p.path("../web"), many.p.path("web"));
   const listings = [];
   for (const tree of [base, bare, bare, base]) listings.push((await run(tree, "echo * */*/*")).printed);

@@ -2,15 +2,16 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { editScript, FILES_TO_EDIT } from "../../support/edit-scripts.ts";
 import { project } from "../../support/project.ts";
-import { Bench } from "../../support/sandbox.ts";
+import { seededRuns } from "../../support/sampling.ts";
+import { SandboxRunner } from "../../support/sandbox.ts";
 
 Deno.test("an overlay on any base, a copy and an unconfined run give the same output tree", async () => {
   using p = project(FILES_TO_EDIT);
-  using bench = new Bench(p);
-  const base = await bench.capture();
+  using runner = new SandboxRunner(p);
+  const base = await runner.capture();
   // While this holds the first base at its tree, other overlays have to make up the difference.
-  await using _ = await bench.occupy("overlay", base);
-  const outputOf = async (kind, tree, text) => (await bench.run(kind, tree, text)).outputTree;
+  await using _ = await runner.occupy("overlay", base);
+  const outputOf = async (kind, tree, text) => (await runner.run(kind, tree, text)).outputTree;
 
   await fc.assert(
     fc.asyncProperty(editScript, editScript, async (first, second) => {
@@ -19,10 +20,10 @@ Deno.test("an overlay on any base, a copy and an unconfined run give the same ou
         const [expected, ...others] = await Promise.all(
           ["unconfined", "overlay", "copy"].map((kind) => outputOf(kind, tree, text)),
         );
-        for (const actual of others) assert.deepEqual(bench.list(actual), bench.list(expected));
+        for (const actual of others) assert.deepEqual(runner.list(actual), runner.list(expected));
         tree = expected;
       }
     }),
-    { seed: 20, numRuns: 30 },
+    seededRuns(30, 20),
   );
 });

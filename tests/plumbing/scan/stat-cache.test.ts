@@ -8,8 +8,8 @@ import { folderReader, PORTABLE_READER } from "../../../plumbing/system/folder-r
 import * as gil from "../../../porcelain/mod.ts";
 import { edit, EDITS, projectToEdit } from "../../support/edits.ts";
 import { project } from "../../support/project.ts";
+import { forAll } from "../../support/sampling.ts";
 import { assertSound, settle, traced } from "../../support/store.ts";
-import { forAll } from "../../support/trees.ts";
 
 const round = fc.record({
   edits: fc.array(edit, { minLength: 1, maxLength: 3 }),

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { search } from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
+import { seededRuns } from "../../support/sampling.ts";
 import { places } from "../../support/search.ts";
 
 Deno.test("a name is found from its parts and its parts from the name, in any case and style", async () => {
@@ -114,7 +115,7 @@ Deno.test("any query is text", async () => {
 
   const isAnswered = (words) => search(user.root, words).then(() => true, ({ code }) => code === "bad-query");
   const queries = fc.oneof(fc.string(), fc.string({ unit: "binary" }), fc.string({ unit: "grapheme" }));
-  await fc.assert(fc.asyncProperty(queries, isAnswered), { seed: 1, numRuns: 60 });
+  await fc.assert(fc.asyncProperty(queries, isAnswered), seededRuns(60));
 });
 
 Deno.test("a file's name finds that file before those that mention it", async () => {

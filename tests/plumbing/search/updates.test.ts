@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { removeAll } from "../../../plumbing/base/files.ts";
 import { search } from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
+import { seededRuns } from "../../support/sampling.ts";
 import { places, update } from "../../support/search.ts";
 import { traced } from "../../support/store.ts";
 import { coverageOf, startWatch } from "../../support/watch.ts";
@@ -58,7 +59,7 @@ Deno.test("after any edits, the index answers as a new one would", async () => {
     assert.deepEqual(after.hits, before.hits);
     assert.deepEqual({ ...after.index, indexed: 0 }, NOTHING);
   });
-  await fc.assert(property, { seed: 1, numRuns: 8 });
+  await fc.assert(property, seededRuns(8));
 });
 
 Deno.test("among equal passages, which are shown does not depend on the order of indexing", async () => {

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import { patchNode, unsharedEntries } from "../../../plumbing/store/node-patch.ts";
 import { encodeNode, LazyNode } from "../../../plumbing/store/node.ts";
+import { forAll } from "../../support/sampling.ts";
 import { idOf } from "../../support/store.ts";
-import { forAll } from "../../support/trees.ts";
 
 const name = fc.constantFrom("a", "a b", "a.b", "a\tb", "\t", "B", "b", "line\n", "\ufeff", "\uff5e", "😀", "한");
 const entry = fc.record({

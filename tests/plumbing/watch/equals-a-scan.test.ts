@@ -7,8 +7,8 @@ import { scanFolder } from "../../../plumbing/scan/scan.ts";
 import { withPresentTree } from "../../../plumbing/watch/capture.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { edit, EDITS, path, projectToEdit } from "../../support/edits.ts";
+import { forAll } from "../../support/sampling.ts";
 import { assertSound, settle, storeAt } from "../../support/store.ts";
-import { forAll } from "../../support/trees.ts";
 import { assertCurrent, coverageOf, flood, startWatch, talkTo } from "../../support/watch.ts";
 
 const slot = fc.constantFrom("one", "two");

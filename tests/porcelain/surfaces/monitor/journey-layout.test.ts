@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { layOut } from "../../../../porcelain/surfaces/monitor/page/journey-layout.ts";
+import { seededRuns } from "../../../support/sampling.ts";
 
 /** Each number is how many ancestors further back than the parent a failure goes, or null for a success. */
 function cyclesOf(endings) {
@@ -30,5 +31,5 @@ Deno.test("in any journey the nodes stay apart, no edge runs through one, and th
     const counts = [parentEdges, revisitEdges].map((path) => path.split("M").length - 1);
     assert.deepEqual(counts, [cycles.length - 1, cycles.filter(({ revisitFrom }) => revisitFrom).length]);
   });
-  return fc.assert(property, { seed: 1, numRuns: 40 });
+  return fc.assert(property, seededRuns(40));
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { checkCitation } from "../../../../porcelain/workflows/ask/citations.ts";
 import { numbered } from "../../../../porcelain/workflows/ask/passages.ts";
+import { seededRuns } from "../../../support/sampling.ts";
 
 function kept(lines, first = 1) {
   return { record: 7, source: { kind: "file", path: "a.js" }, lines: numbered(lines, first) };
@@ -50,9 +51,9 @@ Deno.test("a valid quote is always a piece of the cited lines", async () => {
     valid++;
     return start >= 1 && end <= lines.length && lines.slice(start - 1, end).join("\n").includes(checked.quote);
   };
-  await fc.assert(fc.property(fc.array(text, { minLength: 3, maxLength: 4 }), line, line, text, holds), {
-    seed: 1,
-    numRuns: 3000,
-  });
+  await fc.assert(
+    fc.property(fc.array(text, { minLength: 3, maxLength: 4 }), line, line, text, holds),
+    seededRuns(3000),
+  );
   assert.ok(valid > 10);
 });

@@ -5,6 +5,7 @@ import { openStore } from "../../../../plumbing/store/store.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { BROKEN, CHECK, FIX, GUTTED, startedLab, WRONG_FIX } from "../../../support/experiments.ts";
 import { ANALYSIS, conclusion, HYPOTHESIS, VERIFY } from "../../../support/reports.ts";
+import { seededRuns } from "../../../support/sampling.ts";
 
 const EDITS = [FIX, FIX, WRONG_FIX, GUTTED, BROKEN];
 
@@ -60,6 +61,6 @@ Deno.test("under random moves the Journey only grows, and every success has a pa
       seen.successes++;
     }
   });
-  await fc.assert(property, { seed: 11, numRuns: 4, endOnFailure: true });
+  await fc.assert(property, { ...seededRuns(4, 11), endOnFailure: true });
   assert.ok(seen.successes >= 3 && seen.refused >= 3, JSON.stringify(seen));
 });

@@ -7,6 +7,7 @@ import * as gil from "../../../../porcelain/mod.ts";
 import { EXPERIMENT } from "../../../../porcelain/workflows/experiment/state/reduce.ts";
 import { Lab } from "../../../support/experiments.ts";
 import { ANALYSIS, VERIFY } from "../../../support/reports.ts";
+import { seededRuns } from "../../../support/sampling.ts";
 
 const open = (kind, will) => ({ kind, will });
 const close = (report) => ({ report });
@@ -109,7 +110,7 @@ Deno.test("under random moves, next writes what open and close write, and a refu
     assertCacheIsReplay(short);
     for (const { type } of short.journal()) seen.add(type);
   });
-  await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true });
+  await fc.assert(property, { ...seededRuns(4, 7), endOnFailure: true });
   for (const type of ["revisit.made", "changes.adopted", "success.assured", "chain.closed", "sandbox.widened"]) {
     assert.ok(seen.has(type), `The moves never reached ${type}`);
   }

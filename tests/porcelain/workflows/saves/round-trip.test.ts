@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { checkoutTree } from "../../../../plumbing/restore/checkout.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
+import { forAll } from "../../../support/sampling.ts";
 import { assertSound, storeAt } from "../../../support/store.ts";
-import { contentsOf, forAll, plant, randomTrees } from "../../../support/trees.ts";
+import { contentsOf, plant, randomTrees } from "../../../support/trees.ts";
 
 const trees = randomTrees({
   fileModes: [0o644, 0o755, 0o600, 0o444, 0o4711],

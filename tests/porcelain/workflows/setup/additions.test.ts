@@ -4,10 +4,11 @@ import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { BLOCK, HOSTS } from "../../../../porcelain/workflows/setup/hosts.ts";
 import { BLOCK_END, BLOCK_START, INSTRUCTIONS } from "../../../../porcelain/workflows/setup/instructions.ts";
+import { seededRuns } from "../../../support/sampling.ts";
 
 const GEMINI = [...HOSTS.gemini.wiring, ...HOSTS.gemini.pointers("/")];
 const [CODEX_SERVER] = HOSTS.codex.wiring;
-const SEEDED = { seed: 4, numRuns: 400 };
+const SEEDED = seededRuns(400, 4);
 
 function addAll(additions, original) {
   let text = original;
@@ -87,7 +88,7 @@ Deno.test("settings that the host has written out afresh lose only gil's entries
       const expected = { ...before, theme: "dark", mcpServers: { ...before.mcpServers, later: {} } };
       assert.deepEqual(valueOf(undo(JSON.stringify(rewritten, null, step))), expected);
     }),
-    { ...SEEDED, numRuns: 100 },
+    seededRuns(100, 4),
   );
 });
 
