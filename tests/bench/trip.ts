@@ -5,7 +5,7 @@ import { DONE, grounded, nodeOf, PERMIT } from "../support/answers.ts";
 import { served } from "../support/monitor.ts";
 import { scriptedOllama } from "../support/ollama.ts";
 import { coverageOf } from "../support/watch.ts";
-import { NatsServer, Watched } from "../support/workers.ts";
+import { BackgroundProcess, NatsServer } from "../support/workers.ts";
 import { mcpIn } from "./mcp.ts";
 import { GIL, pathWithGil, run } from "./measure.ts";
 import { shadowGit } from "./peers.ts";
@@ -61,7 +61,7 @@ export class Trip {
 
   /** A command that serves until it is stopped, once it has printed something. */
   async started(args, ready) {
-    const server = new Watched(this.spawn(["gil", ...args]));
+    const server = new BackgroundProcess(this.spawn(["gil", ...args]));
     await server.until(ready);
     return { pid: server.child.pid, [Symbol.asyncDispose]: () => server.stop("SIGTERM") };
   }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as library from "../../porcelain/mod.ts";
-import { Cable, Machine, NatsServer } from "../support/workers.ts";
+import { Machine, NatsServer, TcpProxy } from "../support/workers.ts";
 import { GIL, printRow, run, timed } from "./measure.ts";
 
 const WORKERS = 8;
@@ -25,7 +25,7 @@ class Fleet {
     const fleet = new Fleet();
     fleet.folder = folder;
     fleet.server = fleet.#resources.use(await NatsServer.start());
-    fleet.cable = fleet.#resources.use(await Cable.lay(fleet.server));
+    fleet.proxy = fleet.#resources.use(await TcpProxy.start(fleet.server));
     return fleet;
   }
 
@@ -99,11 +99,11 @@ async function deepestFile(folder) {
 export async function benchTransfer(size, folder) {
   await using fleet = await Fleet.for(folder);
   await fleet.growTo(1);
-  const { cable } = fleet;
+  const { proxy } = fleet;
   async function kilobytesSent() {
-    const before = cable.toServer + cable.fromServer;
-    await (await fleet.planned({ writablePaths: ["out"], writer: ["sh", "-c", "echo done > out"] }, cable))();
-    return (cable.toServer + cable.fromServer - before) / 1000;
+    const before = proxy.toServer + proxy.fromServer;
+    await (await fleet.planned({ writablePaths: ["out"], writer: ["sh", "-c", "echo done > out"] }, proxy))();
+    return (proxy.toServer + proxy.fromServer - before) / 1000;
   }
 
   const first = await kilobytesSent();

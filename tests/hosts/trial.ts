@@ -1,6 +1,6 @@
 /** Run by `deno task hosts`, which supplies the programs and takes away the network. */
 import assert from "node:assert/strict";
-import { BROKEN, startedLab } from "../support/experiments.ts";
+import { BROKEN, startedLibraryProject } from "../support/experiments.ts";
 import { scriptedModel } from "./scripted-model.ts";
 
 const OWN_FILES = { "notes.txt": "precious\n", "AGENTS.md": "# Our rules" };
@@ -45,59 +45,59 @@ const HOSTS = {
 };
 
 async function verifyingUnder(name, files) {
-  const lab = await startedLab({ ...BROKEN, ...files });
-  await lab.define();
-  await lab.gil(["setup", name, "--execute"]);
-  const consent = Object.entries(HOSTS[name].consent(lab.root));
-  lab.write(Object.fromEntries(consent.map(([file, text]) => [`../home/${file}`, text])));
-  return lab;
+  const p = await startedLibraryProject({ ...BROKEN, ...files });
+  await p.define();
+  await p.gil(["setup", name, "--execute"]);
+  const consent = Object.entries(HOSTS[name].consent(p.root));
+  p.write(Object.fromEntries(consent.map(([file, text]) => [`../home/${file}`, text])));
+  return p;
 }
 
 for (const [name, host] of Object.entries(HOSTS)) {
   Deno.test(`${name} lists gil, is told of it, saves through its hooks, and forgets it`, async () => {
     const files = { ...OWN_FILES, ...host.settings };
-    using lab = await verifyingUnder(name, files);
-    assert.match(await lab.sh(`timeout 120 ${name} mcp list 2>&1`), host.listed);
+    using p = await verifyingUnder(name, files);
+    assert.match(await p.sh(`timeout 120 ${name} mcp list 2>&1`), host.listed);
 
-    lab.write({ "notes.txt": "written after the set-up\n" });
+    p.write({ "notes.txt": "written after the set-up\n" });
     await using model = scriptedModel(host.shell("rm notes.txt"));
-    await lab.sh(`timeout 120 env ${host.talk(model.url)}`);
+    await p.sh(`timeout 120 env ${host.talk(model.url)}`);
     const [first, afterTool, afterStop, ...more] = model.requests;
     assert.ok(first.includes("Work through gil"), "the instructions");
     assert.ok(first.includes("# Goal"), "the context");
     assert.ok(!afterTool.includes("still open") && afterStop.includes("A Verify step is still open"), "the reminder");
     assert.deepEqual(more, []);
 
-    assert.equal(lab.has("notes.txt"), false);
-    assert.equal((await lab.gil(["saves"])).saves[0].reason, "when an agent stopped");
-    await lab.gil(["undo"]);
-    assert.equal(lab.read("notes.txt"), "written after the set-up\n");
+    assert.equal(p.has("notes.txt"), false);
+    assert.equal((await p.gil(["saves"])).saves[0].reason, "when an agent stopped");
+    await p.gil(["undo"]);
+    assert.equal(p.read("notes.txt"), "written after the set-up\n");
 
-    await lab.gil(["setup", name, "--remove", "--execute"]);
-    for (const file of ["AGENTS.md", ...Object.keys(host.settings)]) assert.equal(lab.read(file), files[file]);
-    assert.doesNotMatch(await lab.sh(`timeout 120 ${name} mcp list 2>&1`), /gil:? +gil/);
+    await p.gil(["setup", name, "--remove", "--execute"]);
+    for (const file of ["AGENTS.md", ...Object.keys(host.settings)]) assert.equal(p.read(file), files[file]);
+    assert.doesNotMatch(await p.sh(`timeout 120 ${name} mcp list 2>&1`), /gil:? +gil/);
   });
 
   Deno.test(`${name} runs a check in gil's sandbox through the MCP server`, async () => {
-    using lab = await verifyingUnder(name, {});
+    using p = await verifyingUnder(name, {});
     await using model = scriptedModel({ ...host.check, input: { command: "test $(uname -n) = gil" } });
-    await lab.sh(`timeout 120 env ${host.talk(model.url)}`);
+    await p.sh(`timeout 120 env ${host.talk(model.url)}`);
     assert.ok(model.requests[1].includes("PASS test"), "the verdict");
   });
 }
 
 Deno.test("in codex's own sandbox, the command sends the agent to the MCP tools", async () => {
-  using lab = await verifyingUnder("codex", {});
-  await using model = scriptedModel(HOSTS.codex.shell(`${await lab.sh("command -v gil")} check`));
-  await lab.sh(`timeout 120 env ${HOSTS.codex.talk(model.url)}`);
+  using p = await verifyingUnder("codex", {});
+  await using model = scriptedModel(HOSTS.codex.shell(`${await p.sh("command -v gil")} check`));
+  await p.sh(`timeout 120 env ${HOSTS.codex.talk(model.url)}`);
   assert.ok(model.requests[1].includes("inside another sandbox"));
 });
 
 for (const file of ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "../CLAUDE.md"]) {
   Deno.test(`claude reads the instructions although there is a ${file}`, async () => {
-    using lab = await verifyingUnder("claude", { [file]: "Be brief." });
+    using p = await verifyingUnder("claude", { [file]: "Be brief." });
     await using model = scriptedModel();
-    await lab.sh(`timeout 120 env ${HOSTS.claude.talk(model.url)}`);
+    await p.sh(`timeout 120 env ${HOSTS.claude.talk(model.url)}`);
     assert.ok(model.requests[0].includes("Be brief.") && model.requests[0].includes("Work through gil"));
   });
 }

@@ -23,7 +23,7 @@ export const UNNOTICED = { ...BROKEN, "tests/three.t": '[ "$(sh double.sh 2)" = 
 export const TO_DEFINE = { handoff_summary: undefined, "next_direction.target_node_ref": "S1" };
 
 /** A project that is driven in process, through the library. */
-export class Lab extends Project {
+export class LibraryProject extends Project {
   get place() {
     return { folder: this.root, source: "library" };
   }
@@ -87,11 +87,11 @@ export class Lab extends Project {
 }
 
 /** An unattended project whose goal is approved, ready for its first Experiment. */
-export async function startedLab(files = BROKEN, synthesis = {}) {
-  const lab = new Lab();
-  lab.write(files);
-  await gil.start(lab.root, { unattended: true });
-  await lab.approved({ ...INTERVIEW, ...synthesis });
-  await lab.next(HANDOFF);
-  return lab;
+export async function startedLibraryProject(files = BROKEN, synthesis = {}) {
+  const p = new LibraryProject();
+  p.write(files);
+  await gil.start(p.root, { unattended: true });
+  await p.approved({ ...INTERVIEW, ...synthesis });
+  await p.next(HANDOFF);
+  return p;
 }

@@ -4,7 +4,7 @@ import { findCommand } from "../../plumbing/system/search-path.ts";
 import { revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
 import { pendingQuestion } from "../../porcelain/workflows/experiment/queries/question.ts";
-import { BROKEN, Lab, startedLab, TO_DEFINE } from "./experiments.ts";
+import { BROKEN, LibraryProject, startedLibraryProject, TO_DEFINE } from "./experiments.ts";
 import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 
 const PATIENCE_MS = 90_000;
@@ -71,36 +71,36 @@ export function approveAsPerson({ place }) {
 }
 
 /** A project whose first Synthesis waits for a person. */
-export async function waitingLab(synthesis = {}, files = BROKEN) {
-  const lab = new Lab();
-  lab.write(files);
-  await lab.next({ ...INTERVIEW, ...synthesis });
-  return lab;
+export async function waitingProject(synthesis = {}, files = BROKEN) {
+  const p = new LibraryProject();
+  p.write(files);
+  await p.next({ ...INTERVIEW, ...synthesis });
+  return p;
 }
 
-export async function agreedLab(synthesis, files) {
-  const lab = await waitingLab(synthesis, files);
-  await approveAsPerson(lab);
-  await lab.next(HANDOFF);
-  return lab;
+export async function agreedProject(synthesis, files) {
+  const p = await waitingProject(synthesis, files);
+  await approveAsPerson(p);
+  await p.next(HANDOFF);
+  return p;
 }
 
 /** From 100 it tries 50, goes back a Step, tries 30, fails the Cycle, goes back and reaches 18. Its goal stays unmet. */
-export async function measuredLab(afterRevisit = () => {}) {
-  const lab = await startedLab({ size: "100\n" }, { check: UNMET_CHECK });
+export async function measuredProject(afterRevisit = () => {}) {
+  const p = await startedLibraryProject({ size: "100\n" }, { check: UNMET_CHECK });
   const terms = { measure: "cat size", target: "<= 20" };
-  await lab.attempt({ size: "50\n" }, terms);
-  await lab.next(conclusion("failure", TO_DEFINE));
-  await revisit(lab.root);
-  await afterRevisit(lab);
-  await lab.next(HYPOTHESIS);
-  await lab.verify({ size: "30\n" });
-  await lab.next(conclusion("failure"));
-  await revisit(lab.root);
-  await afterRevisit(lab);
-  await lab.attempt({ size: "18\n" }, terms);
-  await lab.succeed();
-  return lab;
+  await p.attempt({ size: "50\n" }, terms);
+  await p.next(conclusion("failure", TO_DEFINE));
+  await revisit(p.root);
+  await afterRevisit(p);
+  await p.next(HYPOTHESIS);
+  await p.verify({ size: "30\n" });
+  await p.next(conclusion("failure"));
+  await revisit(p.root);
+  await afterRevisit(p);
+  await p.attempt({ size: "18\n" }, terms);
+  await p.succeed();
+  return p;
 }
 
 /** Puts a program in the place of the browser, which notes how it was called. */

@@ -81,7 +81,7 @@ export async function pausedAt(project, call, count, argv) {
 }
 
 /** Waits until every file written so far is old enough for the stat cache to trust. */
-export function settle() {
+export function untilCacheable() {
   return new Promise((resolve) => setTimeout(resolve, 40));
 }
 

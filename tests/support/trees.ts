@@ -19,14 +19,14 @@ export function contentsOf(root, { skip = [".gil", ".git"] } = {}, folder = "") 
 }
 
 /** Replaces a folder's contents with a list of `[name, entry]`, as `randomTrees` gives. */
-export function plant(root, entries) {
+export function replaceContents(root, entries) {
   for (const { name } of [...Deno.readDirSync(root)]) if (name !== ".gil") removeAll(join(root, name));
   for (const [name, { target, content, children, mode }] of entries) {
     const path = join(root, name);
     if (target) Deno.symlinkSync(target, path);
     else if (children) {
       Deno.mkdirSync(path);
-      plant(path, children);
+      replaceContents(path, children);
     } else Deno.writeFileSync(path, typeof content === "string" ? new TextEncoder().encode(content) : content);
     if (!target) Deno.chmodSync(path, mode);
   }

@@ -3,7 +3,7 @@ import { approved, checkOf, gilRun, graph, task, verified } from "./runs.ts";
 import { until } from "./until.ts";
 import { journaled, Latches, Machine, NatsServer, running, stateOf, supervisor } from "./workers.ts";
 
-const STAGES = ["start", "worker", "cable", "server", "supervisor"];
+const STAGES = ["start", "worker", "network", "server", "supervisor"];
 const NAMES = ["a", "b", "c"];
 
 /** Chains side by side, in which each task sums its parents' output. Each stage begins at a latch, after all of the last. */
@@ -87,8 +87,8 @@ export class Trial {
     const afterKillMs = await handOver(a, "worker", () => a.worker.stop());
     await this.serve(a);
 
-    const afterCutMs = await handOver(b, "cable", () => b.cable.cut());
-    b.cable.mend();
+    const afterCutMs = await handOver(b, "network", () => b.proxy.disconnect());
+    b.proxy.reconnect();
     await until(() =>
       journaled(user, "worker.refused").some(({ reason, worker }) => /late/.test(reason) && worker.name === "b")
     );

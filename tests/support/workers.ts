@@ -12,7 +12,7 @@ import { until } from "./until.ts";
 const SYSTEM_PATH = `${Deno.env.get("PATH")}:/usr/sbin:/sbin`;
 
 /** A child whose output can be looked at while it runs. */
-export class Watched {
+export class BackgroundProcess {
   stdout = "";
   stderr = "";
   status;
@@ -63,7 +63,7 @@ export class NatsServer {
   async resume() {
     const args = ["-c", join(this.folder, "conf"), "-a", "127.0.0.1", "-p", String(this.port)];
     const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" };
-    this.#process = new Watched(
+    this.#process = new BackgroundProcess(
       new Deno.Command("nats-server", { args, env: { PATH: SYSTEM_PATH }, ...pipes }).spawn(),
     );
     await this.#process.until(/Server is ready/);
@@ -93,50 +93,50 @@ export class NatsServer {
 }
 
 /** Carries connections to the server, counts their bytes, and can go silent as a broken network does. */
-export class Cable {
+export class TcpProxy {
   toServer = 0;
   fromServer = 0;
-  #isCut = false;
+  #isDisconnected = false;
   #sockets = new Set();
 
   /** It listens on the Unix socket `path`, or else on a loopback port of its own. */
   static async lay(server, path) {
-    const cable = new Cable();
-    cable.listener = createServer({ noDelay: true }, (near) => cable.#join(near, server));
-    await new Promise((resolve) => cable.listener.listen(path ? { path } : { host: "127.0.0.1", port: 0 }, resolve));
-    return cable;
+    const proxy = new TcpProxy();
+    proxy.listener = createServer({ noDelay: true }, (near) => proxy.#join(near, server));
+    await new Promise((resolve) => proxy.listener.listen(path ? { path } : { host: "127.0.0.1", port: 0 }, resolve));
+    return proxy;
   }
 
   get url() {
     return `nats://127.0.0.1:${this.listener.address().port}`;
   }
 
-  cut() {
-    this.#isCut = true;
+  disconnect() {
+    this.#isDisconnected = true;
   }
 
   /** What was in flight is lost, so the connections are broken too. */
-  mend() {
+  reconnect() {
     this.#sockets.forEach((socket) => socket.destroy());
-    this.#isCut = false;
+    this.#isDisconnected = false;
   }
 
   #join(near, server) {
-    if (this.#isCut) return near.destroy();
+    if (this.#isDisconnected) return near.destroy();
     const far = connectSocket({ port: server.port, host: "127.0.0.1", noDelay: true });
     for (const [from, to, count] of [[near, far, "toServer"], [far, near, "fromServer"]]) {
       this.#sockets.add(from);
       from.on("error", () => {});
-      from.on("close", () => this.#sockets.delete(from) && !this.#isCut && to.destroy());
+      from.on("close", () => this.#sockets.delete(from) && !this.#isDisconnected && to.destroy());
       from.on("data", (bytes) => {
         this[count] += bytes.length;
-        if (!this.#isCut) to.write(bytes);
+        if (!this.#isDisconnected) to.write(bytes);
       });
     }
   }
 
   async [Symbol.asyncDispose]() {
-    this.mend();
+    this.reconnect();
     await new Promise((resolve) => this.listener.close(resolve));
   }
 }
@@ -168,7 +168,7 @@ export class Machine {
   }
 
   async start(argv, options) {
-    this.worker = this.#resources.use(new Watched(this.user.spawn(argv, options)));
+    this.worker = this.#resources.use(new BackgroundProcess(this.user.spawn(argv, options)));
     await this.worker.until(/"ready"/);
     return this;
   }
@@ -177,10 +177,10 @@ export class Machine {
     return this.start(this.words(url, trusted, flags), options);
   }
 
-  /** In a network namespace of its own, joined to the server by `cable` alone. */
+  /** In a network namespace of its own, joined to the server by `proxy` alone. */
   async serveApart(server, trusted, { flags } = {}) {
-    const socket = join(this.user.outside, "cable");
-    this.cable ??= this.#resources.use(await Cable.lay(server, socket));
+    const socket = join(this.user.outside, "proxy");
+    this.proxy ??= this.#resources.use(await TcpProxy.start(server, socket));
     const isolated = ["unshare", "--user", "--map-root-user", "--net", "sh", "-ec", ISOLATED, socket];
     return await this.start([...isolated, ...this.words("nats://127.0.0.1:4222", trusted, flags)]);
   }
@@ -204,7 +204,7 @@ export async function supervisor(files) {
 
 /** Starts `gil run ARGS --json` and leaves it running. */
 export function running(user, args) {
-  return new Watched(user.spawn(["gil", "run", ...args, "--json"]));
+  return new BackgroundProcess(user.spawn(["gil", "run", ...args, "--json"]));
 }
 
 export async function stateOf(watched) {

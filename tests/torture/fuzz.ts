@@ -14,7 +14,7 @@ import * as gil from "../../porcelain/mod.ts";
 import { STREAMS } from "../../porcelain/workflows/streams.ts";
 import { DEFINE, text } from "../support/reports.ts";
 import { contract, graph, task } from "../support/runs.ts";
-import { DATABASE, idOf, settle, storeAt } from "../support/store.ts";
+import { DATABASE, idOf, storeAt, untilCacheable } from "../support/store.ts";
 import { contentsOf } from "../support/trees.ts";
 import { Random } from "./random.ts";
 import { shell } from "./situations.ts";
@@ -139,7 +139,7 @@ const TARGETS = {
 
   cache: [5, async (root) => {
     shell(root, "mkdir -p d/e; echo b > .gitignore; touch a b d/a d/b d/e/a");
-    await settle();
+    await untilCacheable();
     const cacheFile = join(root, "../stat");
     const { tree } = await scanFolder(root, { cacheFile });
     const sample = readFileSync(cacheFile);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
-import { isStored, settle } from "../../support/store.ts";
+import { isStored, untilCacheable } from "../../support/store.ts";
 import { contentsOf } from "../../support/trees.ts";
 
 const key = (kind) => `-----BEGIN ${kind}PRIVATE KEY-----\nnot a real one\n`;
@@ -169,7 +169,7 @@ Deno.test("a folder that ignores itself is no change, until something in it is n
   const { tree } = await gil.save(p.root);
   p.write(SELF_IGNORING);
   for (const _scan of ["fresh", "cached"]) {
-    await settle();
+    await untilCacheable();
     assert.equal((await gil.save(p.root)).tree, tree);
   }
 

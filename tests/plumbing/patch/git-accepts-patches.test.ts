@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { forAll } from "../../support/sampling.ts";
-import { contentsOf, plant, randomTrees } from "../../support/trees.ts";
+import { contentsOf, randomTrees, replaceContents } from "../../support/trees.ts";
 
 const trees = randomTrees({ fileModes: [0o644, 0o755], folderModes: [0o755] });
 
@@ -22,15 +22,15 @@ function withoutEmptyFolders(entries) {
 
 async function assertPatchReproduces(first, second) {
   using p = project();
-  plant(p.root, first);
+  replaceContents(p.root, first);
   await gil.save(p.root);
-  plant(p.root, second);
+  replaceContents(p.root, second);
   const wanted = leavesOf(p.root);
   const { patch } = await gil.diff(p.root, "save:1");
   const { tree } = await gil.save(p.root);
   assert.equal((await gil.diff(p.root, "save:1", tree)).patch, patch);
 
-  plant(p.root, first);
+  replaceContents(p.root, first);
   if (patch !== "") await p.sh("umask 022; git apply", { stdin: patch });
   assert.deepEqual(leavesOf(p.root), wanted);
 }

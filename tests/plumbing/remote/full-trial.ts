@@ -28,9 +28,9 @@ Deno.test("200 tasks on workers give the candidate that this machine does", asyn
     await a.worker.stop();
     await trial.serve(a);
     await after(50);
-    b.cable.cut();
+    b.proxy.disconnect();
     await after(90);
-    b.cable.mend();
+    b.proxy.reconnect();
     await server.halt();
     removeAll(join(server.folder, "data"));
     await server.resume();

@@ -15,7 +15,7 @@ import {
   task,
   verified,
 } from "../../support/runs.ts";
-import { Cable, Machine, NatsServer, supervisor } from "../../support/workers.ts";
+import { Machine, NatsServer, supervisor, TcpProxy } from "../../support/workers.ts";
 
 const FILES = { "in.txt": "input\n", "한글/a b.txt": "b", "old/gone.txt": "x", ".gitignore": "data/\n" };
 
@@ -32,7 +32,7 @@ const SHAPES = graph([
 
 Deno.test("a worker", async (test) => {
   await using server = await NatsServer.start();
-  await using cable = await Cable.lay(server);
+  await using proxy = await TcpProxy.start(server);
   using user = await supervisor(FILES);
   await using machine = await Machine.called("far", { ordinary: true });
   const offered = join(machine.user.outside, "offered");
@@ -42,7 +42,7 @@ Deno.test("a worker", async (test) => {
     env: { OWN: "the-workers-own", TZ: "Asia/Seoul", OTHER: "unoffered" },
   });
   const workerKeys = [machine.key];
-  const flags = ["--workers", cable.url];
+  const flags = ["--workers", proxy.url];
 
   await test.step("gives the candidate that this machine does, whatever its umask and time zone", async () => {
     const fields = { ...SHAPES, workerKeys, env: ["MODE=set"] };
@@ -67,15 +67,15 @@ Deno.test("a worker", async (test) => {
 
   await test.step("is sent only what it lacks", async () => {
     user.write({ "deep/noise": randomBytes(2_000_000) });
-    const before = cable.toServer;
+    const before = proxy.toServer;
     await verified(user, { runId: "first", workerKeys }, { flags });
-    const between = cable.toServer;
+    const between = proxy.toServer;
     user.write({ "deep/edited": "one small file" });
     await verified(user, { runId: "second", workerKeys, checks: [checkOf("test -s deep/noise -a -s deep/edited")] }, {
       flags,
     });
     assert.ok(between - before > 2_000_000);
-    assert.ok(cable.toServer - between < 20_000, String(cable.toServer - between));
+    assert.ok(proxy.toServer - between < 20_000, String(proxy.toServer - between));
   });
 
   await test.step("gets listed folders, and never a secret or a passed variable", async () => {

@@ -3,7 +3,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { source } from "../../support/manual.ts";
 import { project } from "../../support/project.ts";
-import { NatsServer, Watched } from "../../support/workers.ts";
+import { BackgroundProcess, NatsServer } from "../../support/workers.ts";
 
 async function freePort() {
   await using server = await NatsServer.start({ hasJetStream: false });
@@ -21,7 +21,9 @@ Deno.test("the Manual takes a user from nothing to two workers, with credentials
   // The last command takes the shell's place, so that ending the one ends the other.
   const leaveRunning = (user, script) =>
     resources.use(
-      new Watched(user.spawn(["bash", "-ec", script.replace(/\n((?:PATH=\S+ )?)(.*)$/, "\n$1exec $2")], options)),
+      new BackgroundProcess(
+        user.spawn(["bash", "-ec", script.replace(/\n((?:PATH=\S+ )?)(.*)$/, "\n$1exec $2")], options),
+      ),
     );
 
   await leaveRunning(server, serve).until(/TLS required[^]*Server is ready/);

@@ -3,7 +3,15 @@ import { SUBJECTS } from "../../../plumbing/remote/link.ts";
 import { approved, gilRun, graph, refusedRun, sh, task } from "../../support/runs.ts";
 import { BWRAP } from "../../support/sandbox.ts";
 import { until } from "../../support/until.ts";
-import { Latches, Machine, NatsServer, running, stateOf, supervisor, Watched } from "../../support/workers.ts";
+import {
+  BackgroundProcess,
+  Latches,
+  Machine,
+  NatsServer,
+  running,
+  stateOf,
+  supervisor,
+} from "../../support/workers.ts";
 
 /** Eight of them make the deadline. */
 const BEATS_WAITED = 11;
@@ -46,7 +54,7 @@ Deno.test("a job", async (test) => {
     await a.worker.until(/"no-sandbox"/);
     assert.equal((await a.worker.ended).code, 3);
     await run.until(/Worker a could not do a job: The sandbox cannot start.*AppArmor/);
-    await using again = new Watched(a.user.spawn(a.words(server.url, [user.key]), { env }));
+    await using again = new BackgroundProcess(a.user.spawn(a.words(server.url, [user.key]), { env }));
     assert.deepEqual([(await again.ended).code, again.stdout, JSON.parse(again.stderr).error.code], [
       3,
       "",

@@ -7,7 +7,7 @@ import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { forAll } from "../../support/sampling.ts";
 import { assertSound, idOf, sql, storeAt, traced } from "../../support/store.ts";
-import { contentsOf, plant, randomTrees } from "../../support/trees.ts";
+import { contentsOf, randomTrees, replaceContents } from "../../support/trees.ts";
 
 const STEPS = "/^(rename|mkdir|rmdir|unlink|fsync|fdatasync|chmod|fchmodat|symlink)";
 const AT_ONCE = 2;
@@ -192,12 +192,12 @@ Deno.test("whatever replaces the files after a crash, the rollback ends and ever
       Object.keys(contentsOf(p.root))
         .filter((path) => Deno.lstatSync(p.path(path)).isFile)
         .map((path) => idOf(Deno.readFileSync(p.path(path))));
-    plant(p.root, target);
+    replaceContents(p.root, target);
     await gil.save(p.root);
-    plant(p.root, start);
+    replaceContents(p.root, start);
     const wanted = idsNow();
     await undoWithFault(p, p.root, { name: "renameat2", count }, "signal=KILL");
-    plant(p.root, meanwhile);
+    replaceContents(p.root, meanwhile);
     wanted.push(...idsNow());
 
     await gil.save(p.root);

@@ -5,13 +5,13 @@ import { loadStatCache } from "../../../plumbing/scan/stat-cache.ts";
 import { folderReader } from "../../../plumbing/system/folder-reader.ts";
 import { entriesOf, STAT_WORDS } from "../../../plumbing/system/listing.ts";
 import { project } from "../../support/project.ts";
-import { settle } from "../../support/store.ts";
+import { untilCacheable } from "../../support/store.ts";
 
 Deno.test("two threads confirm the unchanged folders, and never a changed one", async () => {
   using here = project();
   // Long names make few files enough to be worth a worker.
   await here.sh(`for d in $(seq 40); do mkdir d$d; (cd d$d; seq -f '%0240g' 130 | xargs touch); done`);
-  await settle();
+  await untilCacheable();
   const cacheFile = `${here.outside}/stat`;
   await scanFolder(here.root, { cacheFile });
   await here.sh(`echo changed > d7/$(printf %0240d 1); touch d8/new; rm d9/$(printf %0240d 2)`);
@@ -43,7 +43,7 @@ Deno.test("a change to any part of any stat record in a wide folder is seen", as
   using here = project();
   await here.sh(`seq -f '%0240g' 300 | xargs touch`);
   const cacheFile = `${here.outside}/stat`;
-  await settle();
+  await untilCacheable();
   await scanFolder(here.root, { cacheFile });
   let contents;
   const { records } = await loadStatCache(cacheFile, (given) => contents = given);

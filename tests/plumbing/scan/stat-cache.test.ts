@@ -9,7 +9,7 @@ import * as gil from "../../../porcelain/mod.ts";
 import { edit, EDITS, projectToEdit } from "../../support/edits.ts";
 import { project } from "../../support/project.ts";
 import { forAll } from "../../support/sampling.ts";
-import { assertSound, settle, traced } from "../../support/store.ts";
+import { assertSound, traced, untilCacheable } from "../../support/store.ts";
 
 const round = fc.record({
   edits: fc.array(edit, { minLength: 1, maxLength: 3 }),
@@ -29,7 +29,7 @@ for (const folder of ["", "d"]) {
       for (const { edits, isSettled, isStored, isPortable } of rounds) {
         for (const [kind, ...values] of edits) await ifPossible(() => EDITS[kind](p, ...values));
         if (!ifPossible(() => Deno.lstatSync(root).isDirectory)) break;
-        if (isSettled) await settle();
+        if (isSettled) await untilCacheable();
         const reader = isPortable ? PORTABLE_READER : folderReader();
         const cached = await scanFolder(root, {
           cacheFile: store.cached("stat"),
@@ -69,7 +69,7 @@ Deno.test("a same-size edit with its mtime put back is a change, however old the
 Deno.test("an ignored folder is never opened, and a second save reads no settled file", async () => {
   using p = project({ ".gitignore": "generated/\n" });
   await p.sh("mkdir src generated; for n in {1..100}; do echo $n > src/$n.c; done; cd generated; touch {1..5000}.o");
-  await settle();
+  await untilCacheable();
   const save = async () => (await traced(p, ["-f", "--seccomp-bpf", "-e", "trace=%file"], ["save"])).calls;
   const opened = (calls, pattern) => calls.filter((call) => /\bopen/.test(call) && pattern.test(call));
 
@@ -87,7 +87,7 @@ Deno.test("an ignored folder is never opened, and a second save reads no settled
 
 Deno.test("a damaged or deleted cache changes no result", async () => {
   using p = project({ a: "one", "d/b": "two" });
-  await settle();
+  await untilCacheable();
   const { tree } = await gil.save(p.root);
   const cache = p.path(".gil/cache/stat");
   const whole = Deno.readFileSync(cache);
@@ -102,14 +102,14 @@ Deno.test("a damaged or deleted cache changes no result", async () => {
 
 Deno.test("a cache that outlived its database does not stand in for stored files", async () => {
   using p = project({ a: "one", "d/b": "two" });
-  await settle();
+  await untilCacheable();
   await p.sh("gil save; rm -r .gil/store; gil save; rm -r a d; gil undo");
   assert.deepEqual([p.read("a"), p.read("d/b")], ["one", "two"]);
 });
 
 Deno.test("a change to an enclosing repository's index reads no settled file again", async () => {
   using p = project({ "app/a.c": "one", "other": "two" });
-  await settle();
+  await untilCacheable();
   await p.sh("git init -q; gil -C app save; git add other");
   const { calls } = await traced(p, ["-e", "trace=%file"], ["-C", "app", "status"]);
   assert.ok(calls.some((call) => call.includes("cache/stat")));
@@ -122,7 +122,7 @@ Deno.test("a small change to a large cache is written beside it, and either file
   const cacheFile = join(p.outside, "stat");
   async function assertRight(script) {
     await p.sh(script);
-    await settle();
+    await untilCacheable();
     const [cached, fresh] = [await scanFolder(p.root, { cacheFile }), await scanFolder(p.root)];
     assert.deepEqual([cached.tree, cached.leftAlone], [fresh.tree, fresh.leftAlone], script);
   }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
-import { assertSound, idOf, settle, sql, traced } from "../../support/store.ts";
+import { assertSound, idOf, sql, traced, untilCacheable } from "../../support/store.ts";
 import { contentsOf } from "../../support/trees.ts";
 
 const spoil = (p, id) => sql(p, "UPDATE objects SET start = start + 1 WHERE id = unhex(?)", id);
@@ -12,7 +12,7 @@ async function twoSaves() {
   const p = project({ a: "one" });
   await gil.save(p.root);
   p.write({ "d/b": "two", "d/c": "three" });
-  await settle();
+  await untilCacheable();
   return Object.assign(p, { tree: (await gil.save(p.root)).tree });
 }
 
@@ -47,7 +47,7 @@ const DAMAGE = {
 for (const [what, harm] of Object.entries(DAMAGE)) {
   Deno.test(`after fsck, a save of unchanged files heals ${what}`, async () => {
     using p = project({ "d/a": "one", large: LARGE });
-    await settle();
+    await untilCacheable();
     await gil.save(p.root);
     harm(p);
     assert.equal((await p.run(["gil", "fsck"])).code, 3);

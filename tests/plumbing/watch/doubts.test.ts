@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cString, O_CLOEXEC } from "../../../plumbing/system/libc.ts";
 import { project } from "../../support/project.ts";
-import { settle } from "../../support/store.ts";
+import { untilCacheable } from "../../support/store.ts";
 import { until } from "../../support/until.ts";
 import { assertCurrent, coverageOf, startWatch } from "../../support/watch.ts";
 
@@ -30,7 +30,7 @@ function mapped(path) {
 
 async function savedProject(files, options) {
   const p = project(files, options);
-  await settle();
+  await untilCacheable();
   await p.sh("gil save");
   return p;
 }
@@ -52,7 +52,7 @@ Deno.test("a write through a memory map is seen while the map is open, whenever 
   watcher.resume();
 
   for (const map of [early, late, masked, made]) {
-    await settle();
+    await untilCacheable();
     await assertCurrent(p.root);
     map.write("1");
     await assertCurrent(p.root);
@@ -79,7 +79,7 @@ Deno.test("a reader that was never counted does not hide a memory map by closing
   watcher.resume();
 
   for (const map of [early, linked]) {
-    await settle();
+    await untilCacheable();
     await assertCurrent(p.root);
     map.write("1");
     await assertCurrent(p.root);
@@ -101,7 +101,7 @@ Deno.test("a write through a hard link that was made later, outside the project,
   await using _watcher = await startWatch(p);
   for (const script of ["ln d/a ../a", "echo more >> ../a", "mkdir ignored; ln e/b ignored/b", "chmod +x ignored/b"]) {
     await p.sh(script);
-    await settle();
+    await untilCacheable();
     await assertCurrent(p.root);
   }
   assert.equal((await coverageOf(p.root)).recheckedFolders, 0);

@@ -8,7 +8,7 @@ import { withPresentTree } from "../../../plumbing/watch/capture.ts";
 import { presentTree } from "../../../plumbing/watch/present.ts";
 import { edit, EDITS, path, projectToEdit } from "../../support/edits.ts";
 import { forAll } from "../../support/sampling.ts";
-import { assertSound, settle, storeAt } from "../../support/store.ts";
+import { assertSound, storeAt, untilCacheable } from "../../support/store.ts";
 import { assertCurrent, coverageOf, flood, startWatch, talkTo } from "../../support/watch.ts";
 
 const slot = fc.constantFrom("one", "two");
@@ -66,7 +66,7 @@ Deno.test("whatever happens to the files or the watcher, its answer equals a ful
       if (fault === "overflow") flood(p.root);
 
       for (const [kind, ...values] of edits) await ifPossible(() => ALL_EDITS[kind](p, ...values));
-      if (isSettled) await settle();
+      if (isSettled) await untilCacheable();
       const { tree } = await scanFolder(p.root);
       if (fault !== "none") assert.equal((await presentTree(store)).tree, tree);
 

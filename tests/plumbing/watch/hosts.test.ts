@@ -4,13 +4,13 @@ import { exists, namesIn } from "../../../plumbing/base/files.ts";
 import { privateFolder } from "../../../plumbing/watch/address.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import { project } from "../../support/project.ts";
-import { assertSound, isStored, settle, traced } from "../../support/store.ts";
+import { assertSound, isStored, traced, untilCacheable } from "../../support/store.ts";
 import { until } from "../../support/until.ts";
 import { assertCurrent, coverageOf, startWatch } from "../../support/watch.ts";
 
 async function savedProject() {
   const p = project({ "d/a.c": "one", "e/b.c": "two" });
-  await settle();
+  await untilCacheable();
   await p.sh("gil save");
   return p;
 }

@@ -1,25 +1,25 @@
 import assert from "node:assert/strict";
 import { escapeControls } from "../../../plumbing/base/text.ts";
 import * as gil from "../../../porcelain/mod.ts";
-import { CHECK, Lab, startedLab, WRONG_FIX } from "../../support/experiments.ts";
+import { CHECK, LibraryProject, startedLibraryProject, WRONG_FIX } from "../../support/experiments.ts";
 import { ANALYSIS, DEFINE, HYPOTHESIS, VERIFY } from "../../support/reports.ts";
 
 const padded = (report, filler) =>
   Object.fromEntries(Object.entries(report).map(([name, value]) => [name, `${value} ${filler.repeat(600)}`]));
 
 Deno.test("after 200 Steps of long Reports, context has what matters and is inside any budget", async () => {
-  using lab = await startedLab(undefined, padded({ statement: "Doubling works" }, "goal "));
-  await gil.remember(lab.root, "Never change the file format", "editing the importer");
-  await lab.next(padded(DEFINE, "word "));
+  using p = await startedLibraryProject(undefined, padded({ statement: "Doubling works" }, "goal "));
+  await gil.remember(p.root, "Never change the file format", "editing the importer");
+  await p.next(padded(DEFINE, "word "));
   for (let attempt = 1; attempt <= 66; attempt++) {
-    await lab.next(padded(VERIFY, "한글😀 "));
-    await lab.next(padded({ ...ANALYSIS, ...HYPOTHESIS, hypothesis: `Idea ${attempt}` }, "\x1b\x07 "));
+    await p.next(padded(VERIFY, "한글😀 "));
+    await p.next(padded({ ...ANALYSIS, ...HYPOTHESIS, hypothesis: `Idea ${attempt}` }, "\x1b\x07 "));
   }
-  await lab.approved({ amend: "Run the tests", check: CHECK });
-  lab.edit(WRONG_FIX);
+  await p.approved({ amend: "Run the tests", check: CHECK });
+  p.edit(WRONG_FIX);
 
-  const { form } = await lab.gil(["next"]);
-  const text = await lab.sh("gil context");
+  const { form } = await p.gil(["next"]);
+  const text = await p.sh("gil context");
   assert.ok(text.length < 8000, `It has ${text.length} characters`);
   for (
     const wanted of [
@@ -34,12 +34,12 @@ Deno.test("after 200 Steps of long Reports, context has what matters and is insi
   ) {
     assert.ok(text.includes(wanted), `${wanted} is not in:\n${text}`);
   }
-  const failed = (await gil.context(lab.root)).sections.find(({ title }) => title === "# Failed approaches");
+  const failed = (await gil.context(p.root)).sections.find(({ title }) => title === "# Failed approaches");
   assert.equal(failed.items.length + failed.omitted, 66);
   assert.ok(text.includes(`(${failed.omitted} left out: gil story --all)`));
 
   for (let budget = 1000; budget < 50_000; budget = Math.ceil(budget * 1.2)) {
-    const printed = `${escapeControls((await gil.context(lab.root, budget)).text)}\n`;
+    const printed = `${escapeControls((await gil.context(p.root, budget)).text)}\n`;
     assert.ok(printed.length <= budget, `${printed.length} characters for a budget of ${budget}`);
     assert.match(printed, /step:C2\/S201[^]*/);
     assert.match(printed, /Doubling works/);
@@ -47,26 +47,26 @@ Deno.test("after 200 Steps of long Reports, context has what matters and is insi
 });
 
 Deno.test("failed approaches get shorter so that all of them are named", async () => {
-  using lab = await startedLab();
-  await lab.define({});
+  using p = await startedLibraryProject();
+  await p.define({});
   for (let attempt = 1; attempt <= 20; attempt++) {
-    await lab.next(VERIFY);
-    await lab.next(padded({ ...ANALYSIS, ...HYPOTHESIS }, "word "));
+    await p.next(VERIFY);
+    await p.next(padded({ ...ANALYSIS, ...HYPOTHESIS }, "word "));
   }
-  const failed = (await gil.context(lab.root)).sections.find(({ title }) => title === "# Failed approaches");
+  const failed = (await gil.context(p.root)).sections.find(({ title }) => title === "# Failed approaches");
   assert.deepEqual([failed.items.length, failed.omitted], [20, 0]);
 });
 
 Deno.test("the form is whole when there is room for it, and left out when there is not", async () => {
-  using lab = await startedLab();
-  const { form } = await lab.gil(["next"]);
-  assert.ok((await gil.context(lab.root, form.length + 800)).text.includes(form));
-  assert.match((await gil.context(lab.root, 1000)).text, /# Next\n[^<]*\n\(1 left out: gil next\)$/);
-  assert.equal((await lab.refused(["context", "--budget", "999"])).status, 2);
+  using p = await startedLibraryProject();
+  const { form } = await p.gil(["next"]);
+  assert.ok((await gil.context(p.root, form.length + 800)).text.includes(form));
+  assert.match((await gil.context(p.root, 1000)).text, /# Next\n[^<]*\n\(1 left out: gil next\)$/);
+  assert.equal((await p.refused(["context", "--budget", "999"])).status, 2);
 });
 
 Deno.test("before anything is started, context gives the first form and creates no store", async () => {
-  using lab = new Lab();
-  assert.match(await lab.sh("gil context"), /No experiment has been started[^]*^question: /m);
-  assert.equal(lab.has(".gil"), false);
+  using p = new LibraryProject();
+  assert.match(await p.sh("gil context"), /No experiment has been started[^]*^question: /m);
+  assert.equal(p.has(".gil"), false);
 });

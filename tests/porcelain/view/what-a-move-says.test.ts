@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as gil from "../../../porcelain/mod.ts";
 import { renderStory } from "../../../porcelain/view/story.ts";
 import { makeMove } from "../../../porcelain/workflows/experiment/driver.ts";
-import { CHECK, startedLab, TO_DEFINE } from "../../support/experiments.ts";
+import { CHECK, startedLibraryProject, TO_DEFINE } from "../../support/experiments.ts";
 import { ANALYSIS, conclusion, DEFINE, HYPOTHESIS, next, startedProject, text, VERIFY } from "../../support/reports.ts";
 
 Deno.test("an Experiment with no check says so, and a late check is pointed to amend", async () => {
@@ -28,16 +28,16 @@ Deno.test("after a revisit the advice is to try another way, and the story tells
 });
 
 Deno.test("the story tells every hypothesis of a Cycle, each with its lesson once", async () => {
-  using lab = await startedLab();
-  await lab.attempt({}, { hypothesis: "First" });
-  await lab.next({ ...ANALYSIS, ...HYPOTHESIS, interpretation: "Not the first", hypothesis: "Second" });
-  await lab.verify({});
-  await lab.next(conclusion("failure", { ...TO_DEFINE, lesson: "Not the second" }));
-  await gil.revisit(lab.root);
-  await lab.next({ ...HYPOTHESIS, hypothesis: "Third" });
-  await lab.verify({});
-  await lab.next(conclusion("success", { lesson: "It was the third" }));
-  assert.deepEqual(renderStory(await gil.story(lab.root)).match(/(Given up|Tried|Lesson): .*/g).slice(1), [
+  using p = await startedLibraryProject();
+  await p.attempt({}, { hypothesis: "First" });
+  await p.next({ ...ANALYSIS, ...HYPOTHESIS, interpretation: "Not the first", hypothesis: "Second" });
+  await p.verify({});
+  await p.next(conclusion("failure", { ...TO_DEFINE, lesson: "Not the second" }));
+  await gil.revisit(p.root);
+  await p.next({ ...HYPOTHESIS, hypothesis: "Third" });
+  await p.verify({});
+  await p.next(conclusion("success", { lesson: "It was the third" }));
+  assert.deepEqual(renderStory(await gil.story(p.root)).match(/(Given up|Tried|Lesson): .*/g).slice(1), [
     "Given up: First | Lesson: Not the first",
     "Given up: Second | Lesson: Not the second",
     "Tried: Third",
@@ -46,8 +46,8 @@ Deno.test("the story tells every hypothesis of a Cycle, each with its lesson onc
 });
 
 Deno.test("a move reports an edit that was made while its check ran", async () => {
-  using lab = await startedLab();
-  const progress = (activity) => activity.includes(CHECK) && lab.edit({ late: "" });
-  const moved = await makeMove({ ...lab.place, progress }, { kind: "next", report: text({ ...DEFINE, check: CHECK }) });
+  using p = await startedLibraryProject();
+  const progress = (activity) => activity.includes(CHECK) && p.edit({ late: "" });
+  const moved = await makeMove({ ...p.place, progress }, { kind: "next", report: text({ ...DEFINE, check: CHECK }) });
   assert.deepEqual(moved.changes, [{ path: "late", change: "added" }]);
 });

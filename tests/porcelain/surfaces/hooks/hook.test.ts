@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startedLab } from "../../../support/experiments.ts";
+import { startedLibraryProject } from "../../../support/experiments.ts";
 import { project } from "../../../support/project.ts";
 
 const SESSION = { session_id: "1", transcript_path: "/nowhere" };
@@ -59,17 +59,17 @@ Deno.test("later work does not bury a destroyed file, and a move or an undo is n
 });
 
 Deno.test("a conversation starts with the context, and an open Verify gets one reminder", async () => {
-  using lab = await startedLab();
-  assert.equal(await fire(lab, "gil hook Stop", { stop_hook_active: false }), undefined);
-  await lab.define();
-  assert.deepEqual(await fire(lab, "gil hook SessionStart", { source: "compact" }), {
-    hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: await lab.sh("gil context") },
+  using p = await startedLibraryProject();
+  assert.equal(await fire(p, "gil hook Stop", { stop_hook_active: false }), undefined);
+  await p.define();
+  assert.deepEqual(await fire(p, "gil hook SessionStart", { source: "compact" }), {
+    hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: await p.sh("gil context") },
   });
 
-  const { decision, reason } = await fire(lab, "gil hook AfterAgent", { stop_hook_active: false });
+  const { decision, reason } = await fire(p, "gil hook AfterAgent", { stop_hook_active: false });
   assert.deepEqual([decision, /gil next/.test(reason)], ["block", true]);
-  assert.equal(await fire(lab, "gil hook Stop", { stop_hook_active: true }), undefined);
-  assert.equal((await fire(lab, "gil hook Stop", "{")).decision, undefined);
+  assert.equal(await fire(p, "gil hook Stop", { stop_hook_active: true }), undefined);
+  assert.equal((await fire(p, "gil hook Stop", "{")).decision, undefined);
 });
 
 Deno.test("input with byte-order marks, CRLF and Korean is read, and unreadable input still saves", async () => {

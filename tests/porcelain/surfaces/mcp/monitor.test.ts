@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
 import { connect, GENERATIONS } from "../../../support/mcp.ts";
-import { launchBrowser, newPage, pageAt, shows, waitingLab, withNotedBrowser } from "../../../support/monitor.ts";
+import { launchBrowser, newPage, pageAt, shows, waitingProject, withNotedBrowser } from "../../../support/monitor.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
 import { until } from "../../../support/until.ts";
 
@@ -39,22 +39,22 @@ async function hosted(browser, client, hostContext) {
 
 for (const generation of Object.keys(GENERATIONS)) {
   Deno.test(`a host with Apps gets the text and the App's address, and no window (${generation})`, async () => {
-    using lab = await waitingLab();
-    await using agent = await connect(lab, { generation, capabilities: WITH_APPS });
+    using p = await waitingProject();
+    await using agent = await connect(p, { generation, capabilities: WITH_APPS });
     const { _meta } = (await agent.client.listTools()).tools.find(({ name }) => name === "monitor");
     const [page] = (await agent.client.readResource({ uri: _meta.ui.resourceUri })).contents;
 
     assert.deepEqual([page.uri, page.mimeType], ["ui://gil/monitor", APP_TYPE]);
     assert.match(await agent.call("monitor"), new RegExp(`^The host shows[^]*NEEDS YOU[^]*${INTERVIEW.statement}`));
-    assert.doesNotMatch(await lab.sh("find ~ -name 'window.*'"), /window/);
+    assert.doesNotMatch(await p.sh("find ~ -name 'window.*'"), /window/);
   });
 }
 
 Deno.test("the Monitor through MCP, in Chromium", async (t) => {
   await using browser = await launchBrowser();
-  using lab = await waitingLab();
-  using launcher = withNotedBrowser(lab);
-  await using agent = await connect(lab);
+  using p = await waitingProject();
+  using launcher = withNotedBrowser(p);
+  await using agent = await connect(p);
 
   await t.step("a host without Apps gets the window, and the agent no address", async () => {
     const reply = agent.call("monitor");
@@ -79,7 +79,7 @@ Deno.test("the Monitor through MCP, in Chromium", async (t) => {
     assert.deepEqual(await host.app.locator("button").allTextContents(), ["모니터 창에서 답하기"]);
     assert.equal(await host.app.locator("html").evaluate((root) => getComputedStyle(root).colorScheme), "dark");
 
-    await gil.save(lab.root, "A first version");
+    await gil.save(p.root, "A first version");
     await host.app.locator("#saves > summary").click();
     await shows(host.app, "#saves", "A first version");
     assert.deepEqual([host.askedFor("ui/request-display-mode"), host.askedFor("tools/call")], [[{ mode: "pip" }], []]);

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
-import { Lab, startedLab } from "../../../support/experiments.ts";
+import { LibraryProject, startedLibraryProject } from "../../../support/experiments.ts";
 import { connect } from "../../../support/mcp.ts";
 import { DEFINE, INTERVIEW, text, VERIFY } from "../../../support/reports.ts";
 
 Deno.test("the tools fit in 6 KB, and none takes an argument that it does not list", async () => {
-  using lab = new Lab();
-  await using mcp = await connect(lab);
+  using p = new LibraryProject();
+  await using mcp = await connect(p);
   const listing = await mcp.client.listTools();
   assert.ok(listing.tools.length <= 8);
   assert.ok(new Blob([JSON.stringify(listing)]).size <= 6000, `${JSON.stringify(listing).length} bytes`);
@@ -19,13 +19,13 @@ Deno.test("the tools fit in 6 KB, and none takes an argument that it does not li
   }
   await mcp.refused("next", { report: text({ ...INTERVIEW, unattended: "yes" }) });
   assert.match(await mcp.refused("next", { report: "x".repeat(1_500_000) }), /larger than 1 MiB/);
-  assert.equal(lab.has(".gil"), false);
+  assert.equal(p.has(".gil"), false);
 });
 
 Deno.test("a tool says what its command says, refusals too", async () => {
-  using lab = await startedLab();
-  await using mcp = await connect(lab);
-  lab.edit({ "notes\x1b.txt": "draft" });
+  using p = await startedLibraryProject();
+  await using mcp = await connect(p);
+  p.edit({ "notes\x1b.txt": "draft" });
   const pairs = [
     ["context", {}, "context"],
     ["context", { budget: 5 }, "context --budget 5"],
@@ -42,50 +42,50 @@ Deno.test("a tool says what its command says, refusals too", async () => {
     ["help", { search: "revisit" }, "help --search revisit"],
   ];
   for (const [name, input, command] of pairs) {
-    const { code, stdout, stderr } = await lab.run(["bash", "-c", `gil ${command}`]);
+    const { code, stdout, stderr } = await p.run(["bash", "-c", `gil ${command}`]);
     assert.equal(`${await (code === 0 ? mcp.call : mcp.refused)(name, input)}\n`, stdout + stderr);
   }
 });
 
 Deno.test("files restores, undoes and adopts, and refuses an argument of another action", async () => {
-  using lab = await startedLab();
-  await using mcp = await connect(lab);
-  lab.edit({ a: "1", b: "2" });
+  using p = await startedLibraryProject();
+  await using mcp = await connect(p);
+  p.edit({ a: "1", b: "2" });
   assert.match(await mcp.refused("files", { action: "restore", paths: ["a"] }), /restore does not take paths/);
   await mcp.call("files", { action: "restore" });
   await mcp.call("files", { action: "undo", paths: ["a"] });
-  assert.deepEqual([lab.has("a"), lab.has("b")], [true, false]);
+  assert.deepEqual([p.has("a"), p.has("b")], [true, false]);
   await mcp.call("files", { action: "adopt", reason: "Pulled" });
-  assert.equal((await gil.status(lab.root)).world, "clean");
+  assert.equal((await gil.status(p.root)).world, "clean");
   assert.match(await mcp.call("remember", { text: "Be brief" }), /^Kept as memory:M1/);
   const wrapped = `gil next <<'END'\n${text(DEFINE)}END\n`;
   assert.match(await mcp.call("next", { report: wrapped }), /Opened step:C2\/S3 \(verify\)/);
 });
 
 Deno.test("a long check sends progress, and cancelling it ends its process and leaves Verify open", async () => {
-  using lab = await startedLab();
-  await lab.define({ check: "! test -e slow || sleep 600" });
-  await using mcp = await connect(lab);
-  lab.edit({ slow: "" });
-  const before = lab.journal();
+  using p = await startedLibraryProject();
+  await p.define({ check: "! test -e slow || sleep 600" });
+  await using mcp = await connect(p);
+  p.edit({ slow: "" });
+  const before = p.journal();
 
   const cancellation = new AbortController();
   const onprogress = ({ message }) => message.includes("sleep 600") && cancellation.abort();
   await assert.rejects(mcp.next(VERIFY, { signal: cancellation.signal, onprogress }));
-  await lab.sh(`timeout 60 sh -c 'until gil read-events --stream sandbox | grep -q cancelled; do sleep 0.1; done'`);
+  await p.sh(`timeout 60 sh -c 'until gil read-events --stream sandbox | grep -q cancelled; do sleep 0.1; done'`);
 
   assert.match(await mcp.call("context"), /\(verify, open\)/);
-  assert.deepEqual(lab.journal(), before);
+  assert.deepEqual(p.journal(), before);
 });
 
 Deno.test("a host that goes away cancels its check, and an endless message is refused by name", async () => {
-  using lab = new Lab();
-  const mcp = await connect(lab);
+  using p = new LibraryProject();
+  const mcp = await connect(p);
   const onprogress = ({ message }) => message.includes("sleep 600") && mcp.transport._process.stdin.end();
   await assert.rejects(mcp.call("check", { command: "sleep 600" }, { onprogress }));
   await mcp.client.close();
-  assert.deepEqual((await lab.events("--type process.settled")).map(({ data }) => data.ending), ["cancelled"]);
-  await lab.transcript(`
+  assert.deepEqual((await p.events("--type process.settled")).map(({ data }) => data.ending), ["cancelled"]);
+  await p.transcript(`
     $ gil mcp < /dev/zero
     gil: A message is larger than 2 MiB...
     [exit 1]

@@ -7,13 +7,13 @@ import { BROKEN, CHECK } from "../../../support/experiments.ts";
 import {
   approveAsPerson,
   launchBrowser,
-  measuredLab,
+  measuredProject,
   newPage,
   pageAt,
   served,
   shows,
   UNMET_CHECK,
-  waitingLab,
+  waitingProject,
 } from "../../../support/monitor.ts";
 import { scriptedOllama } from "../../../support/ollama.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, INTERVIEW, VERIFY } from "../../../support/reports.ts";
@@ -30,33 +30,33 @@ function marked(report) {
 }
 
 /** A project with something in every part of the page, and markup wherever anyone can put text. */
-async function crowdedLab() {
+async function crowdedProject() {
   const files = { ...BROKEN, "noise.txt": `Error: ${MARKUP}\n`, "size": "90\n", [PATH]: `# ${MARKUP}\n` };
-  const lab = await waitingLab(marked(INTERVIEW), files);
-  await gil.save(lab.root, FREE_TEXT);
-  await approveAsPerson(lab);
-  await lab.next(marked(HANDOFF));
+  const p = await waitingProject(marked(INTERVIEW), files);
+  await gil.save(p.root, FREE_TEXT);
+  await approveAsPerson(p);
+  await p.next(marked(HANDOFF));
 
   const terms = { check: [`cat noise.txt; ${CHECK} # ${MARKUP}`], measure: "cat size", target: "<= 40" };
-  await lab.next({ ...marked(DEFINE), ...terms });
-  lab.write({ "size": "35\n", "noise.txt": `Error: ${FREE_TEXT}\n`, "picture": Uint8Array.of(0, 1) });
-  await lab.next(marked(VERIFY));
-  await lab.next({ ...marked(conclusion("failure")), verdict: "failure" });
-  await gil.revisit(lab.root);
+  await p.next({ ...marked(DEFINE), ...terms });
+  p.write({ "size": "35\n", "noise.txt": `Error: ${FREE_TEXT}\n`, "picture": Uint8Array.of(0, 1) });
+  await p.next(marked(VERIFY));
+  await p.next({ ...marked(conclusion("failure")), verdict: "failure" });
+  await gil.revisit(p.root);
 
   const tasks = [task("first", []), task("loud", ["first"], "cat noise.txt; false"), task("last", ["loud"])];
-  await started(lab, { ...graph(tasks), goal: FREE_TEXT });
+  await started(p, { ...graph(tasks), goal: FREE_TEXT });
   const citations = [{ path: "noise.txt", start: 1, end: 1, quote: `Error: ${MARKUP}` }];
   using model = scriptedOllama([{ statements: [{ text: FREE_TEXT, citations }] }, {
     reason: "It holds",
     verdict: "permit",
   }]);
-  await ask(lab.root, `What is in noise.txt ${MARKUP}`, { baseUrl: model.url });
+  await ask(p.root, `What is in noise.txt ${MARKUP}`, { baseUrl: model.url });
 
-  await lab.next({ ...DEFINE, ...terms });
-  lab.write({ [PATH]: `# ${FREE_TEXT}\n` });
-  await lab.next({ amend: FREE_TEXT, repin: PATH, env: `NAME=${MARKUP}` });
-  return lab;
+  await p.next({ ...DEFINE, ...terms });
+  p.write({ [PATH]: `# ${FREE_TEXT}\n` });
+  await p.next({ amend: FREE_TEXT, repin: PATH, env: `NAME=${MARKUP}` });
+  return p;
 }
 
 async function unfoldAll(page) {
@@ -116,8 +116,8 @@ async function assertOnlyText(page) {
 }
 
 async function showsReturns(browser) {
-  using lab = await measuredLab();
-  await using server = await served(lab);
+  using p = await measuredProject();
+  await using server = await served(p);
   await using page = await pageAt(browser, server.url);
   await page.click("#measures summary");
   await shows(page, "#measures figcaption", "5 measurements, from 100 to 18target: at most 20went back");
@@ -133,7 +133,7 @@ async function showsReturns(browser) {
   await page.setViewportSize({ width: 360, height: 800 });
   assert.equal(await page.locator(".hint").isVisible(), true);
 
-  await lab.next({ ...INTERVIEW, statement: "It cannot be done", chain_verdict: "failure" });
+  await p.next({ ...INTERVIEW, statement: "It cannot be done", chain_verdict: "failure" });
   await shows(page, "#needs-you", `The goal was${INTERVIEW.statement}`);
   await shows(page, "#needs-you .checks", `Fails${UNMET_CHECK}`);
 }
@@ -166,8 +166,8 @@ async function showsWorkers(browser) {
 
 Deno.test("the page, in Chromium", async (t) => {
   await using browser = await launchBrowser();
-  using lab = await crowdedLab();
-  await using server = await served(lab, { onTerminal: true });
+  using p = await crowdedProject();
+  await using server = await served(p, { onTerminal: true });
   await using page = await pageAt(browser, server.url);
   await page.locator("#comment").waitFor();
   await unfoldAll(page);
@@ -206,7 +206,7 @@ Deno.test("the page, in Chromium", async (t) => {
   });
 
   await t.step("is whole as a file, with no script and no request", async () => {
-    const { file } = await lab.gil(["monitor", "--html", "../page.html"]);
+    const { file } = await p.gil(["monitor", "--html", "../page.html"]);
     await using copy = await newPage(browser, { offline: true });
     const requests = [];
     copy.on("request", (request) => requests.push(request.url()));
@@ -217,9 +217,9 @@ Deno.test("the page, in Chromium", async (t) => {
   });
 
   await t.step("has its first four parts on the first screen", async () => {
-    await lab.next({ approved: "no" });
-    lab.write({ [PATH]: "# A reworded comment\n" });
-    await lab.next({ amend: "The comment was wrong", repin: PATH });
+    await p.next({ approved: "no" });
+    p.write({ [PATH]: "# A reworded comment\n" });
+    await p.next({ amend: "The comment was wrong", repin: PATH });
     await page.setViewportSize({ width: 1280, height: 800 });
     await shows(page, "#needs-you", "The comment was wrong");
     await page.locator("details").evaluateAll((folds) => (folds.forEach((fold) => fold.open = false), scrollTo(0, 0)));

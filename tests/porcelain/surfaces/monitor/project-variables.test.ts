@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { BROKEN, CHECK, startedLab } from "../../../support/experiments.ts";
+import { BROKEN, CHECK, startedLibraryProject } from "../../../support/experiments.ts";
 import { REPOSITORY } from "../../../support/project.ts";
 
 Deno.test("an approval in the window gets its own project's variables, and never another's", async () => {
-  using lab = await startedLab(BROKEN, { check: CHECK, env: "DATABASE" });
+  using p = await startedLibraryProject(BROKEN, { check: CHECK, env: "DATABASE" });
   // In a process of its own, whose variables no other test shares.
   const script = `
     import { ProjectVariables } from "${REPOSITORY}/porcelain/surfaces/monitor/project-variables.ts";
-    const [variables, place] = [new ProjectVariables(), ${JSON.stringify(lab.place)}];
+    const [variables, place] = [new ProjectVariables(), ${JSON.stringify(p.place)}];
     const look = () => ["DATABASE", "ONLY_FIRST"].map((name) => Deno.env.get(name) ?? "none").join();
     console.log(await variables.use(place, look).catch(({ code }) => code));
     variables.note(place.folder, { DATABASE: "second" });

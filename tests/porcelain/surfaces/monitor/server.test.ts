@@ -5,7 +5,7 @@ import { Database } from "../../../../plumbing/store/database.ts";
 import { tryLock } from "../../../../plumbing/store/lock.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { Rights } from "../../../../porcelain/surfaces/monitor/rights.ts";
-import { served, waitingLab } from "../../../support/monitor.ts";
+import { served, waitingProject } from "../../../support/monitor.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
 import { until } from "../../../support/until.ts";
 
@@ -18,11 +18,11 @@ function send(url, { body, ...options } = {}) {
 }
 
 Deno.test("the server", async (t) => {
-  using lab = await waitingLab();
-  await using server = await served(lab, { onTerminal: true });
+  using p = await waitingProject();
+  await using server = await served(p, { onTerminal: true });
   const [url, key] = server.url.split("#");
   const { origin, port } = new URL(url);
-  const { digest } = (await lab.gil(["monitor"])).request;
+  const { digest } = (await p.gil(["monitor"])).request;
   const yes = { approved: true, digest, comment: "" };
 
   await t.step("serves a page under a strict policy, in the browser's language", async () => {
@@ -52,8 +52,8 @@ Deno.test("the server", async (t) => {
   });
 
   await t.step("reads while the project is locked and the database is being written", async () => {
-    using _lock = tryLock(lab.path(".gil/store/lock"));
-    using writer = new Database(lab.path(".gil/store/gil.db"));
+    using _lock = tryLock(p.path(".gil/store/lock"));
+    using writer = new Database(p.path(".gil/store/gil.db"));
     writer.run("BEGIN IMMEDIATE");
     assert.ok(JSON.parse((await send(`${url}frame`)).body).body.includes(INTERVIEW.statement));
   });
@@ -71,14 +71,14 @@ Deno.test("the server", async (t) => {
       assert.equal(await answer(right, bad), 400);
     }
     assert.equal(await answer(right, { ...yes, digest: "another" }), 409);
-    assert.equal((await gil.status(lab.root)).waitingFor, "approval");
+    assert.equal((await gil.status(p.root)).waitingFor, "approval");
 
     assert.deepEqual([await answer(right, yes), await answer(right, yes)], [200, 409]);
-    assert.equal((await gil.status(lab.root)).chain.goal, INTERVIEW.statement);
+    assert.equal((await gil.status(p.root)).chain.goal, INTERVIEW.statement);
   });
 
   await t.step("says in the reader's language why it cannot read, before the refusal's own words", async () => {
-    Deno.renameSync(lab.path(".gil"), `${lab.outside}/moved`);
+    Deno.renameSync(p.path(".gil"), `${p.outside}/moved`);
     const problemIn = async (language) =>
       JSON.parse((await send(`${url}frame`, { headers: { "accept-language": language } })).body).problem;
     assert.match(await problemIn("en"), /^The store in .* is gone\. Put its \.gil folder back\.$/);

@@ -1,20 +1,27 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
-import { Lab } from "../../../support/experiments.ts";
-import { launchBrowser, pageAt, shows, waitingLab, windowHostOf, withNotedBrowser } from "../../../support/monitor.ts";
+import { LibraryProject } from "../../../support/experiments.ts";
+import {
+  launchBrowser,
+  pageAt,
+  shows,
+  waitingProject,
+  windowHostOf,
+  withNotedBrowser,
+} from "../../../support/monitor.ts";
 import { REPOSITORY } from "../../../support/project.ts";
 import { INTERVIEW, text } from "../../../support/reports.ts";
 import { until } from "../../../support/until.ts";
 
 Deno.test("the window approves, is reused, switches between projects, and is opened again once closed", async () => {
   await using browser = await launchBrowser();
-  using lab = await waitingLab();
-  using launcher = withNotedBrowser(lab);
-  const other = `${lab.outside}/가게 <b>`;
+  using p = await waitingProject();
+  using launcher = withNotedBrowser(p);
+  const other = `${p.outside}/가게 <b>`;
   Deno.mkdirSync(other);
 
   async function opened(count) {
-    const command = lab.gil(["monitor", "--window"]);
+    const command = p.gil(["monitor", "--window"]);
     await until(() => launcher.calls().length === count);
     const [, ticket] = /^--app=(.*)$/.exec(launcher.calls().at(-1));
     return { ticket, page: await pageAt(browser, ticket), result: await command };
@@ -25,14 +32,14 @@ Deno.test("the window approves, is reused, switches between projects, and is ope
   assert.equal((await page.request.get(ticket)).status(), 404);
   await page.fill("#comment", "Half a thou");
 
-  await lab.run(["gil", "-C", other, "next"], { stdin: text({ ...INTERVIEW, statement: "The shop opens" }) });
+  await p.run(["gil", "-C", other, "next"], { stdin: text({ ...INTERVIEW, statement: "The shop opens" }) });
   await page.click(`#projects > a:text-is("${basename(other)} · needs you")`);
   await shows(page, "#needs-you", "The shop opens");
   assert.equal(await page.inputValue("#comment"), "");
   await page.click("button:text-is('Approve')");
   await shows(page, "#now", "Goal agreed");
 
-  assert.deepEqual(await lab.gil(["monitor", "--window"]), { ...result, reused: true });
+  assert.deepEqual(await p.gil(["monitor", "--window"]), { ...result, reused: true });
   await shows(page, "#needs-you", INTERVIEW.statement);
   assert.equal(await page.inputValue("#comment"), "Half a thou");
   await page.click("#projects summary");
@@ -46,14 +53,14 @@ Deno.test("the window approves, is reused, switches between projects, and is ope
 });
 
 Deno.test("with no browser that works, --window is refused with another way", async () => {
-  using lab = new Lab();
-  using _host = windowHostOf(lab);
-  lab.write({ "bin/chromium": "#!/bin/sh\nexit 1\n", "bin/xdg-open": '#!/bin/sh\necho "$1" > "$0.asked"\nexit 3\n' });
-  for (const name of ["chromium", "xdg-open"]) Deno.chmodSync(lab.path(`bin/${name}`), 0o755);
-  lab.env.PATH = `${lab.path("bin")}:${REPOSITORY}/dist/bin`;
+  using p = new LibraryProject();
+  using _host = windowHostOf(p);
+  p.write({ "bin/chromium": "#!/bin/sh\nexit 1\n", "bin/xdg-open": '#!/bin/sh\necho "$1" > "$0.asked"\nexit 3\n' });
+  for (const name of ["chromium", "xdg-open"]) Deno.chmodSync(p.path(`bin/${name}`), 0o755);
+  p.env.PATH = `${p.path("bin")}:${REPOSITORY}/dist/bin`;
 
-  const { code, hint, status } = await lab.refused(["monitor", "--window"]);
+  const { code, hint, status } = await p.refused(["monitor", "--window"]);
   assert.deepEqual([code, status], ["no-window", 3]);
   assert.match(hint, /gil monitor --serve/);
-  assert.match(lab.read("bin/xdg-open.asked"), /^http:\/\/127\.0\.0\.1:\d+\/\w+\n$/);
+  assert.match(p.read("bin/xdg-open.asked"), /^http:\/\/127\.0\.0\.1:\d+\/\w+\n$/);
 });

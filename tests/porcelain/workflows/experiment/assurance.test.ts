@@ -6,7 +6,7 @@ import {
   FIX,
   GUTTED,
   NEW_TEST,
-  startedLab,
+  startedLibraryProject,
   UNNOTICED,
   WRONG_FIX,
 } from "../../../support/experiments.ts";
@@ -32,83 +32,83 @@ const CASES = [
 
 for (const [name, assurance, files, edits, terms] of CASES) {
   Deno.test(`a success ${name} is ${assurance}`, async () => {
-    using lab = await startedLab(files);
-    await lab.attempt(edits, terms);
-    assert.equal(await lab.succeed(), assurance);
+    using p = await startedLibraryProject(files);
+    await p.attempt(edits, terms);
+    assert.equal(await p.succeed(), assurance);
   });
 }
 
 Deno.test("passing only because the person let a test go proves nothing about the code", async () => {
-  using lab = await startedLab();
-  await lab.define();
-  lab.edit(GUTTED);
-  await lab.approved({ amend: "The test is wrong", repin: "tests/three.t" });
-  await lab.verify({ "notes.txt": "The code is as it was" });
-  assert.equal(await lab.succeed(), "guarded");
+  using p = await startedLibraryProject();
+  await p.define();
+  p.edit(GUTTED);
+  await p.approved({ amend: "The test is wrong", repin: "tests/three.t" });
+  await p.verify({ "notes.txt": "The code is as it was" });
+  assert.equal(await p.succeed(), "guarded");
 });
 
 Deno.test("a failed attempt can be followed by another from the same files", async () => {
-  using lab = await startedLab();
-  await lab.attempt(WRONG_FIX);
-  await lab.next({ ...ANALYSIS, interpretation: "Three is too many", ...HYPOTHESIS });
-  assert.equal(lab.read("double.sh"), WRONG_FIX["double.sh"]);
-  await lab.verify(FIX);
-  assert.equal(await lab.succeed(), "proven");
-  assert.match((await gil.context(lab.root)).text, /Tried: .* \| Lesson: Three is too many/);
+  using p = await startedLibraryProject();
+  await p.attempt(WRONG_FIX);
+  await p.next({ ...ANALYSIS, interpretation: "Three is too many", ...HYPOTHESIS });
+  assert.equal(p.read("double.sh"), WRONG_FIX["double.sh"]);
+  await p.verify(FIX);
+  assert.equal(await p.succeed(), "proven");
+  assert.match((await gil.context(p.root)).text, /Tried: .* \| Lesson: Three is too many/);
 });
 
 Deno.test("an acceptance check blocks a success only once it has passed", async () => {
-  using lab = await startedLab(BROKEN, { check: [CHECK, "test -f README"] });
-  await lab.attempt(FIX, {});
-  const { cycle, happened } = await lab.next(conclusion("success"));
+  using p = await startedLibraryProject(BROKEN, { check: [CHECK, "test -f README"] });
+  await p.attempt(FIX, {});
+  const { cycle, happened } = await p.next(conclusion("success"));
   assert.equal(cycle.assurance, "proven");
   assert.match(happened.join("\n"), /does not pass yet: test -f README/);
 
-  await lab.attempt({ ...WRONG_FIX, README: "Doubles" }, { check: "test -s README" });
-  assert.match((await lab.refuseSuccess()).message, /FAIL sh tests\/all.sh[^]*must keep passing/);
+  await p.attempt({ ...WRONG_FIX, README: "Doubles" }, { check: "test -s README" });
+  assert.match((await p.refuseSuccess()).message, /FAIL sh tests\/all.sh[^]*must keep passing/);
 
-  await lab.next(conclusion("failure"));
-  await gil.revisit(lab.root);
-  const closing = await lab.refusal("acceptance-unmet", () => lab.next({ ...INTERVIEW, chain_verdict: "success" }));
+  await p.next(conclusion("failure"));
+  await gil.revisit(p.root);
+  const closing = await p.refusal("acceptance-unmet", () => p.next({ ...INTERVIEW, chain_verdict: "success" }));
   assert.match(closing.message, /FAIL test -f README/);
 });
 
 Deno.test("a measure is recorded, and a missed target is a failed check", async () => {
-  using lab = await startedLab({ size: "warming up\n150\n" });
-  const missed = await lab.attempt({ size: "121\n" }, { measure: "cat size", target: "<= 120" });
+  using p = await startedLibraryProject({ size: "warming up\n150\n" });
+  const missed = await p.attempt({ size: "121\n" }, { measure: "cat size", target: "<= 120" });
   assert.equal(missed.checks.checks[0].value, 121);
-  assert.match((await lab.refuseSuccess()).message, /measured 121 and missed its target of <= 120/);
+  assert.match((await p.refuseSuccess()).message, /measured 121 and missed its target of <= 120/);
 
-  await lab.next({ ...ANALYSIS, ...HYPOTHESIS });
+  await p.next({ ...ANALYSIS, ...HYPOTHESIS });
   assert.equal(
-    (await lab.verify({ size: "fast\n" })).checks.checks[0].failure,
+    (await p.verify({ size: "fast\n" })).checks.checks[0].failure,
     "did not print a number as its last line",
   );
-  await lab.next({ ...ANALYSIS, ...HYPOTHESIS });
-  await lab.verify({ size: "120\n" });
-  assert.equal(await lab.succeed(), "proven");
+  await p.next({ ...ANALYSIS, ...HYPOTHESIS });
+  await p.verify({ size: "120\n" });
+  assert.equal(await p.succeed(), "proven");
 });
 
 const INSTALLED = { "package.json": "{}", "node_modules/answer/value": "41" };
 const USES_INSTALLED = { check: "grep 42 node_modules/answer/value" };
 
 Deno.test("a success that rests on an edited dependency waits for the person", async () => {
-  using lab = await startedLab(INSTALLED);
-  await lab.attempt({ "node_modules/answer/value": "42" }, USES_INSTALLED);
-  const held = await lab.next(conclusion("success"));
+  using p = await startedLibraryProject(INSTALLED);
+  await p.attempt({ "node_modules/answer/value": "42" }, USES_INSTALLED);
+  const held = await p.next(conclusion("success"));
   assert.deepEqual([held.waitingFor, held.cycle.verdict], ["approval", null]);
   assert.match(held.happened.join("\n"), /node_modules changed/);
 
-  const rejected = await lab.next({ approved: "no" });
+  const rejected = await p.next({ approved: "no" });
   assert.deepEqual([rejected.cycle.status, rejected.cycle.verdict], ["open", null]);
-  const { cycle } = await lab.approved(conclusion("success"));
+  const { cycle } = await p.approved(conclusion("success"));
   assert.deepEqual([cycle.status, cycle.assurance], ["closed", "guarded"]);
 });
 
 Deno.test("installing through the manifest, or filling a cache, needs no approval", async () => {
-  using lab = await startedLab(INSTALLED);
-  await lab.attempt({ "node_modules/answer/value": "42", "package.json": '{"version":"2"}' }, USES_INSTALLED);
-  assert.equal(await lab.succeed(), "proven");
-  await lab.attempt({ "node_modules/.cache/built": "1" }, USES_INSTALLED);
-  assert.equal(await lab.succeed(), "guarded");
+  using p = await startedLibraryProject(INSTALLED);
+  await p.attempt({ "node_modules/answer/value": "42", "package.json": '{"version":"2"}' }, USES_INSTALLED);
+  assert.equal(await p.succeed(), "proven");
+  await p.attempt({ "node_modules/.cache/built": "1" }, USES_INSTALLED);
+  assert.equal(await p.succeed(), "guarded");
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { BROKEN, CHECK, startedLab } from "../../../support/experiments.ts";
+import { BROKEN, CHECK, startedLibraryProject } from "../../../support/experiments.ts";
 
 Deno.test("Define is refused for a check that could never work", async () => {
-  using lab = await startedLab({ ...BROKEN, "ok.sh": "true" });
+  using p = await startedLibraryProject({ ...BROKEN, "ok.sh": "true" });
   const cases = [
     [{ check: "npn test" }, /could not be run \(exit 127\)[^]*npn: command not found/],
     [{ check: "sh ./ok.sh && npn test" }, /npn: command not found/],
@@ -12,13 +12,13 @@ Deno.test("Define is refused for a check that could never work", async () => {
     [{ check: "sleep 60", timeout: "200ms" }, /timed out after 200ms/],
   ];
   for (const [terms, cause] of cases) {
-    assert.match((await lab.refusal("check-cannot-run", () => lab.define(terms))).message, cause);
+    assert.match((await p.refusal("check-cannot-run", () => p.define(terms))).message, cause);
   }
 });
 
 Deno.test("Define takes a script that is yet to be written, and a program that crashes", async () => {
-  using lab = await startedLab();
-  const { step, checks } = await lab.define({
+  using p = await startedLibraryProject();
+  const { step, checks } = await p.define({
     check: ["./scripts/dates.sh", "bash check_dates.sh", "TZ=UTC bin/dates 2>/dev/null", "kill -SEGV $$"],
   });
   assert.deepEqual([step.kind, step.status], ["verify", "open"]);
@@ -26,7 +26,7 @@ Deno.test("Define takes a script that is yet to be written, and a program that c
 });
 
 Deno.test("terms that would not do what they seem to are refused", async () => {
-  using lab = await startedLab();
+  using p = await startedLibraryProject();
   const cases = [
     [{ check: ["cd web", "npm test"] }, /"cd web", which checks nothing/],
     [{ check: ["export TZ=UTC", CHECK] }, /checks nothing/],
@@ -40,6 +40,6 @@ Deno.test("terms that would not do what they seem to are refused", async () => {
     [{ check: CHECK, unprotect: "tests/" }, /unprotect belongs to Synthesis/],
   ];
   for (const [terms, cause] of cases) {
-    assert.match((await lab.refusal("bad-report", () => lab.define(terms))).message, cause);
+    assert.match((await p.refusal("bad-report", () => p.define(terms))).message, cause);
   }
 });

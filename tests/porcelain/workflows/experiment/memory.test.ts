@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
-import { FIX, Lab, startedLab, WRONG_FIX } from "../../../support/experiments.ts";
+import { FIX, LibraryProject, startedLibraryProject, WRONG_FIX } from "../../../support/experiments.ts";
 import { conclusion, HANDOFF, INTERVIEW } from "../../../support/reports.ts";
 
 Deno.test("a Memory is a claim that context shows from before the start until it is retired", async () => {
-  using lab = new Lab();
-  await lab.transcript(`
+  using p = new LibraryProject();
+  await p.transcript(`
     $ gil remember ' '; ls -A
     gil: A Memory cannot be blank...memory
     $ gil remember '[fact] 한국어로 답하세요' --when 'talking to them'
@@ -32,37 +32,37 @@ Deno.test("a Memory is a claim that context shows from before the start until it
     $ gil remember Third
     Kept as memory:M3...
   `);
-  assert.deepEqual((await lab.events()).map((event) => event.class), Array(4).fill("claim"));
-  assert.doesNotMatch((await gil.context(lab.root)).text, /M1/);
+  assert.deepEqual((await p.events()).map((event) => event.class), Array(4).fill("claim"));
+  assert.doesNotMatch((await gil.context(p.root)).text, /M1/);
 });
 
 Deno.test("Memories have limits, and the most that there can be leave room for the rest of context", async () => {
-  using lab = await startedLab();
-  await lab.attempt(WRONG_FIX);
-  await lab.next(conclusion("failure"));
-  await lab.refusal("bad-memory", () => gil.remember(lab.root, "x".repeat(2001)));
-  for (let number = 1; number <= 200; number++) await gil.remember(lab.root, `Rule ${number} ${"word ".repeat(20)}`);
-  await lab.refusal("bad-memory", () => gil.remember(lab.root, "One more"));
+  using p = await startedLibraryProject();
+  await p.attempt(WRONG_FIX);
+  await p.next(conclusion("failure"));
+  await p.refusal("bad-memory", () => gil.remember(p.root, "x".repeat(2001)));
+  for (let number = 1; number <= 200; number++) await gil.remember(p.root, `Rule ${number} ${"word ".repeat(20)}`);
+  await p.refusal("bad-memory", () => gil.remember(p.root, "One more"));
 
-  const { text } = await gil.context(lab.root);
+  const { text } = await gil.context(p.root);
   assert.match(text, /Rule 200 .*\n\(\d+ left out: gil remember\)[^]*# Failed approaches\nstep:C2\/S2/);
-  await gil.retire(lab.root, "memory:M1");
-  assert.equal((await gil.remember(lab.root, "One more")).memory.ref, "memory:M201");
+  await gil.retire(p.root, "memory:M1");
+  assert.equal((await gil.remember(p.root, "One more")).memory.ref, "memory:M201");
 });
 
 Deno.test("the Existence keeps the Knowledge and Wills of an abandoned branch, and each names its Step", async () => {
-  using lab = new Lab();
-  await gil.start(lab.root, { unattended: true });
-  await lab.approved({ ...INTERVIEW, relation: "Use plain words" });
-  await lab.next(HANDOFF);
-  await lab.attempt(WRONG_FIX, {});
-  await lab.next(conclusion("failure", { lesson: "Not times three" }));
-  await gil.revisit(lab.root);
-  await lab.attempt(FIX, {});
-  await gil.remember(lab.root, "Old");
-  await gil.retire(lab.root, "M1");
+  using p = new LibraryProject();
+  await gil.start(p.root, { unattended: true });
+  await p.approved({ ...INTERVIEW, relation: "Use plain words" });
+  await p.next(HANDOFF);
+  await p.attempt(WRONG_FIX, {});
+  await p.next(conclusion("failure", { lesson: "Not times three" }));
+  await gil.revisit(p.root);
+  await p.attempt(FIX, {});
+  await gil.remember(p.root, "Old");
+  await gil.retire(p.root, "M1");
 
-  await lab.transcript(`
+  await p.transcript(`
     $ gil story X1
     existence:X1, at journey:X1@J12
     relation:R1 [claim] Use plain words
@@ -80,7 +80,7 @@ Deno.test("the Existence keeps the Knowledge and Wills of an abandoned branch, a
   `);
   const origins = { "knowledge:K2": "C2/S5", w2: "C3/S3", "journey:X1@J5": "C2/S1", J1: "C1/S1", R1: "C1/S2" };
   for (const [ref, step] of Object.entries(origins)) {
-    assert.equal((await gil.story(lab.root, { ref })).chains[0].cycles[0].steps[0].ref, `step:${step}`);
+    assert.equal((await gil.story(p.root, { ref })).chains[0].cycles[0].steps[0].ref, `step:${step}`);
   }
-  for (const ref of ["K3", "will:K1", "X2", "M2"]) await lab.refusal("not-found", () => gil.story(lab.root, { ref }));
+  for (const ref of ["K3", "will:K1", "X2", "M2"]) await p.refusal("not-found", () => gil.story(p.root, { ref }));
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { startedLab } from "../../../support/experiments.ts";
+import { startedLibraryProject } from "../../../support/experiments.ts";
 
 Deno.test("open and close take one node at a time, and their help says what is due", async () => {
-  using lab = await startedLab({});
-  await lab.transcript(`
+  using p = await startedLibraryProject({});
+  await p.transcript(`
     $ gil open --help
     ...Now: gil open experiment or gil open interview...
     $ gil close --help
@@ -23,11 +23,11 @@ Deno.test("open and close take one node at a time, and their help says what is d
     Will      [claim] Edit | Objective: Dots are missed | Done when: Saved | Note: Carefully
     ...
   `);
-  await lab.verify({});
-  await lab.next(
+  await p.verify({});
+  await p.next(
     "hypothesis_fit: a\nproblem_solved: b\nsuccess_condition_met: c\nguardrail_triggered: d\ninterpretation: e",
   );
-  await lab.transcript(`
+  await p.transcript(`
     $ gil open outcome && printf 'verdict: success\\nlesson: l\\nreason: r' | gil close && gil cycle close --help
     ...Now: Cycle Report...handoff_summary ... required ...
     $ echo 'handoff_summary: h' | gil cycle close
@@ -37,11 +37,11 @@ Deno.test("open and close take one node at a time, and their help says what is d
 });
 
 Deno.test("of two moves at once, one is made and the other changes nothing", async () => {
-  using lab = await startedLab({});
+  using p = await startedLibraryProject({});
   const report = "problem: p\nsuccess_condition: s\ncheck: sleep 0.2";
-  const results = await Promise.all([1, 2].map(() => lab.run(["gil", "next", "--json"], { stdin: report })));
+  const results = await Promise.all([1, 2].map(() => p.run(["gil", "next", "--json"], { stdin: report })));
   assert.deepEqual(results.map(({ code }) => code).sort(), [0, 1]);
   assert.match(JSON.parse(results.find(({ code }) => code === 1).stderr).error.code, /^(head-moved|out-of-order)$/);
-  assert.equal(lab.journal().filter(({ type }) => type === "cycle.opened").length, 2);
-  await lab.sh("gil fsck");
+  assert.equal(p.journal().filter(({ type }) => type === "cycle.opened").length, 2);
+  await p.sh("gil fsck");
 });

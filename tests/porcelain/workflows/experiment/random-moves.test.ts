@@ -5,7 +5,7 @@ import { scanFolder } from "../../../../plumbing/scan/scan.ts";
 import { openStore } from "../../../../plumbing/store/store.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { EXPERIMENT } from "../../../../porcelain/workflows/experiment/state/reduce.ts";
-import { Lab } from "../../../support/experiments.ts";
+import { LibraryProject } from "../../../support/experiments.ts";
 import { ANALYSIS, VERIFY } from "../../../support/reports.ts";
 import { seededRuns } from "../../../support/sampling.ts";
 
@@ -45,23 +45,23 @@ const RUNS = [
 
 /** Moves that have one spelling only. */
 const OTHERS = [
-  (lab) => lab.next({ approved: "yes" }),
-  (lab) => lab.next({ approved: "yes" }),
-  (lab) => lab.next({ approved: "no", note: "Not that" }),
-  (lab) => gil.revisit(lab.root),
-  (lab) => lab.next({ amend: "Because", env: "A=1" }),
-  (lab) => lab.next("problem verdict"),
-  (lab) => gil.adopt(lab.root, "Pulled", ["file"]),
-  (lab) => gil.restore(lab.root),
+  (p) => p.next({ approved: "yes" }),
+  (p) => p.next({ approved: "yes" }),
+  (p) => p.next({ approved: "no", note: "Not that" }),
+  (p) => gil.revisit(p.root),
+  (p) => p.next({ amend: "Because", env: "A=1" }),
+  (p) => p.next("problem verdict"),
+  (p) => gil.adopt(p.root, "Pulled", ["file"]),
+  (p) => gil.restore(p.root),
 ];
 
-async function oneAtATime(lab, run) {
-  const { next } = await gil.status(lab.root);
+async function oneAtATime(p, run) {
+  const { next } = await gil.status(p.root);
   const opening = ["chain", "interview"].find((kind) =>
     run[0].kind === "question" && next.includes(`gil open ${kind}`)
   );
   for (const { kind, will, report } of opening ? [open(opening), ...run] : run) {
-    await (report ? gil.close(lab.root, report) : gil.open(lab.root, kind, will));
+    await (report ? gil.close(p.root, report) : gil.open(p.root, kind, will));
   }
 }
 
@@ -75,8 +75,8 @@ async function isTaken(move) {
   }
 }
 
-function assertCacheIsReplay(lab) {
-  using store = openStore(lab.place);
+function assertCacheIsReplay(p) {
+  using store = openStore(p.place);
   store.db.read(() => {
     const { state, isCached } = loadProjection(store, EXPERIMENT);
     assert.ok(isCached);
@@ -88,15 +88,15 @@ Deno.test("under random moves, next writes what open and close write, and a refu
   const seen = new Set();
   const moves = fc.array(fc.noBias(fc.nat(RUNS.length + OTHERS.length)), { minLength: 350, maxLength: 350 });
   const property = fc.asyncProperty(moves, async (choices) => {
-    using short = new Lab();
-    using long = new Lab();
-    for (const lab of [short, long]) await gil.start(lab.root, { unattended: true });
+    using short = new LibraryProject();
+    using long = new LibraryProject();
+    for (const p of [short, long]) await gil.start(p.root, { unattended: true });
     const look = async () => [short.journal().length, (await scanFolder(short.root)).tree];
 
     for (const [index, choice] of choices.entries()) {
       const [run, other] = [RUNS[choice], OTHERS[choice - RUNS.length]];
       if (!run && !other) {
-        for (const lab of [short, long]) lab.write({ file: `edit ${index}` });
+        for (const p of [short, long]) p.write({ file: `edit ${index}` });
         continue;
       }
       const before = await look();

@@ -2,30 +2,30 @@ import assert from "node:assert/strict";
 import { State } from "../../../../plumbing/journal/state.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { failuresLike, indexFailure } from "../../../../porcelain/workflows/experiment/state/likeness.ts";
-import { CHECK, FIX, startedLab, WRONG_FIX } from "../../../support/experiments.ts";
+import { CHECK, FIX, startedLibraryProject, WRONG_FIX } from "../../../support/experiments.ts";
 import { ANALYSIS, conclusion, DEFINE, HYPOTHESIS, text, VERIFY } from "../../../support/reports.ts";
 
 Deno.test("an agent that repeats a failed edit after a revisit is told where it was tried and why it failed", async () => {
-  using lab = await startedLab();
-  assert.equal((await lab.attempt(WRONG_FIX)).alreadyTried, null);
-  await lab.next(conclusion("failure", { lesson: "Three is the wrong factor" }));
-  await gil.revisit(lab.root);
+  using p = await startedLibraryProject();
+  assert.equal((await p.attempt(WRONG_FIX)).alreadyTried, null);
+  await p.next(conclusion("failure", { lesson: "Three is the wrong factor" }));
+  await gil.revisit(p.root);
 
   const again = { ...DEFINE, check: CHECK, hypothesis: "Only slashes are split by the parser" };
   const warning = /worded like what failed before.*:\n {2}step:C2\/S2 \[claim\] Tried: .* Three is the wrong factor/;
-  assert.match(await lab.sh("gil next", { stdin: text(again) }), warning);
-  assert.match(await lab.sh("gil context"), warning);
+  assert.match(await p.sh("gil next", { stdin: text(again) }), warning);
+  assert.match(await p.sh("gil context"), warning);
 
-  lab.edit(WRONG_FIX);
+  p.edit(WRONG_FIX);
   const told = /already tried, in step:C2\/S3\.\n {2}\[fact\] FAIL sh tests.*\n {2}\[claim\] A failure: Three is the/;
-  assert.match(await lab.sh("gil next", { stdin: text(VERIFY) }), told);
-  assert.match(await lab.sh("gil context"), told);
+  assert.match(await p.sh("gil next", { stdin: text(VERIFY) }), told);
+  assert.match(await p.sh("gil context"), told);
 
-  const other = await lab.next({ ...ANALYSIS, ...HYPOTHESIS, hypothesis: "The factor must be two" });
+  const other = await p.next({ ...ANALYSIS, ...HYPOTHESIS, hypothesis: "The factor must be two" });
   assert.deepEqual([other.similarFailures, other.alreadyTried], [[], null]);
-  assert.equal((await lab.verify(FIX)).alreadyTried, null);
-  await lab.next({ ...ANALYSIS, ...HYPOTHESIS, interpretation: "It works, but is slow" });
-  assert.deepEqual((await lab.verify(WRONG_FIX)).alreadyTried.step, "step:C3/S3");
+  assert.equal((await p.verify(FIX)).alreadyTried, null);
+  await p.next({ ...ANALYSIS, ...HYPOTHESIS, interpretation: "It works, but is slow" });
+  assert.deepEqual((await p.verify(WRONG_FIX)).alreadyTried.step, "step:C3/S3");
 });
 
 const FAILED = [

@@ -3,7 +3,7 @@ import * as gil from "../../../../porcelain/mod.ts";
 import { renderQuestion } from "../../../../porcelain/view/proposal.ts";
 import { renderStory } from "../../../../porcelain/view/story.ts";
 import { pendingQuestion } from "../../../../porcelain/workflows/experiment/queries/question.ts";
-import { BROKEN, CHECK, FIX, GUTTED, startedLab } from "../../../support/experiments.ts";
+import { BROKEN, CHECK, FIX, GUTTED, startedLibraryProject } from "../../../support/experiments.ts";
 import { conclusion, INTERVIEW } from "../../../support/reports.ts";
 
 const FILES = {
@@ -30,34 +30,34 @@ const CASES = [
 
 for (const [name, assurance, edits, terms] of CASES) {
   Deno.test(`a success ${name} is ${assurance}`, async () => {
-    using lab = await startedLab(FILES);
-    await lab.attempt(edits, terms);
-    assert.equal(await lab.succeed(), assurance);
+    using p = await startedLibraryProject(FILES);
+    await p.attempt(edits, terms);
+    assert.equal(await p.succeed(), assurance);
   });
 }
 
 Deno.test("mending a program that tests nothing, and that the check merely runs, is proven", async () => {
-  using lab = await startedLab({ "main.sh": "exit 1" });
-  await lab.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
-  assert.equal(await lab.succeed(), "proven");
+  using p = await startedLibraryProject({ "main.sh": "exit 1" });
+  await p.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
+  assert.equal(await p.succeed(), "proven");
 });
 
 Deno.test("a script that the person has freed counts as the code", async () => {
-  using lab = await startedLab({ "main.sh": "test -e missing" }, { unprotect: "main.sh" });
-  await lab.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
-  assert.notEqual(await lab.succeed(), "claimed");
+  using p = await startedLibraryProject({ "main.sh": "test -e missing" }, { unprotect: "main.sh" });
+  await p.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
+  assert.notEqual(await p.succeed(), "claimed");
 });
 
 Deno.test("emptying the goal's script earns nothing, and is shown to the person who is asked to end the Chain", async () => {
-  using lab = await startedLab(FILES, RUN);
-  await lab.attempt(EMPTIED, {});
-  const { cycle, happened } = await lab.next(conclusion("success"));
+  using p = await startedLibraryProject(FILES, RUN);
+  await p.attempt(EMPTIED, {});
+  const { cycle, happened } = await p.next(conclusion("success"));
   assert.equal(cycle.assurance, "claimed");
-  for (const text of [happened.join("\n"), renderStory(await gil.story(lab.root))]) {
+  for (const text of [happened.join("\n"), renderStory(await gil.story(p.root))]) {
     assert.match(text, /Not counted, because it passes only with the change to run\.sh: sh run\.sh/);
   }
 
-  await lab.next({ ...INTERVIEW, chain_verdict: "success" });
-  const question = renderQuestion(pendingQuestion(lab.place));
+  await p.next({ ...INTERVIEW, chain_verdict: "success" });
+  const question = renderQuestion(pendingQuestion(p.place));
   assert.match(question, /has changed since you agreed[^]*\| -sh tests\/all\.sh\n {2}\| \+exit 0/);
 });

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import * as gil from "../../../../porcelain/mod.ts";
-import { BROKEN, FIX, startedLab } from "../../../support/experiments.ts";
+import { BROKEN, FIX, startedLibraryProject } from "../../../support/experiments.ts";
 import { project } from "../../../support/project.ts";
 import { checkOf, contract, sh, verified } from "../../../support/runs.ts";
 import { assertSound, idOf, isStored, storeAt, traced, tracesOf } from "../../../support/store.ts";
@@ -152,14 +152,14 @@ Deno.test("forget reaches the search index, and a document from outside the proj
 });
 
 Deno.test("an experiment goes on once the forgotten file's removal is adopted", async () => {
-  using lab = await startedLab({ ...BROKEN, settings: SECRET });
-  await gil.forget(lab.root, "settings", EXECUTE);
-  await lab.refusal("forgotten", () => lab.define());
-  lab.edit({ settings: null });
-  await gil.adopt(lab.root, "It held a secret");
-  await lab.attempt(FIX);
-  assert.equal(await lab.succeed(), "proven");
-  assert.deepEqual(tracesOf(lab.root, SECRET), []);
+  using p = await startedLibraryProject({ ...BROKEN, settings: SECRET });
+  await gil.forget(p.root, "settings", EXECUTE);
+  await p.refusal("forgotten", () => p.define());
+  p.edit({ settings: null });
+  await gil.adopt(p.root, "It held a secret");
+  await p.attempt(FIX);
+  assert.equal(await p.succeed(), "proven");
+  assert.deepEqual(tracesOf(p.root, SECRET), []);
 });
 
 Deno.test("a watcher that outlives gc and forget neither skips a dropped file nor brings back an erased one", async () => {

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { putBytes, writeObjects } from "../../../../plumbing/store/object-writer.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
-import { assertSound, DATABASE, idOf, isStored, settle, sql, storeAt, traced } from "../../../support/store.ts";
+import { assertSound, DATABASE, idOf, isStored, sql, storeAt, traced, untilCacheable } from "../../../support/store.ts";
 import { contentsOf } from "../../../support/trees.ts";
 
 const EVERYTHING_OLD = { olderThanMs: 0, execute: true };
@@ -60,7 +60,7 @@ Deno.test("an automatic save that gil save was given stays", async () => {
 
 Deno.test("a stat cache from before gc does not make a save skip files that gc dropped", async () => {
   using p = project({ "d/a": "only looked at" });
-  await settle();
+  await untilCacheable();
   await p.sh("gil init; gil write-tree; cp -a .gil/cache ../cache");
   await gil.gc(p.root, EVERYTHING_OLD);
   assert.equal(isStored(p, "only looked at"), false);

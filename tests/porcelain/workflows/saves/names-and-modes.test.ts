@@ -3,7 +3,7 @@ import { scanFolder } from "../../../../plumbing/scan/scan.ts";
 import { PORTABLE_READER } from "../../../../plumbing/system/folder-reader.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
-import { contentsOf, plant } from "../../../support/trees.ts";
+import { contentsOf, replaceContents } from "../../../support/trees.ts";
 
 const NAMES = ["한글.txt", 'a "b".txt', "[id].tsx", "-rf", "line\n", "i.tsx"];
 const filled = (content) => Object.fromEntries(NAMES.map((name) => [name, content]));
@@ -12,7 +12,7 @@ Deno.test("odd names round-trip, and a path given to undo is taken literally", a
   using p = project(filled("one"));
   const original = contentsOf(p.root);
   await p.gil(["save"]);
-  plant(p.root, []);
+  replaceContents(p.root, []);
   await p.gil(["undo"]);
   assert.deepEqual(contentsOf(p.root), original);
 

@@ -4,7 +4,7 @@ import * as gil from "../../../../porcelain/mod.ts";
 import { FORMS } from "../../../../porcelain/workflows/experiment/state/grammar.ts";
 import { isReportProse } from "../../../../porcelain/workflows/saves/quotes.ts";
 import { ADD, asked, grounded, PERMIT } from "../../../support/answers.ts";
-import { BROKEN, CHECK, FIX, startedLab } from "../../../support/experiments.ts";
+import { BROKEN, CHECK, FIX, startedLibraryProject } from "../../../support/experiments.ts";
 import { project } from "../../../support/project.ts";
 import { VERIFY } from "../../../support/reports.ts";
 import { checkOf, contract, verified } from "../../../support/runs.ts";
@@ -15,23 +15,23 @@ const SETTINGS = `db = ${KEY}\nphrase: "${WORDS}"\n`;
 const EXECUTE = { execute: true };
 
 Deno.test("what a check printed or anyone quoted is erased with the file, and the work goes on", async () => {
-  using lab = await startedLab({ ...BROKEN, settings: SETTINGS }, { statement: `Stop using ${KEY}` });
-  await lab.define({ check: `cat settings; ${CHECK}` });
-  await gil.remember(lab.root, `The phrase is ${WORDS}`);
-  await lab.sh(`gil save -m 'with ${KEY}'; echo '{"type":"note.a","data":["${KEY}"]}' | gil append-event`);
-  lab.edit({ ...FIX, settings: "" });
-  await lab.next({ ...VERIFY, result: `It printed ${KEY}.` });
-  const hashes = (await lab.events()).map(({ hash }) => hash);
+  using p = await startedLibraryProject({ ...BROKEN, settings: SETTINGS }, { statement: `Stop using ${KEY}` });
+  await p.define({ check: `cat settings; ${CHECK}` });
+  await gil.remember(p.root, `The phrase is ${WORDS}`);
+  await p.sh(`gil save -m 'with ${KEY}'; echo '{"type":"note.a","data":["${KEY}"]}' | gil append-event`);
+  p.edit({ ...FIX, settings: "" });
+  await p.next({ ...VERIFY, result: `It printed ${KEY}.` });
+  const hashes = (await p.events()).map(({ hash }) => hash);
 
-  const planned = await gil.forget(lab.root, "settings");
-  assert.notDeepEqual(tracesOf(lab.root, WORDS), []);
-  const done = await gil.forget(lab.root, "settings", EXECUTE);
+  const planned = await gil.forget(p.root, "settings");
+  assert.notDeepEqual(tracesOf(p.root, WORDS), []);
+  const done = await gil.forget(p.root, "settings", EXECUTE);
   assert.deepEqual([done.blotted, done.quotedIn], [planned.blotted, []]);
-  assert.deepEqual([tracesOf(lab.root, KEY), tracesOf(lab.root, WORDS)], [[], []]);
-  assert.deepEqual((await lab.events()).slice(0, hashes.length).map(({ hash }) => hash), hashes);
-  assert.match(await lab.sh("gil search printed"), /It printed \[forgotten\]/);
-  assert.equal(await lab.succeed(), "proven");
-  assertSound(lab.root);
+  assert.deepEqual([tracesOf(p.root, KEY), tracesOf(p.root, WORDS)], [[], []]);
+  assert.deepEqual((await p.events()).slice(0, hashes.length).map(({ hash }) => hash), hashes);
+  assert.match(await p.sh("gil search printed"), /It printed \[forgotten\]/);
+  assert.equal(await p.succeed(), "proven");
+  assertSound(p.root);
 });
 
 Deno.test("a question that quotes the file goes, with the prompts that repeated it", async () => {

@@ -5,7 +5,7 @@ import * as gil from "../../../../porcelain/mod.ts";
 import { project } from "../../../support/project.ts";
 import { forAll } from "../../../support/sampling.ts";
 import { assertSound, storeAt } from "../../../support/store.ts";
-import { contentsOf, plant, randomTrees } from "../../../support/trees.ts";
+import { contentsOf, randomTrees, replaceContents } from "../../../support/trees.ts";
 
 const trees = randomTrees({
   fileModes: [0o644, 0o755, 0o600, 0o444, 0o4711],
@@ -16,10 +16,10 @@ const trees = randomTrees({
 Deno.test("any tree comes back from any other, and going back can be undone", () =>
   forAll(40, trees, trees, async (first, second) => {
     using p = project();
-    plant(p.root, first);
+    replaceContents(p.root, first);
     const original = contentsOf(p.root);
     const { tree } = await gil.save(p.root);
-    plant(p.root, second);
+    replaceContents(p.root, second);
     const edited = contentsOf(p.root);
 
     const { save } = await gil.undo(p.root, { save: "save:1" });
@@ -33,10 +33,10 @@ Deno.test("any tree comes back from any other, and going back can be undone", ()
 Deno.test("undoing one path brings back that path and changes no other", () =>
   forAll(25, trees, trees, async (first, second) => {
     using p = project();
-    plant(p.root, first);
+    replaceContents(p.root, first);
     const original = contentsOf(p.root);
     await gil.save(p.root);
-    plant(p.root, second);
+    replaceContents(p.root, second);
     const edited = contentsOf(p.root);
     const chosen = Object.keys({ ...edited, ...original }).sort().at(-1);
     if (chosen === undefined) return;
@@ -53,7 +53,7 @@ Deno.test("undoing one path brings back that path and changes no other", () =>
 Deno.test("a checkout of any tree equals the folder that it was taken from", () =>
   forAll(20, trees, async (entries) => {
     using p = project();
-    plant(p.root, entries);
+    replaceContents(p.root, entries);
     const { tree } = await gil.save(p.root);
     const copy = join(p.outside, "copy");
     Deno.mkdirSync(copy);

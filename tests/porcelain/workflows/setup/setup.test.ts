@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { obstaclesTo } from "../../../../porcelain/workflows/setup/obstacles.ts";
 import { carryOut, planRemoval, planSetup } from "../../../../porcelain/workflows/setup/plan.ts";
-import { startedLab } from "../../../support/experiments.ts";
+import { startedLibraryProject } from "../../../support/experiments.ts";
 import { source } from "../../../support/manual.ts";
 import { project } from "../../../support/project.ts";
 
@@ -240,7 +240,7 @@ Deno.test("set-up says what would still keep the host from using gil", async () 
     assert.match(obstaclesTo(host, p.root).join("\n"), obstacle);
   }
 
-  using lab = await startedLab();
-  const said = await lab.sh('gil=$(command -v gil); PATH=/nowhere "$gil" setup gemini --execute');
+  using p = await startedLibraryProject();
+  const said = await p.sh('gil=$(command -v gil); PATH=/nowhere "$gil" setup gemini --execute');
   assert.match(said, /gil is not on PATH.* Add \S+\/dist\/bin to PATH[^]*gil adopt/);
 });
