@@ -1,3 +1,4 @@
+/** Recognises errors from the system and SQLite, and turns any error into a refusal. */
 import { Refusal, refusal } from "./refusal.ts";
 
 const SQLITE_BUSY = [5, 6];

@@ -94,15 +94,15 @@ export function removeAll(path: string): void {
   try {
     unlessMissing(() => Deno.removeSync(path, { recursive: true }));
   } catch {
-    openFolders(path);
+    makeFoldersWritable(path);
     Deno.removeSync(path, { recursive: true });
   }
 }
 
-function openFolders(path: string): void {
+function makeFoldersWritable(path: string): void {
   if (!lstat(path)?.isDirectory) return;
   setMode(path, 0o700);
-  for (const name of namesIn(path)) openFolders(join(path, name));
+  for (const name of namesIn(path)) makeFoldersWritable(join(path, name));
 }
 
 /** The bytes in a file, or in all the files below a folder. */

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { messageOf } from "./failure.ts";
 import { MIB, readText, type Source } from "./input.ts";
-import { excessOf } from "./json-size.ts";
+import { exceededLimit } from "./json-limits.ts";
 import { type Refusal, refusal } from "./refusal.ts";
 
 export const LARGEST_JSON_INPUT = 16 * MIB;
@@ -11,7 +11,7 @@ const LONGEST_EXPLAINED = 2000;
 
 /** The value that the text holds. Throws a plain Error whose message gives each problem with its JSON path. */
 export function parseJson<Value>(text: string, schema: v.GenericSchema<unknown, Value>): Value {
-  const excess = excessOf(text);
+  const excess = exceededLimit(text);
   if (excess) throw new Error(`It ${excess}`);
   return parseOwnJson(text, schema);
 }
@@ -23,7 +23,7 @@ export function parseOwnJson<Value>(text: string, schema: v.GenericSchema<unknow
   throw new Error(parsed.issues.map((issue) => `${v.getDotPath(issue) ?? "the value"}: ${issue.message}`).join("; "));
 }
 
-function tooMuch(problem: string): Refusal {
+function tooLarge(problem: string): Refusal {
   return refusal("too-large", `${problem}.`, "Send less at a time.");
 }
 
@@ -35,10 +35,12 @@ export function readJsonLines<Value>(
 ): Value[] {
   const text = readText(source, LARGEST_JSON_INPUT);
   const lines = text.split("\n", MOST_LINES + 2);
-  if (lines.length > MOST_LINES + 1) throw tooMuch(`${source.name} has more than ${MOST_LINES} lines`);
-  if (excessOf(text)) {
-    const index = lines.findIndex(excessOf);
-    throw tooMuch(index < 0 ? `${source.name} ${excessOf(text)}` : `Line ${index + 1}: It ${excessOf(lines[index])}`);
+  if (lines.length > MOST_LINES + 1) throw tooLarge(`${source.name} has more than ${MOST_LINES} lines`);
+  if (exceededLimit(text)) {
+    const index = lines.findIndex(exceededLimit);
+    throw tooLarge(
+      index < 0 ? `${source.name} ${exceededLimit(text)}` : `Line ${index + 1}: It ${exceededLimit(lines[index])}`,
+    );
   }
 
   return lines.flatMap((line, index) => {

@@ -10,7 +10,7 @@ function numberAfter(label: string, file: string): number | undefined {
 }
 
 /** How many more workers this process may start under `ulimit -d`, which counts memory that is only reserved. */
-export function roomForWorkers(): number {
+export function maxNewWorkers(): number {
   const limit = numberAfter("Max data size", "/proc/self/limits");
   if (limit === undefined) return Infinity;
   const used = (numberAfter("VmData:", "/proc/self/status") ?? 0) * 1024;

@@ -11,7 +11,7 @@ export interface Context {
   /** For remarks that are not the result. Flushed when the command ends. */
   readonly err: Output;
   /** Takes the progress line away, for a command that is about to write to the terminal itself. */
-  readonly quiet: () => void;
+  readonly clearProgress: () => void;
   /** Every stream that the journal can hold. */
   readonly streams: () => Promise<readonly Stream[]>;
   /** What `--help` says of the command that these words name, if they name one. */

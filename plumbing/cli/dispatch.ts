@@ -9,7 +9,6 @@ import { Arguments, type Flag } from "./arguments.ts";
 import type { Command, Context } from "./command.ts";
 import { ClosedPipe, Output } from "./output.ts";
 import { type ProgressLine, progressLine } from "./progress-line.ts";
-import { commandHelp } from "./usage.ts";
 
 export interface CommandGroup {
   readonly title: string;
@@ -37,6 +36,25 @@ export function flagsOf(group: CommandGroup, command: Command): Record<string, F
   return { ...command.flags, ...(group.isPorcelain && JSON_FLAG), ...HELP_FLAG };
 }
 
+function commandHelp(
+  name: string,
+  command: Command,
+  flags: Readonly<Record<string, Flag>>,
+  explanation?: string,
+): string {
+  const rows = Object.entries(flags).map(([long, { short, value, help }]): [string, string] => {
+    return [`${short ? `-${short}, ` : ""}--${long}${value ? ` ${value}` : ""}`, help];
+  });
+  const parts = [
+    `${command.summary}.`,
+    `Usage: gil ${name} ${command.usage ?? ""}`.trimEnd(),
+    indent(columns(rows)),
+    `Example: ${command.example}`,
+    explanation,
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
 async function overview({ introduction, groups }: Program): Promise<string> {
   const sections = await Promise.all(groups.map(async ({ title, commands }) => {
     const rows = Object.entries(commands).map(async (
@@ -50,15 +68,15 @@ async function overview({ introduction, groups }: Program): Promise<string> {
 }
 
 /** The groups with commands that begin with this word. */
-function familyOf({ groups }: Program, word: string): CommandGroup[] {
+function groupsWithPrefix({ groups }: Program, word: string): CommandGroup[] {
   return groups.filter(({ commands }) => Object.keys(commands).some((name) => name.startsWith(`${word} `)));
 }
 
-/** A command's name is one word, or two when the first names a family, as in `run start`. */
+/** A command's name is one word, or two when the first is a shared prefix, as in `run start`. */
 function commandIn(program: Program, words: readonly string[]): { name: string; commandWords: string[] } {
   const [first = "--help", second] = words;
-  const isFamily = familyOf(program, first).length > 0;
-  const length = isFamily && second !== undefined && second !== "--help" && second !== "-h" ? 2 : 1;
+  const isPrefix = groupsWithPrefix(program, first).length > 0;
+  const length = isPrefix && second !== undefined && second !== "--help" && second !== "-h" ? 2 : 1;
   return { name: length === 2 ? `${first} ${second}` : first, commandWords: words.slice(length) };
 }
 
@@ -70,8 +88,8 @@ function groupOf({ groups }: Program, name: string): CommandGroup | undefined {
 async function aboutProgram(program: Program, name: string): Promise<string> {
   if (name === "--help" || name === "-h") return await overview(program);
   if (name === "--version") return `gil ${program.version}`;
-  const family = familyOf(program, name);
-  if (family.length > 0) return await overview({ ...program, groups: family });
+  const prefixed = groupsWithPrefix(program, name);
+  if (prefixed.length > 0) return await overview({ ...program, groups: prefixed });
   const known = program.groups.flatMap(({ commands }) => Object.keys(commands));
   throw refusal(
     "usage",
@@ -129,7 +147,7 @@ async function run(
     notice: (text: string) => err.text(text),
   };
   const context: Context = {
-    ...{ args, place, out, err, quiet: progress.clear, streams: program.streams },
+    ...{ args, place, out, err, clearProgress: progress.clear, streams: program.streams },
     describe: (named) => describe(program, named, context),
   };
 

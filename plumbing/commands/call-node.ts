@@ -8,15 +8,15 @@ import { chooseProvider, noticeOf } from "../model/choose-provider.ts";
 import { ANSWER } from "../model/nodes/answer.ts";
 import { GATHER } from "../model/nodes/gather.ts";
 import { callNode as call, type Node } from "../model/nodes/node.ts";
+import type { NodeInput } from "../model/nodes/prompt.ts";
 import { REVIEW_ANSWER } from "../model/nodes/review-answer.ts";
 import { REVIEW_EVIDENCE } from "../model/nodes/review-evidence.ts";
-import type { Scene } from "../model/nodes/scene.ts";
 import { MODEL_FLAGS, modelOptionsFrom } from "../model/options.ts";
 
-const NODES: readonly Node<Scene, unknown>[] = [GATHER, REVIEW_EVIDENCE, ANSWER, REVIEW_ANSWER];
+const NODES: readonly Node<NodeInput, unknown>[] = [GATHER, REVIEW_EVIDENCE, ANSWER, REVIEW_ANSWER];
 const NAMES = NODES.map(({ name }) => name);
 
-function inputFor(node: Node<Scene, unknown>): Scene {
+function inputFor(node: Node<NodeInput, unknown>): NodeInput {
   const text = readText(standardInput("the node's input as JSON"), LARGEST_JSON_INPUT);
   try {
     return parseJson(text, node.input);

@@ -13,7 +13,7 @@ import { allRefs } from "../store/refs.ts";
 import { openStore, type Store } from "../store/store.ts";
 
 /** Says of each save and snapshot that it is intact, or which paths it has lost. Returns a sentence that sums it up. */
-function printReach(store: Store, problems: readonly Problem[], out: Output): string {
+function printLosses(store: Store, problems: readonly Problem[], out: Output): string {
   const refs = ifPossible(() => allRefs(store));
   if (!refs) return "The list of saves cannot be read.";
   const losses = lossesIn(store, new Set(problems.filter(({ kind }) => kind === "object").map(({ name }) => name)));
@@ -56,7 +56,7 @@ export const fsck: Command = {
     store.noteDamage();
     throw refusal(
       "integrity",
-      `The store is damaged: ${counted(problems.length, "problem")}. ${printReach(store, problems, out)}`,
+      `The store is damaged: ${counted(problems.length, "problem")}. ${printLosses(store, problems, out)}`,
       `Copy .gil somewhere safe. ${remedyFor(problems, args.has("repair"))}`,
     );
   },

@@ -2,7 +2,7 @@ import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
 import { resolveTree } from "../store/refs.ts";
 import { openStore } from "../store/store.ts";
-import { describeEntry } from "../store/node.ts";
+import { describeEntry } from "../store/tree-node.ts";
 import { storedTrees, walkTree } from "../store/tree.ts";
 
 export const listTree: Command = {

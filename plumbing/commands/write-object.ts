@@ -45,7 +45,7 @@ function putInput(store: Store, writer: ObjectWriter, source: Source, sizeOf: ()
 }
 
 /** Closing any handle on the database's files would drop all of this process's locks on them, and let others corrupt it. */
-function requireApartFrom(store: Store, path: string): string {
+function requireOutsideDatabase(store: Store, path: string): string {
   if (!realOrGiven(path).startsWith(realOrGiven(store.db.path))) return path;
   throw refusal("bad-input", `${quotePath(path)} is part of the store itself.`, "Leave .gil out of the list.");
 }
@@ -64,7 +64,7 @@ export const writeObject: Command = {
     const ways = [args.operands.length > 0, args.has("stdin"), args.has("stdin-paths")].filter(Boolean);
     if (ways.length !== 1) throw args.misuse("Give files, or --stdin, or --stdin-paths.");
     using store = openStore(place);
-    const writer = new ObjectWriter(store.db, { revives: true });
+    const writer = new ObjectWriter(store.db, { storesForgotten: true });
     const ids: string[] = [];
 
     // An id is printed only once its object is on disk.
@@ -81,7 +81,7 @@ export const writeObject: Command = {
       ? readRecords(standardInput("one path a line"), args.has("null"), publish)
       : args.operands;
     for (const path of paths) {
-      const absolute = requireApartFrom(store, resolve(place.folder, path));
+      const absolute = requireOutsideDatabase(store, resolve(place.folder, path));
       using file = openInput(absolute);
       ids.push(putInput(store, writer, file, () => Deno.statSync(absolute).size));
     }

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { didYouMean } from "../base/did-you-mean.ts";
 import { messageOf } from "../base/failure.ts";
 import { MIB } from "../base/input.ts";
-import { excessOf } from "../base/json-size.ts";
+import { exceededLimit } from "../base/json-limits.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { keyIdOf, parsePublicKey } from "../evidence/signing-key.ts";
 import { treePathOf } from "../store/project-path.ts";
@@ -86,7 +86,7 @@ function arraysForObjects(value: unknown): ContractProblem[] {
 }
 
 function parseValue(text: string): unknown {
-  const excess = text.length > LARGEST_CONTRACT ? `is larger than ${LARGEST_CONTRACT / MIB} MiB` : excessOf(text);
+  const excess = text.length > LARGEST_CONTRACT ? `is larger than ${LARGEST_CONTRACT / MIB} MiB` : exceededLimit(text);
   if (excess) throw badContract([{ path: "$", message: excess }]);
   try {
     return JSON.parse(text);

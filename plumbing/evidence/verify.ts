@@ -52,7 +52,7 @@ export function requireCheck(commands: readonly string[], expected: string): voi
 function isOnDisk(folder: string, { path, content }: UnscannedFile): boolean {
   if (!content) return true;
   const status = folderReader().status(join(folder, path));
-  const reading = status && readLeaf(HASH_ONLY, { path: join(folder, path), status, isScreened: false });
+  const reading = status && readLeaf(HASH_ONLY, { path: join(folder, path), status, skipsSecrets: false });
   return reading?.outcome === "read" && reading.leaf.id === content.id && portableKind(reading.leaf) === content.kind;
 }
 

@@ -57,13 +57,13 @@ function* settingsIn(text: string): Generator<Setting> {
 }
 
 /** Of the conditions of `includeIf`, those on where the repository is. */
-function holds(condition: string, file: string, { gitFolder }: Repository, user: UserFiles): boolean {
-  const [, isFolded, typed] = /^gitdir(\/i)?:(.+)/.exec(condition) ?? [];
+function conditionMatches(condition: string, file: string, { gitFolder }: Repository, user: UserFiles): boolean {
+  const [, ignoresCase, typed] = /^gitdir(\/i)?:(.+)/.exec(condition) ?? [];
   if (!typed) return false;
   const start = /^[~.]?\//.test(typed) ? absolutePath(dirname(file), typed, user.home) : `**/${typed}`;
   const glob = typed.endsWith("/") ? `${start.replace(/\/$/, "")}/**` : start;
   const source = glob.replace(/\*\*\/?|[^]/g, (piece) => GLOBS[piece] ?? RegExp.escape(piece));
-  const pattern = new RegExp(`^${source}$`, isFolded ? "i" : "");
+  const pattern = new RegExp(`^${source}$`, ignoresCase ? "i" : "");
   return pattern.test(gitFolder) || pattern.test(realOrGiven(gitFolder));
 }
 
@@ -75,7 +75,7 @@ export function configOf(repository: Repository, user: UserFiles = userFiles()):
     if (including.includes(file) || including.length > DEEPEST_INCLUDE) return;
     for (const { key, subsection, value } of settingsIn(peekAtFile(file) ?? "")) {
       const isIncluded = key === "include.path" ||
-        (key === "includeif.path" && holds(subsection ?? "", file, repository, user));
+        (key === "includeif.path" && conditionMatches(subsection ?? "", file, repository, user));
       if (isIncluded) read(absolutePath(dirname(file), value, user.home), [...including, file]);
       else if (subsection === undefined) config.set(key, value);
     }

@@ -1,3 +1,4 @@
+/** The built-in reasons for never storing a path: secrets, dependencies, caches and the like. */
 import { decode } from "../base/text.ts";
 import type { Status } from "../system/listing.ts";
 
@@ -52,7 +53,7 @@ const PRIVATE_KEY = /^\s*-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/;
 const PRIVATE_KEY_ANYWHERE = new RegExp(PRIVATE_KEY.source, "m");
 const SERVICE_ACCOUNT_KEY = /"private_key"\s*:\s*"-----BEGIN /;
 const REGISTRY_TOKEN = /^[^#;\n]*(_authToken|_auth|_password|npmAuthToken|npmAuthIdent)\s*[=:]\s*(?!["']?\$\{)\S/im;
-const SCREENED_BYTES = 1 << 16;
+const SNIFFED_BYTES = 1 << 16;
 const KEY_HEADER_BYTES = 80;
 
 export function isRepositoryName(name: string): boolean {
@@ -75,10 +76,10 @@ export function defaultReason(name: string, kind: Status["kind"]): Reason | unde
 }
 
 /** Whether the start of a file shows it to be a private key, or a package manager's settings with a token in them. */
-export function holdsSecret(name: string, bytes: Uint8Array): boolean {
+export function containsSecret(name: string, bytes: Uint8Array): boolean {
   const start = (length: number): string => decode(bytes.subarray(0, length));
-  if (name === ".npmrc" || name === ".yarnrc.yml") return REGISTRY_TOKEN.test(start(SCREENED_BYTES));
-  if (KEY_NAME.test(name)) return PRIVATE_KEY_ANYWHERE.test(start(SCREENED_BYTES));
+  if (name === ".npmrc" || name === ".yarnrc.yml") return REGISTRY_TOKEN.test(start(SNIFFED_BYTES));
+  if (KEY_NAME.test(name)) return PRIVATE_KEY_ANYWHERE.test(start(SNIFFED_BYTES));
   if (name.endsWith(".json")) return SERVICE_ACCOUNT_KEY.test(start(1024));
   return PRIVATE_KEY.test(start(KEY_HEADER_BYTES));
 }

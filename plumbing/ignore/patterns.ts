@@ -12,8 +12,8 @@ const WILDCARD = /\*|\?|\\.|\[[!^]?[\w.-]+\]|\s+$/s;
 /** Brackets before the last slash, and `**` inside a name, can make the last name in a pattern mean something else. */
 const UNUSUAL = /\[.*\/.|[^/]\*\*|\*\*[^/]/s;
 
-type Compiled = WeakMap<Patterns, { readonly rules: Ignore; readonly sieve: RegExp }>;
-const [exactly, inAnyCase]: Compiled[] = [new WeakMap(), new WeakMap()];
+type Compiled = WeakMap<Patterns, { readonly rules: Ignore; readonly prefilter: RegExp }>;
+const [caseSensitive, caseInsensitive]: Compiled[] = [new WeakMap(), new WeakMap()];
 
 /** git matches bytes, so `?` and `[é]` mean one byte of a character. */
 function asBytes(text: string): string {
@@ -44,27 +44,27 @@ function requiredText(pattern: string): string {
 
 /**
  * A matcher for the files' patterns, in order. Asynchronous only because the pattern library is slow to load. It tries
- * every pattern on every path, so it is asked only about the few names that get through a sieve.
+ * every pattern on every path, so it is asked only about the few names that pass a quick prefilter.
  */
 export async function matcherFor(files: readonly Patterns[], ignoresCase: boolean = false): Promise<Matcher> {
   const { default: ignore } = await import("ignore");
   const options = { ignorecase: ignoresCase, allowRelativePaths: true };
-  const compiled = ignoresCase ? inAnyCase : exactly;
+  const compiled = ignoresCase ? caseInsensitive : caseSensitive;
   const all = ignore(options);
-  const sieves = files.filter((patterns) => patterns.length > 0).map((patterns) => {
+  const prefilters = files.filter((patterns) => patterns.length > 0).map((patterns) => {
     if (!compiled.has(patterns)) {
-      const sieve = new RegExp(patterns.map(requiredText).join("|"), ignoresCase ? "i" : "");
-      compiled.set(patterns, { rules: ignore(options).add(patterns), sieve });
+      const prefilter = new RegExp(patterns.map(requiredText).join("|"), ignoresCase ? "i" : "");
+      compiled.set(patterns, { rules: ignore(options).add(patterns), prefilter });
     }
     all.add(compiled.get(patterns)!.rules);
-    return compiled.get(patterns)!.sieve;
+    return compiled.get(patterns)!.prefilter;
   });
-  if (sieves.length === 0) return () => undefined;
+  if (prefilters.length === 0) return () => undefined;
 
   return (text, isFolder) => {
     const path = asBytes(text);
     const [parent, name] = [parentPath(path), nameOf(path)];
-    if (!sieves.some((sieve) => sieve.test(name))) {
+    if (!prefilters.some((prefilter) => prefilter.test(name))) {
       return parent && all.test(`${parent}/`).ignored ? "ignored" : undefined;
     }
     const { ignored, unignored } = all.test(isFolder ? `${path}/` : path);

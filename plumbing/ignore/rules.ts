@@ -35,7 +35,7 @@ export interface Verdict {
   readonly restsOnIndex?: boolean;
 }
 
-export type Judge = (path: string, kind: Status["kind"]) => Verdict;
+export type PathFilter = (path: string, kind: Status["kind"]) => Verdict;
 
 interface PatternFiles {
   readonly git: readonly Patterns[];
@@ -49,7 +49,7 @@ interface Matchers {
 }
 
 /** A repository, and the path of its work tree from where patterns are anchored. */
-interface Tracker {
+interface TrackingRepository {
   readonly folder: string;
   readonly repository: Repository;
   tracks?: (path: string) => boolean;
@@ -84,7 +84,7 @@ export function repositoryInputs(repository: Repository | undefined): RuleFiles 
  * before inner ones, and every `.gilignore` after every git rule.
  */
 export class Rules {
-  #judge?: Promise<Judge>;
+  #filter?: Promise<PathFilter>;
   #foundPatterns?: PatternFiles;
 
   private constructor(
@@ -92,7 +92,7 @@ export class Rules {
     private readonly origin: string,
     /** Worked out on first use, which for an unchanged folder never comes. */
     private readonly findPatterns: () => PatternFiles,
-    private readonly trackers: readonly Tracker[],
+    private readonly trackers: readonly TrackingRepository[],
   ) {}
 
   /** What an enclosing repository and an enclosing project impose on a folder: nothing, if they ignore it as a whole. */
@@ -145,8 +145,8 @@ export class Rules {
   }
 
   /** Asynchronous only because the pattern library is slow to load, and an unchanged tree never needs it. */
-  judge(): Promise<Judge> {
-    return this.#judge ??= this.#matchers().then((matchers) => (path, kind) => this.#verdict(matchers, path, kind));
+  filter(): Promise<PathFilter> {
+    return this.#filter ??= this.#matchers().then((matchers) => (path, kind) => this.#verdict(matchers, path, kind));
   }
 
   get #patterns(): PatternFiles {

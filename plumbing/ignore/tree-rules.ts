@@ -1,9 +1,10 @@
+/** Applies the ignore files of a stored tree, in place of those on disk. */
 import { join } from "node:path";
 import { repositoryAt } from "../git/repository.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, type Entry, entryAt, type Kind, nameOf, parentPath, storedTrees } from "../store/tree.ts";
-import { FOLDER_MARKERS, holdsSecret } from "./left-alone.ts";
+import { containsSecret, FOLDER_MARKERS } from "./left-alone.ts";
 import { ruleText } from "./rule-file.ts";
 import { ruleFilesOf, Rules, type Verdict } from "./rules.ts";
 
@@ -37,12 +38,12 @@ export async function verdictsUnder(
     return known.get(folder)!;
   }
 
-  return async (path, kind) => (await rulesIn(parentPath(path)).judge())(path, kind);
+  return async (path, kind) => (await rulesIn(parentPath(path)).filter())(path, kind);
 }
 
 /**
  * Tells whether a stored path would be left alone if the project's ignore files were those of a stored tree. Its content
- * can matter only when `.gilignore` differs, because it was stored either on request or after screening.
+ * can matter only when `.gilignore` differs, because it was stored either on request or after a check for secrets.
  */
 export async function leftAloneUnder(
   store: Store,
@@ -55,7 +56,7 @@ export async function leftAloneUnder(
   function isLeftAloneByContent(path: string, entry: Entry): boolean {
     if (entry.kind === "folder") return FOLDER_MARKERS.keys().some((name) => trees(entry.id).has(name));
     const [firstChunk] = store.objects.stream(entry.id);
-    return entry.kind === "file" && holdsSecret(nameOf(path), firstChunk);
+    return entry.kind === "file" && containsSecret(nameOf(path), firstChunk);
   }
 
   return async (path, entry) => {

@@ -1,3 +1,4 @@
+/** The integrity checks behind `gil fsck`. */
 import { messageOf } from "../base/failure.ts";
 import { ifPossible } from "../base/files.ts";
 import { loadProjection, replay, streamsIn } from "../journal/projection.ts";
@@ -7,8 +8,8 @@ import { classOf, type Stream } from "../journal/stream.ts";
 import { droppedSoFar, withDropped } from "../restore/saves.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { ObjectId } from "../store/id.ts";
-import { decodeNode } from "../store/node.ts";
 import type { Store } from "../store/store.ts";
+import { decodeNode } from "../store/tree-node.ts";
 
 export interface Problem {
   readonly kind: "database" | "object" | "tree" | "event" | "projection";

@@ -1,9 +1,9 @@
 import type { ObjectId, TreeId } from "../store/id.ts";
-import { decodeNode, startsLikeNode } from "../store/node.ts";
 import type { Store } from "../store/store.ts";
+import { decodeNode, startsLikeNode } from "../store/tree-node.ts";
 import { EMPTY_TREE } from "../store/tree.ts";
 
-/** The table of trees is not trusted alone, because a row lost from it would condemn everything below that tree. */
+/** The table of trees is not trusted alone, because a row lost from it would get everything below that tree deleted. */
 function isTree({ objects }: Store, id: ObjectId): id is TreeId {
   if (objects.hasTree(id)) return true;
   if (objects.isForgotten(id) || objects.damageOf(id)) return false;

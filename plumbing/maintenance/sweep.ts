@@ -43,7 +43,7 @@ export function deleteObjects(db: Database, objects: readonly StoredObject[]): v
 }
 
 /** A tombstone is a row that places its object nowhere. Writers take it as stored, so the bytes do not come back. */
-export function entomb(db: Database, id: ObjectId): void {
+export function writeTombstone(db: Database, id: ObjectId): void {
   db.run("UPDATE objects SET block = NULL, start = NULL, chunks = NULL WHERE id = unhex(?)", id);
 }
 
@@ -59,15 +59,15 @@ export function compact(db: Database, onBlock?: (done: number, count: number) =>
     onBlock?.(start, blocks.length);
     db.write(() => {
       for (const block of blocks.slice(start, start + BLOCKS_AT_ONCE)) {
-        if (!squeeze(db, block, members.get(block) ?? [])) damaged++;
+        if (!repackBlock(db, block, members.get(block) ?? [])) damaged++;
       }
     });
   }
   return damaged;
 }
 
-/** The block gets a new number, because readers remember blocks by theirs. */
-function squeeze(db: Database, block: number, members: readonly Member[]): boolean {
+/** The block gets a new number, because readers cache blocks by number. */
+function repackBlock(db: Database, block: number, members: readonly Member[]): boolean {
   if (members.length > 0) {
     const bytes = unpackBlock(db.get<{ data: Uint8Array }>("SELECT data FROM blocks WHERE id = ?", block)!.data);
     if (!bytes) return false;
@@ -76,10 +76,10 @@ function squeeze(db: Database, block: number, members: readonly Member[]): boole
     const slices = ordered.map(({ start, size }) => bytes.subarray(start, start + size));
     if (slices.some((slice, index) => sha256(slice) !== ordered[index].id)) return false;
 
-    const successor = db.run("INSERT INTO blocks (data) VALUES (?)", packBlock(concat(slices)));
+    const newBlock = db.run("INSERT INTO blocks (data) VALUES (?)", packBlock(concat(slices)));
     let start = 0;
     for (const { id, size } of ordered) {
-      db.run("UPDATE objects SET block = ?, start = ? WHERE id = unhex(?)", successor, start, id);
+      db.run("UPDATE objects SET block = ?, start = ? WHERE id = unhex(?)", newBlock, start, id);
       start += size;
     }
   }
@@ -88,7 +88,7 @@ function squeeze(db: Database, block: number, members: readonly Member[]): boole
 }
 
 /** Gives free pages back to the system. That takes room for a copy; without it they stay, for later saves to fill. */
-export function shrink(db: Database): void {
+export function vacuum(db: Database): void {
   const { free } = db.get<{ free: number }>(
     "SELECT freelist_count * page_size AS free FROM pragma_freelist_count, pragma_page_size",
   )!;

@@ -5,17 +5,17 @@ import { parseJson } from "../base/json-input.ts";
 import type { Refusal } from "../base/refusal.ts";
 import { decode } from "../base/text.ts";
 import { redact } from "../evidence/redact.ts";
-import { type Completion, type CompletionRequest, type Limits, type Provider, withinTime } from "./provider.ts";
+import { type Completion, type CompletionRequest, type Limits, type Provider, withTimeout } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 
 const EXEC = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"];
 /** The features whose tools reach beyond the prompt. Codex's read-only sandbox would let them read the whole disk. */
-const REACHING = ["shell_tool", "view_image", "apps", "plugins", "multi_agent", "browser_use", "computer_use"];
+const TOOL_FEATURES = ["shell_tool", "view_image", "apps", "plugins", "multi_agent", "browser_use", "computer_use"];
 const Servers = v.array(v.object({ name: v.string() }));
 const DETAIL_SHOWN = 300;
 
 /** Any other kind of item, including one that a later Codex adds, counts as the use of a tool. */
-const WORDS_ONLY = new Set(["agent_message", "reasoning", "error"]);
+const TEXT_ITEM_TYPES = new Set(["agent_message", "reasoning", "error"]);
 
 interface CodexEvent {
   readonly type?: string;
@@ -45,7 +45,7 @@ function failure(command: string, printed: string): Refusal {
 }
 
 /** The flags that take away Codex's tools. It refuses a feature that it does not know, and has no flag for all servers. */
-async function disarming(signal: AbortSignal): Promise<string[]> {
+async function flagsToDisableTools(signal: AbortSignal): Promise<string[]> {
   async function listed(subject: string, ...flags: string[]): Promise<string> {
     const { success, stdout, stderr } = await runCodex([subject, "list", ...flags], "", signal);
     if (!success) throw failure(`${subject} list`, decode(stderr));
@@ -53,7 +53,7 @@ async function disarming(signal: AbortSignal): Promise<string[]> {
   }
 
   const known = new Set((await listed("features")).match(/^\w+/gm));
-  const disabled = REACHING.filter((name) => known.has(name)).flatMap((name) => ["--disable", name]);
+  const disabled = TOOL_FEATURES.filter((name) => known.has(name)).flatMap((name) => ["--disable", name]);
   const printed = await listed("mcp", "--json", ...disabled);
   const servers = ifPossible(() => parseJson(printed, Servers));
   if (!servers) throw failure("mcp list", "It did not print a list of servers.");
@@ -68,7 +68,7 @@ function completionOf({ stdout, stderr }: Deno.CommandOutput): Completion {
 
   const items = events.flatMap(({ item }) => item ?? []);
   const tokens = { prompt: end.usage?.input_tokens ?? 0, reply: end.usage?.output_tokens ?? 0 };
-  if (items.some(({ type }) => !WORDS_ONLY.has(type))) {
+  if (items.some(({ type }) => !TEXT_ITEM_TYPES.has(type))) {
     return { text: "", tokens, defect: "It used a tool, so it was discarded. Reply from the prompt alone" };
   }
   return { text: items.findLast(({ type }) => type === "agent_message")?.text ?? "", tokens };
@@ -90,8 +90,8 @@ export class CodexProvider implements Provider {
   async complete({ prompt, signal }: CompletionRequest): Promise<Completion> {
     const input = `Use none of your own tools: all that you need is below.\n\n${prompt.system}\n\n${prompt.user}`;
     const timing = { model: this.model, timeoutMs: this.limits.timeoutMs };
-    return await withinTime(timing, signal, async (stop) => {
-      this.#flags ??= await disarming(stop);
+    return await withTimeout(timing, signal, async (stop) => {
+      this.#flags ??= await flagsToDisableTools(stop);
       return completionOf(await runCodex([...EXEC, ...this.#flags, "-"], input, stop));
     });
   }

@@ -11,7 +11,7 @@ import {
   messagesOf,
   promptTooLong,
   type Provider,
-  withinTime,
+  withTimeout,
 } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 
@@ -49,7 +49,7 @@ export class ExternalApiProvider implements Provider {
 
   async complete(request: CompletionRequest): Promise<Completion> {
     try {
-      const body = await withinTime(this.settings, request.signal, (stop) => this.#post(request, stop));
+      const body = await withTimeout(this.settings, request.signal, (stop) => this.#post(request, stop));
       const { choices: [{ message, finish_reason }], usage } = parseJson(body, ChatCompletion);
       const tokens = { prompt: usage.prompt_tokens, reply: usage.completion_tokens };
       return { text: message.content, tokens, defect: finish_reason === "length" ? CUT_SHORT : undefined };

@@ -12,7 +12,7 @@ import {
   type Prompt,
   promptTooLong,
   type Provider,
-  withinTime,
+  withTimeout,
 } from "./provider.ts";
 import { refuse } from "./refusals.ts";
 
@@ -40,7 +40,7 @@ export interface OllamaSettings extends Limits {
   readonly seed?: number;
 }
 
-function spelledOut(text: string): string {
+function withDefaults(text: string): string {
   const bracketed = text.replace(/^[\da-f]*:[\da-f]*:[\da-f:]*(?=\/|$)/i, "[$&]");
   const [, host, port = `:${DEFAULT_PORT}`, path = ""] = /^([^/]*?)(:\d+)?(\/.*)?$/s.exec(bracketed)!;
   return `http://${host || "127.0.0.1"}${port}${path}`;
@@ -50,7 +50,7 @@ function spelledOut(text: string): string {
 export function ollamaAddress(given?: string): URL {
   const origin = given === undefined ? "OLLAMA_HOST" : "--base-url";
   const text = (given ?? Deno.env.get("OLLAMA_HOST") ?? "").trim().replace(/^["']|["']$/g, "");
-  const address = parseAddress(text.includes("://") ? text : spelledOut(text), origin);
+  const address = parseAddress(text.includes("://") ? text : withDefaults(text), origin);
   address.hostname = LOOPBACK_FOR[address.hostname] ?? address.hostname;
   return address;
 }
@@ -71,7 +71,7 @@ export type OllamaState =
 export async function probeOllama(address: URL = ollamaAddress(), timeoutMs: number = PROBE_MS): Promise<OllamaState> {
   const shown = shownAddress(address);
   try {
-    const { models } = await withinTime({ model: "", timeoutMs }, undefined, (stop) => clientOf(address, stop).list());
+    const { models } = await withTimeout({ model: "", timeoutMs }, undefined, (stop) => clientOf(address, stop).list());
     return { address: shown, answers: true, models: models.map(({ name }) => name).sort() };
   } catch (error) {
     return { address: shown, answers: false, cause: error instanceof Refusal ? "no answer in time" : messageOf(error) };
@@ -97,7 +97,7 @@ async function collect(parts: AsyncIterable<ChatResponse>): Promise<Completion> 
   return { text, tokens, defect: last.done_reason === "length" ? CUT_SHORT : undefined };
 }
 
-interface Traits {
+interface Capabilities {
   readonly contextTokens: number;
   /** The least thinking that the model can be set to. */
   readonly think: false | "low";
@@ -107,7 +107,7 @@ export class OllamaProvider implements Provider {
   readonly kind = "ollama";
   readonly model: string;
   readonly destination: string;
-  #traits?: Traits;
+  #capabilities?: Capabilities;
 
   constructor(private readonly settings: OllamaSettings) {
     this.model = settings.model;
@@ -115,12 +115,12 @@ export class OllamaProvider implements Provider {
   }
 
   async contextTokens(signal?: AbortSignal): Promise<number> {
-    return (await this.#learnTraits(signal)).contextTokens;
+    return (await this.#loadCapabilities(signal)).contextTokens;
   }
 
   async complete({ prompt, schema, replyTokens, signal }: CompletionRequest): Promise<Completion> {
     const { model, numCtx, keepAlive, seed } = this.settings;
-    const { contextTokens, think } = await this.#learnTraits(signal);
+    const { contextTokens, think } = await this.#loadCapabilities(signal);
     const request: ChatRequest & { stream: true; truncate: false; shift: false } = {
       model,
       messages: messagesOf(prompt),
@@ -132,7 +132,7 @@ export class OllamaProvider implements Provider {
       keep_alive: keepAlive,
       options: { num_ctx: numCtx, num_predict: replyTokens, temperature: TEMPERATURE, seed },
     };
-    const completion = await this.#talk(signal, async (client) => collect(await client.chat(request)));
+    const completion = await this.#request(signal, async (client) => collect(await client.chat(request)));
 
     // An older server knows nothing of `truncate`, and cuts the prompt without a word.
     const read = completion.tokens.prompt;
@@ -141,10 +141,10 @@ export class OllamaProvider implements Provider {
     return completion;
   }
 
-  async #learnTraits(signal?: AbortSignal): Promise<Traits> {
+  async #loadCapabilities(signal?: AbortSignal): Promise<Capabilities> {
     const { address, numCtx } = this.settings;
     if (CLOUD_TAG.test(this.model) || CLOUD_HOST.test(address.hostname)) throw this.#notLocal();
-    return this.#traits ??= await this.#talk(signal, async (client): Promise<Traits> => {
+    return this.#capabilities ??= await this.#request(signal, async (client): Promise<Capabilities> => {
       const shown = await client.show({ model: this.model });
       if ("remote_host" in shown && shown.remote_host) throw this.#notLocal();
       const facts = Object.entries(shown.model_info ?? {});
@@ -156,15 +156,15 @@ export class OllamaProvider implements Provider {
   }
 
   #miscounts(signal?: AbortSignal): Promise<boolean> {
-    return this.#talk(signal, async (client) => {
+    return this.#request(signal, async (client) => {
       const told = await client.version().catch(() => undefined);
       return told?.version === MISCOUNTING_VERSION;
     });
   }
 
-  async #talk<Result>(signal: AbortSignal | undefined, work: (client: Ollama) => Promise<Result>): Promise<Result> {
+  async #request<Result>(signal: AbortSignal | undefined, work: (client: Ollama) => Promise<Result>): Promise<Result> {
     try {
-      return await withinTime(this.settings, signal, (stop) => work(clientOf(this.settings.address, stop)));
+      return await withTimeout(this.settings, signal, (stop) => work(clientOf(this.settings.address, stop)));
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof Refusal ? error : await this.#explain(error);

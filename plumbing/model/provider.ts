@@ -58,7 +58,7 @@ export function promptTooLong(detail: string): Refusal {
 }
 
 /** Gives `work` a signal that ends it at the time limit, or when the caller's own does. */
-export async function withinTime<Result>(
+export async function withTimeout<Result>(
   { model, timeoutMs }: { readonly model: string; readonly timeoutMs: number },
   outer: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<Result>,

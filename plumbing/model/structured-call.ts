@@ -1,4 +1,4 @@
-import { toJsonSchema } from "@valibot/to-json-schema";
+import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
 import { messageOf } from "../base/failure.ts";
 import { parseJson } from "../base/json-input.ts";
@@ -6,7 +6,6 @@ import { Refusal } from "../base/refusal.ts";
 import { encode } from "../base/text.ts";
 import { type Completion, type Prompt, promptTooLong, type Provider } from "./provider.ts";
 import { refuse } from "./refusals.ts";
-import { shapeOf } from "./shape.ts";
 
 const MOST_ATTEMPTS = 3;
 
@@ -29,7 +28,7 @@ export interface StructuredCall<Reply> {
   /** Limits of size belong in `v.check`, which stays out of the JSON Schema: a large one crashes Ollama's grammar. */
   readonly schema: v.GenericSchema<unknown, Reply>;
   /** A narrower schema to steer the model with. A reply is held to `schema` alone. */
-  readonly steering?: v.GenericSchema;
+  readonly narrowSchema?: v.GenericSchema;
   /** The part of the context that is kept for the reply. */
   readonly replyShare: number;
   /** The prompt, within `room` bytes if it can be. It must hold `format`: some models ignore the server's schema. */
@@ -44,22 +43,36 @@ export function sizeOf(text: string): number {
 }
 
 /** About how many bytes a prompt may have. */
-export function roomFor(contextTokens: number, replyShare: number): number {
+export function promptBudget(contextTokens: number, replyShare: number): number {
   return Math.floor(contextTokens * (1 - replyShare)) * BYTES_A_TOKEN - RESERVED_BYTES;
+}
+
+/** A JSON Schema as one would write it for a reader, in about a third of the tokens. */
+function shapeOf(schema: JsonSchema): string {
+  const describe = (part: unknown): string => shapeOf(part as JsonSchema);
+  if (schema.anyOf) return schema.anyOf.map(describe).join(" | ");
+  if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
+  if (schema.const !== undefined) return JSON.stringify(schema.const);
+  if (schema.type === "array") return `[${describe(schema.items)}]`;
+  if (schema.type !== "object") return String(schema.type);
+  const fields = Object.entries(schema.properties ?? {}).map(([name, field]) =>
+    `"${name}"${schema.required?.includes(name) ? "" : "?"}: ${describe(field)}`
+  );
+  return `{${fields.join(", ")}}`;
 }
 
 /** The context is budgeted by estimate. If the server finds the prompt too long all the same, more is left out. */
 async function completeWithin<Reply>(
   provider: Provider,
-  { schema: accepted, steering = accepted, replyShare, compose, signal }: StructuredCall<Reply>,
+  { schema: accepted, narrowSchema = accepted, replyShare, compose, signal }: StructuredCall<Reply>,
   correction: string,
 ): Promise<Attempt> {
-  const { $schema: _draft, ...schema } = toJsonSchema(steering, { ignoreActions: ["check"] });
+  const { $schema: _draft, ...schema } = toJsonSchema(narrowSchema, { ignoreActions: ["check"] });
   const format = `Reply with JSON alone, in this shape: ${shapeOf(schema)}`;
   const context = await provider.contextTokens(signal);
   const replyTokens = Math.floor(context * replyShare);
 
-  for (let room = roomFor(context, replyShare), shrinkings = 0;; shrinkings++) {
+  for (let room = promptBudget(context, replyShare), shrinkings = 0;; shrinkings++) {
     const { system, user } = compose(room, format);
     const size = sizeOf(system + user);
     if (size > room) throw promptTooLong(`what cannot be left out is too much for ${context} tokens`);
@@ -75,7 +88,7 @@ async function completeWithin<Reply>(
   }
 }
 
-function judge<Reply>(
+function validateReply<Reply>(
   { text, defect }: Completion,
   schema: v.GenericSchema<unknown, Reply>,
 ): { reply: Reply; problem?: undefined } | { problem: string } {
@@ -94,7 +107,7 @@ export async function callStructured<Reply>(provider: Provider, call: Structured
   for (let count = 0; count < MOST_ATTEMPTS; count++) {
     const correction = problem && `\n\nYour last reply was not accepted. ${problem}.`;
     const attempt = await completeWithin(provider, call, correction);
-    const verdict = judge(attempt, call.schema);
+    const verdict = validateReply(attempt, call.schema);
     call.onAttempt?.({ ...attempt, problem: verdict.problem });
     if (verdict.problem === undefined) return verdict.reply;
     problem = verdict.problem;

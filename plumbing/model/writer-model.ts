@@ -53,7 +53,7 @@ function isSame(a: unknown, b: unknown): boolean {
 }
 
 /** A model that has just repeated a call, with the same result, is steered away from that tool for one reply. */
-function steeringOf({ exchanges }: Conversation): v.GenericSchema | undefined {
+function narrowSchemaFor({ exchanges }: Conversation): v.GenericSchema | undefined {
   const [before, last] = exchanges.slice(-2);
   if (!last || !isSame(before, last)) return undefined;
   return v.object({ action: v.union(ACTIONS.filter(({ entries }) => entries.tool.literal !== last.call.tool)) });
@@ -71,7 +71,7 @@ export function writerModel(provider: Provider): Model {
     async reply(conversation: Conversation, signal?: AbortSignal): Promise<Reply> {
       const { action } = await callStructured(provider, {
         schema: Step,
-        steering: steeringOf(conversation),
+        narrowSchema: narrowSchemaFor(conversation),
         replyShare: REPLY_SHARE,
         compose: (room, format) => compose(conversation, room, format),
         signal,

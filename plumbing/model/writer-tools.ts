@@ -10,14 +10,14 @@ import type { Tool, ToolResult } from "./agent-loop.ts";
 import { LARGEST_TEXT_FILE, linesOf, savedLike, textOf } from "./text-file.ts";
 
 const CHARACTERS_READ = 8000;
-const NAMES_TOLD = 30;
+const NAMES_SHOWN = 30;
 const OUTPUT_SHOWN = 4000;
 /** Linux takes at most 128 KiB in one argument, and a character is at most three bytes. */
 const LONGEST_ARGUMENT = 40_000;
 const WRITE = 'mkdir -p -- "$1" && printf %s "$3" > "$2"';
 
 /** What a model's tools act on. None of them can reach the live folder. */
-export interface Bench {
+export interface WriterWorkspace {
   readonly store: Store;
   /** Scopes, as `covers` takes them. */
   readonly writable: readonly string[];
@@ -67,7 +67,7 @@ function bytesIfSmall({ objects }: Store, id: ObjectId): Uint8Array | undefined 
   return (objects.sizeOf(id) ?? 0) <= LARGEST_TEXT_FILE ? objects.read(id) : undefined;
 }
 
-function read({ store, tree }: Bench, { path, start = 1 }: Input<"read">): ToolResult {
+function read({ store, tree }: WriterWorkspace, { path, start = 1 }: Input<"read">): ToolResult {
   const entry = entryAt(storedTrees(store.objects), tree(), treePathOf(path));
   if (!entry) return failure(`There is no ${quotePath(path)}. Paths start at the project's root, which is ".".`);
   if (entry.kind === "folder") return { isError: false, text: page(childNames(store, entry.id), start) };
@@ -78,25 +78,25 @@ function read({ store, tree }: Bench, { path, start = 1 }: Input<"read">): ToolR
   return { isError: false, text: page(linesOf(text), start) };
 }
 
-async function execute(bench: Bench, argv: readonly string[]): Promise<ToolResult> {
-  const { receipt, problem } = await bench.run(argv);
+async function execute(workspace: WriterWorkspace, argv: readonly string[]): Promise<ToolResult> {
+  const { receipt, problem } = await workspace.run(argv);
   const output = (receipt.stdout.text + receipt.stderr.text).slice(-OUTPUT_SHOWN).toWellFormed();
   const outcome = problem ? `It ${problem}, so none of its changes were kept.` : "Done.";
   return { isError: problem !== undefined, text: `${outcome}\n${output}`.trimEnd() };
 }
 
 /** A process does the writing, so that one set of rules judges every change. */
-async function write(bench: Bench, { path: typed, content }: Input<"write">): Promise<ToolResult> {
+async function write(workspace: WriterWorkspace, { path: typed, content }: Input<"write">): Promise<ToolResult> {
   const path = treePathOf(typed);
-  const isWritable = path !== "" && !leadsOut(path) && bench.writable.some((scope) => covers(scope, path));
-  if (!isWritable) return failure(`${quotePath(typed)} may not be written. ${writableRemark(bench)}`);
-  const entry = entryAt(storedTrees(bench.store.objects), bench.tree(), path);
-  const old = entry?.kind === "file" ? bytesIfSmall(bench.store, entry.id) : undefined;
+  const isWritable = path !== "" && !leadsOut(path) && workspace.writable.some((scope) => covers(scope, path));
+  if (!isWritable) return failure(`${quotePath(typed)} may not be written. ${writableRemark(workspace)}`);
+  const entry = entryAt(storedTrees(workspace.store.objects), workspace.tree(), path);
+  const old = entry?.kind === "file" ? bytesIfSmall(workspace.store, entry.id) : undefined;
   const text = old ? savedLike(old, content) : content;
-  return await execute(bench, ["/bin/sh", "-c", WRITE, "write", posix.dirname(path), path, text]);
+  return await execute(workspace, ["/bin/sh", "-c", WRITE, "write", posix.dirname(path), path, text]);
 }
 
-function writableRemark({ writable }: Bench): string {
+function writableRemark({ writable }: WriterWorkspace): string {
   return writable.includes("")
     ? "Any path in the project may."
     : `Only these paths may change: ${listPaths(writable)}.`;
@@ -117,19 +117,19 @@ function tool<Name extends keyof typeof WRITER_INPUTS>(
   };
 }
 
-export function writerTools(bench: Bench): Tool[] {
-  const top = listSome(childNames(bench.store, bench.tree()), NAMES_TOLD) || "nothing";
+export function writerTools(workspace: WriterWorkspace): Tool[] {
+  const top = listSome(childNames(workspace.store, workspace.tree()), NAMES_SHOWN) || "nothing";
   return [
     tool(
       "read",
       `Shows a file from line start, or the names in a folder. At first the root holds ${top}.`,
-      (input) => read(bench, input),
+      (input) => read(workspace, input),
     ),
-    tool("write", `Gives a file this whole content. ${writableRemark(bench)}`, (input) => write(bench, input)),
+    tool("write", `Gives a file this whole content. ${writableRemark(workspace)}`, (input) => write(workspace, input)),
     tool(
       "run",
       "Runs a shell command in the project's root, with no network.",
-      ({ command }) => execute(bench, ["/bin/sh", "-c", command]),
+      ({ command }) => execute(workspace, ["/bin/sh", "-c", command]),
     ),
   ];
 }

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { isWithin } from "../base/files.ts";
 import { listPaths, listSome } from "../base/text.ts";
 import { isRepositoryName, isSecretName, LARGEST_FILE } from "../ignore/left-alone.ts";
-import type { Judge } from "../ignore/rules.ts";
+import type { PathFilter } from "../ignore/rules.ts";
 import { type Attachment, type Environment, LOCALE_VARIABLE } from "../sandbox/policy/environment.ts";
 import { type Grants, resolveMount } from "../sandbox/policy/grants.ts";
 import type { ResourceLimits } from "../sandbox/process/control-group.ts";
@@ -18,7 +18,7 @@ import { folderReader } from "../system/folder-reader.ts";
 import type { Setting } from "./messages.ts";
 
 /** Files that are not requested have their contents screened as well. */
-const sendable: Judge = (path, kind) => {
+const sendable: PathFilter = (path, kind) => {
   if (isRepositoryName(nameOf(path))) return { reason: "repository" };
   return kind !== "folder" && isSecretName(nameOf(path)) ? { reason: "secret" } : {};
 };
@@ -31,7 +31,7 @@ async function capture(
 ): Promise<Entry | undefined> {
   const status = folderReader().status(source);
   if (status?.kind === "folder" && !isRepositoryName(nameOf(path))) {
-    const options = { cacheFile: store.cached("sent", sha256(source)), judge: sendable, into: store };
+    const options = { cacheFile: store.cached("sent", sha256(source)), filter: sendable, into: store };
     const { tree, leftAlone } = requireReadable(
       await scanFolder(source, { ...options, progress: store.place.progress }),
     );
@@ -41,7 +41,7 @@ async function capture(
   const isSendable = status?.kind === "file" && status.size <= LARGEST_FILE &&
     [path, basename(source)].every((name) => !sendable(name, "file").reason);
   const reading = isSendable &&
-    writeObjects(store.db, (writer) => readLeaf(writer, { path: source, status, isScreened: true }));
+    writeObjects(store.db, (writer) => readLeaf(writer, { path: source, status, skipsSecrets: true }));
   if (reading && reading.outcome === "read") return reading.leaf;
   withheld.push(path);
 }

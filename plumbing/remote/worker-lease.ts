@@ -1,5 +1,5 @@
 import type { JsMsg } from "@nats-io/jetstream";
-import { type InTurn, sleep, unlessAborted } from "../base/async.ts";
+import { type SerialQueue, sleep, unlessAborted } from "../base/async.ts";
 import { messageOf } from "../base/failure.ts";
 import { ifPossible } from "../base/files.ts";
 import type { Executed } from "../sandbox/execute.ts";
@@ -27,7 +27,7 @@ export interface Crew {
   /** Aborted when the worker is shutting down. */
   readonly signal: AbortSignal;
   /** Runs transfers one after another, so that two jobs do not both fetch the same tree. */
-  readonly inTurn: InTurn;
+  readonly inTurn: SerialQueue;
 }
 
 export type Outcome =

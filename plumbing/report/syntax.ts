@@ -1,6 +1,6 @@
 import { messageOf } from "../base/failure.ts";
 import { MIB, requireAtMost } from "../base/input.ts";
-import { excessOf } from "../base/json-size.ts";
+import { exceededLimit } from "../base/json-limits.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { REPEATED, surveyJson } from "../contract/json-text.ts";
 
@@ -72,17 +72,17 @@ class Collector implements ParsedReport {
   readonly problems: ReportProblem[] = [];
 
   /** Once this holds, a problem says so and the rest is not read. */
-  isOverfull = false;
+  hasTooManyFields = false;
 
   /** Whether a name may be read on with. A long one would be repeated for each of its children. */
-  admits(name: string, line?: number): boolean {
-    if (this.isOverfull) return false;
-    this.isOverfull = this.fields.size + this.problems.length >= MOST_FIELDS;
-    if (this.isOverfull) this.problems.push({ line: 0, text: `It has more than ${MOST_FIELDS} fields.` });
+  accepts(name: string, line?: number): boolean {
+    if (this.hasTooManyFields) return false;
+    this.hasTooManyFields = this.fields.size + this.problems.length >= MOST_FIELDS;
+    if (this.hasTooManyFields) this.problems.push({ line: 0, text: `It has more than ${MOST_FIELDS} fields.` });
     else if (name.length > LONGEST_NAME) {
       this.problems.push({ line, text: `"${startOf(name)}" is a name of more than ${LONGEST_NAME} characters.` });
     }
-    return !this.isOverfull && name.length <= LONGEST_NAME;
+    return !this.hasTooManyFields && name.length <= LONGEST_NAME;
   }
 
   add(typed: string, value: string, line?: number, isContinued: boolean = false): void {
@@ -132,7 +132,7 @@ function collectLines(report: Collector, lines: readonly Line[], parents: readon
     while (at < lines.length && belongs(lines[at])) at++;
     const body = lines.slice(start, at);
 
-    if (!report.admits(match?.[1] ?? "", head.number)) continue;
+    if (!report.accepts(match?.[1] ?? "", head.number)) continue;
     if (!match) {
       report.problems.push({
         line: head.number,
@@ -155,7 +155,7 @@ function collectLines(report: Collector, lines: readonly Line[], parents: readon
 function collectJson(report: Collector, value: unknown, names: readonly string[]): void {
   const name = names.join(".");
   const isScalar = (item: unknown): boolean => typeof item !== "object";
-  if (value === null || !report.admits(names.at(-1) ?? "")) return;
+  if (value === null || !report.accepts(names.at(-1) ?? "")) return;
   if (isScalar(value)) report.add(name, String(value).replace(/\r\n?/g, "\n").trim());
   else if (Array.isArray(value) && value.every((item) => isScalar(item) && !String(item).includes("\n"))) {
     report.add(name, value.join("\n"));
@@ -165,7 +165,7 @@ function collectJson(report: Collector, value: unknown, names: readonly string[]
 }
 
 function collectJsonText(report: Collector, text: string): void {
-  const excess = excessOf(text);
+  const excess = exceededLimit(text);
   if (excess) return void report.problems.push({ text: `It ${excess}.` });
   try {
     // A number is kept as it was written.

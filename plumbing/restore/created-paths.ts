@@ -14,25 +14,25 @@ import type { LastRestore } from "./saves.ts";
  * The ignored paths that a restore created and that nobody has changed since. No scan shows them, so undoing that restore
  * would otherwise leave them behind.
  */
-export function placedBy(store: Store, restore: LastRestore, present: TreeId): Edits {
+export function pathsCreatedBy(store: Store, restore: LastRestore, present: TreeId): Edits {
   if (store.objects.damageOf(restore.plan)) return new Map();
   const { files, folders } = storedSteps(store, restore.plan);
   const trees = storedTrees(store.objects);
-  const placed = new Map<string, Edit>();
+  const created = new Map<string, Edit>();
   const statusOf = (path: string): Status | undefined => folderReader().status(join(store.root, path));
-  const isUnseen = (path: string): boolean =>
+  const isUnscanned = (path: string): boolean =>
     !entryAt(trees, present, path) &&
     [...ancestorsOf(path)].reverse().every((each) => statusOf(each)?.kind === "folder");
 
   for (const { path, before, after } of files) {
-    const status = !before && after && isUnseen(path) && statusOf(path);
-    if (status && hasBytesOf(join(store.root, path), status, after)) placed.set(path, after);
+    const status = !before && after && isUnscanned(path) && statusOf(path);
+    if (status && hasBytesOf(join(store.root, path), status, after)) created.set(path, after);
   }
   for (const { path, before } of folders.toReversed()) {
-    const status = before === undefined && isUnseen(path) ? statusOf(path) : undefined;
+    const status = before === undefined && isUnscanned(path) ? statusOf(path) : undefined;
     if (status?.kind !== "folder") continue;
-    const holdsOnlyPlaced = namesIn(join(store.root, path)).every((name) => placed.has(childPath(path, name)));
-    if (holdsOnlyPlaced) placed.set(path, { kind: "folder", mode: status.mode });
+    const hasOnlyCreated = namesIn(join(store.root, path)).every((name) => created.has(childPath(path, name)));
+    if (hasOnlyCreated) created.set(path, { kind: "folder", mode: status.mode });
   }
-  return placed;
+  return created;
 }

@@ -1,3 +1,4 @@
+/** Deals with ignored and secret files that a restore would overwrite. */
 import { join } from "node:path";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { quotePath } from "../base/text.ts";
@@ -21,7 +22,7 @@ import { entriesOf, type Status } from "../system/listing.ts";
  * Finds the left-alone paths that stand where the target needs to write, and returns the edits that add them to the
  * present tree. Ignored ones are stored. Any other kind is refused, unless it already has the target's bytes.
  */
-export function absorbObstacles(
+export function storeObstacles(
   root: string,
   writer: ObjectWriter,
   leftAlone: readonly LeftAlone[],
@@ -32,7 +33,7 @@ export function absorbObstacles(
   const reasons = new Map(leftAlone.map(({ path, reason }) => [path, reason]));
   const enteredFolders = new Map<string, Reason>();
 
-  function absorb(path: string, inherited: Reason, wanted: Entry | undefined): void {
+  function storeObstacle(path: string, inherited: Reason, wanted: Entry | undefined): void {
     const status = folderReader().status(join(root, path));
     if (!status) return;
     if (status.kind === "folder" && wanted?.kind === "folder") {
@@ -43,30 +44,30 @@ export function absorbObstacles(
 
     const reason = ownReason(path, status) ?? inherited;
     if (reason !== "ignored") throw inTheWay(path, reason);
-    if (status.kind === "folder") return absorbFolder(path, status.mode);
+    if (status.kind === "folder") return storeFolder(path, status.mode);
 
-    const reading = readLeaf(writer, { path: join(root, path), status, isScreened: true });
+    const reading = readLeaf(writer, { path: join(root, path), status, skipsSecrets: true });
     if (reading.outcome === "read") edits.set(path, reading.leaf);
     else if (reading.outcome !== "gone") {
       throw inTheWay(path, reading.outcome === "left-alone" ? reading.reason : reason);
     }
   }
 
-  function absorbFolder(path: string, mode: number): void {
+  function storeFolder(path: string, mode: number): void {
     edits.set(path, { kind: "folder", mode });
     for (const { name, isText } of entriesOf(folderReader().list(join(root, path)))) {
       if (!isText) throw inTheWay(childPath(path, name), "name");
-      absorb(childPath(path, name), "ignored", undefined);
+      storeObstacle(childPath(path, name), "ignored", undefined);
     }
   }
 
   for (const { path, before, after } of differences) {
     const reason = reasons.get(path) ?? enteredFolders.get(parentPath(path));
-    if (after && !before && reason) absorb(path, reason, after);
+    if (after && !before && reason) storeObstacle(path, reason, after);
     if (after && after.kind !== "folder" && before?.kind === "folder") {
       for (const inside of leftAlone.filter((item) => covers(path, item.path))) {
         if (inside.reason === "name") throw inTheWay(inside.path, inside.reason);
-        absorb(inside.path, inside.reason, undefined);
+        storeObstacle(inside.path, inside.reason, undefined);
       }
     }
   }

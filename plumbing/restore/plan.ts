@@ -19,7 +19,7 @@ import {
   type TreeSource,
 } from "../store/tree.ts";
 import { OWNER_ACCESS } from "./checkout.ts";
-import { absorbObstacles } from "./obstacles.ts";
+import { storeObstacles } from "./obstacles.ts";
 
 export interface FileStep {
   readonly path: string;
@@ -35,13 +35,13 @@ export interface FolderStep {
 }
 
 /** What is journaled: enough to undo a restore from any point in it. Folders come before their contents. */
-export interface Steps {
+export interface RestoreSteps {
   readonly files: readonly FileStep[];
   readonly folders: readonly FolderStep[];
 }
 
 /** The steps of a restore that is in the journal. */
-export function storedSteps(store: Store, plan: ObjectId): Steps {
+export function storedSteps(store: Store, plan: ObjectId): RestoreSteps {
   return JSON.parse(decode(store.objects.read(plan)));
 }
 
@@ -49,7 +49,7 @@ export interface RestorePlan {
   /** The present tree, with any ignored file that is about to be overwritten. */
   readonly from: TreeId;
   readonly to: TreeId;
-  readonly steps: Steps;
+  readonly steps: RestoreSteps;
   readonly changes: readonly Change[];
   /** Paths that the target lacks, but that stay because its ignore rules leave them alone. */
   readonly kept: readonly string[];
@@ -66,18 +66,18 @@ export async function planRestore(
   scan: Scan,
   to: TreeId,
   rulesFrom: TreeId = to,
-  placed: Edits = new Map(),
+  created: Edits = new Map(),
 ): Promise<RestorePlan> {
   const trees = storedTrees(store.objects);
   const { possible } = withoutForgotten(store, diffTrees(trees, scan.tree, to));
-  const obstacles = writeObjects(store.db, (writer) => absorbObstacles(store.root, writer, scan.leftAlone, possible));
-  const from = editTree(store, scan.tree, new Map([...placed, ...obstacles]));
+  const obstacles = writeObjects(store.db, (writer) => storeObstacles(store.root, writer, scan.leftAlone, possible));
+  const from = editTree(store, scan.tree, new Map([...created, ...obstacles]));
   const { possible: wanted, forgotten } = withoutForgotten(store, diffTrees(trees, from, to));
 
-  const kept = await keptByRules(store, rulesFrom, wanted.filter(({ path, after }) => after || !placed.has(path)));
-  const untouched = scan.leftAlone.map(({ path }) => path).filter((path) => !obstacles.has(path) && !placed.has(path));
-  const holders = [...kept, ...untouched, ...forgotten];
-  const staying = new Set([...kept, ...holders.flatMap((path) => [...ancestorsOf(path)])]);
+  const kept = await keptByRules(store, rulesFrom, wanted.filter(({ path, after }) => after || !created.has(path)));
+  const untouched = scan.leftAlone.map(({ path }) => path).filter((path) => !obstacles.has(path) && !created.has(path));
+  const retained = [...kept, ...untouched, ...forgotten];
+  const staying = new Set([...kept, ...retained.flatMap((path) => [...ancestorsOf(path)])]);
   const differences = wanted.filter(({ path, after }) => after || !staying.has(path));
 
   const topmost = [...kept].filter((path) => !kept.has(parentPath(path)));
@@ -96,9 +96,9 @@ function withoutForgotten(
   if (erased.length === 0) return { possible: differences, forgotten: [] };
 
   const forgotten = new Set(erased.map(({ path }) => path));
-  const holders = new Set(erased.flatMap(({ path }) => [...ancestorsOf(path)]));
+  const retained = new Set(erased.flatMap(({ path }) => [...ancestorsOf(path)]));
   const possible = differences.filter(({ path }) => ![path, ...ancestorsOf(path)].some((each) => forgotten.has(each)));
-  const replaced = possible.find(({ path, after }) => holders.has(path) && leafOf(after));
+  const replaced = possible.find(({ path, after }) => retained.has(path) && leafOf(after));
   if (!replaced) return { possible, forgotten: [...forgotten] };
   const folder = quotePath(replaced.path);
   throw refusal(
@@ -123,7 +123,7 @@ async function keptByRules(store: Store, rulesFrom: TreeId, differences: readonl
   return kept;
 }
 
-function stepsFor(trees: TreeSource, from: TreeId, differences: readonly Difference[]): Steps {
+function stepsFor(trees: TreeSource, from: TreeId, differences: readonly Difference[]): RestoreSteps {
   const modeOf = (entry?: Entry): number | undefined => (entry?.kind === "folder" ? entry.mode : undefined);
   const files: FileStep[] = [];
   const folders = new Map<string, FolderStep>();
@@ -131,8 +131,8 @@ function stepsFor(trees: TreeSource, from: TreeId, differences: readonly Differe
   for (const { path, before, after } of differences) {
     const parent = parentPath(path);
     const parentMode = folders.has(parent) ? undefined : modeOf(entryAt(trees, from, parent));
-    const isShut = parentMode !== undefined && (parentMode & OWNER_ACCESS) !== OWNER_ACCESS;
-    if (isShut) folders.set(parent, { path: parent, before: parentMode, after: parentMode });
+    const lacksOwnerAccess = parentMode !== undefined && (parentMode & OWNER_ACCESS) !== OWNER_ACCESS;
+    if (lacksOwnerAccess) folders.set(parent, { path: parent, before: parentMode, after: parentMode });
 
     if (leafOf(before) || leafOf(after)) files.push({ path, before: leafOf(before), after: leafOf(after) });
     if (before?.kind === "folder" || after?.kind === "folder") {

@@ -56,7 +56,7 @@ export async function executeRestore(
   }
 
   const name = crypto.randomUUID();
-  const stage = new Stage(store.root, store.kept("stage", name), steps);
+  const stage = new Stage(store.root, store.storePath("stage", name), steps);
   await prepare(store, stage);
 
   const stepsObject = writeObjects(store.db, (writer) => putBytes(writer, encode(JSON.stringify(steps))));
@@ -74,7 +74,7 @@ export async function executeRestore(
     isApplied = true;
     journalEnd(store, stage, "restore.completed", intent, () => options.alongside?.(save));
   } catch (error) {
-    throw abandon(store, stage, intent, { save, cause: error, isApplied });
+    throw rollBackAfterFailure(store, stage, intent, { save, cause: error, isApplied });
   }
   return clearIfPossible(store, stage, intent) ?? save;
 }
@@ -87,7 +87,12 @@ interface Failure {
 }
 
 /** Puts the files back after a failure, and returns the refusal that says where they stand. */
-function abandon(store: Store, stage: Stage, intent: RestoreIntent, { save, cause, isApplied }: Failure): Refusal {
+function rollBackAfterFailure(
+  store: Store,
+  stage: Stage,
+  intent: RestoreIntent,
+  { save, cause, isApplied }: Failure,
+): Refusal {
   try {
     store.requireStillOnDisk();
     // Until it is certain that the journal does not say "completed", the files have to stay as that would have them.
@@ -127,7 +132,7 @@ async function prepare(store: Store, stage: Stage): Promise<void> {
     Deno.mkdirSync(stage.folder, { recursive: true });
     writeDurably(join(stage.folder, "reserve"), new Uint8Array(RESERVE_BYTES), 0o600);
     await stage.fill(store.objects);
-    for (const folder of [store.kept("stage"), store.kept()]) syncFolder(folder);
+    for (const folder of [store.storePath("stage"), store.storePath()]) syncFolder(folder);
   } catch (error) {
     stage.remove();
     throw error;
@@ -158,7 +163,7 @@ function journalEnd(
 /** Deletes the stage, after storing whatever in it is not stored yet. Returns the save that holds a raced edit. */
 function clearStage(store: Store, stage: Stage, intent: RestoreIntent): SaveRef | undefined {
   let save: SaveRef | undefined;
-  for (const edits of storeStrays(store, stage)) {
+  for (const edits of storeUnexpectedFiles(store, stage)) {
     save = recordSave(store, editTree(store, intent.from, edits), "race", "edited while files were being restored").ref;
     store.place.notice?.(`A file was edited while gil was restoring it. That edit is kept in ${save}.`);
   }
@@ -168,8 +173,8 @@ function clearStage(store: Store, stage: Stage, intent: RestoreIntent): SaveRef 
 }
 
 /** Stores the staged files that are not what the plan expected. A second set of edits is for a path with two of them. */
-function storeStrays(store: Store, stage: Stage): Map<string, Edit>[] {
-  const writer = new ObjectWriter(store.db, { revives: true });
+function storeUnexpectedFiles(store: Store, stage: Stage): Map<string, Edit>[] {
+  const writer = new ObjectWriter(store.db, { storesForgotten: true });
   const sets: Map<string, Edit>[] = [];
   for (const slot of SLOTS) {
     stage.steps.files.forEach(({ path, before, after }, index) => {
@@ -189,7 +194,7 @@ function storeStrays(store: Store, stage: Stage): Map<string, Edit>[] {
 function storeIfNeeded(store: Store, writer: ObjectWriter, path: string, expected: Leaf | undefined): Leaf | undefined {
   const status = folderReader().status(path);
   if (!status) return undefined;
-  const request = { path, status, isScreened: false };
+  const request = { path, status, skipsSecrets: false };
   const seen = readLeaf(HASH_ONLY, request);
   if (seen.outcome === "read" && seen.leaf.id === expected?.id && !store.objects.damageOf(expected.id)) return expected;
 
@@ -211,17 +216,17 @@ function storeIfNeeded(store: Store, writer: ObjectWriter, path: string, expecte
  */
 export function recoverRestore(store: Store): TreeId | undefined {
   const last = lastRestore(store);
-  const stages = namesIn(store.kept("stage"));
+  const stages = namesIn(store.storePath("stage"));
   for (const name of stages) {
     // A stage that the journal does not know holds only copies, unless the database was lost or put back since.
-    const stage = new Stage(store.root, store.kept("stage", name));
-    if (name !== last?.stage && !stage.holdsOutgoingFiles) stage.remove();
+    const stage = new Stage(store.root, store.storePath("stage", name));
+    if (name !== last?.stage && !stage.hasOutgoingFiles) stage.remove();
   }
   if (!last || (last.isFinished && !stages.includes(last.stage))) return undefined;
 
   const damage = store.objects.damageOf(last.plan);
-  if (damage && asRefusal(damage).code === "integrity") return void giveUpOn(store, last);
-  const stage = new Stage(store.root, store.kept("stage", last.stage), storedSteps(store, last.plan));
+  if (damage && asRefusal(damage).code === "integrity") return void skipRollback(store, last);
+  const stage = new Stage(store.root, store.storePath("stage", last.stage), storedSteps(store, last.plan));
   if (!last.isFinished) {
     stage.rollBack();
     journalEnd(store, stage, "restore.rolled-back", last);
@@ -232,7 +237,7 @@ export function recoverRestore(store: Store): TreeId | undefined {
 }
 
 /** Without its plan, nothing tells where the files in a stage belong. They stay there, and the other saves go on working. */
-function giveUpOn(store: Store, { stage, from, isFinished }: LastRestore): void {
+function skipRollback(store: Store, { stage, from, isFinished }: LastRestore): void {
   if (isFinished) return;
   append(store, WORKTREE, [{ type: "restore.rolled-back", data: { stage } }]);
   const save = findSave(store, ({ tree }) => tree === from)?.ref;

@@ -10,7 +10,7 @@ import { executeRestore, type RestoreOptions } from "./restore.ts";
 import type { SaveRef } from "./saves.ts";
 
 /** A tree that was taken earlier, and the commit that git was on then. */
-export interface Landmark {
+export interface RestorePoint {
   readonly ref: string;
   readonly tree: TreeId;
   readonly gitHead: string | null;
@@ -31,7 +31,7 @@ export interface Returned {
 
 export interface ReturnOptions extends RestoreOptions {
   readonly dryRun?: boolean;
-  /** The tree to reach, when only some of the landmark's paths are wanted. */
+  /** The tree to reach, when only some of the restore point's paths are wanted. */
   readonly tree?: TreeId;
   /** Refuse rather than pass over a forgotten file. */
   readonly isAllOrNothing?: boolean;
@@ -40,7 +40,12 @@ export interface ReturnOptions extends RestoreOptions {
 }
 
 /** Plans and carries out a restore. Call it inside `withWorktree`, with that call's scan. */
-export async function returnTo(store: Store, scan: Scan, target: Landmark, options: ReturnOptions): Promise<Returned> {
+export async function returnTo(
+  store: Store,
+  scan: Scan,
+  target: RestorePoint,
+  options: ReturnOptions,
+): Promise<Returned> {
   const { dryRun = false, tree = target.tree } = options;
   const plan = options.plan ?? await planRestore(store, scan, tree, target.tree);
   if (options.isAllOrNothing && plan.forgotten.length > 0) throw forgotten(quotePath(plan.forgotten[0]));

@@ -1,3 +1,4 @@
+/** The journal's events and state for saves and restores. */
 import { damaged } from "../base/failure.ts";
 import { gitHead } from "../git/repository.ts";
 import { append } from "../journal/append.ts";

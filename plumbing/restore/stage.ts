@@ -17,13 +17,13 @@ import { ancestorsOf, parentPath } from "../store/tree.ts";
 import { AT_FDCWD, cString, libc } from "../system/libc.ts";
 import { mountFinder } from "../system/mounts.ts";
 import { OWNER_ACCESS, writeLeaf } from "./checkout.ts";
-import type { Steps } from "./plan.ts";
+import type { RestoreSteps } from "./plan.ts";
 
 const RENAME_NOREPLACE = 1;
 const SYNCS_AT_ONCE = 64;
 /** Lists the project's folders that are on other mounts than the stage. It is written before anything is put in them. */
-const MOUNTS_NOTE = "mounts";
-const NO_STEPS: Steps = { files: [], folders: [] };
+const MOUNTS_FILE = "mounts";
+const NO_STEPS: RestoreSteps = { files: [], folders: [] };
 
 /** For each file step: the file on its way in, the one moved out, and one that turned up at its path in between. */
 export const SLOTS = ["new", "old", "late"] as const;
@@ -38,7 +38,7 @@ function renameWithoutReplacing(from: string, to: string): boolean {
 }
 
 /** Root, often an agent in a container, must not take a person's files away from them by restoring. */
-function giveTo(owner: Deno.FileInfo | undefined, path: string, mode?: number): void {
+function copyOwner(owner: Deno.FileInfo | undefined, path: string, mode?: number): void {
   if (!owner?.uid || Deno.uid() !== 0) return;
   ifPossible(() => fs().lchownSync(path, owner.uid!, owner.gid!));
   // A change of owner clears the set-id bits.
@@ -47,23 +47,23 @@ function giveTo(owner: Deno.FileInfo | undefined, path: string, mode?: number): 
 
 /**
  * Moves files between the working tree and a folder in the store. It only ever renames, so nothing is destroyed here,
- * and which slots are filled shows how far a restore got. The slots for files on another mount are in an annex there.
+ * and which slots are filled shows how far a restore got. The slots for files on another mount are in a folder there.
  */
 export class Stage {
   #mounts: readonly string[];
 
-  constructor(private readonly root: string, readonly folder: string, readonly steps: Steps = NO_STEPS) {
-    this.#mounts = ifPossible(() => JSON.parse(Deno.readTextFileSync(join(folder, MOUNTS_NOTE)))) ?? [];
+  constructor(private readonly root: string, readonly folder: string, readonly steps: RestoreSteps = NO_STEPS) {
+    this.#mounts = ifPossible(() => JSON.parse(Deno.readTextFileSync(join(folder, MOUNTS_FILE)))) ?? [];
   }
 
   slot(slot: Slot, index: number): string {
     const above = [...ancestorsOf(this.steps.files[index].path), ""];
     const mount = above.find((folder) => this.#mounts.includes(folder));
-    return join(mount === undefined ? this.folder : this.#annexOn(mount), `${slot}-${index}`);
+    return join(mount === undefined ? this.folder : this.#stageOnMount(mount), `${slot}-${index}`);
   }
 
   /** Whether any file has left the working tree for this stage. */
-  get holdsOutgoingFiles(): boolean {
+  get hasOutgoingFiles(): boolean {
     return this.#folders.flatMap(namesIn).some((name) => name.startsWith("old-") || name.startsWith("late-"));
   }
 
@@ -75,7 +75,7 @@ export class Stage {
 
   /** Writes every incoming file, each checked against its id, and makes them durable. */
   async fill(objects: ObjectReader): Promise<void> {
-    this.#makeAnnexes();
+    this.#makeStagesOnMounts();
     const incoming = this.steps.files.flatMap(({ path, after }, index) => (after ? { path, leaf: after, index } : []));
     const ordered = objects.inStoredOrder(incoming, ({ leaf }) => leaf.id);
 
@@ -83,7 +83,7 @@ export class Stage {
       using opened = new DisposableStack();
       const files = ordered.slice(start, start + SYNCS_AT_ONCE).map(({ path, leaf, index }) => {
         const file = opened.use(writeLeaf(objects, this.slot("new", index), leaf));
-        giveTo(this.#nearest(path).info, this.slot("new", index), file && leaf.mode);
+        copyOwner(this.#nearest(path).info, this.slot("new", index), file && leaf.mode);
         return file;
       });
       await Promise.all(files.map((file) => file?.sync()));
@@ -93,7 +93,7 @@ export class Stage {
 
   apply(): void {
     const { files, folders } = this.steps;
-    this.#openFolders();
+    this.#makeFoldersWritable();
     files.forEach(({ path, after }, index) => after || this.#moveOut(path, this.slot("old", index)));
     for (const { path, after } of folders.toReversed()) if (after === undefined) this.#removeFolder(path);
     for (const { path, before } of folders) if (before === undefined) this.#makeFolder(path);
@@ -109,32 +109,32 @@ export class Stage {
     const { files, folders } = this.steps;
     for (const folder of this.#folders) Deno.mkdirSync(folder, { recursive: true });
     const isFilled = (slot: Slot, index: number): boolean => lstat(this.slot(slot, index)) !== undefined;
-    this.#openFolders();
+    this.#makeFoldersWritable();
     files.forEach(({ path, before, after }, index) => {
       const wentIn = after && !isFilled("new", index) && (!before || isFilled("old", index));
-      if (wentIn && this.#holds(path) === "leaf") this.#moveOut(path, this.slot("new", index));
+      if (wentIn && this.#kindAt(path) === "leaf") this.#moveOut(path, this.slot("new", index));
     });
     for (const { path, before } of folders.toReversed()) if (before === undefined) this.#removeFolder(path);
     for (const { path, after } of folders) {
-      if (after === undefined && this.#holds(path) === "nothing") this.#makeFolder(path);
+      if (after === undefined && this.#kindAt(path) === "nothing") this.#makeFolder(path);
     }
     files.forEach(({ path }, index) => {
       // Where the way back is blocked, the old file is still in the save that the restore began with.
-      const isFree = this.#holds(path) === "nothing" || (this.#holds(path) === "leaf" && !isFilled("late", index));
+      const isFree = this.#kindAt(path) === "nothing" || (this.#kindAt(path) === "leaf" && !isFilled("late", index));
       if (isFilled("old", index) && isFree) this.#moveIn(this.slot("old", index), path, index);
     });
     this.#finish("before");
   }
 
   get #folders(): string[] {
-    return [this.folder, ...this.#mounts.map((mount) => this.#annexOn(mount))];
+    return [this.folder, ...this.#mounts.map((mount) => this.#stageOnMount(mount))];
   }
 
-  #annexOn(mount: string): string {
+  #stageOnMount(mount: string): string {
     return join(this.root, mount, `.gil-stage-${basename(this.folder)}`);
   }
 
-  #makeAnnexes(): void {
+  #makeStagesOnMounts(): void {
     const mountOf = mountFinder();
     const parents = new Set(this.steps.files.map(({ path }) => parentPath(path)));
     const tops = new Set(
@@ -147,9 +147,9 @@ export class Stage {
     if (tops.size === 0) return;
 
     this.#mounts = [...tops].map((top) => (isWithin(this.root, top) ? pathFrom(this.root, top) : ""));
-    writeDurably(join(this.folder, MOUNTS_NOTE), encode(JSON.stringify(this.#mounts)), 0o600);
+    writeDurably(join(this.folder, MOUNTS_FILE), encode(JSON.stringify(this.#mounts)), 0o600);
     for (const mount of this.#mounts) {
-      Deno.mkdirSync(this.#annexOn(mount), { mode: OWNER_ACCESS });
+      Deno.mkdirSync(this.#stageOnMount(mount), { mode: OWNER_ACCESS });
       syncFolder(join(this.root, mount));
     }
   }
@@ -166,7 +166,7 @@ export class Stage {
   }
 
   /** What is at a path now. One whose parent is missing, or could only be reached through a link, is "unreachable". */
-  #holds(path: string): "nothing" | "leaf" | "folder" | "special" | "unreachable" {
+  #kindAt(path: string): "nothing" | "leaf" | "folder" | "special" | "unreachable" {
     const { path: reached, info } = this.#nearest(path);
     if (!info || reached !== path) return reached === parentPath(path) && info?.isDirectory ? "nothing" : "unreachable";
     return info.isDirectory ? "folder" : info.isFile || info.isSymlink ? "leaf" : "special";
@@ -177,9 +177,9 @@ export class Stage {
   }
 
   #moveOut(path: string, slot: string): void {
-    const held = this.#holds(path);
-    if (held === "nothing") return;
-    if (held !== "leaf" || !renameWithoutReplacing(join(this.root, path), slot)) throw this.#changedMeanwhile(path);
+    const kind = this.#kindAt(path);
+    if (kind === "nothing") return;
+    if (kind !== "leaf" || !renameWithoutReplacing(join(this.root, path), slot)) throw this.#changedMeanwhile(path);
   }
 
   #moveIn(slot: string, path: string, index: number): void {
@@ -187,9 +187,9 @@ export class Stage {
     if (!renameWithoutReplacing(slot, join(this.root, path))) throw this.#changedMeanwhile(path);
   }
 
-  #openFolders(): void {
+  #makeFoldersWritable(): void {
     for (const { path } of this.steps.folders) {
-      const mode = this.#holds(path) === "folder" ? lstat(join(this.root, path))?.mode : undefined;
+      const mode = this.#kindAt(path) === "folder" ? lstat(join(this.root, path))?.mode : undefined;
       if (mode && (mode & OWNER_ACCESS) !== OWNER_ACCESS) {
         setMode(join(this.root, path), (mode & 0o7777) | OWNER_ACCESS);
       }
@@ -197,19 +197,19 @@ export class Stage {
   }
 
   #makeFolder(path: string): void {
-    const held = this.#holds(path);
-    if (held === "folder") return;
-    if (held !== "nothing") throw this.#changedMeanwhile(path);
+    const kind = this.#kindAt(path);
+    if (kind === "folder") return;
+    if (kind !== "nothing") throw this.#changedMeanwhile(path);
     const owner = this.#nearest(path).info;
     Deno.mkdirSync(join(this.root, path), { mode: OWNER_ACCESS });
-    giveTo(owner, join(this.root, path));
+    copyOwner(owner, join(this.root, path));
   }
 
   /** Only if it is empty, and nothing is mounted on it: whatever was put there meanwhile stays. */
   #removeFolder(path: string): void {
     const folder = join(this.root, path);
     try {
-      if (this.#holds(path) === "folder" && [...Deno.readDirSync(folder)].length === 0) Deno.removeSync(folder);
+      if (this.#kindAt(path) === "folder" && [...Deno.readDirSync(folder)].length === 0) Deno.removeSync(folder);
     } catch (error) {
       if (!(error instanceof Deno.errors.Busy)) throw error;
     }
@@ -220,11 +220,11 @@ export class Stage {
     const touched = [...files, ...folders].map(({ path }) => parentPath(path));
     for (const step of folders.toReversed()) {
       const [mode, folder] = [step[side], join(this.root, step.path)];
-      if (mode === undefined || this.#holds(step.path) !== "folder") continue;
+      if (mode === undefined || this.#kindAt(step.path) !== "folder") continue;
       if (((lstat(folder)?.mode ?? 0) & 0o7777) !== mode) setMode(folder, mode);
       touched.push(step.path);
     }
-    for (const folder of new Set(touched)) if (this.#holds(folder) === "folder") syncFolder(join(this.root, folder));
+    for (const folder of new Set(touched)) if (this.#kindAt(folder) === "folder") syncFolder(join(this.root, folder));
     this.#folders.forEach(syncFolder);
   }
 }

@@ -8,10 +8,10 @@ import type { Store } from "../store/store.ts";
 import { recoverRestore } from "./restore.ts";
 import { lastRestore, recordSave } from "./saves.ts";
 
-const PATIENCE_MS = 15_000;
+const LOCK_TIMEOUT_MS = 15_000;
 
 /** A way to put the working tree in the store. */
-type Take<Taken extends Snapshot> = (store: Store) => Promise<Taken>;
+type TakeSnapshot<Taken extends Snapshot> = (store: Store) => Promise<Taken>;
 
 function scanInFull(store: Store): Promise<Scan> {
   return scanProject(store, true);
@@ -19,21 +19,21 @@ function scanInFull(store: Store): Promise<Scan> {
 
 function lockWorktree(store: Store): Promise<Disposable> {
   store.db.objectLock.share();
-  return acquireLock(store.kept("lock"), store.place, PATIENCE_MS);
+  return acquireLock(store.storePath("lock"), store.place, LOCK_TIMEOUT_MS);
 }
 
 /** Once damage has been seen, no file is taken to be stored already. Storing each again heals what it can. */
-async function storeTree<Taken extends Snapshot>(store: Store, take: Take<Taken>): Promise<Taken> {
-  if (exists(store.damageNote)) {
+async function storeTree<Taken extends Snapshot>(store: Store, take: TakeSnapshot<Taken>): Promise<Taken> {
+  if (exists(store.damageMarker)) {
     await scanFolder(store.root, { into: store, progress: store.place.progress });
-    removeAll(store.damageNote);
+    removeAll(store.damageMarker);
   }
   return requireReadable(await take(store));
 }
 
 async function storeTreeAfter<Taken extends Snapshot>(
   store: Store,
-  take: Take<Taken>,
+  take: TakeSnapshot<Taken>,
   rolledBackTo: TreeId | undefined,
 ): Promise<Taken> {
   const scan = await storeTree(store, take);
@@ -55,7 +55,7 @@ export function withWorktree<Result>(store: Store, body: (scan: Scan) => Promise
 /** The same, with the tree taken in another way than by a full scan. */
 export async function withStoredTree<Taken extends Snapshot, Result>(
   store: Store,
-  take: Take<Taken>,
+  take: TakeSnapshot<Taken>,
   body: (taken: Taken) => Promise<Result> | Result,
 ): Promise<Result> {
   using _lock = await lockWorktree(store);
@@ -77,7 +77,7 @@ export function captureTree(store: Store): Promise<Scan> {
 }
 
 /** Deals with an interrupted restore, and otherwise stores nothing. */
-export async function settleWorktree(store: Store): Promise<void> {
+export async function recoverWorktree(store: Store): Promise<void> {
   using _lock = await lockWorktree(store);
   const rolledBackTo = recoverRestore(store);
   if (rolledBackTo) await storeTreeAfter(store, scanInFull, rolledBackTo);

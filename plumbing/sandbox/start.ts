@@ -111,7 +111,7 @@ function unconfined(request: Preparation): Workspace {
     kind: "unconfined",
     folder,
     hold: (argv) => holdUnconfined(folder, argv, variables),
-    touched: (tree) => touchedInCopy(store, folder, tree, () => scanFolder(folder, { judge: EVERYTHING })),
+    touched: (tree) => touchedInCopy(store, folder, tree, () => scanFolder(folder, { filter: EVERYTHING })),
   };
 }
 

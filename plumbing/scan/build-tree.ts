@@ -1,6 +1,6 @@
 import type { LeftAlone } from "../ignore/left-alone.ts";
 import type { TreeId } from "../store/id.ts";
-import { patchNode } from "../store/node-patch.ts";
+import { patchNode } from "../store/tree-node-patch.ts";
 import { childPath, EMPTY_TREE } from "../store/tree.ts";
 import { hasSameFolderStat } from "../system/listing.ts";
 import type { FolderRecord, StatCache, Subfolder } from "./folder-record.ts";
@@ -9,31 +9,31 @@ import { AS_CACHED, type Visit } from "./walk.ts";
 /** Names a new node, and stores it if the scan stores. */
 export type IdOf = (node: Uint8Array) => TreeId;
 
-interface Assembled {
+interface BuiltTree {
   readonly tree: TreeId;
   readonly records: StatCache;
   readonly leftAlone: LeftAlone[];
 }
 
 /** Builds each folder's node from the bottom up, reusing the cached one where nothing at or below it changed. */
-export function assemble(
+export function buildTree(
   top: Visit,
   cache: StatCache,
   idOf: IdOf,
-): Assembled {
+): BuiltTree {
   const built = new Map<string, FolderRecord>();
-  /** The tops of the parts of the cache that hold. */
-  const kept: string[] = [];
+  /** The tops of the parts of the cache that are still valid. */
+  const reused: string[] = [];
   /** The subfolders that turned out to be left alone. */
-  const shut: LeftAlone[] = [];
+  const excluded: LeftAlone[] = [];
   /** The folders whose `.gitignore` leaves nothing of them, itself included, and those that hold only such folders. */
-  const hollow = new Set<string>();
+  const selfIgnored = new Set<string>();
   let isAsCached = true;
 
-  function isHollow(path: string, { tree, folders, leftAlone }: FolderRecord): boolean {
+  function isSelfIgnored(path: string, { tree, folders, leftAlone }: FolderRecord): boolean {
     if (tree !== EMPTY_TREE) return false;
     if (leftAlone.length === 0) {
-      return folders.length > 0 && folders.every(({ name }) => hollow.has(childPath(path, name)));
+      return folders.length > 0 && folders.every(({ name }) => selfIgnored.has(childPath(path, name)));
     }
     return leftAlone.some((item) => item.reason === "ignored" && item.path === childPath(path, ".gitignore"));
   }
@@ -41,14 +41,14 @@ export function assemble(
   function subtreeOf(path: string, child: Visit["children"][number], { isRequested }: Subfolder): TreeId | null {
     if (child === undefined || typeof child === "string") {
       isAsCached &&= !cache.has(path);
-      if (child) shut.push({ path, kind: "folder", reason: child });
+      if (child) excluded.push({ path, kind: "folder", reason: child });
       return null;
     }
-    if (child === AS_CACHED) kept.push(path);
+    if (child === AS_CACHED) reused.push(path);
     const record = child === AS_CACHED ? cache.get(path)! : build(child);
-    if (isRequested || !isHollow(path, record)) return record.tree;
-    hollow.add(path);
-    shut.push({ path, kind: "folder", reason: "ignored" });
+    if (isRequested || !isSelfIgnored(path, record)) return record.tree;
+    selfIgnored.add(path);
+    excluded.push({ path, kind: "folder", reason: "ignored" });
     return null;
   }
 
@@ -65,20 +65,20 @@ export function assemble(
   }
 
   const { tree } = build(top);
-  const records = isAsCached ? cache : withKept(built, kept, cache);
-  const leftAlone = [...shut];
+  const records = isAsCached ? cache : withReused(built, reused, cache);
+  const leftAlone = [...excluded];
   records.forEach((record) => record.leftAlone.forEach((item) => leftAlone.push(item)));
   return { tree, records, leftAlone };
 }
 
 /** Adds the cached records of these folders and of all below them. */
-function withKept(records: Map<string, FolderRecord>, tops: readonly string[], cache: StatCache): StatCache {
-  function keep(path: string): void {
+function withReused(records: Map<string, FolderRecord>, tops: readonly string[], cache: StatCache): StatCache {
+  function reuse(path: string): void {
     const record = cache.get(path)!;
-    for (const { name } of record.folders) keep(childPath(path, name));
+    for (const { name } of record.folders) reuse(childPath(path, name));
     records.set(path, record);
   }
-  tops.forEach(keep);
+  tops.forEach(reuse);
   return records;
 }
 

@@ -3,7 +3,7 @@ import { ifPossible } from "../base/files.ts";
 import { decode, encode } from "../base/text.ts";
 import type { TreeId } from "../store/id.ts";
 import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
-import { type Contents, partsOf } from "./recheck-job.ts";
+import { type CachedListings, partsOf } from "./recheck-job.ts";
 
 /** Raised whenever the layout changes, or the same listing could come to give another node. */
 export const VERSION = 6;
@@ -31,10 +31,10 @@ const NO_INPUTS: RuleInputs = {};
 
 /** Most folders have no subfolders or rules, and leaving those out halves the time to parse. */
 function headerOf({ listing, node, tree, ...rest }: FolderRecord): Header {
-  const said = Object.entries(rest).filter(([, value]) =>
+  const nonEmpty = Object.entries(rest).filter(([, value]) =>
     value === true || Object.values(value).some((each) => each !== undefined)
   );
-  return [listing.length, node.length, tree, Object.fromEntries(said)];
+  return [listing.length, node.length, tree, Object.fromEntries(nonEmpty)];
 }
 
 function wordsFor(byteCount: number): number {
@@ -93,13 +93,13 @@ function parse(words: Uint32Array, paths: readonly string[], json: string): Cach
 export async function readCacheFile(
   file: string,
   base: number,
-  onContents: (contents: Contents) => void,
+  onContents: (contents: CachedListings) => void,
 ): Promise<CacheFile | undefined> {
   const bytes = await readShared(file).catch(() => undefined);
   if (!bytes) return undefined;
   const words = new Uint32Array(bytes.buffer);
-  const isFit = words[PREAMBLE.version] === VERSION && words[PREAMBLE.base] === base;
-  if (!isFit || words[PREAMBLE.checksum] !== checksum(words)) return undefined;
+  const isCompatible = words[PREAMBLE.version] === VERSION && words[PREAMBLE.base] === base;
+  if (!isCompatible || words[PREAMBLE.checksum] !== checksum(words)) return undefined;
 
   const pathsAt = words[PREAMBLE.paths] * 4;
   const jsonAt = pathsAt + words[PREAMBLE.pathBytes];

@@ -2,36 +2,36 @@ import { basename } from "node:path";
 import { causeOf } from "../base/failure.ts";
 import { isMissing } from "../base/files.ts";
 import { encode } from "../base/text.ts";
-import { holdsSecret, LARGEST_FILE } from "../ignore/left-alone.ts";
+import { containsSecret, LARGEST_FILE } from "../ignore/left-alone.ts";
 import { HASH_ONLY, type ObjectSink, putStream, readChunk } from "../store/object-writer.ts";
 import type { Entry, Leaf } from "../store/tree.ts";
 import { folderReader } from "../system/folder-reader.ts";
 import type { Status } from "../system/listing.ts";
 
-/** A log that never stops growing must not stop a snapshot, so the last reading is kept. */
-const MOST_READINGS = 5;
+/** A log that never stops growing must not stop a snapshot, so the last result is kept. */
+const MOST_ATTEMPTS = 5;
 
 export interface LeafRequest {
   readonly path: string;
   readonly status: Status;
   /** Whether to look at the content first, and keep a secret out of the sink. */
-  readonly isScreened: boolean;
+  readonly skipsSecrets: boolean;
 }
 
-export type Reading =
+export type ReadResult =
   | { readonly outcome: "read"; readonly leaf: Leaf }
   | { readonly outcome: "left-alone"; readonly reason: "secret" | "name" }
   | { readonly outcome: "gone" }
   | { readonly outcome: "unreadable"; readonly cause: string };
 
 /** Puts a file's bytes or a link's target into the sink, and does it again if the path changed meanwhile. */
-export function readLeaf(sink: ObjectSink, { path, status, isScreened }: LeafRequest): Reading {
+export function readLeaf(sink: ObjectSink, { path, status, skipsSecrets }: LeafRequest): ReadResult {
   let before: Status | undefined = status;
   for (let count = 1; before?.kind === "file" || before?.kind === "link"; count++) {
     try {
-      const reading = before.kind === "file" ? readFile(sink, path, before, isScreened) : readLink(sink, path, before);
+      const result = before.kind === "file" ? readFile(sink, path, before, skipsSecrets) : readLink(sink, path, before);
       const after = folderReader().status(path);
-      if (after?.stamp === before.stamp || count === MOST_READINGS) return reading;
+      if (after?.stamp === before.stamp || count === MOST_ATTEMPTS) return result;
       before = after;
     } catch (error) {
       if (isMissing(error)) break;
@@ -43,14 +43,14 @@ export function readLeaf(sink: ObjectSink, { path, status, isScreened }: LeafReq
   return { outcome: "gone" };
 }
 
-function readFile(sink: ObjectSink, path: string, { mode }: Status, isScreened: boolean): Reading {
+function readFile(sink: ObjectSink, path: string, { mode }: Status, skipsSecrets: boolean): ReadResult {
   using file = Deno.openSync(path);
   const first = readChunk(file);
-  if (isScreened && holdsSecret(basename(path), first)) return { outcome: "left-alone", reason: "secret" };
+  if (skipsSecrets && containsSecret(basename(path), first)) return { outcome: "left-alone", reason: "secret" };
   return { outcome: "read", leaf: { kind: "file", mode, id: putStream(sink, file, first) } };
 }
 
-function readLink(sink: ObjectSink, path: string, { mode }: Status): Reading {
+function readLink(sink: ObjectSink, path: string, { mode }: Status): ReadResult {
   try {
     const target = Deno.readLinkSync(path);
     if (!target.includes("\ufffd")) {
@@ -64,6 +64,6 @@ function readLink(sink: ObjectSink, path: string, { mode }: Status): Reading {
 
 export function hasBytesOf(path: string, status: Status, wanted: Entry): boolean {
   if (status.kind !== wanted.kind || status.size > LARGEST_FILE) return false;
-  const reading = readLeaf(HASH_ONLY, { path, status, isScreened: false });
-  return reading.outcome === "read" && reading.leaf.id === wanted.id;
+  const result = readLeaf(HASH_ONLY, { path, status, skipsSecrets: false });
+  return result.outcome === "read" && result.leaf.id === wanted.id;
 }

@@ -2,10 +2,10 @@ import { sleep } from "../base/async.ts";
 import { MIB } from "../base/input.ts";
 import type { Progress } from "../base/progress.ts";
 import { type ExitStatus, Refusal, type RefusalFields } from "../base/refusal.ts";
-import { roomForWorkers, startWorker } from "../base/threads.ts";
+import { maxNewWorkers, startWorker } from "../base/threads.ts";
 import type { Database } from "../store/database.ts";
 import type { ObjectSink } from "../store/object-writer.ts";
-import { type LeafRequest, type Reading, readLeaf } from "./read-leaf.ts";
+import { type LeafRequest, readLeaf, type ReadResult } from "./read-leaf.ts";
 
 /** Work is weighed in bytes, with a charge for opening each file. */
 const WEIGHT_PER_FILE = 8 << 10;
@@ -16,20 +16,20 @@ const WEIGHT_WORTH_WORKERS = 8 * BATCH_WEIGHT;
 const WEIGHT_AHEAD = 16 * BATCH_WEIGHT;
 /** Each worker costs about 70 MB, and they all queue for one database. */
 const MOST_WORKERS = 4;
-const LISTEN_EVERY_MS = 25;
+const YIELD_EVERY_MS = 25;
 
 export type ToWorker =
   | { readonly kind: "read"; readonly requests: readonly LeafRequest[]; readonly database?: string }
   | { readonly kind: "finish" };
 
 export type FromWorker =
-  | { readonly kind: "readings"; readonly readings: readonly Reading[] }
+  | { readonly kind: "readings"; readonly readings: readonly ReadResult[] }
   | { readonly kind: "finished" }
   | { readonly kind: "failed"; readonly refusal: RefusalFields; readonly status: ExitStatus };
 
 interface Job {
   readonly request: LeafRequest;
-  readonly done: (reading: Reading) => void;
+  readonly done: (result: ReadResult) => void;
 }
 
 interface Batch {
@@ -41,7 +41,7 @@ function weightOf(batches: readonly Batch[]): number {
   return batches.reduce((sum, { weight }) => sum + weight, 0);
 }
 
-interface Lane {
+interface PoolWorker {
   readonly worker: Worker;
   readonly sent: Batch[];
   isFinishing: boolean;
@@ -52,9 +52,9 @@ export class ReadPool implements Disposable {
   readonly #queue: Batch[] = [];
   #batch: Batch = { jobs: [], weight: 0 };
   #hasConsideredWorkers = false;
-  #lanes: Lane[] = [];
+  #workers: PoolWorker[] = [];
   #isClosed = false;
-  #listenedAt = 0;
+  #yieldedAt = 0;
   #counts = { added: 0, read: 0 };
   readonly #ended = Promise.withResolvers<Error | undefined>();
 
@@ -78,8 +78,8 @@ export class ReadPool implements Disposable {
 
   /** Set when the caller, busy finding files, should pause so that the workers' answers can arrive. */
   get pause(): Promise<void> | undefined {
-    if (this.#lanes.length === 0 || performance.now() - this.#listenedAt < LISTEN_EVERY_MS) return undefined;
-    this.#listenedAt = performance.now();
+    if (this.#workers.length === 0 || performance.now() - this.#yieldedAt < YIELD_EVERY_MS) return undefined;
+    this.#yieldedAt = performance.now();
     return sleep(0);
   }
 
@@ -87,68 +87,68 @@ export class ReadPool implements Disposable {
   async finish(): Promise<void> {
     this.#closeBatch();
     this.#isClosed = true;
-    if (this.#lanes.length === 0) {
+    if (this.#workers.length === 0) {
       for (const { request, done } of this.#queue.flatMap(({ jobs }) => jobs)) done(readLeaf(this.sink, request));
       return;
     }
-    this.#feed();
+    this.#dispatch();
     const failure = await this.#ended.promise;
     if (failure) throw failure;
   }
 
   [Symbol.dispose](): void {
-    for (const { worker } of this.#lanes) worker.terminate();
+    for (const { worker } of this.#workers) worker.terminate();
   }
 
   #closeBatch(): void {
     if (this.#batch.jobs.length > 0) this.#queue.push(this.#batch);
     this.#batch = { jobs: [], weight: 0 };
-    this.#feed();
+    this.#dispatch();
   }
 
   #startWorkers(): void {
-    const length = Math.min(navigator.hardwareConcurrency, MOST_WORKERS, roomForWorkers());
-    this.#lanes = Array.from({ length }, () => {
-      const lane: Lane = { worker: startWorker("read-worker", import.meta.url), sent: [], isFinishing: false };
-      lane.worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(lane, data);
-      lane.worker.onerror = (event) => {
+    const length = Math.min(navigator.hardwareConcurrency, MOST_WORKERS, maxNewWorkers());
+    this.#workers = Array.from({ length }, () => {
+      const member: PoolWorker = { worker: startWorker("read-worker", import.meta.url), sent: [], isFinishing: false };
+      member.worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#receive(member, data);
+      member.worker.onerror = (event) => {
         event.preventDefault();
         this.#ended.resolve(new Error(event.message));
       };
-      return lane;
+      return member;
     });
-    this.#feed();
+    this.#dispatch();
   }
 
   /** Each batch goes to the worker that has least to do. */
-  #feed(): void {
-    const send = ({ worker }: Lane, message: ToWorker): void => worker.postMessage(message);
+  #dispatch(): void {
+    const send = ({ worker }: PoolWorker, message: ToWorker): void => worker.postMessage(message);
     while (this.#queue.length > 0) {
-      const [lane] = this.#lanes.toSorted((a, b) => weightOf(a.sent) - weightOf(b.sent));
-      if (!lane || weightOf(lane.sent) >= WEIGHT_AHEAD) return;
+      const [member] = this.#workers.toSorted((a, b) => weightOf(a.sent) - weightOf(b.sent));
+      if (!member || weightOf(member.sent) >= WEIGHT_AHEAD) return;
       const batch = this.#queue.shift()!;
-      lane.sent.push(batch);
-      send(lane, { kind: "read", requests: batch.jobs.map((job) => job.request), database: this.database?.path });
+      member.sent.push(batch);
+      send(member, { kind: "read", requests: batch.jobs.map((job) => job.request), database: this.database?.path });
     }
-    for (const lane of this.#isClosed ? this.#lanes.filter(({ isFinishing }) => !isFinishing) : []) {
-      lane.isFinishing = true;
-      send(lane, { kind: "finish" });
+    for (const member of this.#isClosed ? this.#workers.filter(({ isFinishing }) => !isFinishing) : []) {
+      member.isFinishing = true;
+      send(member, { kind: "finish" });
     }
   }
 
-  #receive(lane: Lane, message: FromWorker): void {
+  #receive(member: PoolWorker, message: FromWorker): void {
     if (message.kind === "failed") {
       const { code, topic, message: text, hint } = message.refusal;
       this.#ended.resolve(new Refusal(code, { topic, status: message.status }, text, hint));
     } else if (message.kind === "finished") {
-      lane.worker.terminate();
-      this.#lanes = this.#lanes.filter((other) => other !== lane);
-      if (this.#lanes.length === 0) this.#ended.resolve(undefined);
+      member.worker.terminate();
+      this.#workers = this.#workers.filter((other) => other !== member);
+      if (this.#workers.length === 0) this.#ended.resolve(undefined);
     } else {
-      lane.sent.shift()!.jobs.forEach((job, index) => job.done(message.readings[index]));
+      member.sent.shift()!.jobs.forEach((job, index) => job.done(message.readings[index]));
       this.#counts.read += message.readings.length;
       this.progress?.(`Reading files: ${this.#counts.read} of ${this.#counts.added}`);
-      this.#feed();
+      this.#dispatch();
       this.#checkpoint();
     }
   }

@@ -3,7 +3,7 @@ import { MIB } from "../base/input.ts";
 import type { WorkerScope } from "../base/threads.ts";
 import { Database } from "../store/database.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
-import { type Reading, readLeaf } from "./read-leaf.ts";
+import { readLeaf, type ReadResult } from "./read-leaf.ts";
 import type { FromWorker, ToWorker } from "./read-pool.ts";
 
 const scope = self as unknown as WorkerScope<ToWorker, FromWorker>;
@@ -29,7 +29,7 @@ async function answer(message: ToWorker): Promise<FromWorker> {
     return { kind: "finished" };
   }
   if (message.database) writer ??= new ObjectWriter(db = open(message.database));
-  const read = (): Reading[] => message.requests.map((request) => readLeaf(writer ?? HASH_ONLY, request));
+  const read = (): ReadResult[] => message.requests.map((request) => readLeaf(writer ?? HASH_ONLY, request));
   return { kind: "readings", readings: db ? db.withNextSync(read) : read() };
 }
 

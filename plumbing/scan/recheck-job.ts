@@ -1,4 +1,4 @@
-import { entryWords, type Listing, STAT_WORDS, vouchesForNames } from "../system/listing.ts";
+import { entryWords, hasFolderStat, type Listing, STAT_WORDS } from "../system/listing.ts";
 
 /** About 500 entries. A longer listing is checked in parts, so that two threads can share one wide folder. */
 const WORDS_IN_A_PART = 6000;
@@ -10,7 +10,7 @@ const PART_WORDS = 4;
 const OUTCOME = { open: 0, unchanged: 1, changed: 2 } as const;
 
 /** Where the listings of a cache file are. It is in a form that threads share at little cost. */
-export interface Contents {
+export interface CachedListings {
   /** The folders' paths, with a NUL between them. */
   readonly paths: string;
   /** The table of parts. Its buffer is the whole file. */
@@ -18,19 +18,19 @@ export interface Contents {
 }
 
 /** Listings to compare with their folders. */
-export interface RecheckJob extends Contents {
+export interface RecheckJob extends CachedListings {
   readonly root: string;
   /** The first part that no thread has taken. */
   readonly next: Int32Array;
   readonly outcomes: Uint8Array;
 }
 
-type Holds = (folder: string, known: Listing, from: number) => boolean;
+type MatchesListing = (folder: string, known: Listing, from: number) => boolean;
 
-/** Where each part of a listing begins. One that does not vouch for its names has to be read whole. */
+/** Where each part of a listing begins. One without its folder's stat record has to be read whole. */
 function partStarts(listing: Listing): number[] {
   const starts = [STAT_WORDS];
-  if (listing.length <= WORDS_IN_A_PART || !vouchesForNames(listing)) return starts;
+  if (listing.length <= WORDS_IN_A_PART || !hasFolderStat(listing)) return starts;
   for (let at = STAT_WORDS, last = at; at < listing.length; at += entryWords(listing[at + STAT_WORDS])) {
     if (at - last >= WORDS_IN_A_PART) starts.push(last = at);
   }
@@ -42,16 +42,16 @@ export function partsOf(listing: Listing, folder: number, at: number): number[] 
   return partStarts(listing).flatMap((from, index, starts) => [folder, at, from, starts[index + 1] ?? listing.length]);
 }
 
-export function jobFor(root: string, contents: Contents): RecheckJob {
-  const outcomes = new Uint8Array(new SharedArrayBuffer(contents.parts.length / PART_WORDS));
-  return { ...contents, root, next: new Int32Array(new SharedArrayBuffer(4)), outcomes };
+export function jobFor(root: string, listings: CachedListings): RecheckJob {
+  const outcomes = new Uint8Array(new SharedArrayBuffer(listings.parts.length / PART_WORDS));
+  return { ...listings, root, next: new Int32Array(new SharedArrayBuffer(4)), outcomes };
 }
 
 /** One thread's work on a job. */
-export class Share {
+export class RecheckRunner {
   readonly #paths: readonly string[];
 
-  constructor(private readonly job: RecheckJob, private readonly holds: Holds) {
+  constructor(private readonly job: RecheckJob, private readonly matches: MatchesListing) {
     this.#paths = job.paths.split("\0");
   }
 
@@ -82,8 +82,8 @@ export class Share {
     const known = new Uint32Array(parts.buffer, parts[row + PART.listing] * 4, parts[row + PART.to]);
     const from = parts[row + PART.from];
     const path = this.#folderOf(part);
-    const isMoot = from > STAT_WORDS && outcomes[part - 1] === OUTCOME.changed;
-    const isUnchanged = !isMoot && this.holds(path === "" ? root : `${root}/${path}`, known, from);
+    const isAlreadyChanged = from > STAT_WORDS && outcomes[part - 1] === OUTCOME.changed;
+    const isUnchanged = !isAlreadyChanged && this.matches(path === "" ? root : `${root}/${path}`, known, from);
     Atomics.store(outcomes, part, isUnchanged ? OUTCOME.unchanged : OUTCOME.changed);
   }
 }

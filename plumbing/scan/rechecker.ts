@@ -1,25 +1,25 @@
 import { ifPossible } from "../base/files.ts";
-import { roomForWorkers, startWorker } from "../base/threads.ts";
+import { maxNewWorkers, startWorker } from "../base/threads.ts";
 import type { FolderReader } from "../system/folder-reader.ts";
 import { libc } from "../system/libc.ts";
 import type { Listing } from "../system/listing.ts";
 import { BYTES_WORTH_A_THREAD } from "./cache-file.ts";
 import type { StatCache } from "./folder-record.ts";
-import { type Contents, jobFor, type RecheckJob, Share } from "./recheck-job.ts";
+import { type CachedListings, jobFor, type RecheckJob, RecheckRunner } from "./recheck-job.ts";
 import type { Lister } from "./walk.ts";
 
 /** Scans that overlap share one worker, which takes their jobs in order and ends with the last of them. */
 const WORKERS = new Map<Rechecker, Worker>();
 
 function newWorker(): Worker | undefined {
-  if (navigator.hardwareConcurrency < 2 || !libc() || roomForWorkers() === 0) return undefined;
+  if (navigator.hardwareConcurrency < 2 || !libc() || maxNewWorkers() === 0) return undefined;
   const worker = startWorker("list-worker", import.meta.url);
   worker.onerror = (event) => event.preventDefault();
   return worker;
 }
 
 /**
- * Finds the cached folders whose listings still hold. Nearly all of that is the kernel's time for one `statx` a file, so
+ * Finds the cached folders whose listings are still valid. Nearly all of that is the kernel's time for one `statx` a file, so
  * a second thread halves it.
  */
 export class Rechecker implements Disposable {
@@ -36,7 +36,7 @@ export class Rechecker implements Disposable {
   }
 
   /** The worker begins on a cache file while this thread is still parsing it. */
-  begin(contents: Contents): void {
+  begin(contents: CachedListings): void {
     const job = jobFor(this.root, contents);
     this.#jobs.push(job);
     WORKERS.get(this)?.postMessage(job);
@@ -46,7 +46,7 @@ export class Rechecker implements Disposable {
   finish(cache: StatCache, reader: FolderReader): Lister {
     const changed = new Map<string, Listing>();
     for (const job of this.#jobs.toReversed()) {
-      for (const path of new Share(job, reader.holds).finish()) {
+      for (const path of new RecheckRunner(job, reader.matches).finish()) {
         const listing = cache.get(path)?.listing;
         // The other file may have a later listing of this folder.
         if (listing?.buffer === job.parts.buffer) changed.set(path, listing);

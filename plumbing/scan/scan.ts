@@ -2,14 +2,14 @@ import type { Progress } from "../base/progress.ts";
 import { refusal } from "../base/refusal.ts";
 import { listSome, quotePath } from "../base/text.ts";
 import type { LeftAlone } from "../ignore/left-alone.ts";
-import { type Judge, Rules } from "../ignore/rules.ts";
+import { type PathFilter, Rules } from "../ignore/rules.ts";
 import { sha256, type TreeId } from "../store/id.ts";
-import { LazyNode } from "../store/node.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
+import { LazyNode } from "../store/tree-node.ts";
 import { putNode, storedTrees, type TreeSource } from "../store/tree.ts";
 import { type FolderReader, folderReader } from "../system/folder-reader.ts";
-import { assemble, type IdOf } from "./build-tree.ts";
+import { buildTree, type IdOf } from "./build-tree.ts";
 import type { StatCache } from "./folder-record.ts";
 import { ReadPool } from "./read-pool.ts";
 import { Rechecker } from "./rechecker.ts";
@@ -25,7 +25,7 @@ export interface ScanOptions {
   /** The store to put the tree in. Without it the tree is only named. */
   readonly into?: Store;
   /** Used instead of a project's ignore rules. */
-  readonly judge?: Judge;
+  readonly filter?: PathFilter;
   readonly reader?: FolderReader;
   readonly progress?: Progress;
 }
@@ -47,7 +47,7 @@ export interface Scan extends Snapshot {
 }
 
 /** Takes everything that a tree can hold. */
-export const EVERYTHING: Judge = () => ({ isRequested: true });
+export const EVERYTHING: PathFilter = () => ({ isRequested: true });
 
 /** Names a folder's present content as a tree. */
 export async function scanFolder(root: string, options: ScanOptions = {}): Promise<Scan> {
@@ -55,20 +55,20 @@ export async function scanFolder(root: string, options: ScanOptions = {}): Promi
   using rechecker = new Rechecker(root);
   const loading = cacheFile ? loadStatCache(cacheFile, (contents) => rechecker.begin(contents)) : undefined;
   if (cacheFile) rechecker.startWorkerFor(cacheFile);
-  const rules = options.judge ?? await Rules.around(root);
+  const rules = options.filter ?? await Rules.around(root);
   const saved = await loading;
   const cache = saved?.records ?? new Map();
 
   const lister = rechecker.finish(cache, options.reader ?? folderReader());
-  const scan = await scanKnowing(root, rules, cache, lister, options);
+  const scan = await scanWithCache(root, rules, cache, lister, options);
   if (!options.isCacheReadOnly && scan.unreadable.length === 0) saved?.update(scan.records);
   return scan;
 }
 
 /** A scan from the records of an earlier one that found nothing unreadable. */
-export async function scanKnowing(
+export async function scanWithCache(
   root: string,
-  rules: Rules | Judge,
+  rules: Rules | PathFilter,
   cache: StatCache,
   lister: Lister,
   { into, progress }: Pick<ScanOptions, "into" | "progress"> = {},
@@ -80,7 +80,7 @@ export async function scanKnowing(
   await pool.finish();
 
   const idOf: IdOf = (node) => (writer ? putNode(into.objects, writer, node) : sha256(node) as TreeId);
-  const { tree, records, leftAlone } = assemble(top, cache, idOf);
+  const { tree, records, leftAlone } = buildTree(top, cache, idOf);
   writer?.commit();
   const nodes = (): Map<TreeId, Uint8Array> => new Map(records.values().map(({ tree, node }) => [tree, node]));
   return { tree, records, nodes, leftAlone: leftAlone.sort(byPath), unreadable: walk.unreadable.sort(byPath) };

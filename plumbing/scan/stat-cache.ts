@@ -1,7 +1,7 @@
 import { ifPossible } from "../base/files.ts";
 import { type CacheFile, readCacheFile, wordsIn, writeCacheFile } from "./cache-file.ts";
 import type { FolderRecord, StatCache } from "./folder-record.ts";
-import type { Contents } from "./recheck-job.ts";
+import type { CachedListings } from "./recheck-job.ts";
 
 /** The base is rewritten once this share of it is out of date. */
 const MOST_RECENT_SHARE = 1 / 8;
@@ -16,10 +16,10 @@ export interface SavedCache {
 }
 
 /** Empty if the files are missing or damaged. `onContents` is told at once of each file that is used. */
-export async function loadStatCache(file: string, onContents: (contents: Contents) => void): Promise<SavedCache> {
+export async function loadStatCache(file: string, onContents: (contents: CachedListings) => void): Promise<SavedCache> {
   const saved = await readCacheFile(file, 0, onContents);
   const base: StatCache = saved?.records ?? new Map();
-  // A record holds only beneath the records that it was made with, so the recent ones name their base.
+  // A record is valid only beneath the records that it was made with, so the recent ones name their base.
   const recentFile = `${file}.recent`;
   const recent = saved && await readCacheFile(recentFile, saved.checksum, onContents);
   const records = recent ? updated(base, recent) : base;

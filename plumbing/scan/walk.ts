@@ -3,35 +3,35 @@ import { isMissing } from "../base/files.ts";
 import { repositoryAt } from "../git/repository.ts";
 import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "../ignore/left-alone.ts";
 import { readRuleFile, RULE_FILES } from "../ignore/rule-file.ts";
-import { type Judge, repositoryInputs, type Rules, type Verdict } from "../ignore/rules.ts";
+import { type PathFilter, repositoryInputs, type Rules, type Verdict } from "../ignore/rules.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { childPath, nameOf, parentPath } from "../store/tree.ts";
 import {
-  distrust,
   entriesOf,
-  type Found,
   hasSameEntries,
+  invalidateEntry,
   isSettled,
+  type ListedEntry,
   type Listing,
   searchFor,
 } from "../system/listing.ts";
 import {
-  type Findings,
-  findingsOf,
+  cachedEntries,
+  type FolderEntries,
   fromLeaves,
   fromNothing,
   fromVerdicts,
-  type Start,
+  type PartialEntries,
   unstoredLeaves,
-} from "./findings.ts";
+} from "./folder-entries.ts";
 import type { FolderRecord, RuleInputs, StatCache } from "./folder-record.ts";
-import type { Reading } from "./read-leaf.ts";
+import type { ReadResult } from "./read-leaf.ts";
 import type { ReadPool } from "./read-pool.ts";
 
 const DEEPEST_FOLDER = 1000;
 
 /** The entries that say something about their folder. */
-const findTellingEntries = searchFor([".git", ...RULE_FILES, ...FOLDER_MARKERS.keys()]);
+const findMarkerEntries = searchFor([".git", ...RULE_FILES, ...FOLDER_MARKERS.keys()]);
 
 export interface Unreadable {
   readonly path: string;
@@ -43,15 +43,15 @@ export function hiddenBy({ path }: Unreadable): string {
   return RULE_FILES.includes(nameOf(path)) ? parentPath(path) : path;
 }
 
-/** A folder whose cached record holds, as do all those below it. */
+/** A folder whose cached record is valid, as do all those below it. */
 export const AS_CACHED = Symbol();
 
 /** One folder as the walk found it. It is complete once the pool has finished. */
-export interface Visit extends Findings {
+export interface Visit extends FolderEntries {
   readonly path: string;
   readonly listing: Listing;
   readonly inputs: RuleInputs;
-  /** The cached record, when it still holds for the folder's own entries. */
+  /** The cached record, when it is still valid for the folder's own entries. */
   readonly record?: FolderRecord;
   /**
    * Beside `folders`: each visit, or `AS_CACHED`, or why the subfolder is left alone after all, or nothing if it could
@@ -62,8 +62,8 @@ export interface Visit extends Findings {
 
 /** What a folder inherits from those above it. */
 interface Inherited {
-  /** A project's ignore rules, or a judge of names for a folder that is not a project. */
-  readonly rules: Rules | Judge;
+  /** A project's ignore rules, or a filter of names for a folder that is not a project. */
+  readonly rules: Rules | PathFilter;
   readonly hasSameRules: boolean;
   /** Whether `.gilignore` is unchanged. If not, a cached file may be a secret that is no longer asked for. */
   readonly hasSameRequests: boolean;
@@ -88,7 +88,7 @@ export interface WalkOptions {
   readonly objects?: ObjectReader;
 }
 
-/** Lists every folder that is not left alone, and asks the pool for each file that the cache cannot vouch for. */
+/** Lists every folder that is not left alone, and asks the pool for each file that has no valid cache entry. */
 export class Walk {
   readonly unreadable: Unreadable[] = [];
   readonly #startedAt = Date.now();
@@ -98,7 +98,7 @@ export class Walk {
     this.#toVisit = foldersToVisit(options);
   }
 
-  async from(rules: Rules | Judge): Promise<Visit> {
+  async from(rules: Rules | PathFilter): Promise<Visit> {
     const same = { hasSameRules: true, hasSameRequests: true, hasSameIndex: true };
     const inherited = { rules, ...same, hasUsableIds: !this.options.objects };
     return await this.#visit("", this.#list(""), inherited, true) as Visit;
@@ -123,18 +123,18 @@ export class Walk {
   async #visit(path: string, listing: Listing, above: Inherited, isRequested?: boolean): Promise<Visit | Reason> {
     const old = this.options.cache.get(path);
     const isUnchanged = old !== undefined && above.hasSameRules && hasSameEntries(listing, old.listing);
-    const found = isUnchanged ? undefined : findTellingEntries(listing);
+    const found = isUnchanged ? undefined : findMarkerEntries(listing);
 
     const isProject = typeof above.rules !== "function";
     const marker = isProject && !isRequested && found?.find(({ name }) => FOLDER_MARKERS.has(name));
     if (marker) return FOLDER_MARKERS.get(marker.name)!;
 
     const { inputs, here } = this.#inherit(path, above, old, found);
-    const record = isUnchanged && verdictsHold(old, here) && here.hasUsableIds ? old : undefined;
-    const findings = record
-      ? findingsOf(record)
+    const record = isUnchanged && areVerdictsValid(old, here) && here.hasUsableIds ? old : undefined;
+    const entries = record
+      ? cachedEntries(record)
       : await this.#examine(path, listing, this.#start(path, listing, old, here), here);
-    const visit: Visit = { ...findings, path, listing, inputs, record, children: [] };
+    const visit: Visit = { ...entries, path, listing, inputs, record, children: [] };
 
     for (const folder of visit.folders) {
       const child = childPath(path, folder.name);
@@ -158,7 +158,7 @@ export class Walk {
     path: string,
     above: Inherited,
     old: FolderRecord | undefined,
-    found: readonly Found[] | undefined,
+    found: readonly ListedEntry[] | undefined,
   ): { inputs: RuleInputs; here: Inherited } {
     const hasUsableIds = above.hasUsableIds || (old !== undefined && this.options.objects!.hasTree(old.tree));
     if (typeof above.rules === "function") return { inputs: {}, here: { ...above, hasUsableIds } };
@@ -184,7 +184,7 @@ export class Walk {
     return { inputs, here };
   }
 
-  #readRuleFiles(folder: string, found: readonly Found[]): RuleInputs {
+  #readRuleFiles(folder: string, found: readonly ListedEntry[]): RuleInputs {
     const read = (file: string): string | undefined => {
       const isThere = found.some(({ name, kind }) => name === file && kind === "file");
       const text = isThere ? this.#attempt(childPath(folder, file), readRuleFile) : undefined;
@@ -197,18 +197,18 @@ export class Walk {
     return { gitignore: read(".gitignore"), gilignore: read(".gilignore"), hasRepository };
   }
 
-  /** Judges and reads what `start` leaves open. */
-  async #examine(folder: string, listing: Listing, start: Start, here: Inherited): Promise<Findings> {
+  /** Filters and reads the pending entries. */
+  async #examine(folder: string, listing: Listing, start: PartialEntries, here: Inherited): Promise<FolderEntries> {
     const { base, edits, folders, leftAlone, known } = start;
-    const judge = typeof here.rules === "function" ? here.rules : await here.rules.judge();
+    const filter = typeof here.rules === "function" ? here.rules : await here.rules.filter();
     let { restsOnIndex } = start;
 
-    for (const entry of start.open) {
+    for (const entry of start.pending) {
       const { name, kind, mode, size, stamp } = entry;
       const path = childPath(folder, name);
-      const verdict = verdictOf(entry, path, judge, typeof here.rules !== "function");
+      const verdict = verdictOf(entry, path, filter, typeof here.rules !== "function");
       restsOnIndex ||= verdict.restsOnIndex === true;
-      if (kind !== "folder" && !isSettled(listing, entry, this.#startedAt)) distrust(listing, entry);
+      if (kind !== "folder" && !isSettled(listing, entry, this.#startedAt)) invalidateEntry(listing, entry);
 
       if (verdict.reason) leftAlone.push({ path, kind, reason: verdict.reason });
       else if (kind === "folder") folders.push({ name, mode, isRequested: verdict.isRequested });
@@ -217,12 +217,12 @@ export class Walk {
         const request = {
           path: this.#absolute(path),
           status: { kind, mode, size, stamp },
-          isScreened: !verdict.isRequested,
+          skipsSecrets: !verdict.isRequested,
         };
-        this.options.pool.add(request, (reading: Reading) => {
-          if (reading.outcome === "read") edits.set(name, reading.leaf);
-          else if (reading.outcome === "left-alone") leftAlone.push({ path, kind, reason: reading.reason });
-          else if (reading.outcome === "unreadable") this.unreadable.push({ path, cause: reading.cause });
+        this.options.pool.add(request, (result: ReadResult) => {
+          if (result.outcome === "read") edits.set(name, result.leaf);
+          else if (result.outcome === "left-alone") leftAlone.push({ path, kind, reason: result.reason });
+          else if (result.outcome === "unreadable") this.unreadable.push({ path, cause: result.cause });
         });
       }
     }
@@ -230,12 +230,12 @@ export class Walk {
     return { base, edits, folders, leftAlone, restsOnIndex };
   }
 
-  #start(path: string, listing: Listing, old: FolderRecord | undefined, here: Inherited): Start {
+  #start(path: string, listing: Listing, old: FolderRecord | undefined, here: Inherited): PartialEntries {
     // Without its rules there is no telling what must be kept out, so nothing in the folder is read.
     if (this.unreadable.slice(-1).some((last) => hiddenBy(last) === path)) return fromNothing([]);
     if (!old) return fromNothing(entriesOf(listing));
     const unstored = here.hasUsableIds ? [] : unstoredLeaves(this.options.objects!, old.node).map(([name]) => name);
-    return (verdictsHold(old, here) ? fromVerdicts : fromLeaves)(listing, old, new Set(unstored));
+    return (areVerdictsValid(old, here) ? fromVerdicts : fromLeaves)(listing, old, new Set(unstored));
   }
 }
 
@@ -255,13 +255,18 @@ function requireShallow(folder: string): string {
   throw new Error(`it is more than ${DEEPEST_FOLDER} folders deep`);
 }
 
-function verdictsHold(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {
+function areVerdictsValid(old: FolderRecord, { hasSameRules, hasSameIndex }: Inherited): boolean {
   return hasSameRules && (hasSameIndex || !old.restsOnIndex);
 }
 
-function verdictOf({ name, kind, size, isText }: Found, path: string, judge: Judge, isProject: boolean): Verdict {
+function verdictOf(
+  { name, kind, size, isText }: ListedEntry,
+  path: string,
+  filter: PathFilter,
+  isProject: boolean,
+): Verdict {
   if (isProject && isRepositoryName(name)) return { reason: "repository" };
-  const verdict = judge(path, kind);
+  const verdict = filter(path, kind);
   if (verdict.reason) return verdict;
   if (!isText) return { ...verdict, reason: "name" };
   if (kind === "special") return { ...verdict, reason: "special" };

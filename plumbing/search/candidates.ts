@@ -1,8 +1,9 @@
+/** The first stage of ranking: scores sections from the index alone, without reading them. */
+import { tokenFor, WEIGHTS } from "./fts-tokens.ts";
 import type { IndexFile } from "./index-file.ts";
-import type { Clue, Query } from "./query.ts";
+import type { Query, TermGroup } from "./query.ts";
 import type { Section } from "./sections.ts";
 import { type Source, SOURCE_COLUMNS } from "./sources.ts";
-import { tokenFor, WEIGHTS } from "./tokens.ts";
 
 export interface Candidate extends Source, Section {
   /** The section's BM25 score. */
@@ -11,15 +12,15 @@ export interface Candidate extends Source, Section {
 
 export interface Shortlist {
   readonly candidates: readonly Candidate[];
-  /** What each of the query's clues is worth. The rarer, the more. */
-  readonly worths: readonly number[];
+  /** The score of each of the query's term groups. A rarer one scores more. */
+  readonly termScores: readonly number[];
 }
 
-/** Stands for the rarity of a clue that is not looked up, as a filler word in nearly every text would be slow to. */
-const ASSUMED_RARITY = 2;
+/** The inverse document frequency of a group that is not looked up, since a stop word would be slow to count. */
+const ASSUMED_IDF = 2;
 
 /** Adds up the scores of one table's rows. They are kept by row number, since a common word has tens of thousands. */
-class Tally {
+class ScoreAccumulator {
   readonly scores: Float64Array;
   readonly #scored: number[] = [];
   readonly #strengths: Float32Array;
@@ -31,29 +32,29 @@ class Tally {
     this.#strengths = new Float32Array(size);
   }
 
-  /** Gives each row its strongest match with the clue. `worthOf` is told how many rows match. */
-  add({ terms }: Clue, worthOf: (count: number) => number): number {
+  /** Gives each row its strongest match with the group. `scoreFor` is told how many rows match. */
+  add({ terms }: TermGroup, scoreFor: (count: number) => number): number {
     const [strengths, matched] = [this.#strengths, [] as number[]];
-    for (const { hash, likeness } of terms) {
+    for (const { hash, similarity } of terms) {
       WEIGHTS.forEach((weight, step) => {
-        const strength = likeness * (1 + weight) / 2;
+        const strength = similarity * (1 + weight) / 2;
         for (const row of this.#rowsWith(tokenFor(hash, step))) {
           if (strengths[row] === 0) matched.push(row);
           if (strengths[row] < strength) strengths[row] = strength;
         }
       });
     }
-    const worth = worthOf(matched.length);
+    const termScore = scoreFor(matched.length);
     for (const row of matched) {
       if (this.scores[row] === 0) this.#scored.push(row);
-      this.scores[row] += strengths[row] * worth;
+      this.scores[row] += strengths[row] * termScore;
       strengths[row] = 0;
     }
-    return worth;
+    return termScore;
   }
 
   /** The best `count` rows and all that tie with the last. Row numbers depend on history, so they must break no tie. */
-  leaders(count: number): string {
+  topRows(count: number): string {
     let rows: [number, number][] = [];
     let least = Number.MIN_VALUE;
     function prune(): void {
@@ -91,17 +92,17 @@ const BY_NAME = `
 /** The sections worth reading: the `count` that match best, and the starts of the files whose names do. */
 export function shortlist(index: IndexFile, query: Query, count: number): Shortlist {
   const total = index.value<number>("SELECT count(*) FROM sections")!;
-  const [words, names] = [new Tally(index, "words"), new Tally(index, "names")];
-  const worths = query.clues.map((clue) => {
-    if (!clue.isEnough) return clue.weight * ASSUMED_RARITY;
-    const worth = words.add(clue, (matches) => clue.weight * Math.log(1 + (total + 1) / (matches + 1)));
-    return names.add(clue, () => worth);
+  const [words, names] = [new ScoreAccumulator(index, "words"), new ScoreAccumulator(index, "names")];
+  const termScores = query.groups.map((group) => {
+    if (!group.isSufficient) return group.weight * ASSUMED_IDF;
+    const termScore = words.add(group, (matches) => group.weight * Math.log(1 + (total + 1) / (matches + 1)));
+    return names.add(group, () => termScore);
   });
 
   const namedCount = Math.ceil(count / 4);
-  const named = index.all<Candidate & { section: number }>(BY_NAME, names.leaders(namedCount), namedCount)
+  const named = index.all<Candidate & { section: number }>(BY_NAME, names.topRows(namedCount), namedCount)
     .map((candidate) => ({ ...candidate, score: words.scores[candidate.section] }));
-  const all = [...named, ...index.all<Candidate>(BY_WORDS, words.leaders(count), count)];
+  const all = [...named, ...index.all<Candidate>(BY_WORDS, words.topRows(count), count)];
   const distinct = new Map(all.map((each) => [[each.kind, each.folder, each.name, each.start].join("\0"), each]));
-  return { candidates: [...distinct.values()], worths };
+  return { candidates: [...distinct.values()], termScores };
 }

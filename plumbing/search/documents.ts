@@ -3,14 +3,14 @@ import { didYouMean } from "../base/did-you-mean.ts";
 import { isFolder, isWithin, namesIn, pathFrom, realOrGiven, unlessMissing } from "../base/files.ts";
 import { openInput, readText } from "../base/input.ts";
 import { encode, quotePath, shellWord } from "../base/text.ts";
-import { holdsSecret, isSecretName } from "../ignore/left-alone.ts";
+import { containsSecret, isSecretName } from "../ignore/left-alone.ts";
 import { append } from "../journal/append.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
 import { protectFromGit } from "../store/protect-from-git.ts";
 import { ensureStore, openStore, type Place, type Store } from "../store/store.ts";
 import { entryAt } from "../store/tree.ts";
+import { currentFiles } from "./current-files.ts";
 import { type Document, documentsIn, KNOWLEDGE } from "./events.ts";
-import { presentFiles } from "./present-files.ts";
 import { refuse } from "./refusals.ts";
 import { isText, LARGEST_TEXT } from "./sections.ts";
 
@@ -40,7 +40,7 @@ function requireFile(path: string, typed: string): string {
 function readDocument(path: string, typed: string): Uint8Array {
   using file = openInput(path);
   const bytes = encode(readText(file, LARGEST_TEXT));
-  if ([basename(path), basename(typed)].some((name) => isSecretName(name) || holdsSecret(name, bytes))) {
+  if ([basename(path), basename(typed)].some((name) => isSecretName(name) || containsSecret(name, bytes))) {
     throw refuse(
       "bad-document",
       `${quotePath(typed)} is a secret, and gil stores none.`,
@@ -55,7 +55,7 @@ function readDocument(path: string, typed: string): Uint8Array {
 async function requireNotSearched(store: Store, paths: readonly string[]): Promise<void> {
   const inside = paths.filter((path) => isWithin(store.root, path)).map((path) => pathFrom(store.root, path));
   if (inside.length === 0) return;
-  const { trees, tree } = await presentFiles(store);
+  const { trees, tree } = await currentFiles(store);
   const searched = inside.find((path) => entryAt(trees, tree, path)?.kind === "file");
   if (searched === undefined) return;
   throw refuse(
@@ -74,7 +74,7 @@ export async function addDocuments(place: Place, typedPaths: readonly string[]):
   const typedByPath = new Map(typedPaths.map((typed) => [requireFile(locate(place, typed), typed), typed]));
   using store = ensureStore(place);
   await requireNotSearched(store, [...typedByPath.keys()]);
-  if (store.isAtHome) protectFromGit(store);
+  if (store.isProjectStore) protectFromGit(store);
   const documents = writeObjects(
     store.db,
     (writer) =>
@@ -90,10 +90,10 @@ export async function addDocuments(place: Place, typedPaths: readonly string[]):
   }
 
   return store.db.write(() => {
-    const held = new Map(documentsIn(store).map(({ path, object }) => [path, object]));
+    const existing = new Map(documentsIn(store).map(({ path, object }) => [path, object]));
     const changes = documents.map(({ path, object }): DocumentChange => {
-      if (held.get(path) === object) return { path, object, change: "unchanged" };
-      return { path, object, change: held.has(path) ? "updated" : "added" };
+      if (existing.get(path) === object) return { path, object, change: "unchanged" };
+      return { path, object, change: existing.has(path) ? "updated" : "added" };
     });
     return journal(store, changes);
   });
@@ -102,11 +102,11 @@ export async function addDocuments(place: Place, typedPaths: readonly string[]):
 export function removeDocuments(place: Place, typedPaths: readonly string[]): DocumentChange[] {
   using store = openStore(place);
   return store.db.write(() => {
-    const held = new Map(documentsIn(store).map((document) => [document.path, document]));
+    const existing = new Map(documentsIn(store).map((document) => [document.path, document]));
     const documents = typedPaths.map((typed) => {
-      const document = held.get(resolve(place.folder, typed)) ?? held.get(locate(place, typed));
+      const document = existing.get(resolve(place.folder, typed)) ?? existing.get(locate(place, typed));
       if (document) return document;
-      const advice = didYouMean(locate(place, typed), [...held.keys()]);
+      const advice = didYouMean(locate(place, typed), [...existing.keys()]);
       throw refuse(
         "no-document",
         `${quotePath(typed)} was not added.${advice}`,

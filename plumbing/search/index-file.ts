@@ -75,11 +75,11 @@ export class IndexFile implements Disposable {
     return Number(this.#prepared(sql).run(...values).lastInsertRowid);
   }
 
-  mark(name: string): string | undefined {
+  getMeta(name: string): string | undefined {
     return this.value("SELECT value FROM marks WHERE name = ?", name);
   }
 
-  setMark(name: string, value: string): void {
+  setMeta(name: string, value: string): void {
     this.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", name, value);
   }
 

@@ -1,10 +1,6 @@
-import type { FileVersion } from "./analyser.ts";
+import type { WorkerScope } from "../base/threads.ts";
+import type { FileVersion } from "./analyse-files.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 
-interface WorkerScope {
-  onmessage(event: MessageEvent<FileVersion[]>): void;
-  postMessage(analyses: Analysis[]): void;
-}
-
-const scope = self as unknown as WorkerScope;
+const scope = self as unknown as WorkerScope<FileVersion[], Analysis[]>;
 scope.onmessage = ({ data }) => scope.postMessage(data.map(({ path, id }) => analyseFile(path, id)));

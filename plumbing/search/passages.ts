@@ -1,13 +1,13 @@
 import { decode, encode } from "../base/text.ts";
-import { foldBytes } from "./fold.ts";
+import { foldBytes } from "./normalise-text.ts";
 import type { Query } from "./query.ts";
-import { eachTerm, spells } from "./terms.ts";
+import { eachTerm, isTermAt } from "./terms.ts";
 
 const CONTEXT_LINES = 2;
 const NEARBY = 0.6;
 const WHOLE_PHRASE = 1.25;
 const DEFINITION = 1.15;
-const SIEVE_SIZE = 1 << 12;
+const FILTER_SIZE = 1 << 12;
 /** A longer line is taken in pieces, so that minified code does not fill the screen. */
 const PIECE = /[^]{1,400}$|[^]{200,400}[^\p{L}\p{N}_]|[^]{1,400}/gu;
 const LONGEST_PIECE = 400;
@@ -32,11 +32,11 @@ interface Pieces {
   lineOf(at: number): number;
 }
 
-/** A clue, as found in a piece. */
+/** A term group, as found in a piece. */
 interface Match {
   readonly at: number;
-  readonly clue: number;
-  readonly likeness: number;
+  readonly group: number;
+  readonly similarity: number;
 }
 
 interface Scored {
@@ -62,22 +62,22 @@ function piecesOf(bytes: Uint8Array, firstLine: number): Pieces {
 
 /** Finds a query's passages in text. It compares the terms themselves, so a clash of hashes is never a hit. */
 export class PassageFinder {
-  readonly #wanted: Map<number, { hash: number; bytes: Uint8Array; likeness: number; clue: number }[]>;
+  readonly #wanted: Map<number, { hash: number; bytes: Uint8Array; similarity: number; group: number }[]>;
   /** Marks the low bits of the wanted hashes, which rules out nearly every term of a text more quickly than the map. */
-  readonly #sieve = new Uint8Array(SIEVE_SIZE);
-  /** Each clue's best likeness so far, while a score is added up. */
+  readonly #filter = new Uint8Array(FILTER_SIZE);
+  /** Each term group's best similarity so far, while a score is added up. */
   readonly #best: Float64Array;
 
-  constructor(private readonly query: Query, private readonly worths: readonly number[]) {
-    const terms = query.clues.flatMap(({ terms }, clue) =>
-      terms.map((term) => ({ ...term, bytes: encode(term.text), clue }))
+  constructor(private readonly query: Query, private readonly termScores: readonly number[]) {
+    const terms = query.groups.flatMap(({ terms }, group) =>
+      terms.map((term) => ({ ...term, bytes: encode(term.text), group }))
     );
     this.#wanted = Map.groupBy(terms, ({ hash }) => hash);
-    for (const { hash } of terms) this.#sieve[hash & (SIEVE_SIZE - 1)] = 1;
-    this.#best = new Float64Array(worths.length);
+    for (const { hash } of terms) this.#filter[hash & (FILTER_SIZE - 1)] = 1;
+    this.#best = new Float64Array(termScores.length);
   }
 
-  /** What the words of a path are worth. */
+  /** The score of the words in a path. */
   scoreOf(path: string): number {
     return this.#scoreHits(this.#matchesIn(encode(path.replaceAll("\n", " ")))).at(0)?.score ?? 0;
   }
@@ -85,8 +85,8 @@ export class PassageFinder {
   /** The best passages that do not overlap, best first. */
   passagesIn(bytes: Uint8Array, firstLine: number, most: number): Passage[] {
     const pieces = piecesOf(bytes, firstLine);
-    const scored = contenders(this.#scoreHits(this.#matchesIn(pieces.bytes)), most)
-      .map(({ at, score }) => ({ at, score: score * this.#emphasis(pieces.texts[at]) }));
+    const scored = possibleWinners(this.#scoreHits(this.#matchesIn(pieces.bytes)), most)
+      .map(({ at, score }) => ({ at, score: score * this.#boost(pieces.texts[at]) }));
 
     const chosen: Scored[] = [];
     for (const next of scored.sort((a, b) => b.score - a.score || a.at - b.at)) {
@@ -99,12 +99,12 @@ export class PassageFinder {
   /** In the order of the pieces. */
   #matchesIn(text: Uint8Array): Match[] {
     const bytes = foldBytes(text);
-    const sieve = this.#sieve;
+    const filter = this.#filter;
     const matches: Match[] = [];
     eachTerm(bytes, (hash, start, end, _isCompound, at) => {
-      if (sieve[hash & (SIEVE_SIZE - 1)] === 0) return;
-      for (const { likeness, clue, bytes: term } of this.#wanted.get(hash) ?? []) {
-        if (spells(bytes, start, end, term)) matches.push({ at, clue, likeness });
+      if (filter[hash & (FILTER_SIZE - 1)] === 0) return;
+      for (const { similarity, group, bytes: term } of this.#wanted.get(hash) ?? []) {
+        if (isTermAt(bytes, start, end, term)) matches.push({ at, group, similarity });
       }
     });
     return matches;
@@ -114,8 +114,8 @@ export class PassageFinder {
   #scoreHits(matches: readonly Match[]): Scored[] {
     const hits: Scored[] = [];
     let [first, end] = [0, 0];
-    for (const { at, clue } of matches) {
-      if (!this.query.clues[clue].isEnough || hits.at(-1)?.at === at) continue;
+    for (const { at, group } of matches) {
+      if (!this.query.groups[group].isSufficient || hits.at(-1)?.at === at) continue;
       while (matches[first].at < at - CONTEXT_LINES) first++;
       while (end < matches.length && matches[end].at <= at + CONTEXT_LINES) end++;
       hits.push({ at, score: this.#scoreAt(at, matches.slice(first, end)) });
@@ -123,25 +123,25 @@ export class PassageFinder {
     return hits;
   }
 
-  /** Each clue counts once, and for less if it is only in a line nearby. */
+  /** Each term group counts once, and for less if it is only in a line nearby. */
   #scoreAt(at: number, near: readonly Match[]): number {
     const best = this.#best.fill(0);
     for (const match of near) {
-      best[match.clue] = Math.max(best[match.clue], match.likeness * (match.at === at ? 1 : NEARBY));
+      best[match.group] = Math.max(best[match.group], match.similarity * (match.at === at ? 1 : NEARBY));
     }
     let score = 0;
-    for (let clue = 0; clue < best.length; clue++) score += best[clue] * this.worths[clue];
+    for (let group = 0; group < best.length; group++) score += best[group] * this.termScores[group];
     return score;
   }
 
-  #emphasis(line: string): number {
+  #boost(line: string): number {
     const hasPhrase = line.normalize().toLowerCase().includes(this.query.phrase);
     return (hasPhrase ? WHOLE_PHRASE : 1) * (DEFINES.test(line) ? DEFINITION : 1);
   }
 }
 
-/** The hits that could be among `most` passages, however much emphasis they get and the better ones do not. */
-function contenders(hits: readonly Scored[], most: number): Scored[] {
+/** The hits that could be among `most` passages, however large a boost they get and the better ones do not. */
+function possibleWinners(hits: readonly Scored[], most: number): Scored[] {
   const mostOverlapping = 4 * CONTEXT_LINES + 1;
   const scores = Float64Array.from(hits.map(({ score }) => score)).sort();
   const least = scores.at(-1 - (most - 1) * mostOverlapping) ?? 0;

@@ -55,8 +55,8 @@ function withNamedFileFirst(hits: readonly Hit[], { phrase }: Query): Hit[] {
 }
 
 export async function rankPassages(store: Store, index: IndexFile, query: Query, limit: number): Promise<Hit[]> {
-  const { candidates, worths } = shortlist(index, query, Math.max(FEWEST_READ, 2 * limit));
-  const finder = new PassageFinder(query, worths);
+  const { candidates, termScores } = shortlist(index, query, Math.max(FEWEST_READ, 2 * limit));
+  const finder = new PassageFinder(query, termScores);
   const found = await Promise.all(candidates.map((candidate) => hitsIn(store, finder, candidate)));
   const hits = withNamedFileFirst(found.flat(), query).sort(bestFirst);
   const bySource = Map.groupBy(hits, ({ source, path }) => `${source} ${path}`);

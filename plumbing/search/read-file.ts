@@ -1,7 +1,7 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { ifPossible } from "../base/files.ts";
 import { hasher, type ObjectId, sha256 } from "../store/id.ts";
-import { type IndexedSection, isText, LARGEST_TEXT, SectionCutter, sectionsOf } from "./sections.ts";
+import { type IndexedSection, isText, LARGEST_TEXT, sectionsOf, SectionSplitter } from "./sections.ts";
 
 const WINDOW_BYTES = 1 << 20;
 
@@ -39,19 +39,19 @@ export async function readVerified(
 }
 
 /** Why a text cannot be indexed, for as long as it has these bytes. */
-export type Unfit = "too-large" | "utf-16";
-export type Analysis = readonly IndexedSection[] | Unfit | "changed";
+export type SkipReason = "too-large" | "utf-16";
+export type Analysis = readonly IndexedSection[] | SkipReason | "changed";
 
 let buffer: Bytes | undefined;
 
 function analyseLong(file: Deno.FsFile, window: Bytes, id: ObjectId): Analysis {
   if (file.statSync().size > LARGEST_TEXT) return "too-large";
-  const [cutter, whole] = [new SectionCutter(), hasher()];
+  const [splitter, whole] = [new SectionSplitter(), hasher()];
   whole.update(window);
   for (let filled = window.length, size = filled; size <= LARGEST_TEXT;) {
     const isLast = filled < window.length;
-    const taken = cutter.take(window.subarray(0, filled), isLast);
-    if (isLast) return whole.digest("hex") === id ? cutter.sections : "changed";
+    const taken = splitter.take(window.subarray(0, filled), isLast);
+    if (isLast) return whole.digest("hex") === id ? splitter.sections : "changed";
     window.copyWithin(0, taken);
     const more = readRange(file, window.subarray(filled - taken));
     whole.update(more);

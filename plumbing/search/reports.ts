@@ -1,16 +1,17 @@
+/** Reports and Memories from the journal, as text to search. */
 import { encode } from "../base/text.ts";
 import { eventOf, type EventRow } from "../journal/read.ts";
 import type { Store } from "../store/store.ts";
 
 /** A node's Report, in which lessons are fields, or a Memory. */
-interface Said {
+interface ReportData {
   readonly ref: string;
   readonly report?: Readonly<Record<string, string>>;
   readonly text?: string;
   readonly when?: string | null;
 }
 
-const SAYS_SOMETHING = "(stream = 'experiment' AND type LIKE '%.closed' OR stream = 'memory')";
+const HAS_REPORT = "(stream = 'experiment' AND type LIKE '%.closed' OR stream = 'memory')";
 
 export interface ReportText {
   readonly ref: string;
@@ -20,14 +21,14 @@ export interface ReportText {
 }
 
 function textOf(store: Store, row: EventRow): ReportText {
-  const { ref, text, when, report = { text, when } } = eventOf(store, row).data as Said;
+  const { ref, text, when, report = { text, when } } = eventOf(store, row).data as ReportData;
   const lines = Object.entries(report).filter(([, value]) => value).map(([field, value]) => `${field}: ${value}\n`);
   return { ref, event: row.seq, bytes: encode(lines.join("")) };
 }
 
 /** The Reports and Memories among the events after `after`, up to and including `last`. */
 export function reportsBetween(store: Store, after: number, last: number): ReportText[] {
-  const sql = `SELECT * FROM events WHERE seq > ? AND seq <= ? AND ${SAYS_SOMETHING} ORDER BY seq`;
+  const sql = `SELECT * FROM events WHERE seq > ? AND seq <= ? AND ${HAS_REPORT} ORDER BY seq`;
   return store.db.all<EventRow>(sql, after, last).map((row) => textOf(store, row));
 }
 

@@ -4,26 +4,26 @@ import { acquireLock } from "../store/lock.ts";
 import { protectFromGit } from "../store/protect-from-git.ts";
 import type { Store } from "../store/store.ts";
 import type { VersionCounts } from "./events.ts";
-import { fillPending } from "./fill.ts";
-import { followSources } from "./follow.ts";
-import { filesHolding } from "./holders.ts";
+import { filesContaining } from "./files-containing.ts";
 import { IndexFile } from "./index-file.ts";
+import { indexPending } from "./index-pending.ts";
 import { parseQuery } from "./query.ts";
 import { type Hit, rankPassages } from "./rank.ts";
-import type { Unfit } from "./read-file.ts";
+import type { SkipReason } from "./read-file.ts";
 import { refuse } from "./refusals.ts";
 import { pathOf, type Source, SOURCE_COLUMNS } from "./sources.ts";
+import { syncSources } from "./sync-sources.ts";
 
 export type { Hit };
 
 export const DEFAULT_LIMIT = 10;
 const HIGHEST_LIMIT = 1000;
 /** Long enough for another process to index a very large project. */
-const PATIENCE_MS = 600_000;
+const LOCK_TIMEOUT_MS = 600_000;
 
 export interface Skipped {
   readonly path: string;
-  readonly reason: Unfit | "changing" | "forgotten";
+  readonly reason: SkipReason | "changing" | "forgotten";
 }
 
 export interface IndexUpdate extends VersionCounts {
@@ -42,7 +42,7 @@ export interface SearchOptions {
 }
 
 function skippedIn(store: Store, index: IndexFile): Skipped[] {
-  const rows = index.all<Source & { skipped: Unfit | "pending" }>(
+  const rows = index.all<Source & { skipped: SkipReason | "pending" }>(
     `SELECT ${SOURCE_COLUMNS}, skipped FROM contents CROSS JOIN sources ON content = contents.id
      WHERE skipped IS NOT NULL ORDER BY +folder, name`,
   );
@@ -57,15 +57,15 @@ async function withCurrentIndex<Result>(
   store: Store,
   use: (index: IndexFile, update: IndexUpdate) => Promise<Result> | Result,
 ): Promise<Result> {
-  using _lock = await acquireLock(store.kept("search-lock"), store.place, PATIENCE_MS);
-  if (store.isAtHome) protectFromGit(store);
+  using _lock = await acquireLock(store.storePath("search-lock"), store.place, LOCK_TIMEOUT_MS);
+  if (store.isProjectStore) protectFromGit(store);
   const path = store.cached("search.db");
 
   async function attempt(): Promise<Result> {
     Deno.mkdirSync(dirname(path), { recursive: true });
     using index = IndexFile.open(path);
-    const counts = await followSources(store, index);
-    const indexed = await fillPending(store, index);
+    const counts = await syncSources(store, index);
+    const indexed = await indexPending(store, index);
     return await use(index, { ...counts, indexed, skipped: skippedIn(store, index) });
   }
 
@@ -81,7 +81,7 @@ async function withCurrentIndex<Result>(
 
 /** The paths of the files that may have this text as whole words, in any letter case. No other file does. */
 export function filesWithWords(store: Store, text: string): Promise<string[]> {
-  return withCurrentIndex(store, (index) => filesHolding(index, text));
+  return withCurrentIndex(store, (index) => filesContaining(index, text));
 }
 
 /** Checks a request before anything is made for it, and gives the function that answers it. */

@@ -1,6 +1,6 @@
 import { MIB } from "../base/input.ts";
 import { type ObjectId, sha256 } from "../store/id.ts";
-import { tokensOf } from "./tokens.ts";
+import { tokensOf } from "./fts-tokens.ts";
 
 export const LARGEST_TEXT = 64 * MIB;
 const SECTION_BYTES = 32 << 10;
@@ -42,7 +42,7 @@ function newlinesIn(bytes: Uint8Array): number {
 }
 
 /** Takes a text piece by piece, so that a long one is never all in memory. */
-export class SectionCutter {
+export class SectionSplitter {
   readonly #sections: IndexedSection[] = [];
   #start = 0;
   #line = 1;
@@ -67,7 +67,7 @@ export class SectionCutter {
 }
 
 export function sectionsOf(bytes: Uint8Array): readonly IndexedSection[] {
-  const cutter = new SectionCutter();
-  cutter.take(bytes, true);
-  return cutter.sections;
+  const splitter = new SectionSplitter();
+  splitter.take(bytes, true);
+  return splitter.sections;
 }

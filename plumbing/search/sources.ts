@@ -1,10 +1,10 @@
 import { encode } from "../base/text.ts";
 import type { ObjectId } from "../store/id.ts";
 import { childPath, nameOf } from "../store/tree.ts";
+import { tokensOf } from "./fts-tokens.ts";
 import type { IndexFile } from "./index-file.ts";
-import type { Unfit } from "./read-file.ts";
+import type { SkipReason } from "./read-file.ts";
 import type { IndexedSection } from "./sections.ts";
-import { tokensOf } from "./tokens.ts";
 
 export type SourceKind = "file" | "document" | "report";
 
@@ -38,7 +38,7 @@ export function pathOf({ folder, name }: SourceKey): string {
 /** Changes which sources the index has, inside one of its transactions. New content is left pending. */
 export class SourceEditor {
   readonly versions: Version[] = [];
-  readonly #abandoned = new Set<number>();
+  readonly #maybeUnused = new Set<number>();
 
   constructor(private readonly index: IndexFile) {}
 
@@ -49,9 +49,9 @@ export class SourceEditor {
       kind,
       folder,
     );
-    const held = new Map(rows.map(({ name, hash }) => [name, hash]));
-    for (const name of new Set([...held.keys(), ...wanted.keys()])) {
-      const [key, before, after] = [{ kind, folder, name }, held.get(name), wanted.get(name)];
+    const existing = new Map(rows.map(({ name, hash }) => [name, hash]));
+    for (const name of new Set([...existing.keys(), ...wanted.keys()])) {
+      const [key, before, after] = [{ kind, folder, name }, existing.get(name), wanted.get(name)];
       if (before === after) continue;
       if (before) this.remove(key);
       if (after) this.add({ ...key, hash: after, event: null });
@@ -79,13 +79,13 @@ export class SourceEditor {
     if (!row) return;
     this.index.run("DELETE FROM sources WHERE id = ?", row.id);
     if (kind !== "report") this.index.run("DELETE FROM names WHERE rowid = ?", row.id);
-    this.#abandoned.add(row.content);
+    this.#maybeUnused.add(row.content);
   }
 
   /** Comes last, so that a file that was only moved is not indexed again. */
   dropUnusedContents(): void {
     const { index } = this;
-    for (const content of [...this.#abandoned].sort((a, b) => a - b)) {
+    for (const content of [...this.#maybeUnused].sort((a, b) => a - b)) {
       if (index.value("SELECT 1 FROM sources WHERE content = ?", content)) continue;
       for (const { id } of index.all<{ id: number }>("SELECT id FROM sections WHERE content = ?", content)) {
         index.run("DELETE FROM words WHERE rowid = ?", id);
@@ -98,7 +98,7 @@ export class SourceEditor {
 
 const ADD_SECTION = "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, unhex(?))";
 
-export function fillContent(index: IndexFile, content: number, found: readonly IndexedSection[] | Unfit): void {
+export function indexContent(index: IndexFile, content: number, found: readonly IndexedSection[] | SkipReason): void {
   const [sections, skipped] = typeof found === "string" ? [[], found] : [found, null];
   for (const { start, size, line, digest, tokens } of sections) {
     const id = index.run(ADD_SECTION, content, start, size, line, digest);

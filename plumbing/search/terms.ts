@@ -69,12 +69,12 @@ export function eachTerm(text: Uint8Array, visit: TermVisitor): void {
 }
 
 /** The term in a span that `eachTerm` gave. */
-export function spelling(text: Uint8Array, start: number, end: number): string {
+export function termAt(text: Uint8Array, start: number, end: number): string {
   return decode(text.subarray(start, end)).toLowerCase().replace(/[_-]/g, "");
 }
 
 /** Whether `spelling` would give this term, as bytes. It makes no string. */
-export function spells(text: Uint8Array, start: number, end: number, term: Uint8Array): boolean {
+export function isTermAt(text: Uint8Array, start: number, end: number, term: Uint8Array): boolean {
   let matched = 0;
   for (let at = start; at < end; at++) {
     if (CLASSES[text[at]] !== JOINER && LOWERED[text[at]] !== term[matched++]) return false;

@@ -13,9 +13,9 @@ export function tryLock(path: string, mode: "exclusive" | "shared" = "exclusive"
   file.close();
 }
 
-/** Waits for an exclusive lock, and past `patienceMs` says who has it. */
-export async function acquireLock(path: string, place: Place, patienceMs: number): Promise<Disposable> {
-  const deadline = performance.now() + patienceMs;
+/** Waits for an exclusive lock, and past `timeoutMs` says who has it. */
+export async function acquireLock(path: string, place: Place, timeoutMs: number): Promise<Disposable> {
+  const deadline = performance.now() + timeoutMs;
   const holder = (): string => ifPossible(() => Deno.readTextFileSync(path)) || "another gil process";
 
   for (let pause = 1;; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {

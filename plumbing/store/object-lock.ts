@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { sleep } from "../base/async.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 
-const WRITER_PATIENCE_MS = 60_000;
-const SWEEPER_PATIENCE_MS = 15_000;
+const SHARED_TIMEOUT_MS = 60_000;
+const EXCLUSIVE_TIMEOUT_MS = 15_000;
 const POLL_MS = 10;
 
 export function sleepSync(milliseconds: number): void {
@@ -11,7 +11,7 @@ export function sleepSync(milliseconds: number): void {
 }
 
 /**
- * An object is stored some time before an event names it, and looks like rubbish in between. So whoever stores or names
+ * An object is stored some time before an event names it, and looks like garbage in between. So whoever stores or names
  * objects shares this lock until it closes the store, and whoever deletes objects needs it alone. Readers never take it.
  */
 export class ObjectLock implements Disposable {
@@ -20,7 +20,7 @@ export class ObjectLock implements Disposable {
   constructor(private readonly folder: string) {}
 
   share(): void {
-    const deadline = performance.now() + WRITER_PATIENCE_MS;
+    const deadline = performance.now() + SHARED_TIMEOUT_MS;
     while (!this.#held && !this.#tryToTake(false)) {
       if (performance.now() > deadline) throw busy("gil gc or gil forget is working on the store.");
       sleepSync(POLL_MS);
@@ -28,9 +28,9 @@ export class ObjectLock implements Disposable {
   }
 
   /** `body` may not wait for anything, since `share` would block the thread that it needs. */
-  async alone<Result>(body: () => Result, onWait?: () => void): Promise<Result> {
+  async exclusively<Result>(body: () => Result, onWait?: () => void): Promise<Result> {
     this[Symbol.dispose]();
-    const deadline = performance.now() + SWEEPER_PATIENCE_MS;
+    const deadline = performance.now() + EXCLUSIVE_TIMEOUT_MS;
     while (!this.#tryToTake(true)) {
       if (performance.now() > deadline) throw busy("Another gil command, such as a check or a run, is storing files.");
       onWait?.();

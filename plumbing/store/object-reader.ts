@@ -6,7 +6,7 @@ import type { Database } from "./database.ts";
 import { hasher, type ObjectId, sha256, type TreeId } from "./id.ts";
 import { forgotten } from "./refusals.ts";
 
-const BLOCKS_REMEMBERED = 16;
+const BLOCKS_CACHED = 16;
 
 /** An object is a slice of one block, or a list of chunks that are objects themselves. With neither, it is a tombstone. */
 interface Location {
@@ -31,7 +31,7 @@ export class ObjectReader {
     return this.#locate(id)?.size;
   }
 
-  /** A tree is recorded only after everything below it, so this vouches for the presence of all of it. */
+  /** A tree is recorded only after everything below it, so this proves that all of it is present. */
   hasTree(id: ObjectId): id is TreeId {
     return this.db.get("SELECT 1 FROM trees WHERE id = unhex(?)", id) !== undefined;
   }
@@ -73,7 +73,7 @@ export class ObjectReader {
   }
 
   /** Whether the stored copy is sound, given the bytes that the id names. They are at most one chunk. */
-  holds(id: ObjectId, bytes: Uint8Array): boolean {
+  hasIntactCopy(id: ObjectId, bytes: Uint8Array): boolean {
     const stored = ifPossible(() => this.#uncheckedSlice(id, this.#require(id)));
     // deno-lint-ignore no-node-globals
     return stored !== undefined && Buffer.compare(stored, bytes) === 0;
@@ -133,7 +133,7 @@ export class ObjectReader {
     return this.#erased.has(id);
   }
 
-  /** A copy, since the block is freed once it is no longer remembered. */
+  /** A copy, since the block is freed once it is no longer cached. */
   #slice(id: ObjectId, location: Location): Uint8Array {
     const bytes = this.#uncheckedSlice(id, location);
     if (sha256(bytes) !== id) throw damaged(`object ${id} does not match its id.`);
@@ -155,7 +155,7 @@ export class ObjectReader {
     if (!bytes) return undefined;
     this.#blocks.delete(number);
     this.#blocks.set(number, bytes);
-    if (this.#blocks.size > BLOCKS_REMEMBERED) {
+    if (this.#blocks.size > BLOCKS_CACHED) {
       const [[oldest, unpacked]] = this.#blocks;
       this.#blocks.delete(oldest);
       freeBlock(unpacked);

@@ -63,8 +63,8 @@ export class ObjectWriter implements ObjectSink {
   readonly #blocksBefore: number;
   #forgottenSizes?: Set<number>;
 
-  /** Bytes that were forgotten are not stored again, except with `revives`. */
-  constructor(private readonly db: Database, private readonly options: { revives?: boolean } = {}) {
+  /** Bytes that were forgotten are not stored again, except with `storesForgotten`. */
+  constructor(private readonly db: Database, private readonly options: { storesForgotten?: boolean } = {}) {
     db.objectLock.share();
     this.#reader = new ObjectReader(db);
     this.#blocksBefore = this.#lastBlock();
@@ -98,7 +98,7 @@ export class ObjectWriter implements ObjectSink {
   }
 
   refuses(id: ObjectId): boolean {
-    return !this.options.revives && this.#reader.isForgotten(id);
+    return !this.options.storesForgotten && this.#reader.isForgotten(id);
   }
 
   /** Everything that the node names must already have been put. */
@@ -139,14 +139,15 @@ export class ObjectWriter implements ObjectSink {
       JSON.stringify(objects.map(({ id }) => id)),
     );
     const bytesOf = new Map(objects.map(({ id, start, size }) => [id, () => this.#open.subarray(start, start + size)]));
-    const sound = rows.filter(({ id, block }) => {
-      if (block === null) return this.#passesOver(id);
-      return (block > this.#blocksBefore && block <= this.#lastBlock()) || this.#reader.holds(id, bytesOf.get(id)!());
+    const intact = rows.filter(({ id, block }) => {
+      if (block === null) return this.#skipsForgotten(id);
+      return (block > this.#blocksBefore && block <= this.#lastBlock()) ||
+        this.#reader.hasIntactCopy(id, bytesOf.get(id)!());
     });
-    return new Set(sound.map(({ id }) => id));
+    return new Set(intact.map(({ id }) => id));
   }
 
-  #passesOver(id: ObjectId): boolean {
+  #skipsForgotten(id: ObjectId): boolean {
     if (this.#chunks.has(id) || !this.refuses(id)) return false;
     // The same bytes may yet come as a chunk.
     this.#uncommitted.delete(id);
@@ -157,7 +158,7 @@ export class ObjectWriter implements ObjectSink {
     return this.db.get<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'blocks'")?.seq ?? 0;
   }
 
-  /** Squeezes out of the open block what the store already has. */
+  /** Drops from the open block what the store already has. */
   #dropStored(): void {
     const stored = this.#alreadyStored(this.#members);
     if (stored.size === 0) return;

@@ -14,9 +14,9 @@ function createIfMissing(path: string, text: string): void {
  * a repository, so the store is given a minimal `.git`. They do remove `.gil/.gitignore`, hence the second rule.
  */
 export function protectFromGit(store: Store): void {
-  if (!exists(store.kept(".git", "HEAD"))) {
-    for (const folder of ["objects", "refs"]) Deno.mkdirSync(store.kept(".git", folder), { recursive: true });
-    createIfMissing(store.kept(".git", "HEAD"), "ref: refs/heads/none\n");
+  if (!exists(store.storePath(".git", "HEAD"))) {
+    for (const folder of ["objects", "refs"]) Deno.mkdirSync(store.storePath(".git", folder), { recursive: true });
+    createIfMissing(store.storePath(".git", "HEAD"), "ref: refs/heads/none\n");
   }
   createIfMissing(join(store.root, ".gil", ".gitignore"), "*\n");
 

@@ -15,7 +15,7 @@ function destinationOf(path: string): string {
   return exists(path) ? realOrGiven(path) : join(destinationOf(dirname(path)), basename(path));
 }
 
-function unfitStateFolder(folder: string, why: string): Refusal {
+function badStateFolder(folder: string, why: string): Refusal {
   return refusal(
     "bad-location",
     `The state folder ${quotePath(folder)} ${why}.`,
@@ -33,7 +33,7 @@ export function stateFolderFor(place: StatePlace, root: string): string {
   if (chosen === undefined) return join(projectRoot(root), ".gil");
   if (chosen === join(root, ".gil")) return chosen;
   if (isWithin(root, chosen)) {
-    throw unfitStateFolder(
+    throw badStateFolder(
       chosen,
       "is inside the workspace, so gil would take its own records for the workspace's files",
     );
@@ -44,10 +44,10 @@ export function stateFolderFor(place: StatePlace, root: string): string {
 /** The real path of a folder that the user named, if a store may be kept in it. */
 export function requireStateFolder(path: string): string {
   const chosen = destinationOf(path);
-  if (exists(chosen) && !isFolder(chosen)) throw unfitStateFolder(chosen, "is not a folder");
+  if (exists(chosen) && !isFolder(chosen)) throw badStateFolder(chosen, "is not a folder");
   // gil deletes from its cache as it sees fit.
   if (exists(join(chosen, "cache")) && !exists(join(chosen, "store"))) {
-    throw unfitStateFolder(chosen, "already has a cache that is not gil's");
+    throw badStateFolder(chosen, "already has a cache that is not gil's");
   }
   return chosen;
 }

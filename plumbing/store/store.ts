@@ -54,10 +54,10 @@ export class Store implements Disposable {
   constructor(readonly root: string, readonly place: Place, readonly folder: string = join(root, ".gil")) {
     this.#cache = cachePath(folder, root);
     // SQLite takes an empty file for a new database. The lock is made later than the tables, so it is looked for first.
-    if (exists(this.kept("lock")) && lstat(this.kept("gil.db"))?.size === 0) {
-      throw damaged(`${quotePath(this.kept("gil.db"))} has been emptied.`, BEYOND_REPAIR);
+    if (exists(this.storePath("lock")) && lstat(this.storePath("gil.db"))?.size === 0) {
+      throw damaged(`${quotePath(this.storePath("gil.db"))} has been emptied.`, BEYOND_REPAIR);
     }
-    this.db = new Database(this.kept("gil.db"));
+    this.db = new Database(this.storePath("gil.db"));
     this.objects = new ObjectReader(this.db);
     this.#inode = lstat(this.db.path)?.ino;
   }
@@ -71,16 +71,16 @@ export class Store implements Disposable {
   }
 
   /** Whether this is the root's own store. Only then may saves be made of the root, or its files be restored. */
-  get isAtHome(): boolean {
+  get isProjectStore(): boolean {
     return this.folder === join(this.root, ".gil");
   }
 
-  /** A path among the things that matter. */
-  kept(...names: string[]): string {
+  /** A path in `store/`, whose files cannot be made again. */
+  storePath(...names: string[]): string {
     return join(this.folder, "store", ...names);
   }
 
-  /** A path among the things that can be deleted at any time. */
+  /** A path in `cache/`, whose files can be deleted at any time. */
   cached(...names: string[]): string {
     return join(this.#cache, ...names);
   }
@@ -90,20 +90,23 @@ export class Store implements Disposable {
   }
 
   /** A file that exists from when damage is found until the project's files have been stored afresh. */
-  get damageNote(): string {
+  get damageMarker(): string {
     return this.cached("damage-seen");
   }
 
   noteDamage(): void {
     ifPossible(() => {
       Deno.mkdirSync(this.cached(), { recursive: true });
-      Deno.writeTextFileSync(this.damageNote, "");
+      Deno.writeTextFileSync(this.damageMarker, "");
     });
   }
 
   /** Runs `body` while no other command stores or names an object. */
-  alone<Result>(body: () => Result): Promise<Result> {
-    return this.db.objectLock.alone(body, () => this.place.progress?.("Waiting for other gil commands to finish"));
+  exclusively<Result>(body: () => Result): Promise<Result> {
+    return this.db.objectLock.exclusively(
+      body,
+      () => this.place.progress?.("Waiting for other gil commands to finish"),
+    );
   }
 
   /** A deleted database keeps accepting writes, which would make "stored" a lie. */
@@ -119,7 +122,7 @@ export class Store implements Disposable {
 }
 
 /** Throws rather than pass over a `.gil` that is another program's or another user's. */
-function holdsStore(folder: string): boolean {
+function containsStore(folder: string): boolean {
   const dotGil = join(folder, ".gil");
   if (!isFolder(dotGil)) return false;
   const foreign = FOREIGN_FILES.find((name) => exists(join(dotGil, name)));
@@ -142,7 +145,7 @@ function holdsStore(folder: string): boolean {
 }
 
 export function findRoot(start: string): string | undefined {
-  return upwards(start).find(holdsStore);
+  return upwards(start).find(containsStore);
 }
 
 /** The root of the project around a folder, or the folder itself, which is where a store would be made. */

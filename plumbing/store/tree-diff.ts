@@ -1,5 +1,5 @@
 import type { TreeId } from "./id.ts";
-import { unsharedEntries } from "./node-patch.ts";
+import { unsharedEntries } from "./tree-node-patch.ts";
 import { childPath, EMPTY_TREE, type Entry, type TreeSource } from "./tree.ts";
 
 export interface Difference {

@@ -1,9 +1,9 @@
 import { refusal } from "../base/refusal.ts";
 import { quotePath } from "../base/text.ts";
 import type { TreeId } from "./id.ts";
-import { patchNode } from "./node-patch.ts";
 import { type ObjectWriter, writeObjects } from "./object-writer.ts";
 import type { Store } from "./store.ts";
+import { patchNode } from "./tree-node-patch.ts";
 import { ancestorsOf, EMPTY_TREE, type Entry, entryAt, putNode, storedTrees } from "./tree.ts";
 
 const IMPLIED_FOLDER_MODE = 0o755;

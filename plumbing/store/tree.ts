@@ -1,19 +1,19 @@
 import type { TreeId } from "./id.ts";
-import { type Entry, LazyNode, type Leaf } from "./node.ts";
 import type { ObjectReader } from "./object-reader.ts";
 import type { ObjectWriter } from "./object-writer.ts";
+import { type Entry, LazyNode, type Leaf } from "./tree-node.ts";
 
-export type { Entry, Folder, Kind, Leaf } from "./node.ts";
+export type { Entry, Folder, Kind, Leaf } from "./tree-node.ts";
 
 export type TreeSource = (id: TreeId) => LazyNode;
 
 export const LINK_MODE = 0o777;
 export const EMPTY_TREE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855" as TreeId;
 
-const BYTES_REMEMBERED = 20_000_000;
+const BYTES_CACHED = 20_000_000;
 
 /** The nodes that one open store has lately read or written, so that each is read once however many steps look at it. */
-class NodeMemory {
+class NodeCache {
   readonly #nodes = new Map<TreeId, LazyNode>();
   #size = 0;
 
@@ -23,7 +23,7 @@ class NodeMemory {
     this.#nodes.get(id) ?? this.add(id, id === EMPTY_TREE ? new Uint8Array() : this.objects.read(id));
 
   add(id: TreeId, bytes: Uint8Array): LazyNode {
-    if ((this.#size += bytes.length) > BYTES_REMEMBERED) {
+    if ((this.#size += bytes.length) > BYTES_CACHED) {
       this.#nodes.clear();
       this.#size = bytes.length;
     }
@@ -33,21 +33,21 @@ class NodeMemory {
   }
 }
 
-const MEMORIES = new WeakMap<ObjectReader, NodeMemory>();
+const NODE_CACHES = new WeakMap<ObjectReader, NodeCache>();
 
-function memoryOf(objects: ObjectReader): NodeMemory {
-  if (!MEMORIES.has(objects)) MEMORIES.set(objects, new NodeMemory(objects));
-  return MEMORIES.get(objects)!;
+function nodeCacheOf(objects: ObjectReader): NodeCache {
+  if (!NODE_CACHES.has(objects)) NODE_CACHES.set(objects, new NodeCache(objects));
+  return NODE_CACHES.get(objects)!;
 }
 
 export function storedTrees(objects: ObjectReader): TreeSource {
-  return memoryOf(objects).source;
+  return nodeCacheOf(objects).source;
 }
 
 /** Puts a node, which `storedTrees` then gives without reading it back. */
 export function putNode(objects: ObjectReader, writer: ObjectWriter, node: Uint8Array): TreeId {
   const id = writer.putTree(node);
-  memoryOf(objects).add(id, node);
+  nodeCacheOf(objects).add(id, node);
   return id;
 }
 

@@ -19,10 +19,10 @@ import {
 export interface FolderReader {
   list(folder: string): Listing;
   /**
-   * Whether listing the folder would give `known` again. False if it cannot be listed. A listing that vouches for its
-   * names can be asked about in parts: it is then cut off after the part, which begins at the offset `from`.
+   * Whether listing the folder would give `known` again. False if it cannot be listed. A listing with its folder's stat
+   * record can be asked about in parts: it is then cut off after the part, which begins at the offset `from`.
    */
-  holds(folder: string, known: Listing, from?: number): boolean;
+  matches(folder: string, known: Listing, from?: number): boolean;
   /** Of the path itself, never of what a link points to. Undefined if it does not exist. */
   status(path: string): Status | undefined;
 }
@@ -65,14 +65,14 @@ export const PORTABLE_READER: FolderReader = {
     }
     return endListing();
   },
-  holds: (folder, known) => ifPossible(() => isSameListing(PORTABLE_READER.list(folder), known)) ?? false,
+  matches: (folder, known) => ifPossible(() => isSameListing(PORTABLE_READER.list(folder), known)) ?? false,
   status: (path) => (portableStat(path) ? statusAt(stat, 0) : undefined),
 };
 
 /** Twice as fast, with exact names and nanosecond times. On any failure the portable reader finds the error to throw. */
 const LINUX_READER: FolderReader = {
   list: (folder) => linux.list(folder) ?? PORTABLE_READER.list(folder),
-  holds: linux.holds,
+  matches: linux.matches,
   status: (path) => linux.status(path) ?? PORTABLE_READER.status(path),
 };
 

@@ -5,6 +5,7 @@ import {
   beginListing,
   endListing,
   FILE_TYPES,
+  hasFolderStat,
   hasSameFolderStat,
   isSameListing,
   isSettled,
@@ -14,7 +15,6 @@ import {
   type Status,
   statusAt,
   TYPE_MASK,
-  vouchesForNames,
 } from "./listing.ts";
 
 const WITHOUT_FOLLOWING = 0x100 | 0x800; // AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT
@@ -76,8 +76,8 @@ function addEntries(folder: number, size: number): boolean {
 
 function listOpen(folder: number): Listing | undefined {
   const now = Date.now();
-  const isVouching = statItself(folder) && isSettled(stat, { offset: 0 }, now) && keepsFolderTimes(folder);
-  beginListing(isVouching ? stat : undefined);
+  const canTrustFolderStat = statItself(folder) && isSettled(stat, { offset: 0 }, now) && keepsFolderTimes(folder);
+  beginListing(canTrustFolderStat ? stat : undefined);
   while (true) {
     const size = libc()!.getdents64(folder, dirents, dirents.length);
     if (size === 0) return endListing();
@@ -89,7 +89,7 @@ function listOpen(folder: number): Listing | undefined {
  * Whether each entry has its stat record still. It has no call or loop that can be spared, because a scan spends most of
  * its time here, and much of that in V8's interpreter.
  */
-function entriesHold(folder: number, known: Listing, from: number): boolean {
+function entriesMatch(folder: number, known: Listing, from: number): boolean {
   const call = libc()!.statx;
   const { name: namePointer, statx: statxPointer } = pointers();
   const [wanted, found, { length }] = [nameWords, statx, known];
@@ -116,13 +116,13 @@ function entriesHold(folder: number, known: Listing, from: number): boolean {
   return true;
 }
 
-/** Where the folder's own stamp vouches for its names, they need not be read again. */
-function holdsOpen(folder: number, known: Listing, from: number): boolean {
-  if (!vouchesForNames(known)) {
+/** While the folder's own stat record is unchanged, its names need not be read again. */
+function matchesOpen(folder: number, known: Listing, from: number): boolean {
+  if (!hasFolderStat(known)) {
     const listing = listOpen(folder);
     return listing !== undefined && isSameListing(listing, known);
   }
-  return statItself(folder) && hasSameFolderStat(known, stat) && entriesHold(folder, known, from);
+  return statItself(folder) && hasSameFolderStat(known, stat) && entriesMatch(folder, known, from);
 }
 
 function inFolder<Result>(path: string, use: (folder: number) => Result): Result | undefined {
@@ -139,8 +139,8 @@ export function list(path: string): Listing | undefined {
   return inFolder(path, listOpen);
 }
 
-export function holds(path: string, known: Listing, from: number = STAT_WORDS): boolean {
-  return inFolder(path, (folder) => holdsOpen(folder, known, from)) ?? false;
+export function matches(path: string, known: Listing, from: number = STAT_WORDS): boolean {
+  return inFolder(path, (folder) => matchesOpen(folder, known, from)) ?? false;
 }
 
 /** Undefined on any failure. */

@@ -3,7 +3,7 @@ import { type Kind, LINK_MODE } from "../store/tree.ts";
 
 /**
  * A folder's entries, packed so that "nothing here changed" is one comparison with no decoding. It begins with the
- * folder's own stat record, or with zeros if that cannot vouch for the names. Each entry is a stat record, the length of
+ * folder's own stat record, or with zeros if that might not change when the names do. Each entry is a stat record, the length of
  * its name in bytes, and the name padded to whole words. A subfolder's record is only its mode.
  */
 export type Listing = Uint32Array;
@@ -16,8 +16,8 @@ export const TYPE_MASK = 0o170000;
 const KINDS = new Map(Object.entries(FILE_TYPES).map(([kind, type]) => [type as number, kind as Kind]));
 
 /** How long after a change the next one could still get the same timestamp. */
-export const FINE_GRAIN_MS = 25;
-const WHOLE_SECOND_GRAIN_MS = 2000;
+export const TIMESTAMP_RESOLUTION_MS = 25;
+const COARSE_RESOLUTION_MS = 2000;
 
 export interface Status {
   readonly kind: Kind | "special";
@@ -27,7 +27,7 @@ export interface Status {
   readonly stamp: string;
 }
 
-export interface Found extends Status {
+export interface ListedEntry extends Status {
   /** When `isText` is false, this has each byte above ASCII escaped and opens nothing. */
   readonly name: string;
   readonly isText: boolean;
@@ -75,7 +75,7 @@ export function endListing(): Listing {
 }
 
 /** Whether the folder still has these names for as long as its own stat record is the listing's. */
-export function vouchesForNames(listing: Listing): boolean {
+export function hasFolderStat(listing: Listing): boolean {
   return listing[STAT.mode] !== 0;
 }
 
@@ -112,7 +112,7 @@ function escapeBytes(name: Uint8Array): string {
   return Array.from(name, (byte) => (byte < 0x80 ? String.fromCharCode(byte) : `\\x${byte.toString(16)}`)).join("");
 }
 
-function entryAt(listing: Listing, offset: number): Found {
+function entryAt(listing: Listing, offset: number): ListedEntry {
   const raw = new Uint8Array(
     listing.buffer,
     listing.byteOffset + (offset + STAT_WORDS + 1) * 4,
@@ -129,12 +129,12 @@ function offsetsIn(listing: Listing, from: number = STAT_WORDS): number[] {
   return offsets;
 }
 
-export function entriesOf(listing: Listing): Found[] {
+export function entriesOf(listing: Listing): ListedEntry[] {
   return offsetsIn(listing).map((offset) => entryAt(listing, offset));
 }
 
 /** Makes a search for the entries that have these names, which decodes few others. The names are ASCII. */
-export function searchFor(names: readonly string[]): (listing: Listing) => Found[] {
+export function searchFor(names: readonly string[]): (listing: Listing) => ListedEntry[] {
   const firstWords = new Set(names.map((name) => new Uint32Array(encode(name.padEnd(4, "\0").slice(0, 4)).buffer)[0]));
   return (listing) => {
     const likely = offsetsIn(listing).filter((offset) => firstWords.has(listing[offset + STAT_WORDS + 1]));
@@ -157,7 +157,7 @@ function isSameEntry(a: Listing, inA: number, b: Listing, inB: number): boolean 
 }
 
 /** The offsets of each listing's entries, apart from those that have the same place in the order of the other. */
-function outOfStep(a: Listing, b: Listing): [number[], number[]] {
+function unalignedOffsets(a: Listing, b: Listing): [number[], number[]] {
   const offsets: [number[], number[]] = [[], []];
   let [inA, inB] = [STAT_WORDS, STAT_WORDS];
   while (inA < a.length && inB < b.length) {
@@ -172,33 +172,33 @@ function outOfStep(a: Listing, b: Listing): [number[], number[]] {
 }
 
 /** The entries that each listing has and the other lacks. A changed file is among both, and now and then a same one. */
-export function differingEntries(old: Listing, listing: Listing): { gone: Found[]; fresh: Found[] } {
-  const [oldOffsets, offsets] = outOfStep(old, listing);
+export function differingEntries(old: Listing, listing: Listing): { gone: ListedEntry[]; fresh: ListedEntry[] } {
+  const [oldOffsets, offsets] = unalignedOffsets(old, listing);
   const byHash = new Map<number, number>();
   for (const offset of oldOffsets) byHash.set(hashAt(old, offset), offset);
-  const isKept = new Uint8Array(old.length);
+  const isMatched = new Uint8Array(old.length);
 
-  const fresh: Found[] = [];
+  const fresh: ListedEntry[] = [];
   for (const offset of offsets) {
     const match = byHash.get(hashAt(listing, offset));
-    if (match !== undefined && isSameEntry(old, match, listing, offset)) isKept[match] = 1;
+    if (match !== undefined && isSameEntry(old, match, listing, offset)) isMatched[match] = 1;
     else fresh.push(entryAt(listing, offset));
   }
-  return { gone: oldOffsets.filter((offset) => !isKept[offset]).map((offset) => entryAt(old, offset)), fresh };
+  return { gone: oldOffsets.filter((offset) => !isMatched[offset]).map((offset) => entryAt(old, offset)), fresh };
 }
 
 /** The entry's ctime, in milliseconds. */
-export function changedAt(listing: Listing, { offset }: Pick<Found, "offset">): number {
+export function changedAt(listing: Listing, { offset }: Pick<ListedEntry, "offset">): number {
   return listing[offset + STAT.ctime] * 1000 + listing[offset + STAT.ctimeNs] / 1e6;
 }
 
 /** Whether any change after `now` is sure to give the entry another stamp. ctime cannot be put back, as mtime can. */
-export function isSettled(listing: Listing, entry: Pick<Found, "offset">, now: number): boolean {
+export function isSettled(listing: Listing, entry: Pick<ListedEntry, "offset">, now: number): boolean {
   const nanoseconds = listing[entry.offset + STAT.ctimeNs];
-  return changedAt(listing, entry) + (nanoseconds === 0 ? WHOLE_SECOND_GRAIN_MS : FINE_GRAIN_MS) < now;
+  return changedAt(listing, entry) + (nanoseconds === 0 ? COARSE_RESOLUTION_MS : TIMESTAMP_RESOLUTION_MS) < now;
 }
 
 /** Makes the entry match nothing, so that the next scan looks at it again. */
-export function distrust(listing: Listing, { offset }: Found): void {
+export function invalidateEntry(listing: Listing, { offset }: ListedEntry): void {
   listing[offset + STAT.ctimeNs] = 0xffffffff;
 }

@@ -1,8 +1,7 @@
-import { roomForWorkers, startWorker } from "../base/threads.ts";
-import type { FromWatcher, Role, ToWatcher } from "./messages.ts";
-import { POLL_MS } from "./pace.ts";
+import { maxNewWorkers, startWorker } from "../base/threads.ts";
+import { type FromWatcher, POLL_MS, type Role, type ToWatcher } from "./messages.ts";
 
-/** A worker in the middle of a scan hears nothing, and its host must not wait for it. One that watches has a socket to remove. */
+/** A worker in the middle of a scan receives no messages, and its host must not wait for it. One that watches has a socket to remove. */
 const STOP_WITHIN_MS = { starting: 1000, watching: 5000 };
 
 export interface HostOptions {
@@ -30,7 +29,7 @@ export function hostWatcher(root: string, { onChange, onRole, mostWatches }: Hos
     onRole?.(role);
   }
 
-  if (roomForWorkers() === 0) {
+  if (maxNewWorkers() === 0) {
     takeRole({ role: "unable", cause: "the limit on memory (ulimit -d) leaves no room for its thread" });
     return { [Symbol.asyncDispose]: () => Promise.resolve(clearInterval(timer)) };
   }

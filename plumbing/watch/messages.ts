@@ -1,6 +1,10 @@
+/** What clients, hosts and the watcher thread send each other. */
 import type { Snapshot } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
 import type { ScanContext } from "./scan-context.ts";
+
+/** How often to look when no event can be waited for. */
+export const POLL_MS = 2000;
 
 export interface Coverage {
   /** The process that hosts the watcher. */
@@ -19,7 +23,7 @@ export interface SentNode {
 }
 
 /** What a client can ask over the socket. `nodes` refers to the connection's last `tree`. */
-export interface Answers {
+export interface WatcherResponses {
   readonly tree: Omit<Snapshot, "nodes">;
   readonly nodes: readonly SentNode[];
   readonly coverage: Coverage;
@@ -28,25 +32,25 @@ export interface Answers {
   readonly changes: true;
 }
 
-export interface Question {
-  readonly ask: keyof Answers;
+export interface WatcherRequest {
+  readonly ask: keyof WatcherResponses;
   readonly root: string;
   /** Sent with `tree`. A watcher to which the folder looks otherwise declines. */
-  readonly outlook?: ScanContext;
+  readonly context?: ScanContext;
   readonly paths?: readonly string[];
 }
 
-export interface WatchOrder {
+export interface WatchConfig {
   readonly root: string;
   readonly wantsChanges: boolean;
   readonly mostWatches?: number;
 }
 
-/** A host's part. One that stands by takes over when the watching one ends. */
+/** A host's role. One that stands by takes over when the watching one ends. */
 export type Role =
   | { readonly role: "watching" | "standing-by" }
   | { readonly role: "unable"; readonly cause: string };
 
-export type ToWatcher = WatchOrder | "stop";
+export type ToWatcher = WatchConfig | "stop";
 export type FromWatcher = Role | "change" | "stopped";
-export type Tell = (message: FromWatcher) => void;
+export type PostToHost = (message: FromWatcher) => void;

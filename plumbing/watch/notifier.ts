@@ -1,11 +1,12 @@
-import { onAbort, pause, POLL_MS } from "./pace.ts";
+import { onAbort, pause } from "../base/async.ts";
+import { POLL_MS } from "./messages.ts";
 import type { Watcher } from "./watcher.ts";
 
-const SETTLE_MS = 100;
+const DEBOUNCE_MS = 100;
 /** Looking ahead of being asked takes at most a fifth of a core, however busy the project is. */
-const REST_FOR_EACH_MS = 4;
+const IDLE_MS_PER_BUSY_MS = 4;
 
-/** Does the watcher's work that nobody asks for: telling subscribers of changes, and starting over once it is lost. */
+/** Does the watcher's work that nobody asks for: telling subscribers of changes, and restarting after missed events. */
 export class Notifier {
   /** Each listener, with the version of the tree that it was last told of. */
   readonly #listeners = new Map<() => void, number | undefined>();
@@ -20,29 +21,31 @@ export class Notifier {
     return { [Symbol.dispose]: () => void this.#listeners.delete(listener) };
   }
 
-  async follow(watcher: Watcher, goesOn: () => boolean, signal: AbortSignal): Promise<void> {
+  async run(watcher: Watcher, shouldContinue: () => boolean, signal: AbortSignal): Promise<void> {
     using _stop = onAbort(signal, this.wake);
-    for (let restMs = SETTLE_MS;;) {
-      const timer = this.#listeners.size > 0 && watcher.hasBlindSpots ? setTimeout(this.wake, POLL_MS) : undefined;
+    for (let idleMs = DEBOUNCE_MS;;) {
+      const timer = this.#listeners.size > 0 && watcher.hasUnwatchedFolders
+        ? setTimeout(this.wake, POLL_MS)
+        : undefined;
       await this.#woken.promise;
       clearTimeout(timer);
-      await pause(restMs, signal);
+      await pause(idleMs, signal);
       this.#woken = Promise.withResolvers();
-      if (signal.aborted || !goesOn()) return;
+      if (signal.aborted || !shouldContinue()) return;
       // With nobody to tell, a changed file is not read until somebody asks.
-      if (this.#listeners.size === 0 && !watcher.isLost) continue;
+      if (this.#listeners.size === 0 && !watcher.hasMissedEvents) continue;
 
       const startedAt = performance.now();
       await watcher.scan();
-      restMs = Math.max(SETTLE_MS, (performance.now() - startedAt) * REST_FOR_EACH_MS);
-      this.#tellOf(watcher.version);
+      idleMs = Math.max(DEBOUNCE_MS, (performance.now() - startedAt) * IDLE_MS_PER_BUSY_MS);
+      this.#notify(watcher.version);
     }
   }
 
-  #tellOf(version: number): void {
-    for (const [listener, told] of this.#listeners) {
+  #notify(version: number): void {
+    for (const [listener, notified] of this.#listeners) {
       this.#listeners.set(listener, version);
-      if (told !== version) listener();
+      if (notified !== version) listener();
     }
   }
 }

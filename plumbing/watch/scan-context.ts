@@ -8,7 +8,7 @@ export interface ScanContext {
   readonly mounts: string;
 }
 
-export function outlookOn(root: string): ScanContext {
+export function scanContextOf(root: string): ScanContext {
   const below = mountsWithin(root).filter(({ point }) => point !== root);
   const mounts = below.map(({ device, source, point }) => `${device} ${source} ${point}`).sort().join("\n");
   return { user: userFiles(), mounts };

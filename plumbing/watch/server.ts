@@ -2,16 +2,16 @@ import { decode } from "../base/text.ts";
 import type { Scan } from "../scan/scan.ts";
 import { childPath } from "../store/tree.ts";
 import { Channel } from "./channel.ts";
-import type { Answers, Question, SentNode } from "./messages.ts";
+import type { SentNode, WatcherRequest, WatcherResponses } from "./messages.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Watcher } from "./watcher.ts";
 
-export interface Served {
+export interface ServerOptions {
   readonly root: string;
-  readonly watcher: Pick<Watcher, "scan" | "coverage" | "shares">;
-  readonly lookout: Notifier;
+  readonly watcher: Pick<Watcher, "scan" | "coverage" | "agreesWith">;
+  readonly notifier: Notifier;
   /** False once the root or the socket is no longer the one that the watcher began with. */
-  isInPlace(): boolean;
+  isStillLeader(): boolean;
 }
 
 function nodeAt(scan: Scan, path: string): SentNode {
@@ -23,13 +23,20 @@ function nodeAt(scan: Scan, path: string): SentNode {
 }
 
 /** Answers one client until it goes. To decline is to hang up, and the client then scans for itself. */
-async function converse(channel: Channel, { root, watcher, lookout, isInPlace }: Served): Promise<void> {
+async function serveRequests(
+  channel: Channel,
+  { root, watcher, notifier, isStillLeader }: ServerOptions,
+): Promise<void> {
   using subscriptions = new DisposableStack();
   let scan: Scan;
-  const answerers: { [Ask in keyof Answers]: (question: Question) => Answers[Ask] | Promise<Answers[Ask]> } = {
-    async tree({ outlook }) {
+  const handlers: {
+    [Ask in keyof WatcherResponses]: (
+      request: WatcherRequest,
+    ) => WatcherResponses[Ask] | Promise<WatcherResponses[Ask]>;
+  } = {
+    async tree({ context }) {
       const { tree, leftAlone, unreadable } = scan = await watcher.scan();
-      if (!watcher.shares(outlook!)) throw new Error("The client would find another tree.");
+      if (!watcher.agreesWith(context!)) throw new Error("The client would find another tree.");
       return { tree, leftAlone, unreadable };
     },
     nodes: ({ paths }) => paths!.map((path) => nodeAt(scan, path)),
@@ -39,33 +46,33 @@ async function converse(channel: Channel, { root, watcher, lookout, isInPlace }:
       let sending: Promise<unknown> | undefined;
       // One message on its way is enough, so a subscriber that has stopped reading costs nothing.
       subscriptions.use(
-        lookout.subscribe(() => sending ??= channel.send(true).then(() => sending = undefined, () => {})),
+        notifier.subscribe(() => sending ??= channel.send(true).then(() => sending = undefined, () => {})),
       );
       return true;
     },
   };
 
   while (true) {
-    const question = await channel.receive<Question>();
-    if (question.root !== root || !isInPlace()) return;
-    await channel.send(await answerers[question.ask](question));
+    const request = await channel.receive<WatcherRequest>();
+    if (request.root !== root || !isStillLeader()) return;
+    await channel.send(await handlers[request.ask](request));
   }
 }
 
 /** Answers clients on the socket until disposed. */
-export function listen(path: string, served: Served): Disposable {
+export function listen(path: string, options: ServerOptions): Disposable {
   const listener = Deno.listen({ transport: "unix", path });
   const channels = new Set<Channel>();
 
-  async function attend(connection: Deno.Conn): Promise<void> {
+  async function serveConnection(connection: Deno.Conn): Promise<void> {
     using channel = new Channel(connection);
     channels.add(channel);
-    await converse(channel, served).catch(() => {});
+    await serveRequests(channel, options).catch(() => {});
     channels.delete(channel);
   }
 
   async function acceptAll(): Promise<void> {
-    for await (const connection of listener) attend(connection);
+    for await (const connection of listener) serveConnection(connection);
   }
 
   acceptAll().catch(() => {});

@@ -1,5 +1,5 @@
 import type { WorkerScope } from "../base/threads.ts";
-import { takePart } from "./election.ts";
+import { joinElection } from "./election.ts";
 import type { FromWatcher, ToWatcher } from "./messages.ts";
 
 const scope = self as unknown as WorkerScope<ToWatcher, FromWatcher>;
@@ -7,6 +7,6 @@ const stop = new AbortController();
 
 scope.onmessage = async ({ data }) => {
   if (data === "stop") return stop.abort();
-  await takePart(data, (message) => scope.postMessage(message), stop.signal);
+  await joinElection(data, (message) => scope.postMessage(message), stop.signal);
   scope.postMessage("stopped");
 };

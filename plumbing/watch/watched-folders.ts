@@ -19,7 +19,7 @@ const FILE_EVENTS = IN.modify | IN.attrib | IN.open | CLOSE_EVENTS;
 /** Watching a file raises events of its own, which must not fill the queue. */
 const FILES_BETWEEN_DRAINS = 500;
 /** Lets events gather, so that a search through every file is not followed one wake-up at a time. */
-const GATHER_MS = 2;
+const BATCH_MS = 2;
 
 /** One watched inode, which hard links and bind mounts can put in several places. */
 interface Watch {
@@ -29,10 +29,10 @@ interface Watch {
   readonly isFile: boolean;
   /** Opens seen and not yet closed. */
   opens: number;
-  /** Opens that its folder has told of, and it has not yet. The events of other threads can come in between. */
-  announced: number;
+  /** Opens that its folder's watch has reported, and its own has not yet. The events of other threads can come in between. */
+  folderOpens: number;
   /** Whether it may have been open before it was watched, so that its opens cannot be counted. */
-  readonly isHeld: boolean;
+  readonly wasAlreadyOpen: boolean;
 }
 
 interface Folder {
@@ -41,20 +41,20 @@ interface Folder {
   readonly watch: Watch;
   readonly files: Map<string, Watch>;
   readonly subfolders: Set<Folder>;
-  /** Kept for as long as it is certain to hold. */
+  /** Cached for as long as it is certainly valid. */
   listing?: Listing;
   /** The last pass that came here. */
   pass: number;
 }
 
 function listAgain(path: string, known: Listing | undefined): Listing {
-  return known && folderReader().holds(path, known) ? known : folderReader().list(path);
+  return known && folderReader().matches(path, known) ? known : folderReader().list(path);
 }
 
 /**
- * Lists folders, and remembers each listing until an event puts it in doubt. A folder's watch hears neither of a write
- * through a hard link elsewhere nor of one through a memory map. So each file is watched too, and one that is open is
- * in doubt. Whatever cannot be watched is listed afresh every time.
+ * Lists folders, and caches each listing until an event invalidates it. A folder's watch reports neither a write
+ * through a hard link elsewhere nor one through a memory map. So each file is watched too, and one that is open is
+ * always rechecked. Whatever cannot be watched is listed afresh every time.
  */
 export class WatchedFolders implements Lister, AsyncDisposable {
   readonly #inotify = new Inotify();
@@ -64,18 +64,18 @@ export class WatchedFolders implements Lister, AsyncDisposable {
   readonly #markerWatch: unknown;
   #hasSeenMarker = false;
   #pass = 0;
-  #isQuiet = false;
+  #isUpToDate = false;
   /** How many of the last pass's folders could not be watched whole. */
   unwatchedCount = 0;
   /** Set when events may have been missed. Nothing here can be trusted from then on. */
-  isLost = false;
+  hasMissedEvents = false;
 
-  /** `mostWatches` is lowered if the user runs out. `onDoubt` is called after events that matter. */
+  /** `mostWatches` is lowered if the user runs out. `onInvalidate` is called after events that matter. */
   constructor(
     private readonly root: string,
     private readonly marker: string,
     public mostWatches: number,
-    private readonly onDoubt: () => void,
+    private readonly onInvalidate: () => void,
   ) {
     this.#markerWatch = this.#inotify.add(marker, IN.attrib);
     this.#listen();
@@ -91,9 +91,9 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     return this.unwatchedCount + [...withOpenFiles].filter(({ listing }) => listing).length;
   }
 
-  /** Whether the last pass still holds, as far as the events taken in so far go. */
-  get isQuiet(): boolean {
-    return this.#isQuiet && this.#openFiles.size === 0;
+  /** Whether the last pass is still valid, as far as the events taken in so far go. */
+  get isUpToDate(): boolean {
+    return this.#isUpToDate && this.#openFiles.size === 0;
   }
 
   /** Takes in every event up to now. The queue is in order, so that is proved when a touch of the marker comes out. */
@@ -102,25 +102,25 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     this.#hasSeenMarker = false;
     ifPossible(() => Deno.chmodSync(this.marker, 0o600));
     this.#drain();
-    return !(this.isLost ||= !this.#hasSeenMarker);
+    return !(this.hasMissedEvents ||= !this.#hasSeenMarker);
   }
 
   /** Runs a scan that reads through this, and then stops watching the folders that no longer matter. */
   async pass(scan: () => Promise<Scan>): Promise<Scan> {
     for (const { folders } of this.#openFiles) for (const folder of folders) folder.listing = undefined;
     this.#pass++;
-    this.#isQuiet = true;
+    this.#isUpToDate = true;
     this.unwatchedCount = 0;
     const result = await scan();
     for (const folder of this.#folders.values()) {
-      if (folder.pass !== this.#pass && !result.records.has(folder.fromRoot)) this.#forget(folder);
+      if (folder.pass !== this.#pass && !result.records.has(folder.fromRoot)) this.#unwatch(folder);
     }
     return result;
   }
 
   /** Makes the next pass list every folder afresh. */
-  doubtAll(): void {
-    this.#isQuiet = false;
+  invalidateAll(): void {
+    this.#isUpToDate = false;
     for (const folder of this.#folders.values()) folder.listing = undefined;
   }
 
@@ -151,77 +151,77 @@ export class WatchedFolders implements Lister, AsyncDisposable {
 
   #unwatched(listing: Listing): Listing {
     this.unwatchedCount++;
-    this.#isQuiet = false;
+    this.#isUpToDate = false;
     return listing;
   }
 
   async #listen(): Promise<void> {
-    while (!this.isLost && await this.#inotify.wait()) {
+    while (!this.hasMissedEvents && await this.#inotify.wait()) {
       this.#drain();
-      await sleep(GATHER_MS);
+      await sleep(BATCH_MS);
     }
   }
 
   #drain(): void {
-    this.#inotify.drain((descriptor, mask, name) => this.#hear(descriptor, mask, name));
+    this.#inotify.drain((descriptor, mask, name) => this.#onEvent(descriptor, mask, name));
   }
 
-  #hear(descriptor: number, mask: number, name: () => string | undefined): void {
+  #onEvent(descriptor: number, mask: number, name: () => string | undefined): void {
     const watch = this.#watches.get(descriptor);
-    if (watch?.isFile) this.#hearOfFile(watch, mask);
+    if (watch?.isFile) this.#onFileEvent(watch, mask);
     else if (watch) {
-      if (mask & IN.open) this.#announce(watch.folders[0]?.files.get(name() ?? ""));
-      else for (const folder of [...watch.folders]) this.#hearOfFolder(folder, mask, name());
+      if (mask & IN.open) this.#countFolderOpen(watch.folders[0]?.files.get(name() ?? ""));
+      else for (const folder of [...watch.folders]) this.#onFolderEvent(folder, mask, name());
     } else if (descriptor === this.#markerWatch) {
-      if (this.#hasSeenMarker) this.onDoubt();
+      if (this.#hasSeenMarker) this.onInvalidate();
       this.#hasSeenMarker = true;
-    } else if (mask & IN.overflow) this.#lose();
+    } else if (mask & IN.overflow) this.#markEventsMissed();
   }
 
-  #announce(file: Watch | undefined): void {
-    if (file) file.announced++;
+  #countFolderOpen(file: Watch | undefined): void {
+    if (file) file.folderOpens++;
   }
 
-  #hearOfFile(watch: Watch, mask: number): void {
-    const isOver = mask & END_EVENTS || this.#spoilsCount(watch, mask);
+  #onFileEvent(watch: Watch, mask: number): void {
+    const isOver = mask & END_EVENTS || this.#invalidatesOpenCount(watch, mask);
     if (mask & IN.open) watch.opens++;
-    // An open from before the watch was announced too, and never told.
-    if (mask & CLOSE_EVENTS && --watch.opens === 0) watch.announced = 0;
-    if (watch.opens > 0 || watch.isHeld) this.#openFiles.add(watch);
+    // An open from before the watch was reported by the folder, and never by the file.
+    if (mask & CLOSE_EVENTS && --watch.opens === 0) watch.folderOpens = 0;
+    if (watch.opens > 0 || watch.wasAlreadyOpen) this.#openFiles.add(watch);
     else this.#openFiles.delete(watch);
     if (mask & (IN.open | IN.closeNoWrite) && !isOver) return;
 
-    for (const folder of watch.folders) this.#doubt(folder);
+    for (const folder of watch.folders) this.#invalidate(folder);
     if (isOver) this.#remove(watch);
   }
 
   /** Whether the file has to be watched anew, which asks the kernel whether anyone has it open. */
-  #spoilsCount(watch: Watch, mask: number): boolean {
+  #invalidatesOpenCount(watch: Watch, mask: number): boolean {
     // An open through a link outside the project comes with no folder's, so it may stand for several.
-    if (mask & IN.open) return watch.announced-- <= 0;
+    if (mask & IN.open) return watch.folderOpens-- <= 0;
     return (mask & IN.closeWrite) !== 0 || ((mask & IN.closeNoWrite) !== 0 && watch.opens === 0);
   }
 
-  #hearOfFolder(folder: Folder, mask: number, name: string | undefined): void {
-    this.#doubt(folder);
-    if (mask & END_EVENTS) return this.#forget(folder);
+  #onFolderEvent(folder: Folder, mask: number, name: string | undefined): void {
+    this.#invalidate(folder);
+    if (mask & END_EVENTS) return this.#unwatch(folder);
     if (!(mask & NAME_EVENTS) || name === undefined) return;
 
     const [file, subfolder] = [folder.files.get(name), this.#folders.get(`${folder.path}/${name}`)];
     folder.files.delete(name);
     if (file) this.#release(file, folder);
-    if (subfolder) this.#forget(subfolder);
+    if (subfolder) this.#unwatch(subfolder);
   }
 
-  #doubt(folder: Folder): void {
+  #invalidate(folder: Folder): void {
     folder.listing = undefined;
-    this.#isQuiet = false;
-    this.onDoubt();
+    this.#isUpToDate = false;
+    this.onInvalidate();
   }
 
-  #lose(): void {
-    this.isLost = true;
-    this.onDoubt();
+  #markEventsMissed(): void {
+    this.hasMissedEvents = true;
+    this.onInvalidate();
   }
 
   /** Only inside a watched folder, because nothing else would tell that its path has come to name another. */
@@ -232,7 +232,7 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     if (descriptor === undefined) return undefined;
 
     const watch = this.#watches.get(descriptor) ??
-      { descriptor, folders: [], isFile: false, opens: 0, announced: 0, isHeld: false };
+      { descriptor, folders: [], isFile: false, opens: 0, folderOpens: 0, wasAlreadyOpen: false };
     const folder: Folder = {
       path,
       fromRoot: path.slice(this.root.length + 1),
@@ -276,8 +276,8 @@ export class WatchedFolders implements Lister, AsyncDisposable {
         folders: [],
         isFile: true,
         opens: 1,
-        announced: 0,
-        isHeld: mayBeOpenElsewhere(file),
+        folderOpens: 0,
+        wasAlreadyOpen: mayBeOpenElsewhere(file),
       });
       return this.#watches.get(descriptor) ?? fresh();
     });
@@ -289,7 +289,7 @@ export class WatchedFolders implements Lister, AsyncDisposable {
   }
 
   #hasRoom(count: number = 1): boolean {
-    return !this.isLost && this.#watches.size + count <= this.mostWatches;
+    return !this.hasMissedEvents && this.#watches.size + count <= this.mostWatches;
   }
 
   #add(path: string, mask: number): number | undefined {
@@ -297,15 +297,15 @@ export class WatchedFolders implements Lister, AsyncDisposable {
     if (descriptor !== "full") return descriptor;
     // The user's other programs need watches too, so this starts over with half as many.
     this.mostWatches = this.#watches.size >> 1;
-    this.#lose();
+    this.#markEventsMissed();
   }
 
-  #forget(folder: Folder): void {
+  #unwatch(folder: Folder): void {
     if (!this.#isWatched(folder)) return;
     folder.listing = undefined;
     this.#folders.delete(folder.path);
     this.#folders.get(dirname(folder.path))?.subfolders.delete(folder);
-    for (const subfolder of folder.subfolders) this.#forget(subfolder);
+    for (const subfolder of folder.subfolders) this.#unwatch(subfolder);
     for (const watch of [folder.watch, ...folder.files.values()]) this.#release(watch, folder);
   }
 

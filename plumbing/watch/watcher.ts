@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { repositoryAround, repositoryAt } from "../git/repository.ts";
 import { repositoryInputs, ruleFilesOf, Rules } from "../ignore/rules.ts";
 import type { RuleInputs, StatCache } from "../scan/folder-record.ts";
-import { type Scan, scanKnowing, type Snapshot } from "../scan/scan.ts";
+import { type Scan, scanWithCache, type Snapshot } from "../scan/scan.ts";
 import { mountsWithin } from "../system/mounts.ts";
 import type { Coverage } from "./messages.ts";
-import { outlookOn, type ScanContext } from "./scan-context.ts";
+import { type ScanContext, scanContextOf } from "./scan-context.ts";
 import { WatchedFolders } from "./watched-folders.ts";
 
 /** Mounting raises no event, so the mounts in the project are compared instead. */
@@ -33,7 +33,7 @@ export interface WatcherOptions {
   readonly marker: string;
   readonly mostWatches?: number;
   /** Called after events that matter. */
-  readonly onDoubt: () => void;
+  readonly onInvalidate: () => void;
 }
 
 /**
@@ -45,7 +45,7 @@ export class Watcher implements AsyncDisposable {
   #mounts: string;
   #last?: Scan;
   #repositories: readonly string[] = [];
-  #turn: Promise<unknown> = Promise.resolve();
+  #running: Promise<unknown> = Promise.resolve();
   #next?: Promise<Scan>;
   #restarts = 0;
   #isEnded = false;
@@ -58,30 +58,30 @@ export class Watcher implements AsyncDisposable {
     this.#folders = this.#newFolders(options.mostWatches ?? halfOfAllWatches());
   }
 
-  get isLost(): boolean {
-    return this.#folders.isLost;
+  get hasMissedEvents(): boolean {
+    return this.#folders.hasMissedEvents;
   }
 
   /** Whether some files can change with no event. */
-  get hasBlindSpots(): boolean {
+  get hasUnwatchedFolders(): boolean {
     return this.#folders.unwatchedCount > 0;
   }
 
   /** The tree at some moment after this call. */
   scan(): Promise<Scan> {
     // All who ask while one scan is running share the next, so clients that gave up leave no backlog.
-    this.#next ??= this.#turn.then(() => {
+    this.#next ??= this.#running.then(() => {
       this.#next = undefined;
       return this.#scan();
     });
-    this.#turn = this.#next.catch(() => this.#folders.isLost = true);
+    this.#running = this.#next.catch(() => this.#folders.hasMissedEvents = true);
     return this.#next;
   }
 
   /** Whether another process would have found what the last scan did. */
-  shares({ user, mounts }: ScanContext): boolean {
+  agreesWith({ user, mounts }: ScanContext): boolean {
     const { root } = this.options;
-    const own = outlookOn(root);
+    const own = scanContextOf(root);
     if (mounts !== own.mounts) return false;
     if (isAlike(user, own.user)) return true;
     const repositories = [repositoryAround(root), ...this.#repositories.map((path) => repositoryAt(join(root, path)))];
@@ -97,32 +97,32 @@ export class Watcher implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isEnded = true;
-    await this.#turn;
+    await this.#running;
     await this.#folders[Symbol.asyncDispose]();
   }
 
   #newFolders(mostWatches: number): WatchedFolders {
-    return new WatchedFolders(this.options.root, this.options.marker, mostWatches, this.options.onDoubt);
+    return new WatchedFolders(this.options.root, this.options.marker, mostWatches, this.options.onInvalidate);
   }
 
   async #scan(): Promise<Scan> {
     if (this.#isEnded) throw new Error("The watcher has ended.");
     const { root } = this.options;
     const mounts = mountsIn(root);
-    if (mounts !== this.#mounts || !this.#folders.catchUp()) await this.#startOver(mounts);
+    if (mounts !== this.#mounts || !this.#folders.catchUp()) await this.#restart(mounts);
 
     const rules = await Rules.around(root);
-    if (this.#last && this.#folders.isQuiet && this.#hasSameRules(rules)) return this.#last;
+    if (this.#last && this.#folders.isUpToDate && this.#hasSameRules(rules)) return this.#last;
 
-    const scan = await this.#folders.pass(() => scanKnowing(root, rules, this.cache, this.#folders));
+    const scan = await this.#folders.pass(() => scanWithCache(root, rules, this.cache, this.#folders));
     if (scan.unreadable.length === 0) this.cache = scan.records;
-    else this.#folders.doubtAll();
+    else this.#folders.invalidateAll();
     this.#repositories = [...scan.records.keys().filter((path) => scan.records.get(path)!.inputs.hasRepository)];
     if (!this.#last || !isSameSnapshot(this.#last, scan)) this.version++;
     return this.#last = scan;
   }
 
-  async #startOver(mounts: string): Promise<void> {
+  async #restart(mounts: string): Promise<void> {
     const old = this.#folders;
     this.#folders = this.#newFolders(old.mostWatches);
     this.#mounts = mounts;

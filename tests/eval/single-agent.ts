@@ -2,7 +2,7 @@ import { ANSWER } from "../../plumbing/model/nodes/answer.ts";
 import { CALLS_A_ROUND, GATHER, TOOL_NAMES } from "../../plumbing/model/nodes/gather.ts";
 import { REPLY_SHARE } from "../../plumbing/model/nodes/node.ts";
 import { callStructured } from "../../plumbing/model/structured-call.ts";
-import { presentFiles } from "../../plumbing/search/present-files.ts";
+import { currentFiles } from "../../plumbing/search/current-files.ts";
 import { namedFiles } from "../../porcelain/workflows/ask/named-files.ts";
 import { pathsIn, renderPassages } from "../../porcelain/workflows/ask/passages.ts";
 import { ProjectFiles } from "../../porcelain/workflows/ask/project-files.ts";
@@ -15,7 +15,7 @@ const RESULT_BYTES = 1000;
 
 /** The same model, tools, named files and shape of answer as gil has, in one context with no labels and no gate. */
 export async function singleAgent(store, provider, question, onAttempt) {
-  const files = new ProjectFiles(store.root, await presentFiles(store));
+  const files = new ProjectFiles(store.root, await currentFiles(store));
   const results = [];
   const seen = new Set();
   const use = async (call) => {
@@ -23,12 +23,12 @@ export async function singleAgent(store, provider, question, onAttempt) {
     pathsIn(passages).forEach((path) => seen.add(path));
     results.push(`${summary}\n${renderPassages(passages)}\n\n`);
   };
-  const request = (role, schema, steering) => {
+  const request = (role, schema, narrowSchema) => {
     const compose = (_room, format) => ({
       system: SYSTEM,
       user: `${results.join("")}${role}\n${format}\n\nQuestion: ${question}`,
     });
-    return callStructured(provider, { schema, steering, replyShare: REPLY_SHARE, compose, onAttempt });
+    return callStructured(provider, { schema, narrowSchema, replyShare: REPLY_SHARE, compose, onAttempt });
   };
 
   const { paths } = namedFiles(files, question, "");
@@ -39,5 +39,5 @@ export async function singleAgent(store, provider, question, onAttempt) {
     await use(next);
   }
   const [input, tokens] = [{ paths: [...seen] }, await provider.contextTokens() * REPLY_SHARE];
-  return await request(ANSWER_NOW, ANSWER.reply(input, tokens), ANSWER.steering(input, tokens));
+  return await request(ANSWER_NOW, ANSWER.reply(input, tokens), ANSWER.narrowSchema(input, tokens));
 }

@@ -3,9 +3,9 @@ import { sleep } from "../../plumbing/base/async.ts";
 import { ifPossible } from "../../plumbing/base/files.ts";
 import { scanFolder, scannedTrees } from "../../plumbing/scan/scan.ts";
 import { walkTree } from "../../plumbing/store/tree.ts";
-import { addressOf } from "../../plumbing/watch/address.ts";
 import { withWatcher } from "../../plumbing/watch/client.ts";
-import { askForTree } from "../../plumbing/watch/present.ts";
+import { askForTree } from "../../plumbing/watch/current-tree.ts";
+import { addressOf } from "../../plumbing/watch/socket-address.ts";
 import { storeAt } from "./store.ts";
 import { until } from "./until.ts";
 

@@ -9,7 +9,7 @@ import { parseIndex } from "../../plumbing/git/index-file.ts";
 import { auditStore } from "../../plumbing/maintenance/audit.ts";
 import { parseReport } from "../../plumbing/report/syntax.ts";
 import { scanFolder } from "../../plumbing/scan/scan.ts";
-import { decodeNode, encodeNode } from "../../plumbing/store/node.ts";
+import { decodeNode, encodeNode } from "../../plumbing/store/tree-node.ts";
 import * as gil from "../../porcelain/mod.ts";
 import { STREAMS } from "../../porcelain/workflows/streams.ts";
 import { DEFINE, text } from "../support/reports.ts";

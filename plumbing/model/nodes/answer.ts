@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Node } from "./node.ts";
-import { SCENE, Whole } from "./scene.ts";
+import { Integer, NODE_INPUT_FIELDS } from "./prompt.ts";
 
 const MOST_STATEMENTS = 12;
 const MOST_CITATIONS = 6;
@@ -22,8 +22,8 @@ export interface Draft {
 function draftOf(replyTokens: number, path: v.GenericSchema<string> = v.string()): v.GenericSchema<unknown, Draft> {
   const fitting = Math.max(1, Math.floor(replyTokens / TOKENS_A_STATEMENT));
   const citation = v.union([
-    v.object({ path, start: Whole, end: Whole, quote: v.string() }),
-    v.object({ event: Whole, quote: v.string() }),
+    v.object({ path, start: Integer, end: Integer, quote: v.string() }),
+    v.object({ event: Integer, quote: v.string() }),
   ], "Expected path, start, end and quote, or event and quote");
   const statement = v.object({
     text: v.pipe(v.string(), v.nonEmpty("Expected a sentence")),
@@ -37,7 +37,7 @@ function draftOf(replyTokens: number, path: v.GenericSchema<string> = v.string()
 export const Draft = draftOf(Infinity);
 
 const Input = v.strictObject({
-  ...SCENE,
+  ...NODE_INPUT_FIELDS,
   question: v.string(),
   /** The files of which this turn retained text. */
   paths: v.optional(v.array(v.string()), []),
@@ -50,9 +50,9 @@ If they do not show the answer, say so, and cite the tool call that did not find
 export const ANSWER: Node<v.InferOutput<typeof Input>, Draft> = {
   name: "answer",
   input: Input,
-  brief: ({ question }) => ({ seesClaims: true, role: ROLE, subject: `Question: ${question}` }),
+  instructions: ({ question }) => ({ seesClaims: true, role: ROLE, subject: `Question: ${question}` }),
   reply: (_input, replyTokens) => draftOf(replyTokens),
-  steering({ paths }, replyTokens) {
+  narrowSchema({ paths }, replyTokens) {
     const canOffer = paths.length > 0 && paths.length <= MOST_PATHS_OFFERED &&
       paths.every((path) => PLAIN_PATH.test(path));
     return canOffer ? draftOf(replyTokens, v.picklist(paths)) : undefined;

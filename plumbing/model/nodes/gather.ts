@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Node } from "./node.ts";
-import { SCENE, Whole } from "./scene.ts";
+import { Integer, NODE_INPUT_FIELDS } from "./prompt.ts";
 
 export const CALLS_A_ROUND = 3;
 
@@ -9,9 +9,9 @@ const Text = v.pipe(v.string(), v.check((text) => text.length <= 1000, "Expected
 const CALLS = {
   "search-knowledge": v.object({ tool: v.literal("search-knowledge"), words: Text }),
   "search": v.object({ tool: v.literal("search"), text: Text, path: v.optional(Text) }),
-  "read": v.object({ tool: v.literal("read"), path: Text, start: v.optional(Whole), end: v.optional(Whole) }),
+  "read": v.object({ tool: v.literal("read"), path: Text, start: v.optional(Integer), end: v.optional(Integer) }),
   "list": v.object({ tool: v.literal("list"), path: v.optional(Text) }),
-  "history": v.object({ tool: v.literal("history"), about: v.optional(Text), before: v.optional(Whole) }),
+  "history": v.object({ tool: v.literal("history"), about: v.optional(Text), before: v.optional(Integer) }),
 };
 
 export type ToolName = keyof typeof CALLS;
@@ -29,22 +29,22 @@ const USES: Record<ToolName, string> = {
 const Done = v.object({ tool: v.literal("done") });
 const KEEPS = [
   v.object({ mode: v.literal("full") }),
-  v.object({ mode: v.literal("chunk"), chunk: Whole }),
-  v.object({ mode: v.literal("excerpt"), start: Whole, end: Whole }),
+  v.object({ mode: v.literal("chunk"), chunk: Integer }),
+  v.object({ mode: v.literal("excerpt"), start: Integer, end: Integer }),
 ] as const;
 const Keep = v.union([...KEEPS, v.object({ mode: v.literal("omit") })], "Expected a mode, with its fields");
 
 export type Keep = v.InferOutput<typeof Keep>;
 
 const Input = v.strictObject({
-  ...SCENE,
+  ...NODE_INPUT_FIELDS,
   question: v.string(),
   /** The tools that may be called now. With none, the node only chooses what to keep. */
   tools: v.optional(v.array(v.picklist(TOOL_NAMES)), TOOL_NAMES),
   /** A raw result, which is shown this once. */
   result: v.optional(v.string()),
   /** The calls whose results were all omitted, of which one must be kept. */
-  omitted: v.optional(v.pipe(v.array(Whole), v.minLength(1))),
+  omitted: v.optional(v.pipe(v.array(Integer), v.minLength(1))),
 });
 
 export type GatherInput = v.InferOutput<typeof Input>;
@@ -81,7 +81,7 @@ export const GATHER: Node<GatherInput, GatherReply> = {
       "Expected a tool or a result",
     ),
   ),
-  brief: (input) => ({ seesClaims: true, role: roleOf(input), subject: subjectOf(input) }),
+  instructions: (input) => ({ seesClaims: true, role: roleOf(input), subject: subjectOf(input) }),
   reply({ tools, result, omitted }) {
     const next = v.union([...tools.map((tool) => CALLS[tool]), Done], "Expected one of the tools, with its fields");
     return v.object({

@@ -1,17 +1,17 @@
 import type * as v from "valibot";
 import type { Provider } from "../provider.ts";
 import { type Attempt, callStructured } from "../structured-call.ts";
-import { type Briefing, composePrompt, type Scene } from "./scene.ts";
+import { composePrompt, type Instructions, type NodeInput } from "./prompt.ts";
 
 export const REPLY_SHARE = 1 / 8;
 
 /** One role for a model: what it is given, what it is told, and what it must return. */
-export interface Node<Input extends Scene, Reply> {
+export interface Node<Input extends NodeInput, Reply> {
   readonly name: string;
   readonly input: v.GenericSchema<unknown, Input>;
-  brief(input: Input): Briefing;
+  instructions(input: Input): Instructions;
   reply(input: Input, replyTokens: number): v.GenericSchema<unknown, Reply>;
-  steering?(input: Input, replyTokens: number): v.GenericSchema | undefined;
+  narrowSchema?(input: Input, replyTokens: number): v.GenericSchema | undefined;
 }
 
 export interface NodeOptions {
@@ -20,7 +20,7 @@ export interface NodeOptions {
   onAttempt?(attempt: Attempt, leftOut: readonly number[]): void;
 }
 
-export async function callNode<Input extends Scene, Reply>(
+export async function callNode<Input extends NodeInput, Reply>(
   provider: Provider,
   node: Node<Input, Reply>,
   input: Input,
@@ -30,10 +30,10 @@ export async function callNode<Input extends Scene, Reply>(
   const replyTokens = await provider.contextTokens(signal) * REPLY_SHARE;
   return await callStructured(provider, {
     schema: node.reply(input, replyTokens),
-    steering: node.steering?.(input, replyTokens),
+    narrowSchema: node.narrowSchema?.(input, replyTokens),
     replyShare: REPLY_SHARE,
     compose(room, format) {
-      const composed = composePrompt(input, node.brief(input), room, format);
+      const composed = composePrompt(input, node.instructions(input), room, format);
       leftOut = composed.leftOut;
       return composed;
     },

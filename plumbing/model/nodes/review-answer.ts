@@ -1,15 +1,15 @@
 import * as v from "valibot";
 import { Draft, renderDraft } from "./answer.ts";
 import type { Node } from "./node.ts";
+import { Integer, NODE_INPUT_FIELDS } from "./prompt.ts";
 import { Review } from "./review-evidence.ts";
-import { SCENE, Whole } from "./scene.ts";
 
 /** There is no question here: a reviewer who knew what was hoped for would read the facts in that light. */
 const Input = v.strictObject({
-  ...SCENE,
+  ...NODE_INPUT_FIELDS,
   draft: Draft,
   /** The records that the draft cites, which are the last to be left out. */
-  cited: v.optional(v.array(Whole), []),
+  cited: v.optional(v.array(Integer), []),
 });
 
 export interface AnswerReview extends Review {
@@ -26,7 +26,7 @@ Also reject, with missingEvidence, if the draft leaves open what reading more of
 export const REVIEW_ANSWER: Node<v.InferOutput<typeof Input>, AnswerReview> = {
   name: "review-answer",
   input: Input,
-  brief: ({ draft, cited }) => ({
+  instructions: ({ draft, cited }) => ({
     seesClaims: false,
     needed: cited,
     role: ROLE,

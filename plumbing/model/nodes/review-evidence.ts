@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import type { Node } from "./node.ts";
-import { SCENE } from "./scene.ts";
+import { NODE_INPUT_FIELDS } from "./prompt.ts";
 
-const Input = v.strictObject({ ...SCENE, question: v.string() });
+const Input = v.strictObject({ ...NODE_INPUT_FIELDS, question: v.string() });
 
 /** The reason comes first, so that the verdict follows from it and not the other way round. */
 export const Review = v.object({ reason: v.string(), verdict: v.picklist(["permit", "reject"]) });
@@ -16,6 +16,6 @@ Give the reason in one sentence.`;
 export const REVIEW_EVIDENCE: Node<v.InferOutput<typeof Input>, Review> = {
   name: "review-evidence",
   input: Input,
-  brief: ({ question }) => ({ seesClaims: false, role: ROLE, subject: `Question: ${question}` }),
+  instructions: ({ question }) => ({ seesClaims: false, role: ROLE, subject: `Question: ${question}` }),
   reply: () => Review,
 };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { exists, homeFolder, ifPossible, isWithin } from "../../base/files.ts";
 import { defaultReason, isCacheName, type LeftAlone } from "../../ignore/left-alone.ts";
-import type { Judge } from "../../ignore/rules.ts";
+import type { PathFilter } from "../../ignore/rules.ts";
 import { scanFolder } from "../../scan/scan.ts";
 import { digestOf } from "../../store/digest.ts";
 import { hasher, sha256 } from "../../store/id.ts";
@@ -42,7 +42,7 @@ export function dependencyFolders(root: string, leftAlone: readonly LeftAlone[])
   });
 }
 
-const installedFiles: Judge = (path) => {
+const installedFiles: PathFilter = (path) => {
   const name = nameOf(path);
   return isCacheName(name) || SCRATCH_NAME.test(name) ? { reason: "cache" } : { isRequested: true };
 };
@@ -50,7 +50,7 @@ const installedFiles: Judge = (path) => {
 /** By content, so that reinstalling the same packages is not a change. A stat cache makes it cheap after the first time. */
 export async function fingerprintDependencies(store: Store, { source }: DependencyFolder): Promise<string> {
   const cacheFile = store.cached("dependencies", sha256(source));
-  return (await scanFolder(source, { cacheFile, judge: installedFiles, progress: store.place.progress })).tree;
+  return (await scanFolder(source, { cacheFile, filter: installedFiles, progress: store.place.progress })).tree;
 }
 
 /** By names, sizes and times, since a granted data set can be too large to read. */

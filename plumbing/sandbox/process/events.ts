@@ -1,5 +1,5 @@
 import { refusal } from "../../base/refusal.ts";
-import { hasPerson } from "../../base/terminal.ts";
+import { isInteractive } from "../../base/terminal.ts";
 import type { Receipt } from "../../evidence/receipt.ts";
 import { append } from "../../journal/append.ts";
 import { inspect } from "../../journal/projection.ts";
@@ -55,7 +55,7 @@ export function chooseWorkspace(store: Store, workspace: WorkspaceChoice): void 
 export function chooseConfinement(store: Store, confined: boolean): void {
   if (isConfined(store) === confined) return;
   const hasWorked = inspect(store, SANDBOX, (state) => state.get<boolean>("hasWorked"));
-  if (!confined && hasWorked && !hasPerson()) {
+  if (!confined && hasWorked && !isInteractive()) {
     throw refusal(
       "needs-person",
       "The sandbox has worked in this project, so only a person can turn it off.",

@@ -6,7 +6,7 @@ import { sha256 } from "../../store/id.ts";
 import { tryLock } from "../../store/lock.ts";
 import type { Store } from "../../store/store.ts";
 import { folderReader } from "../../system/folder-reader.ts";
-import { entriesOf, FINE_GRAIN_MS, type Found, isSettled, type Status } from "../../system/listing.ts";
+import { entriesOf, isSettled, type ListedEntry, type Status, TIMESTAMP_RESOLUTION_MS } from "../../system/listing.ts";
 import { sandboxFolder } from "./scratch.ts";
 
 /** By a copied file's path: the original's stamp and the copy's, while both were known to be the same. */
@@ -29,12 +29,12 @@ function copyLeaf(from: string, to: string, { kind }: Status): void {
 }
 
 /** Sockets and devices cannot be copied, and a name that is not UTF-8 cannot be opened. */
-function isCopyable({ kind, isText }: Found): boolean {
+function isCopyable({ kind, isText }: ListedEntry): boolean {
   return isText && kind !== "special";
 }
 
 /** Makes `to` a folder that holds none but the wanted names, and returns what it still holds. */
-function prune(to: string, wanted: ReadonlySet<string>): Map<string, Found> {
+function prune(to: string, wanted: ReadonlySet<string>): Map<string, ListedEntry> {
   const isFolder = lstat(to)?.isDirectory;
   if (isFolder) setMode(to, OWNER_ACCESS);
   const present = isFolder ? entriesOf(folderReader().list(to)) : undefined;
@@ -92,7 +92,7 @@ export function copyFolder(from: string, to: string): void {
 
 /** Adds the new copies to the ledger, once any write to them is sure to change their stamps. */
 async function recordCopies({ made, kept }: Copying): Promise<void> {
-  await sleep(FINE_GRAIN_MS + 1);
+  await sleep(TIMESTAMP_RESOLUTION_MS + 1);
   const now = Date.now();
   for (const folder of new Set(Array.from(made.keys(), (path) => join(path, "..")))) {
     const listing = folderReader().list(folder);

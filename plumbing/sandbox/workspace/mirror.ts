@@ -8,7 +8,7 @@ import { acquireLock, tryLock } from "../../store/lock.ts";
 import type { Store } from "../../store/store.ts";
 import { diffTrees } from "../../store/tree-diff.ts";
 import { childPath, EMPTY_TREE, parentPath, storedTrees } from "../../store/tree.ts";
-import { changedAt, entriesOf, FINE_GRAIN_MS } from "../../system/listing.ts";
+import { changedAt, entriesOf, TIMESTAMP_RESOLUTION_MS } from "../../system/listing.ts";
 import { sandboxFolder } from "./scratch.ts";
 
 /** Long enough for another process to write out a very large tree for the first time. */
@@ -28,7 +28,7 @@ export interface SharedMirror extends Mirror {
 }
 
 export function scanMirror(store: Store, folder: string): Promise<Scan> {
-  return scanFolder(folder, { cacheFile: `${folder}.stat`, judge: EVERYTHING, progress: store.place.progress });
+  return scanFolder(folder, { cacheFile: `${folder}.stat`, filter: EVERYTHING, progress: store.place.progress });
 }
 
 function isPlain(scan: Scan | undefined): scan is Scan {
@@ -80,7 +80,7 @@ async function writeAfresh(store: Store, folder: string, tree: TreeId): Promise<
   Deno.mkdirSync(folder);
   checkoutTree(store.objects, tree, folder);
   // Reading it all now, once it has settled, is what spares every later run from doing so.
-  await sleep(FINE_GRAIN_MS + 1);
+  await sleep(TIMESTAMP_RESOLUTION_MS + 1);
   await scanMirror(store, folder);
 }
 
@@ -144,7 +144,7 @@ export async function privateMirror(store: Store, tree: TreeId): Promise<Mirror>
     const lock = onFailure.use(await lockAndBring(store, folder, tree));
     if (!lock) continue;
     // The pause keeps gil's own writes apart from the borrower's.
-    await sleep(FINE_GRAIN_MS + 1);
+    await sleep(TIMESTAMP_RESOLUTION_MS + 1);
     Deno.writeTextFileSync(`${folder}.lent`, "");
     onFailure.move();
     return handOut(folder, tree, lock);

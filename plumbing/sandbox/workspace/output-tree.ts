@@ -55,7 +55,7 @@ export function collectOutput(
         const reading = readLeaf(isWritable ? writer : HASH_ONLY, {
           path: join(folder, path),
           status,
-          isScreened: !before,
+          skipsSecrets: !before,
         });
         if (reading.outcome === "read") after = { ...reading.leaf, mode: status.mode };
         else reason = reading.outcome === "left-alone" && reading.reason === "secret" ? "secret" : "special";

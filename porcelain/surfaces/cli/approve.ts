@@ -1,4 +1,4 @@
-import { hasPerson } from "../../../plumbing/base/terminal.ts";
+import { isInteractive } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { renderQuestion } from "../../view/proposal.ts";
 import { pendingQuestion } from "../../workflows/experiment/queries/question.ts";
@@ -20,12 +20,12 @@ export const approve: Command = {
     const approved = !args.has("reject");
     // A no needs nothing shown, and has to work even if what would be shown has been erased.
     const question = approved ? pendingQuestion(place) : undefined;
-    if (question && hasPerson() && !confirmOnTerminal(renderQuestion(question))) {
+    if (question && isInteractive() && !confirmOnTerminal(renderQuestion(question))) {
       err.text("Not approved. The proposal is still waiting. To turn it down: gil approve --reject -m COMMENT");
       return 1;
     }
     const digest = question?.digest ?? lookFrom(place, digestOfPending);
-    const channel = hasPerson() ? "terminal" : "relayed";
+    const channel = isInteractive() ? "terminal" : "relayed";
     return runMove(context, {
       kind: "answer",
       answer: { approved, channel, digest, comment: args.optional("message") },

@@ -57,7 +57,7 @@ export const check: Command = {
   example: "gil check --evidence ../evidence.json -- true",
   takesRest: true,
   flags: { evidence: { value: "FILE", help: "Write signed evidence to this file" }, ...PROCESS_FLAGS, ...GRANT_FLAGS },
-  async run({ args, place, out, err, quiet }) {
+  async run({ args, place, out, err, clearProgress }) {
     const evidence = args.optional("evidence");
     // Under --json, standard output is for the result alone.
     const relays = { stdout: new Relay(out.framing.json ? err : out), stderr: new Relay(err) };
@@ -74,15 +74,15 @@ export const check: Command = {
           ? startingFolderRemark(place, args.rest)
           : `$ ${commandOf(check)}${on === "pinned" ? "  (with the pinned files)" : ""}`;
         if (!heading) return;
-        quiet();
+        clearProgress();
         relays.stderr.pass(encode(`${heading}\n`));
       },
       onOutput(name, bytes) {
-        quiet();
+        clearProgress();
         relays[name].pass(bytes);
       },
     });
-    quiet();
+    clearProgress();
     endLines();
     out.result(report, () => renderChecks(report, false));
     return report.verdict === "passed" ? 0 : 1;

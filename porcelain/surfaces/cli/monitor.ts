@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { hasPerson } from "../../../plumbing/base/terminal.ts";
+import { isInteractive } from "../../../plumbing/base/terminal.ts";
 import { encode, quotePath } from "../../../plumbing/base/text.ts";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
 import { projectRoot } from "../../../plumbing/store/store.ts";
@@ -23,19 +23,19 @@ async function writePage({ args, place, out }: Context): Promise<void> {
 }
 
 async function serve(context: Context): Promise<void> {
-  const { out, err, quiet } = context;
+  const { out, err, clearProgress } = context;
   const { MonitorServer } = await import("../monitor/server.ts");
   await using server = new MonitorServer(projectRoot(context.place.folder));
   const address = server.addressOf(projectRoot(context.place.folder));
   function announce(url: string, remark: string): void {
-    quiet();
+    clearProgress();
     out.result({ url }, () => url);
     out.flush();
     if (!out.framing.json) err.text(remark);
     err.flush();
   }
 
-  if (!hasPerson() || !out.isTerminal) {
+  if (!isInteractive() || !out.isTerminal) {
     announce(address, "This address can only read. To approve as well: gil monitor --window");
     return await server.finished;
   }

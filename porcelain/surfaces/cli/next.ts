@@ -1,6 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { findStore } from "../../../plumbing/store/store.ts";
-import { presentTree } from "../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../plumbing/watch/current-tree.ts";
 import { renderDue } from "../../view/moved.ts";
 import { dueIn, statusAndDue } from "../../workflows/experiment/queries/due.ts";
 import { lookAt, lookFrom } from "../../workflows/experiment/state/look.ts";
@@ -17,7 +17,7 @@ export const next: Command = {
     if (report.trim() !== "") return runMove(context, { kind: "next", report });
     using store = out.framing.json ? findStore(place) : undefined;
     if (!store) return out.result(lookFrom(place, dueIn), renderDue);
-    const scan = await presentTree(store);
+    const scan = await currentTree(store);
     out.json(lookAt(store, (journey) => statusAndDue(store, journey, scan)));
   },
 };

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
-import { hasPerson } from "../../../plumbing/base/terminal.ts";
+import { isInteractive } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { lookFrom } from "../../workflows/experiment/state/look.ts";
 import { HOST_NAMES } from "../../workflows/setup/hosts.ts";
@@ -25,7 +25,7 @@ export const setup: Command = {
 
     const plan = (args.has("remove") ? planRemoval : planSetup)(place, host);
     const hasChanges = plan.draft.changes.length > 0;
-    const isAsked = hasChanges && !args.has("execute") && hasPerson();
+    const isAsked = hasChanges && !args.has("execute") && isInteractive();
     const isWanted = isAsked ? confirmOnTerminal(renderChanges(reportOn(plan, false, false))) : args.has("execute");
     if (isWanted) await carryOut(place, plan);
 

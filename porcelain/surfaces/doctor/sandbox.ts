@@ -7,9 +7,9 @@ import { execute, type ProcessOptions } from "../../../plumbing/sandbox/execute.
 import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { explainFailure } from "../../../plumbing/sandbox/policy/unavailable.ts";
 import { isConfined } from "../../../plumbing/sandbox/process/events.ts";
-import { encodeNode } from "../../../plumbing/store/node.ts";
 import { writeObjects } from "../../../plumbing/store/object-writer.ts";
 import { cachePath, findRoot, findStore, type Place, Store } from "../../../plumbing/store/store.ts";
+import { encodeNode } from "../../../plumbing/store/tree-node.ts";
 import { findCommand, searchPath } from "../../../plumbing/system/search-path.ts";
 import { oneLine } from "../../view/prose.ts";
 import { failure, type Finding, finding } from "./finding.ts";

@@ -6,7 +6,7 @@ import type { TreeId } from "../../../plumbing/store/id.ts";
 import { ensureStore, hasStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
-import { withPresentTree } from "../../../plumbing/watch/capture.ts";
+import { withCurrentTree } from "../../../plumbing/watch/store-current-tree.ts";
 
 export interface Loss {
   /** The last save that holds them. */
@@ -30,7 +30,7 @@ export async function saveAutomatically(place: Place, reason: string): Promise<L
   using store = ensureStore(place);
   // The person has to learn of it if an agent has deleted the old one.
   if (isFirst) place.notice?.(`gil found no store in ${quotePath(store.root)}, so it has made a new one.`);
-  return await withPresentTree(store, ({ tree }) => {
+  return await withCurrentTree(store, ({ tree }) => {
     const last = findSave(store);
     if (last?.tree === tree) return undefined;
     recordSave(store, tree, "hook", reason);

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../plumbing/base/failure.ts";
 import { MIB, readText, type Source } from "../../../plumbing/base/input.ts";
-import { excessOf } from "../../../plumbing/base/json-size.ts";
+import { exceededLimit } from "../../../plumbing/base/json-limits.ts";
 
 /** A payload carries the whole of any file that the agent is about to write. */
 const LARGEST_PAYLOAD = 64 * MIB;
@@ -18,7 +18,7 @@ export function readPayload(source: Source): Payload {
   try {
     // To `trim`, the byte-order mark that each PowerShell wrapper adds is white space.
     const text = readText(source, LARGEST_PAYLOAD).trim();
-    const excess = excessOf(text);
+    const excess = exceededLimit(text);
     if (excess) throw new Error(`It ${excess}.`);
     const value = JSON.parse(text || "{}");
     if (typeof value !== "object" || value === null || Array.isArray(value)) {

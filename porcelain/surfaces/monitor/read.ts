@@ -3,7 +3,7 @@ import { inspect } from "../../../plumbing/journal/projection.ts";
 import { lastEvent } from "../../../plumbing/journal/read.ts";
 import { savesLeft, savesNewestFirst, WORKTREE } from "../../../plumbing/restore/saves.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { presentTree } from "../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../plumbing/watch/current-tree.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import { pastTurns } from "../../workflows/ask/past-turns.ts";
 import { NOTHING_YET, overviewOf } from "../../workflows/experiment/queries/overview.ts";
@@ -28,7 +28,7 @@ function answersOverview(store: Store, isUnfolded: boolean): MonitorView["answer
 /** Everything from the journal is of one moment. It takes no lock, and writes nothing to the database. */
 export async function readMonitor(place: Place, isUnfolded: Unfolded): Promise<MonitorView> {
   using store = openStore(place);
-  const scan = await presentTree(store);
+  const scan = await currentTree(store);
   return store.db.read(() => {
     const overview = overviewOf(store, scan, isUnfolded);
     return {

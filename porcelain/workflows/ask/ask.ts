@@ -2,7 +2,7 @@ import { asRefusal } from "../../../plumbing/base/failure.ts";
 import { ifPossible } from "../../../plumbing/base/files.ts";
 import { chooseProvider, noticeOf } from "../../../plumbing/model/choose-provider.ts";
 import type { ModelOptions } from "../../../plumbing/model/options.ts";
-import { presentFiles } from "../../../plumbing/search/present-files.ts";
+import { currentFiles } from "../../../plumbing/search/current-files.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 import { type Answer, wordAnswer } from "../../view/answer.ts";
 import { Evidence } from "./evidence.ts";
@@ -56,7 +56,7 @@ function answerOf(turn: Turn, evidence: Evidence, gates: Gates, { draft, citatio
 async function takeTurn(turn: Turn): Promise<Answer> {
   const { store } = turn;
   await turn.anchor();
-  const evidence = new Evidence(turn, new ProjectFiles(store.root, await presentFiles(store)));
+  const evidence = new Evidence(turn, new ProjectFiles(store.root, await currentFiles(store)));
   const gates = new Gates(turn, evidence);
   const checked = await gates.pass();
 

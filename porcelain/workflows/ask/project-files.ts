@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { ifPossible, isWithin, pathFrom, realOrGiven } from "../../../plumbing/base/files.ts";
 import { quotePath } from "../../../plumbing/base/text.ts";
 import { LARGEST_TEXT_FILE, textOf } from "../../../plumbing/model/text-file.ts";
-import type { PresentFiles } from "../../../plumbing/search/present-files.ts";
+import type { CurrentFiles } from "../../../plumbing/search/current-files.ts";
 import { readVerified } from "../../../plumbing/search/read-file.ts";
 import { type Entry, entryAt, type Leaf, walkTree } from "../../../plumbing/store/tree.ts";
 import { ToolFailure, withoutKeys } from "./passages.ts";
@@ -14,7 +14,7 @@ export interface Found<Kind extends Entry = Entry> {
 
 /** What a snapshot would hold, and nothing else: no secret, no ignored file, and nothing outside the root. */
 export class ProjectFiles {
-  constructor(readonly root: string, private readonly present: PresentFiles) {}
+  constructor(readonly root: string, private readonly present: CurrentFiles) {}
 
   /** A link is followed, and counts only if it leads to something that a snapshot would hold under its own name. */
   lookUp(typed: string): Found | undefined {

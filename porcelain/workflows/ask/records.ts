@@ -2,7 +2,7 @@ import { decode } from "../../../plumbing/base/text.ts";
 import { streamsIn } from "../../../plumbing/journal/projection.ts";
 import { readEvents } from "../../../plumbing/journal/read.ts";
 import type { JournalEvent, NewEvent } from "../../../plumbing/journal/stream.ts";
-import { renderRecord, type ViewRecord } from "../../../plumbing/model/nodes/scene.ts";
+import { renderRecord, type ViewRecord } from "../../../plumbing/model/nodes/prompt.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { oneLine } from "../../view/prose.ts";
 import { type Attached, type TurnEvent, TURNS } from "./events.ts";

@@ -1,9 +1,9 @@
 import { encode } from "../../../plumbing/base/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { callNode, type Node, REPLY_SHARE } from "../../../plumbing/model/nodes/node.ts";
-import type { Scene, ViewRecord } from "../../../plumbing/model/nodes/scene.ts";
+import type { NodeInput, ViewRecord } from "../../../plumbing/model/nodes/prompt.ts";
 import type { Provider, Tokens } from "../../../plumbing/model/provider.ts";
-import { type Attempt, roomFor } from "../../../plumbing/model/structured-call.ts";
+import { type Attempt, promptBudget } from "../../../plumbing/model/structured-call.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { oneLine } from "../../view/prose.ts";
@@ -69,7 +69,7 @@ export class Turn {
   /** Fixes the earlier records that this turn starts from. */
   async anchor(): Promise<void> {
     const contextTokens = await this.request.provider.contextTokens(this.request.signal);
-    this.room = roomFor(contextTokens, REPLY_SHARE) - FIXED_BYTES;
+    this.room = promptBudget(contextTokens, REPLY_SHARE) - FIXED_BYTES;
     if (this.hasPast) {
       const records = earlierRecords(this.store, this.#number, Math.min(EARLIER_CHARACTERS, this.room / 4));
       this.#records.push(...records);
@@ -80,7 +80,7 @@ export class Turn {
   }
 
   /** The previous question, unless to tell it would be to tell this one. */
-  get scene(): Scene {
+  get scene(): NodeInput {
     const [previous, present] = [this.#previousQuestion, this.request.question].map((text) => oneLine(text));
     const isTold = previous !== "" && !previous.toLowerCase().includes(present.toLowerCase());
     const previousQuestion = isTold ? oneLine(previous, PREVIOUS_QUESTION_SHOWN) : undefined;
@@ -102,7 +102,7 @@ export class Turn {
     return this.#keep(text, paths ? [...new Set(paths)] : this.#quoted.inReply(text));
   }
 
-  call<Input extends Scene, Reply>(node: Node<Input, Reply>, input: Omit<Input, keyof Scene>): Promise<Reply> {
+  call<Input extends NodeInput, Reply>(node: Node<Input, Reply>, input: Omit<Input, keyof NodeInput>): Promise<Reply> {
     const { provider, signal } = this.request;
     const name = node.name as NodeName;
     this.store.place.progress?.(`${ACTIVITIES[name]} with ${provider.model} (call ${this.modelCalls + 1})`);

@@ -5,7 +5,7 @@ import { chooseConfinement } from "../../../plumbing/sandbox/process/events.ts";
 import type { Scan } from "../../../plumbing/scan/scan.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { ensureStore, findStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { presentTree } from "../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../plumbing/watch/current-tree.ts";
 import type { Moved } from "../../view/moved.ts";
 import { Observer } from "./observer.ts";
 import { statusAndDue } from "./queries/due.ts";
@@ -50,7 +50,7 @@ export async function makeMove(place: Place, asked: Move, options: MoveOptions =
   const store = found ?? made!;
 
   const { events, restored, freshScan } = await (move.kind === "revisit" ? goBack : commitMove)(store, attempt);
-  const scan = freshScan ?? await presentTree(store);
+  const scan = freshScan ?? await currentTree(store);
   const standing = lookAt(store, (journey) => statusAndDue(store, journey, scan));
   return { ...standing, happened: narrate(events, restored), restored };
 }

@@ -1,5 +1,5 @@
 import { encode, listPaths } from "../../../plumbing/base/text.ts";
-import { holdsSecret } from "../../../plumbing/ignore/left-alone.ts";
+import { containsSecret } from "../../../plumbing/ignore/left-alone.ts";
 import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
 import { blobId, gitMode } from "../../../plumbing/patch/create.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
@@ -69,7 +69,9 @@ export async function requireSameAsBase(workspace: Store, base: TreeId, parent: 
       ...ancestorsOf(path).map((folder) => verdictOn(folder, "folder")),
     ];
     if (mode === SUBMODULE || (await Promise.all(verdicts)).some(({ reason }) => reason)) continue;
-    if (!holdsSecret(nameOf(path), encode(await git(workspace.root, ["cat-file", "blob", id])))) differing.push(path);
+    if (!containsSecret(nameOf(path), encode(await git(workspace.root, ["cat-file", "blob", id])))) {
+      differing.push(path);
+    }
     if (differing.length > MOST_DIFFERENCES) break;
   }
   if (differing.length === 0) return { submodules, converted };

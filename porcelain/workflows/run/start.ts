@@ -57,7 +57,9 @@ export function requireApproved(plan: RunPlan, approve: string): void {
 /** Stores the workspace as it is now. */
 export async function captureBase(workspace: Store): Promise<Base> {
   // The project's lock and its interrupted restores concern only a store that is the workspace's own.
-  const scan = workspace.isAtHome ? await captureTree(workspace) : requireReadable(await scanProject(workspace, true));
+  const scan = workspace.isProjectStore
+    ? await captureTree(workspace)
+    : requireReadable(await scanProject(workspace, true));
   const { root, folder: stateFolder } = workspace;
   return { root, stateFolder, tree: scan.tree, trees: storedTrees(workspace.objects), leftAlone: scan.leftAlone };
 }

@@ -10,7 +10,7 @@ import { resolveTree } from "../../../plumbing/store/refs.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { type Change, changesOf, diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { type Entry, storedTrees } from "../../../plumbing/store/tree.ts";
-import { presentTree } from "../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../plumbing/watch/current-tree.ts";
 
 /** Far enough below the longest string to be escaped as JSON. */
 const LARGEST_PATCH = 64 * MIB;
@@ -35,7 +35,7 @@ function contentOfFile(path: string): Uint8Array | Content {
 /** Compares a stored tree with another, or with the working tree. It writes nothing to the database. */
 export async function compare(store: Store, from: string, to?: string): Promise<Comparison> {
   const before = resolveTree(store, from);
-  const scan = to === undefined ? requireReadable(await presentTree(store)) : undefined;
+  const scan = to === undefined ? requireReadable(await currentTree(store)) : undefined;
   const differences = scan
     ? differencesSince(store, before, scan)
     : diffTrees(storedTrees(store.objects), before, resolveTree(store, to!));

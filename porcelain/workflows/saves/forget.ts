@@ -10,9 +10,9 @@ import { type JournalEvent, NOTES, type Stream } from "../../../plumbing/journal
 import { everyVersion } from "../../../plumbing/maintenance/file-versions.ts";
 import { objectsOf } from "../../../plumbing/maintenance/gc-roots.ts";
 import { reachableFrom } from "../../../plumbing/maintenance/reachable.ts";
-import { compact, deleteObjects, entomb, objectsBesides } from "../../../plumbing/maintenance/sweep.ts";
+import { compact, deleteObjects, objectsBesides, writeTombstone } from "../../../plumbing/maintenance/sweep.ts";
 import { droppedSoFar, type Erased, withDropped, WORKTREE } from "../../../plumbing/restore/saves.ts";
-import { settleWorktree } from "../../../plumbing/restore/worktree-lock.ts";
+import { recoverWorktree } from "../../../plumbing/restore/worktree-lock.ts";
 import type { ObjectId } from "../../../plumbing/store/id.ts";
 import { CHUNK_SIZE } from "../../../plumbing/store/object-writer.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
@@ -112,11 +112,13 @@ function deleteNameless(store: Store): void {
 /** Each step can be repeated, so the same command finishes the work after a crash. */
 function erase(store: Store, { paths, versions, blotted, quotedIn }: Plan, streams: readonly Stream[]): void {
   const { db, place } = store;
-  const [stage] = namesIn(store.kept("stage"));
+  const [stage] = namesIn(store.storePath("stage"));
   if (stage) {
     throw refusal(
       "restore-failed",
-      `${quotePath(store.kept("stage", stage))} holds files from an interrupted restore, which may include this one.`,
+      `${
+        quotePath(store.storePath("stage", stage))
+      } holds files from an interrupted restore, which may include this one.`,
       "Take out what you need and delete that folder, then run the command again.",
     );
   }
@@ -127,7 +129,7 @@ function erase(store: Store, { paths, versions, blotted, quotedIn }: Plan, strea
     const data = { paths, ids: versions, sizes, blotted: blotted.map(blottedHashOf), quotedIn };
     if (versions.length > 0) append(store, WORKTREE, [{ type: "objects.forgotten", data }]);
     blot(store, blotted, streams);
-    for (const id of versions) entomb(db, id);
+    for (const id of versions) writeTombstone(db, id);
     deleteNameless(store);
   });
   const left = compact(db, (done, count) => place.progress?.(`Packing the store: ${done} of ${count} blocks`));
@@ -176,6 +178,6 @@ export async function forget(
     return { executed: execute, ...plan, versions: plan.versions.length, blotted, stillPresent };
   }
   if (!execute) return work();
-  await settleWorktree(store);
-  return await store.alone(work);
+  await recoverWorktree(store);
+  return await store.exclusively(work);
 }

@@ -8,8 +8,8 @@ import {
   compact,
   deleteObjects,
   objectsBesides,
-  shrink,
   type StoredObject,
+  vacuum,
 } from "../../../plumbing/maintenance/sweep.ts";
 import {
   type Dropped,
@@ -53,7 +53,7 @@ interface Plan {
 /** The restore that may still have to be rolled back or cleared, which takes its plan and its save. */
 function restoreInHand(store: Store): RestoreIntent | undefined {
   const last = lastRestore(store);
-  return last && (!last.isFinished || namesIn(store.kept("stage")).includes(last.stage)) ? last : undefined;
+  return last && (!last.isFinished || namesIn(store.storePath("stage")).includes(last.stage)) ? last : undefined;
 }
 
 function planCollection(store: Store, cutoff: number): Plan {
@@ -86,7 +86,7 @@ function carryOut(store: Store, { dropped, unneeded }: Plan): void {
     deleteObjects(db, unneeded);
   });
   compact(db, (done, count) => place.progress?.(`Packing the store: ${done} of ${count} blocks`));
-  shrink(db);
+  vacuum(db);
   db.emptyLog();
 }
 
@@ -105,6 +105,6 @@ export async function gc(
     const objectBytes = plan.unneeded.reduce((sum, { size }) => sum + size, 0);
     return { executed: execute, saves: plan.dropped.saves, objects: plan.unneeded.length, objectBytes, cacheBytes };
   }
-  const collected = execute ? await store.alone(collect) : collect();
-  return { ...collected, storeBytes: sizeOfAll(store.kept()) };
+  const collected = execute ? await store.exclusively(collect) : collect();
+  return { ...collected, storeBytes: sizeOfAll(store.storePath()) };
 }

@@ -4,7 +4,7 @@ import type { Receipt } from "../../../plumbing/evidence/receipt.ts";
 import { wholeJournal } from "../../../plumbing/journal/read.ts";
 import { type JournalEvent, NOTES } from "../../../plumbing/journal/stream.ts";
 import { isObjectId, type ObjectId } from "../../../plumbing/store/id.ts";
-import { Phrases } from "../../../plumbing/store/phrases.ts";
+import { Redactor } from "../../../plumbing/store/redactor.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { CheckReport } from "../../view/check-report.ts";
 
@@ -68,15 +68,15 @@ function* startsOf({ objects }: Store, ids: readonly ObjectId[]): Generator<[Obj
 
 /** Of `files`, which are among the objects that are `erased`. */
 export function findQuotes(store: Store, files: readonly ObjectId[], erased: ReadonlySet<ObjectId>): Quotes {
-  const phrases = new Phrases();
-  for (const [, text] of startsOf(store, files)) phrases.learn(text);
+  const redactor = new Redactor();
+  for (const [, text] of startsOf(store, files)) redactor.addSecret(text);
   const isSigned = signedReceiptTest(store);
   const quotes = { blotted: [] as JournalEvent[], texts: [] as ObjectId[], lasting: new Set<number>() };
 
   for (const event of wholeJournal(store)) {
     let isBlotted = false;
     const data = mapStrings(event.data, (text, path) => {
-      const blotted = phrases.blot(text);
+      const blotted = redactor.redact(text);
       if (blotted === text) return text;
       const mayChange = isProse(event, path) && !isSigned(event);
       if (!mayChange) quotes.lasting.add(event.seq);
@@ -86,7 +86,7 @@ export function findQuotes(store: Store, files: readonly ObjectId[], erased: Rea
     if (isBlotted) quotes.blotted.push({ ...event, data });
 
     for (const [id, text] of startsOf(store, event.objects.filter((id) => !erased.has(id)))) {
-      if (!phrases.areIn(text)) continue;
+      if (!redactor.matches(text)) continue;
       if (event.stream.startsWith("ask/")) quotes.texts.push(id);
       else quotes.lasting.add(event.seq);
     }

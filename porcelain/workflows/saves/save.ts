@@ -3,7 +3,7 @@ import { append } from "../../../plumbing/journal/append.ts";
 import { findSave, recordSave, type SaveRef, WORKTREE } from "../../../plumbing/restore/saves.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { ensureStore, type Place } from "../../../plumbing/store/store.ts";
-import { withPresentTree } from "../../../plumbing/watch/capture.ts";
+import { withCurrentTree } from "../../../plumbing/watch/store-current-tree.ts";
 
 export interface Saved {
   readonly save: SaveRef;
@@ -15,8 +15,8 @@ export interface Saved {
 /** Stores the working tree, outside any experiment. */
 export async function save(place: Place, message?: string): Promise<Saved> {
   using store = ensureStore(place);
-  const isHealing = exists(store.damageNote);
-  const saved = await withPresentTree(store, ({ tree }) =>
+  const isHealing = exists(store.damageMarker);
+  const saved = await withCurrentTree(store, ({ tree }) =>
     store.db.write(() => {
       const { ref, isNew } = recordSave(store, tree, "manual", "saved on request");
       if (message || findSave(store)?.kind !== "manual") {

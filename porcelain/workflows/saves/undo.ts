@@ -1,7 +1,7 @@
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { quotePath } from "../../../plumbing/base/text.ts";
 import { inspect } from "../../../plumbing/journal/projection.ts";
-import { placedBy } from "../../../plumbing/restore/created-paths.ts";
+import { pathsCreatedBy } from "../../../plumbing/restore/created-paths.ts";
 import { planRestore, type RestorePlan } from "../../../plumbing/restore/plan.ts";
 import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
 import { droppedSoFar, findSave, lastRestore, type Save, saveIn, WORKTREE } from "../../../plumbing/restore/saves.ts";
@@ -34,7 +34,7 @@ function namedSave(store: Store, typed: string): Save {
 /** If the last restore began at this save: the ignored paths that it added, at `paths`. */
 function placedSince(store: Store, save: Save, scan: Scan, paths: readonly string[]): Edits {
   const last = lastRestore(store);
-  const placed = last?.from === save.tree ? [...placedBy(store, last, scan.tree)] : [];
+  const placed = last?.from === save.tree ? [...pathsCreatedBy(store, last, scan.tree)] : [];
   return new Map(placed.filter(([path]) => paths.some((scope) => covers(scope, path))));
 }
 

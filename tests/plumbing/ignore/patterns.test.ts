@@ -29,7 +29,7 @@ const PATHS = [...NAMES, ...["a", "b", "ab", "a/b"].flatMap((folder) => NAMES.ma
 const line = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 5 }).map((pieces) => pieces.join(""));
 const file = fc.tuple(fc.constantFrom("", "", "a"), fc.array(line, { minLength: 1, maxLength: 2 }));
 
-Deno.test("the sieve changes no verdict of the pattern library", () =>
+Deno.test("the prefilter changes no verdict of the pattern library", () =>
   forAll(1500, fc.array(file, { minLength: 1, maxLength: 2 }), async (files) => {
     const patterns = files.map(([folder, lines]) => anchoredPatterns(folder, lines.join("\n")));
     const library = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns.flat());

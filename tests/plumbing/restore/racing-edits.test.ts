@@ -81,5 +81,5 @@ Deno.test("a file that changes while it is being read is read again", () => {
       return HASH_ONLY.putSmall(bytes);
     },
   };
-  assert.equal(readLeaf(sink, { path: p.path("a"), status, isScreened: true }).leaf.id, idOf("the second"));
+  assert.equal(readLeaf(sink, { path: p.path("a"), status, skipsSecrets: true }).leaf.id, idOf("the second"));
 });

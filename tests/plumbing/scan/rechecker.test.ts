@@ -21,9 +21,9 @@ Deno.test("two threads confirm the unchanged folders, and never a changed one", 
   let [unconfirmed, taken] = [[], Infinity];
   for (let pause = 50; pause < 30_000 && (unconfirmed.length !== 3 || (hasWorker && taken > 1)); pause *= 3) {
     taken = 0;
-    const holds = (...part) => {
+    const matches = (...part) => {
       if (taken++ === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
-      return folderReader().holds(...part);
+      return folderReader().matches(...part);
     };
     // The worker outlives the scan that started it.
     const earlier = new Rechecker(here.root);
@@ -32,7 +32,7 @@ Deno.test("two threads confirm the unchanged folders, and never a changed one", 
     rechecker.startWorkerFor(cacheFile);
     earlier[Symbol.dispose]();
     const { records } = await loadStatCache(cacheFile, (contents) => rechecker.begin(contents));
-    const lister = rechecker.finish(records, { ...folderReader(), holds });
+    const lister = rechecker.finish(records, { ...folderReader(), matches });
     unconfirmed = [...records.keys()].filter((path) => !lister.isUnchanged(path));
     assert.ok(["d7", "d8", "d9"].every((path) => unconfirmed.includes(path)));
   }

@@ -22,7 +22,7 @@ Deno.test("content on each side of a chunk boundary has its plain SHA-256 as its
   assertSound(p.root);
 });
 
-Deno.test("bytes that were read stay whole when their block is no longer remembered", async () => {
+Deno.test("bytes that were read stay whole when their block is no longer cached", async () => {
   const [small, large] = [randomBytes(CHUNK_SIZE / 2), randomBytes(20 * CHUNK_SIZE)];
   using p = project({ small, large });
   await gil.save(p.root);

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { sleep } from "../../../plumbing/base/async.ts";
 import { ifPossible } from "../../../plumbing/base/files.ts";
 import { scanFolder } from "../../../plumbing/scan/scan.ts";
-import { withPresentTree } from "../../../plumbing/watch/capture.ts";
-import { presentTree } from "../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../plumbing/watch/current-tree.ts";
+import { withCurrentTree } from "../../../plumbing/watch/store-current-tree.ts";
 import { edit, EDITS, path, projectToEdit } from "../../support/edits.ts";
 import { forAll } from "../../support/sampling.ts";
 import { assertSound, storeAt, untilCacheable } from "../../support/store.ts";
@@ -68,13 +68,13 @@ Deno.test("whatever happens to the files or the watcher, its answer equals a ful
       for (const [kind, ...values] of edits) await ifPossible(() => ALL_EDITS[kind](p, ...values));
       if (isSettled) await untilCacheable();
       const { tree } = await scanFolder(p.root);
-      if (fault !== "none") assert.equal((await presentTree(store)).tree, tree);
+      if (fault !== "none") assert.equal((await currentTree(store)).tree, tree);
 
       if (fault === "kill") watcher = watchers.use(await startWatch(p, flags));
       else watcher.resume();
       await assertCurrent(p.root);
       if (fault !== "kill") assert.equal((await coverageOf(p.root)).restarts, restarts + Number(fault === "overflow"));
-      if (isSaved) assert.equal(await withPresentTree(store, ({ tree }) => store.objects.hasTree(tree) && tree), tree);
+      if (isSaved) assert.equal(await withCurrentTree(store, ({ tree }) => store.objects.hasTree(tree) && tree), tree);
     }
     assertSound(p.root);
   });

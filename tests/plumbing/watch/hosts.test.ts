@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { sleep } from "../../../plumbing/base/async.ts";
 import { exists, namesIn } from "../../../plumbing/base/files.ts";
-import { privateFolder } from "../../../plumbing/watch/address.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
+import { privateFolder } from "../../../plumbing/watch/socket-address.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, isStored, traced, untilCacheable } from "../../support/store.ts";
 import { until } from "../../support/until.ts";
@@ -74,7 +74,7 @@ Deno.test("hosts take over from each other, and the last leaves nothing behind",
   assert.deepEqual(Object.values(second.address).filter(exists), []);
 });
 
-Deno.test("a host hears of changes while it stands by, behind a suspended host, and when it watches", async () => {
+Deno.test("a host is notified of changes while it stands by, behind a suspended host, and when it watches", async () => {
   using p = await savedProject();
   await using other = await startWatch(p);
   let [changes, role] = [0, undefined];

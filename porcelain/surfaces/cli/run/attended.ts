@@ -1,4 +1,4 @@
-import { hasPerson } from "../../../../plumbing/base/terminal.ts";
+import { isInteractive } from "../../../../plumbing/base/terminal.ts";
 import type { Context, Outcome } from "../../../../plumbing/cli/command.ts";
 import type { Contract } from "../../../../plumbing/contract/contract.ts";
 import { renderPlan } from "../../../view/run-plan.ts";
@@ -19,9 +19,9 @@ export async function approvalFor(context: Context, contract: Contract): Promise
   const given = context.args.optional("approve");
   if (given !== undefined) return given;
   const hint = "Review it with gil run plan --contract FILE, then pass the digest that it prints as --approve DIGEST.";
-  if (!hasPerson()) throw refuse("not-approved", "A run starts only once its plan has been approved.", hint);
+  if (!isInteractive()) throw refuse("not-approved", "A run starts only once its plan has been approved.", hint);
   const plan = await planRun(runPlace(context), contract);
-  context.quiet();
+  context.clearProgress();
   if (confirmOnTerminal(renderPlan(plan))) return plan.contractDigest;
   throw refuse("not-approved", "The plan was not approved, so nothing was run.", hint);
 }
@@ -42,7 +42,7 @@ export async function attend(
     progress: (activity) => isShowingTasks ? undefined : show(activity),
     // A run can wait for hours, and why is of no use once it has ended.
     notice(text) {
-      context.quiet();
+      context.clearProgress();
       context.err.text(text);
       context.err.flush();
     },
@@ -53,7 +53,7 @@ export async function attend(
     signal: stopSignal(),
     onProgress: Deno.stderr.isTerminal() ? onProgress : undefined,
   });
-  context.quiet();
+  context.clearProgress();
   context.out.result(run, renderRun);
   return run.verification === "verified" ? 0 : 1;
 }

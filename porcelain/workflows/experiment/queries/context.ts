@@ -1,7 +1,7 @@
 import { refusal } from "../../../../plumbing/base/refusal.ts";
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
 import { findStore, type Place } from "../../../../plumbing/store/store.ts";
-import { presentTree } from "../../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../../plumbing/watch/current-tree.ts";
 import { asideLine } from "../../../view/aside.ts";
 import { fitSections, type FittedSection, renderSections, type Section } from "../../../view/budget.ts";
 import { pinRemarks } from "../../../view/check-report.ts";
@@ -159,7 +159,7 @@ export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): 
     throw refusal("usage", `The budget must be at least ${SMALLEST_BUDGET} characters.`, "See: gil context --help");
   }
   using store = findStore(place);
-  const scan = store && await presentTree(store);
+  const scan = store && await currentTree(store);
 
   return lookAt(store, (journey) => {
     const status = store && statusFrom(store, journey, scan!);

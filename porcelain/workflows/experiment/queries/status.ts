@@ -1,5 +1,5 @@
 import { gitHead } from "../../../../plumbing/git/repository.ts";
-import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import { findSave, lastRestore } from "../../../../plumbing/restore/saves.ts";
 import { isConfined } from "../../../../plumbing/sandbox/process/events.ts";
 import { differencesSince } from "../../../../plumbing/scan/changes-since.ts";
@@ -8,7 +8,7 @@ import { hiddenBy } from "../../../../plumbing/scan/walk.ts";
 import type { Store } from "../../../../plumbing/store/store.ts";
 import { changesOf } from "../../../../plumbing/store/tree-diff.ts";
 import { covers, EMPTY_TREE } from "../../../../plumbing/store/tree.ts";
-import { presentTree } from "../../../../plumbing/watch/present.ts";
+import { currentTree } from "../../../../plumbing/watch/current-tree.ts";
 import type { ChainView, CycleView, Status, StepView, WorldView } from "../../../view/status.ts";
 import { guidanceFor } from "../rules/guidance.ts";
 import { approvalBy, type Chain, type Cycle, type Journey, type Step } from "../state/journey.ts";
@@ -37,11 +37,11 @@ export function stepView({ ref, kind, closed, parent, revisitFrom }: Step): Step
 }
 
 /** The experiment's baseline, or else the last save. */
-export function baselineOf(store: Store, journey: Journey): Landmark | undefined {
+export function baselineOf(store: Store, journey: Journey): RestorePoint | undefined {
   return journey.isStarted ? journey.footing.baseline : findSave(store);
 }
 
-function worldView(store: Store, scan: Snapshot, baseline: Landmark | undefined): WorldView {
+function worldView(store: Store, scan: Snapshot, baseline: RestorePoint | undefined): WorldView {
   const tree = baseline?.tree ?? EMPTY_TREE;
   const { unreadable } = scan;
   const changes = changesOf(differencesSince(store, tree, scan));
@@ -91,6 +91,6 @@ export function statusFrom(store: Store, journey: Journey, scan: Snapshot): Stat
 
 /** Records nothing, and never waits for a lock. */
 export async function statusOf(store: Store): Promise<Status> {
-  const scan = await presentTree(store);
+  const scan = await currentTree(store);
   return lookAt(store, (journey) => statusFrom(store, journey, scan));
 }

@@ -1,4 +1,4 @@
-import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import type { Answer } from "../../../view/proposal.ts";
 import type { ExperimentEvent } from "../state/events.ts";
 import { ANSWER_FORM } from "../state/grammar.ts";
@@ -20,7 +20,7 @@ import { ReportFields } from "./validate.ts";
 export interface Decided {
   readonly events: readonly ExperimentEvent[];
   /** As it is after them. */
-  readonly baseline: Landmark;
+  readonly baseline: RestorePoint;
 }
 
 export type Decision = Decided | { readonly need: Need };

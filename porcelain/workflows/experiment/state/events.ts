@@ -1,6 +1,6 @@
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import type { EventClass, EventOf } from "../../../../plumbing/journal/stream.ts";
-import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { SelfJudged } from "../../../view/check-report.ts";
@@ -28,8 +28,8 @@ interface AnswerData {
 }
 
 export interface EventData {
-  "project.started": { existence: "existence:X1"; unattended: boolean; baseline: Landmark };
-  "snapshot.taken": Landmark;
+  "project.started": { existence: "existence:X1"; unattended: boolean; baseline: RestorePoint };
+  "snapshot.taken": RestorePoint;
   "chain.opened": Pick<Chain, "ref">;
   "chain.closed": { ref: ChainRef; report: Report };
   "cycle.opened": Pick<Cycle, "ref" | "chain" | "kind" | "parent" | "revisitFrom">;

@@ -1,6 +1,6 @@
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import type { State } from "../../../../plumbing/journal/state.ts";
-import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { Aside } from "../../../view/aside.ts";
@@ -28,7 +28,7 @@ export type Move =
 
 /** Everything that travels along the lineage, and that a revisit therefore takes from its target. */
 export interface InheritedState {
-  readonly baseline: Landmark;
+  readonly baseline: RestorePoint;
   /** The tree that holds the pinned files, once there are checks. */
   readonly pinned: TreeId | null;
   readonly protect: readonly string[];

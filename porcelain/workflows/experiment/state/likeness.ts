@@ -1,10 +1,10 @@
 /** Finds the failed hypotheses that resemble a new one, at a cost that does not grow with their number. */
 import { encode } from "../../../../plumbing/base/text.ts";
 import type { State } from "../../../../plumbing/journal/state.ts";
-import { isFiller, withoutEnding } from "../../../../plumbing/search/english.ts";
-import { couplesOf, plainText, UNSPACED } from "../../../../plumbing/search/fold.ts";
-import { isSuffix, stemOf } from "../../../../plumbing/search/korean.ts";
-import { eachTerm, spelling } from "../../../../plumbing/search/terms.ts";
+import { isStopWord, withoutEnding } from "../../../../plumbing/search/english-stemmer.ts";
+import { isSuffix, stemOf } from "../../../../plumbing/search/korean-stemmer.ts";
+import { bigramsOf, plainText, UNSPACED } from "../../../../plumbing/search/normalise-text.ts";
+import { eachTerm, termAt } from "../../../../plumbing/search/terms.ts";
 
 const ALIKE_FROM = 0.5;
 const MOST_STEMS = 40;
@@ -18,7 +18,7 @@ const SYLLABLES_KEPT = 2;
 
 /** Korean goes by the start of each word, and scripts without spaces by pairs of characters. */
 function stemsOfRun(run: string): string[] {
-  if (!/^\p{sc=Hangul}/u.test(run)) return couplesOf(run);
+  if (!/^\p{sc=Hangul}/u.test(run)) return bigramsOf(run);
   // A noun may end as a particle does, and has to lose that syllable whether or not a real particle follows.
   return isSuffix(run) ? [] : [stemOf(stemOf(run)).slice(0, SYLLABLES_KEPT)];
 }
@@ -26,8 +26,8 @@ function stemsOfRun(run: string): string[] {
 function spacedStems(text: string): string[] {
   const bytes = encode(text);
   const words: string[] = [];
-  eachTerm(bytes, (_hash, start, end, isCompound) => void (isCompound || words.push(spelling(bytes, start, end))));
-  return words.filter((word) => !isFiller(word)).map((word) =>
+  eachTerm(bytes, (_hash, start, end, isCompound) => void (isCompound || words.push(termAt(bytes, start, end))));
+  return words.filter((word) => !isStopWord(word)).map((word) =>
     [...withoutEnding(word)].slice(0, LETTERS_KEPT).join("")
   );
 }

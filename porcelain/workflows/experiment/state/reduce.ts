@@ -1,7 +1,7 @@
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
 import type { State } from "../../../../plumbing/journal/state.ts";
 import type { Stream } from "../../../../plumbing/journal/stream.ts";
-import type { Landmark } from "../../../../plumbing/restore/return-to.ts";
+import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import { refKey } from "../../../../plumbing/store/refs.ts";
 import type { Aside } from "../../../view/aside.ts";
 import { outcomeLine } from "../../../view/check-report.ts";
@@ -51,7 +51,7 @@ class Editor extends Journey {
     return number;
   }
 
-  takeSnapshot(baseline: Landmark): void {
+  takeSnapshot(baseline: RestorePoint): void {
     this.count("snapshots");
     this.setFooting({ baseline });
     this.state.set(refKey(baseline.ref), baseline.tree);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { presentFiles } from "../../../../plumbing/search/present-files.ts";
+import { currentFiles } from "../../../../plumbing/search/current-files.ts";
 import { ensureStore } from "../../../../plumbing/store/store.ts";
 import { namedFiles } from "../../../../porcelain/workflows/ask/named-files.ts";
 import { ProjectFiles } from "../../../../porcelain/workflows/ask/project-files.ts";
@@ -13,7 +13,7 @@ const PATHS = [
 Deno.test("a question names files as people write them", async () => {
   using sample = project(Object.fromEntries(PATHS.map((path) => [path, "\n"])));
   using store = ensureStore({ folder: sample.root, source: "library" });
-  const files = new ProjectFiles(sample.root, await presentFiles(store));
+  const files = new ProjectFiles(sample.root, await currentFiles(store));
 
   for (
     const [question, paths, isComplete = true, here = ""] of [

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Phrases } from "../../../../plumbing/store/phrases.ts";
+import { Redactor } from "../../../../plumbing/store/redactor.ts";
 import * as gil from "../../../../porcelain/mod.ts";
 import { FORMS } from "../../../../porcelain/workflows/experiment/state/grammar.ts";
 import { isReportProse } from "../../../../porcelain/workflows/saves/quotes.ts";
@@ -76,8 +76,8 @@ Deno.test("no field that gil acts on is taken for prose", () => {
 });
 
 Deno.test("lines, values and parts of keys are blotted, and ordinary words are not", () => {
-  const phrases = new Phrases();
-  phrases.learn(`${SETTINGS}host: example\r\npin=hunter2\n  주민등록번호는 여기에 있습니다\n------------\n`);
+  const phrases = new Redactor();
+  phrases.addSecret(`${SETTINGS}host: example\r\npin=hunter2\n  주민등록번호는 여기에 있습니다\n------------\n`);
   const cases = {
     [`3 | db = ${KEY}`]: "3 | [forgotten]",
     [`"${KEY.slice(0, 12)}"...`]: '"[forgotten]"...',
@@ -85,5 +85,5 @@ Deno.test("lines, values and parts of keys are blotted, and ordinary words are n
     "«주민등록번호는 여기에 있습니다»": "«[forgotten]»",
     "the example host\n------------": "the example host\n------------",
   };
-  for (const [text, blotted] of Object.entries(cases)) assert.equal(phrases.blot(text), blotted);
+  for (const [text, blotted] of Object.entries(cases)) assert.equal(phrases.redact(text), blotted);
 });

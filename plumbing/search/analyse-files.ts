@@ -1,5 +1,5 @@
 import { sleep } from "../base/async.ts";
-import { roomForWorkers, startWorker } from "../base/threads.ts";
+import { maxNewWorkers, startWorker } from "../base/threads.ts";
 import type { ObjectId } from "../store/id.ts";
 import { analyseFile, type Analysis } from "./read-file.ts";
 
@@ -41,7 +41,7 @@ async function* analyseInWorker(files: readonly FileVersion[]): AsyncGenerator<A
 
 /** Each file's analysis, in order. */
 export async function* analyseFiles(files: readonly FileVersion[]): AsyncGenerator<Analysis> {
-  if (files.length >= FILES_WORTH_WORKER && roomForWorkers() > 0) return yield* analyseInWorker(files);
+  if (files.length >= FILES_WORTH_WORKER && maxNewWorkers() > 0) return yield* analyseInWorker(files);
   for (const [index, { path, id }] of files.entries()) {
     yield analyseFile(path, id);
     // Progress is drawn by a timer.

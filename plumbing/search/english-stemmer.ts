@@ -1,5 +1,5 @@
 /** Rare in code, and so they would count for most in a question. */
-const FILLERS = new Set(
+const STOP_WORDS = new Set(
   ("a an the of to in on at by for from with and or is are was were be been do does did how what why where when which " +
     "who this that these those it its i we you my our there can could should would about " +
     "because but have so than their them they will").split(" "),
@@ -8,8 +8,8 @@ const ENDINGS = ["", "e", "s", "es", "ed", "ing"];
 const ENDING = /(?:ies|ied|ing|ed|es|(?<!s)s|e|(?<![aeiou])y)$/;
 const SHORTEST_STEM = 3;
 
-export function isFiller(word: string): boolean {
-  return FILLERS.has(word);
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word);
 }
 
 /** The word without its ending, which need not be a word itself. */

@@ -3,7 +3,7 @@
  * index needs no positions and no counts, holds none of a file's words, and ranks alike whatever was in it before.
  */
 import { decode, encode } from "../base/text.ts";
-import { foldBytes } from "./fold.ts";
+import { foldBytes } from "./normalise-text.ts";
 import { eachTerm } from "./terms.ts";
 
 const DIGITS = encode("0123456789abcdefghijklmnopqrstuv");

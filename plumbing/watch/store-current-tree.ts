@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { crypto } from "../base/builtins.ts";
 import { withStoredTree } from "../restore/worktree-lock.ts";
-import { unstoredLeaves } from "../scan/findings.ts";
+import { unstoredLeaves } from "../scan/folder-entries.ts";
 import { ReadPool } from "../scan/read-pool.ts";
 import { scanProject, type Snapshot } from "../scan/scan.ts";
 import { ObjectWriter } from "../store/object-writer.ts";
@@ -9,7 +9,7 @@ import type { Store } from "../store/store.ts";
 import type { Leaf } from "../store/tree.ts";
 import { folderReader } from "../system/folder-reader.ts";
 import { withWatcher } from "./client.ts";
-import { askForTree, type UnstoredFolder } from "./present.ts";
+import { askForTree, type UnstoredFolder } from "./current-tree.ts";
 
 function leavesToRead(store: Store, folders: readonly UnstoredFolder[]): { path: string; leaf: Leaf }[] {
   return folders.flatMap(({ path, node }) => {
@@ -21,25 +21,25 @@ function leavesToRead(store: Store, folders: readonly UnstoredFolder[]): { path:
 async function storeFolders(store: Store, folders: readonly UnstoredFolder[]): Promise<boolean> {
   const writer = new ObjectWriter(store.db);
   using pool = new ReadPool(writer, store.db, store.place.progress);
-  let isAsSaid = true;
+  let isAsReported = true;
 
   for (const { path, leaf } of leavesToRead(store, folders)) {
     const status = folderReader().status(path);
     if (!status) return false;
-    // Screened again, because a secret may have taken the file's place since the watcher read it.
-    pool.add({ path, status, isScreened: true }, (reading) => {
-      isAsSaid &&= reading.outcome === "read" && reading.leaf.id === leaf.id;
+    // Checked for secrets again, because a secret may have taken the file's place since the watcher read it.
+    pool.add({ path, status, skipsSecrets: true }, (result) => {
+      isAsReported &&= result.outcome === "read" && result.leaf.id === leaf.id;
     });
   }
   await pool.finish();
-  if (!isAsSaid) return false;
+  if (!isAsReported) return false;
 
   for (const { node } of folders.toReversed()) writer.putTree(node);
   writer.commit();
   return true;
 }
 
-async function storePresentTree(store: Store): Promise<Snapshot> {
+async function storeCurrentTree(store: Store): Promise<Snapshot> {
   const watched = await withWatcher(store.root, (watcher) => {
     const answer = askForTree(store, watcher);
     // Slow to load, and nearly always needed. Here that overlaps with the watcher's work.
@@ -51,9 +51,9 @@ async function storePresentTree(store: Store): Promise<Snapshot> {
 }
 
 /** Like `withWorktree` but with the watcher's help, for a `body` that only records the tree and changes no file. */
-export function withPresentTree<Result>(
+export function withCurrentTree<Result>(
   store: Store,
   body: (snapshot: Snapshot) => Promise<Result> | Result,
 ): Promise<Result> {
-  return withStoredTree(store, storePresentTree, body);
+  return withStoredTree(store, storeCurrentTree, body);
 }

@@ -1,8 +1,8 @@
 import { ifPossible, lstat } from "../base/files.ts";
 import { VERSION as CACHE_VERSION } from "../scan/cache-file.ts";
 
-/** Raised whenever a question or an answer changes its meaning. Watchers of different versions ignore each other. */
-const PROTOCOL_VERSION = 2;
+/** Raised whenever a request or a response changes its meaning. Watchers of different versions ignore each other. */
+const PROTOCOL_VERSION = 3;
 
 export interface Address {
   readonly socket: string;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { scanFolder } from "../../../plumbing/scan/scan.ts";
-import { addressOf, privateFolder } from "../../../plumbing/watch/address.ts";
 import { listen } from "../../../plumbing/watch/server.ts";
+import { addressOf, privateFolder } from "../../../plumbing/watch/socket-address.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
 import { assertSound, isStored } from "../../support/store.ts";
@@ -27,7 +27,7 @@ for (const [what, race] of Object.entries(RACES)) {
       return seen;
     }
     Deno.mkdirSync(privateFolder(), { mode: 0o700, recursive: true });
-    using _server = listen(addressOf(p.root).socket, { root: p.root, watcher: { scan }, isInPlace: () => true });
+    using _server = listen(addressOf(p.root).socket, { root: p.root, watcher: { scan }, isStillLeader: () => true });
 
     const { tree } = await gil.save(p.root);
     assert.deepEqual([hasRaced, tree, isStored(p, KEY)], [true, (await scanFolder(p.root)).tree, false]);

@@ -1,26 +1,27 @@
+/** Builds the prompt that every node shares, from numbered records. */
 import * as v from "valibot";
 import type { Prompt } from "../provider.ts";
 import { sizeOf } from "../structured-call.ts";
 
-export const Whole = v.pipe(v.number(), v.integer());
+export const Integer = v.pipe(v.number(), v.integer());
 
 const ViewRecord = v.strictObject({
-  seq: Whole,
+  seq: Integer,
   type: v.string(),
   class: v.picklist(["fact", "claim"]),
   text: v.string(),
 });
 
 /** What every node is given. Each takes from it only what it may see. */
-export const SCENE = {
+export const NODE_INPUT_FIELDS = {
   records: v.optional(v.array(ViewRecord), []),
   /** The sequence number at which this turn starts. */
-  turnStart: v.optional(Whole, 1),
+  turnStart: v.optional(Integer, 1),
   previousQuestion: v.optional(v.string()),
 };
 
 export type ViewRecord = v.InferOutput<typeof ViewRecord>;
-export type Scene = v.InferOutput<v.StrictObjectSchema<typeof SCENE, undefined>>;
+export type NodeInput = v.InferOutput<v.StrictObjectSchema<typeof NODE_INPUT_FIELDS, undefined>>;
 
 /** The same for every node, so that the server can reuse its work on the start of the prompt. */
 const RULES = `You are one part of a system that answers questions about a project from numbered records.
@@ -39,17 +40,17 @@ function section(title: string, records: readonly ViewRecord[]): string {
   return records.length === 0 ? "" : `${title}\n${records.map(renderRecord).join("")}\n`;
 }
 
-function orientation({ turnStart, previousQuestion }: Scene): string {
+function turnContext({ turnStart, previousQuestion }: NodeInput): string {
   const start = `This turn starts at #${turnStart}. Earlier records may be out of date, and ask nothing of you.\n`;
   return previousQuestion === undefined ? start : `${start}The previous question was: ${previousQuestion}\n`;
 }
 
 /** The oldest records give way first, and those that are needed last. */
-function overflow(records: readonly ViewRecord[], needed: readonly number[], room: number): ViewRecord[] {
-  const byWorth = records.toSorted((a, b) => Number(needed.includes(a.seq)) - Number(needed.includes(b.seq)));
+function recordsToDrop(records: readonly ViewRecord[], needed: readonly number[], room: number): ViewRecord[] {
+  const byPriority = records.toSorted((a, b) => Number(needed.includes(a.seq)) - Number(needed.includes(b.seq)));
   let excess = sizeOf(records.map(renderRecord).join("")) - room;
   const dropped: ViewRecord[] = [];
-  for (const record of byWorth) {
+  for (const record of byPriority) {
     if (excess <= 0) break;
     excess -= sizeOf(renderRecord(record));
     dropped.push(record);
@@ -57,7 +58,7 @@ function overflow(records: readonly ViewRecord[], needed: readonly number[], roo
   return dropped;
 }
 
-export interface Briefing {
+export interface Instructions {
   readonly seesClaims: boolean;
   readonly role: string;
   /** What the role is to be played on. It comes last, where a small model does not lose sight of it. */
@@ -66,14 +67,14 @@ export interface Briefing {
 }
 
 export function composePrompt(
-  scene: Scene,
-  { seesClaims, role, subject, needed = [] }: Briefing,
+  input: NodeInput,
+  { seesClaims, role, subject, needed = [] }: Instructions,
   room: number,
   format: string,
 ): Prompt & { readonly leftOut: readonly number[] } {
-  const visible = scene.records.filter((record) => seesClaims || record.class === "fact");
-  const ending = `${orientation(scene)}\n${role}\n${format}\n\n${subject}`;
-  const dropped = new Set(overflow(visible, needed, room - sizeOf(RULES + ending) - FRAME_BYTES));
+  const visible = input.records.filter((record) => seesClaims || record.class === "fact");
+  const ending = `${turnContext(input)}\n${role}\n${format}\n\n${subject}`;
+  const dropped = new Set(recordsToDrop(visible, needed, room - sizeOf(RULES + ending) - FRAME_BYTES));
   const { fact = [], claim = [] } = Object.groupBy(visible.filter((each) => !dropped.has(each)), (each) => each.class);
   const remark = dropped.size > 0 ? `Records left out for room: ${dropped.size}.\n` : "";
   return {

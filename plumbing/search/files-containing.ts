@@ -1,9 +1,9 @@
 import { encode } from "../base/text.ts";
-import { foldText } from "./fold.ts";
+import { tokenFor, WEIGHTS } from "./fts-tokens.ts";
 import type { IndexFile } from "./index-file.ts";
+import { foldText } from "./normalise-text.ts";
 import { pathOf, type SourceKey } from "./sources.ts";
 import { eachTerm, hashOfTerm } from "./terms.ts";
-import { tokenFor, WEIGHTS } from "./tokens.ts";
 
 /** A single letter rules out little, and the index has a Korean one only where it starts a word. */
 const WORD = /[\p{L}\p{N}\p{M}]{2,}/gu;
@@ -22,10 +22,10 @@ function expressionFor(word: string): string {
 }
 
 /** Every file that has all the words of this text, among a few that do not, and those that could not be indexed. */
-export function filesHolding(index: IndexFile, text: string): string[] {
+export function filesContaining(index: IndexFile, text: string): string[] {
   const expressions = (foldText(text).match(WORD) ?? []).map(expressionFor);
-  const holding = expressions.map(() => CONTENTS_WITH).join(" INTERSECT ") || "SELECT content FROM sections";
+  const containing = expressions.map(() => CONTENTS_WITH).join(" INTERSECT ") || "SELECT content FROM sections";
   const sql = `SELECT kind, folder, name FROM sources
-    WHERE +kind = 'file' AND content IN (${holding} UNION SELECT id FROM contents WHERE skipped IS NOT NULL)`;
+    WHERE +kind = 'file' AND content IN (${containing} UNION SELECT id FROM contents WHERE skipped IS NOT NULL)`;
   return index.all<SourceKey>(sql, ...expressions).map(pathOf).sort();
 }

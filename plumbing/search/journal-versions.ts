@@ -1,3 +1,4 @@
+/** Records in the journal which versions of files were indexed. */
 import { decode, encode } from "../base/text.ts";
 import { append } from "../journal/append.ts";
 import { readEvents } from "../journal/read.ts";

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
-import { patchNode, unsharedEntries } from "../../../plumbing/store/node-patch.ts";
-import { encodeNode, LazyNode } from "../../../plumbing/store/node.ts";
+import { patchNode, unsharedEntries } from "../../../plumbing/store/tree-node-patch.ts";
+import { encodeNode, LazyNode } from "../../../plumbing/store/tree-node.ts";
 import { forAll } from "../../support/sampling.ts";
 import { idOf } from "../../support/store.ts";
 

@@ -26,12 +26,12 @@ function* phrasesIn(text: string): Generator<string> {
 }
 
 /** The lines, values and keys of some files, for finding where other text repeats them. */
-export class Phrases {
+export class Redactor {
   readonly #all = new Set<string>();
   /** By how they start, so that a text is searched for all of them in one pass. */
   readonly #lengths = new Map<string, Set<number>>();
 
-  learn(text: string): void {
+  addSecret(text: string): void {
     for (const phrase of phrasesIn(text)) {
       if (this.#all.size === MOST_PHRASES) return;
       if (phrase.length > LONGEST_PHRASE || !/[\p{L}\p{N}]/u.test(phrase) || MARK.includes(phrase)) continue;
@@ -42,19 +42,19 @@ export class Phrases {
   }
 
   /** The text with a mark in place of each run of phrases. */
-  blot(text: string): string {
-    let [blotted, keptFrom] = ["", 0];
+  redact(text: string): string {
+    let [redacted, keptFrom] = ["", 0];
     for (let at = 0; at + SHORTEST_VALUE <= text.length; at++) {
       const length = this.#longestAt(text, at);
       if (length === 0) continue;
-      if (at > keptFrom || blotted === "") blotted += text.slice(keptFrom, at) + MARK;
+      if (at > keptFrom || redacted === "") redacted += text.slice(keptFrom, at) + MARK;
       keptFrom = Math.max(keptFrom, at + length);
     }
-    return blotted + text.slice(keptFrom);
+    return redacted + text.slice(keptFrom);
   }
 
-  areIn(text: string): boolean {
-    return this.blot(text) !== text;
+  matches(text: string): boolean {
+    return this.redact(text) !== text;
   }
 
   #longestAt(text: string, at: number): number {

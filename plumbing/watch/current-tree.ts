@@ -44,6 +44,6 @@ export async function askForTree(
 }
 
 /** The working tree as it is now, from the watcher if one answers. Nothing is written to the database. */
-export async function presentTree(store: Store, isKnown?: IsKnown): Promise<Snapshot> {
+export async function currentTree(store: Store, isKnown?: IsKnown): Promise<Snapshot> {
   return await withWatcher(store.root, (watcher) => askForTree(store, watcher, isKnown)) ?? await scanProject(store);
 }

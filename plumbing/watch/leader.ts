@@ -4,21 +4,21 @@ import type { StatCache } from "../scan/folder-record.ts";
 import { scanFolder } from "../scan/scan.ts";
 import { tryLock } from "../store/lock.ts";
 import { cachePath, hasStore } from "../store/store.ts";
-import { type Address, addressOf, privateFolder } from "./address.ts";
-import type { Tell, WatchOrder } from "./messages.ts";
+import type { PostToHost, WatchConfig } from "./messages.ts";
 import { Notifier } from "./notifier.ts";
 import { listen } from "./server.ts";
+import { type Address, addressOf, privateFolder } from "./socket-address.ts";
 import { Watcher } from "./watcher.ts";
 
 /** A younger marker may be about to be locked by the host that made it. */
-const ABANDONED_AFTER_MS = 60_000;
+const STALE_AFTER_MS = 60_000;
 
 /** Removes what killed hosts of any project left behind. */
-function sweep(): void {
+function removeStaleMarkers(): void {
   for (const name of namesIn(privateFolder()).filter((name) => name.endsWith(".marker"))) {
     const marker = join(privateFolder(), name);
     ifPossible(() => {
-      if (Date.now() - lstat(marker)!.mtime!.getTime() < ABANDONED_AFTER_MS) return;
+      if (Date.now() - lstat(marker)!.mtime!.getTime() < STALE_AFTER_MS) return;
       using lock = tryLock(marker);
       if (lock) [marker.replace(/marker$/, "socket"), marker].forEach(removeAll);
     });
@@ -33,11 +33,11 @@ async function firstRecords(root: string): Promise<StatCache> {
 }
 
 /** Watches and answers, for the host that holds the marker's lock, until stopped or displaced. */
-export async function lead(
-  { root, wantsChanges, mostWatches }: WatchOrder,
+export async function runAsLeader(
+  { root, wantsChanges, mostWatches }: WatchConfig,
   { socket, marker }: Address,
   lock: Deno.FsFile,
-  tell: Tell,
+  post: PostToHost,
   signal: AbortSignal,
 ): Promise<void> {
   const holdsMarker = (): boolean => lstat(marker)?.ino === lock.statSync().ino;
@@ -45,22 +45,22 @@ export async function lead(
   await using stack = new AsyncDisposableStack();
   stack.defer(() => void ifPossible(() => holdsMarker() && Deno.removeSync(marker)));
   ifPossible(() => Deno.removeSync(socket));
-  sweep();
+  removeStaleMarkers();
 
-  const lookout = new Notifier();
+  const notifier = new Notifier();
   const watcher = stack.use(
-    new Watcher({ root, marker, mostWatches, onDoubt: lookout.wake }, await firstRecords(root)),
+    new Watcher({ root, marker, mostWatches, onInvalidate: notifier.wake }, await firstRecords(root)),
   );
   await watcher.scan();
 
-  function isInPlace(): boolean {
+  function isStillLeader(): boolean {
     const isSame = holdsMarker() && addressOf(root)?.socket === socket && exists(socket) &&
       hasStore(join(root, ".gil"));
-    if (!isSame) lookout.wake();
+    if (!isSame) notifier.wake();
     return isSame;
   }
-  stack.use(listen(socket, { root, watcher, lookout, isInPlace }));
-  if (wantsChanges) lookout.subscribe(() => tell("change"));
-  tell({ role: "watching" });
-  await lookout.follow(watcher, isInPlace, signal);
+  stack.use(listen(socket, { root, watcher, notifier, isStillLeader }));
+  if (wantsChanges) notifier.subscribe(() => post("change"));
+  post({ role: "watching" });
+  await notifier.run(watcher, isStillLeader, signal);
 }

@@ -1,5 +1,5 @@
 import { concat, encode } from "../base/text.ts";
-import { decodeNode, nameAt, recordEnd, recordOf, recordStart, spanOf, type TreeNode } from "./node.ts";
+import { decodeNode, nameAt, recordEnd, recordOf, recordStart, spanOf, type TreeNode } from "./tree-node.ts";
 import type { Entry } from "./tree.ts";
 
 const RUN_BYTES = 2048;

@@ -1,12 +1,13 @@
+/** Works out which of a folder's entries the stat cache answers for, and which have to be looked at again. */
 import type { LeftAlone } from "../ignore/left-alone.ts";
-import { decodeNode } from "../store/node.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
+import { decodeNode } from "../store/tree-node.ts";
 import { type Entry, type Leaf, nameOf } from "../store/tree.ts";
-import { differingEntries, entriesOf, type Found, type Listing } from "../system/listing.ts";
+import { differingEntries, entriesOf, type ListedEntry, type Listing } from "../system/listing.ts";
 import type { FolderRecord, Subfolder } from "./folder-record.ts";
 
 /** What a folder's own entries come to. Its node is `base` with the edits made, once the subfolders are among them. */
-export interface Findings {
+export interface FolderEntries {
   readonly base: Uint8Array;
   readonly edits: Map<string, Entry | undefined>;
   readonly folders: readonly Subfolder[];
@@ -14,16 +15,16 @@ export interface Findings {
   readonly restsOnIndex: boolean;
 }
 
-/** The findings that the cache gives, and the entries that it leaves open. */
-export interface Start extends Findings {
+/** The entries that the cache gives, and those that are still pending. */
+export interface PartialEntries extends FolderEntries {
   readonly folders: Subfolder[];
   readonly leftAlone: LeftAlone[];
-  readonly open: readonly Found[];
-  /** Among the open entries, the leaves that need a verdict and no reading. */
+  readonly pending: readonly ListedEntry[];
+  /** Among the pending entries, the leaves that need a verdict and no reading. */
   readonly known: ReadonlyMap<string, Entry>;
 }
 
-export function findingsOf({ node, folders, leftAlone, restsOnIndex }: FolderRecord): Findings {
+export function cachedEntries({ node, folders, leftAlone, restsOnIndex }: FolderRecord): FolderEntries {
   return { base: node, edits: new Map(), folders, leftAlone, restsOnIndex };
 }
 
@@ -33,34 +34,37 @@ export function unstoredLeaves(objects: ObjectReader, node: Uint8Array): [string
   return leaves.filter(([, { id }]) => missing.has(id));
 }
 
-export function fromNothing(open: readonly Found[], known: ReadonlyMap<string, Entry> = new Map()): Start {
-  return { base: new Uint8Array(), edits: new Map(), folders: [], leftAlone: [], restsOnIndex: false, open, known };
+export function fromNothing(
+  pending: readonly ListedEntry[],
+  known: ReadonlyMap<string, Entry> = new Map(),
+): PartialEntries {
+  return { base: new Uint8Array(), edits: new Map(), folders: [], leftAlone: [], restsOnIndex: false, pending, known };
 }
 
-/** Under other rules, every entry is judged again, but an unchanged file keeps its id. */
-export function fromLeaves(listing: Listing, old: FolderRecord, unstored: ReadonlySet<string>): Start {
+/** Under other rules, every entry is filtered again, but an unchanged file keeps its id. */
+export function fromLeaves(listing: Listing, old: FolderRecord, unstored: ReadonlySet<string>): PartialEntries {
   const known = decodeNode(old.node);
   for (const name of unstored) known.delete(name);
   for (const { name } of differingEntries(old.listing, listing).gone) known.delete(name);
   return fromNothing(entriesOf(listing), known);
 }
 
-/** Under the same rules, only the entries that changed are open, however many others there are. */
-export function fromVerdicts(listing: Listing, old: FolderRecord, unstored: ReadonlySet<string>): Start {
+/** Under the same rules, only the entries that changed are pending, however many others there are. */
+export function fromVerdicts(listing: Listing, old: FolderRecord, unstored: ReadonlySet<string>): PartialEntries {
   const { gone, fresh } = differingEntries(old.listing, listing);
   const stale = new Set([...gone.map(({ name }) => name), ...unstored]);
   // A name that is not UTF-8 is shown with escapes, which another entry's real name could equal.
   if (stale.values().some((name) => name.includes("\\"))) return fromLeaves(listing, old, unstored);
 
   const freshOffsets = new Set(fresh.map(({ offset }) => offset));
-  const isOpen = ({ name, offset }: Found): boolean => freshOffsets.has(offset) || unstored.has(name);
+  const isPending = ({ name, offset }: ListedEntry): boolean => freshOffsets.has(offset) || unstored.has(name);
   return {
     base: old.node,
     edits: new Map(stale.values().map((name) => [name, undefined])),
     folders: old.folders.filter(({ name }) => !stale.has(name)),
     leftAlone: old.leftAlone.filter(({ path }) => !stale.has(nameOf(path))),
     restsOnIndex: old.restsOnIndex,
-    open: unstored.size === 0 ? fresh : entriesOf(listing).filter(isOpen),
+    pending: unstored.size === 0 ? fresh : entriesOf(listing).filter(isPending),
     known: new Map(),
   };
 }
