@@ -3,6 +3,7 @@ import { MIB, requireAtMost } from "../base/input.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
+import { hookCommit } from "./commit-hook.ts";
 import { loadProjection, saveProjection } from "./projection.ts";
 import { hashOf, lastEvent, type Link } from "./read.ts";
 import { classOf, type JournalEvent, type NewEvent, type Stream } from "./stream.ts";
@@ -33,6 +34,7 @@ export function append<Event extends NewEvent>(
     // Reducing what was written, not what was passed, keeps cached state equal to a replay.
     for (const event of written) stream.reduce(projection.state, event as NewEvent as Event, event.at);
     saveProjection(store, stream, { ...projection, head: last!.seq });
+    hookCommit(store, written);
     return written;
   });
 }

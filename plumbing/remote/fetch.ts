@@ -127,5 +127,5 @@ export async function fetchTrees(channel: Channel, roots: readonly TreeId[], sig
     writer.putTree(encodeNode(node));
   }
   roots.forEach(putNode);
-  db.withNextSync(() => writer.commit());
+  writer.commit();
 }

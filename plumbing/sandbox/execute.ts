@@ -10,7 +10,7 @@ import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/
 import { environmentDigest } from "./environment-digest.ts";
 import type { Attachment, Environment } from "./policy/environment.ts";
 import { explainFailure, failedForOverlay, lacksOverlay } from "./policy/unavailable.ts";
-import { chosenWorkspace, SANDBOX, type SandboxEvent } from "./process/events.ts";
+import { chosenWorkspace, SANDBOX } from "./process/events.ts";
 import { GateFailure } from "./process/gate.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./process/supervise.ts";
 import { type BorrowMirror, type Started, startIn, type Workspace, type WorkspaceRequest } from "./start.ts";
@@ -69,8 +69,7 @@ async function executeOnce(
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
 
-  // In a sandbox nothing runs until its identity is on the disk, and the dispatch gets there before it.
-  record(store, { type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }, !environment.bwrap);
+  append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }]);
   using started = await start({ store, environment, attachments, tree, borrowMirror }, request)
     .catch((error) => {
       ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
@@ -83,8 +82,7 @@ async function executeOnce(
   const [startedAt, startTick] = [Date.now(), performance.now()];
   const deadline = startTick + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
-    if (held.identity) record(store, { type: "process.identified", data: { id, identity: held.identity } }, false);
-    await store.db.synced();
+    if (held.identity) append(store, SANDBOX, [{ type: "process.identified", data: { id, identity: held.identity } }]);
   } catch (error) {
     await held.abandon();
     throw error;
@@ -109,15 +107,9 @@ async function executeOnce(
     ...observed,
     ...output,
   };
-  // An owner acts on a receipt only by recording what follows from it.
-  record(store, { type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }, !owner);
+  append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }]);
   if (failure) throw failure;
   return receipt;
-}
-
-function record(store: Store, event: SandboxEvent, needsOwnSync: boolean): void {
-  if (needsOwnSync) append(store, SANDBOX, [event]);
-  else store.db.withNextSync(() => append(store, SANDBOX, [event]));
 }
 
 /** An attachment never covers part of the tree, and is never reached through one of its links. */
@@ -158,7 +150,7 @@ async function outputOf(
   writable: readonly string[],
 ): Promise<ProcessOutput> {
   const touched = withoutMountPoints(store, tree, await workspace.touched(tree), attachments);
-  return store.db.withNextSync(() => collectOutput(store, tree, workspace.folder, touched, writable));
+  return collectOutput(store, tree, workspace.folder, touched, writable);
 }
 
 /** Mount points, and folders made only to hold them, appear in the workspace and are not the process's doing. */

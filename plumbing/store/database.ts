@@ -4,7 +4,6 @@ import { isDatabaseBusy } from "../base/failure.ts";
 import { ifPossible } from "../base/files.ts";
 import { refusal } from "../base/refusal.ts";
 import { quotePath } from "../base/text.ts";
-import { LogSync } from "./log-sync.ts";
 import { ObjectLock, sleepSync } from "./object-lock.ts";
 
 const FORMAT_VERSION = 1;
@@ -37,11 +36,14 @@ const DEFINITIONS = "SELECT name, sql FROM sqlite_schema WHERE sql NOTNULL";
 /** The connections of this thread that shut others out. Waiting for one of them would be waiting for oneself. */
 const UNSHARED = new Map<string, Database>();
 
-/** One connection to a store's SQLite file. */
+/**
+ * One connection to a store's SQLite file. There is one rule for durability: a write is on the disk when it returns. So
+ * whatever gil does next, such as letting a process run, it does on the strength of a record that survives a power cut.
+ */
 export class Database implements Disposable {
   #connection!: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
-  readonly #logSync: LogSync;
+  #commit!: () => void;
   readonly objectLock: ObjectLock;
   /** Told at once, before any other work of this process can go on, so that none acts after a write has failed. */
   onFailedWrite?: (error: unknown) => void;
@@ -50,7 +52,6 @@ export class Database implements Disposable {
     if (UNSHARED.has(path)) {
       throw refusal("disk", "The disk is full, or cannot be written.", "Free some space, then run the command again.");
     }
-    this.#logSync = new LogSync(`${path}-wal`);
     this.objectLock = new ObjectLock(dirname(path));
     try {
       this.#open("NORMAL");
@@ -99,27 +100,26 @@ export class Database implements Disposable {
   }
 
   /**
-   * What `body` commits reaches the disk with the next ordinary write, since the log is written in order, or with
-   * `synced`. It is for writes that nothing acts on before then.
+   * The one exception to the rule, for a connection that only adds objects, in bulk. Its commits do not wait for the disk.
+   * Disposing of the result does, and must come before any event names those objects.
    */
-  withNextSync<Result>(body: () => Result): Result {
-    this.#connection.exec("PRAGMA synchronous = NORMAL");
-    try {
-      return body();
-    } finally {
-      this.#logSync.noteCommit();
-      this.#connection.exec("PRAGMA synchronous = FULL");
-    }
+  deferSyncs(): Disposable {
+    // Opened now, because the system reports a failed write only to the files that were open at the time.
+    const log = Deno.openSync(`${this.path}-wal`, { write: true });
+    this.#execute("PRAGMA synchronous = NORMAL");
+    return {
+      [Symbol.dispose]: () => {
+        using _closing = log;
+        this.#execute("PRAGMA synchronous = FULL");
+        log.syncDataSync();
+      },
+    };
   }
 
-  /** Resolves once everything that has been committed is on the disk. */
-  async synced(): Promise<void> {
-    try {
-      await this.#logSync.catchUp();
-    } catch (error) {
-      this.onFailedWrite?.(error);
-      throw error;
-    }
+  /** Has the open transaction commit through `hook`. */
+  commitThrough(hook: (commit: () => void) => void): void {
+    const commit = this.#commit;
+    this.#commit = () => hook(commit);
   }
 
   /**
@@ -160,7 +160,6 @@ export class Database implements Disposable {
 
   [Symbol.dispose](): void {
     using _lock = this.objectLock;
-    using _log = this.#logSync;
     if (UNSHARED.get(this.path) === this) UNSHARED.delete(this.path);
     this.#connection.close();
   }
@@ -184,9 +183,10 @@ export class Database implements Disposable {
   #transaction<Result>(begin: string, body: () => Result): Result {
     if (this.#connection.isTransaction) return body();
     this.#execute(begin);
+    this.#commit = () => this.#execute("COMMIT");
     try {
       const result = body();
-      this.#execute("COMMIT");
+      this.#commit();
       return result;
     } catch (error) {
       // SQLite has already rolled back after some errors, such as a full disk.

@@ -1,88 +1,78 @@
-/**
- * Runs the built program with one fault put into it from outside. FAULT holds JSON:
- * - `log`: a file that gets a line for each journal write, each identity that is then synced, and each command that is
- *   let through its gate.
- * - `at`, `mode`: the write to disturb, by its name in that log, and how.
- * - `syncFails`: every sync that is made off the main thread fails.
- * - `bootId`, `clockShiftMs`: what the kernel seems to say of this boot.
- */
-import { StatementSync } from "node:sqlite";
+/** Runs the built program with one fault put into it from outside. The variable FAULT holds a `Fault` and its `log`. */
+import { COMMIT_HOOK, type CommitHook } from "../../plumbing/journal/commit-hook.ts";
+import type { JournalEvent } from "../../plumbing/journal/stream.ts";
 
-const { log, at, mode, syncFails, bootId, clockShiftMs } = JSON.parse(Deno.env.get("FAULT"));
+export type FaultMode = "killed before" | "killed after" | "failed and lost" | "failed but kept";
+
+export interface Fault {
+  /** The journal write to disturb, by its name in the log. */
+  readonly at?: string;
+  readonly mode?: FaultMode;
+  /** What the kernel seems to say of this boot. */
+  readonly bootId?: string;
+  readonly clockShiftMs?: number;
+}
+
+interface Settings extends Fault {
+  /** A file that gets a line for each journal write, and for each command that is let through its gate. */
+  readonly log: string;
+}
+
+/** The keys that say whom an event is about. */
+interface Subject {
+  readonly id?: string;
+  readonly owner?: { readonly task: string | null };
+  readonly identity?: { readonly pid: number };
+}
+
+const { log, at, mode, bootId, clockShiftMs }: Settings = JSON.parse(Deno.env.get("FAULT")!);
 const SQLITE_IOERR = 10;
 
-function note(line) {
+function note(line: string): void {
   Deno.writeTextFileSync(log, `${line}\n`, { append: true });
 }
 
-const seen = new Map();
-const owners = new Map();
-const identified = new Map();
+const counts = new Map<string, number>();
+const taskOfProcess = new Map<string, string>();
+const identifiedAs = new Map<number, string>();
 
 /** A name that does not depend on how parallel tasks interleave, such as `process.settled left 2`. */
-function nameOf(type, data) {
-  if (type === "process.dispatched") owners.set(data.id, data.owner.task ?? "checks");
-  const subject = `${type} ${owners.get(data.id) ?? data.id ?? "run"}`;
-  seen.set(subject, (seen.get(subject) ?? 0) + 1);
-  const name = `${subject} ${seen.get(subject)}`;
-  if (type === "process.identified") identified.set(data.identity.pid, name);
+function nameOf({ type, data }: JournalEvent): string {
+  const { id = "run", owner, identity } = data as Subject;
+  if (type === "process.dispatched") taskOfProcess.set(id, owner?.task ?? "checks");
+  const subject = `${type} ${taskOfProcess.get(id) ?? id}`;
+  const count = (counts.get(subject) ?? 0) + 1;
+  counts.set(subject, count);
+  const name = `${subject} ${count}`;
+  if (identity) identifiedAs.set(identity.pid, name);
   return name;
 }
 
-function die() {
-  Deno.kill(Deno.pid, "SIGKILL");
-}
-
-function fail() {
+function inject(mode: FaultMode, commit: () => void): never {
+  if (mode === "killed after" || mode === "failed but kept") commit();
+  if (mode.startsWith("killed")) Deno.kill(Deno.pid, "SIGKILL");
   throw Object.assign(new Error("disk I/O error"), { errcode: SQLITE_IOERR });
 }
 
-const MODES = {
-  "killed before": () => die(),
-  "killed after": (commit) => die(commit()),
-  "failed and lost": () => fail(),
-  "failed but kept": (commit) => fail(commit()),
-};
-
-const { run, all } = StatementSync.prototype;
-const unsynced = [];
-let pending;
-
-StatementSync.prototype.run = function (...values) {
-  if (this.sourceSQL.startsWith("INSERT INTO events")) pending ??= nameOf(values[5], JSON.parse(values[9]));
-  return run.apply(this, values);
-};
-
-StatementSync.prototype.all = function (...values) {
-  const perform = () => all.apply(this, values);
-  if (this.sourceSQL !== "COMMIT" || !pending) return perform();
-  const name = pending;
-  pending = undefined;
+const hook: CommitHook = ([first], commit) => {
+  const name = nameOf(first);
   if (name === at) {
     note(`fault ${name}`);
-    MODES[mode](perform);
+    inject(mode!, commit);
   }
-  const result = perform();
+  commit();
   note(`wrote ${name}`);
-  if (name.startsWith("process.identified")) unsynced.push(name);
-  return result;
 };
-
-const { syncData } = Deno.FsFile.prototype;
-Deno.FsFile.prototype.syncData = async function () {
-  const names = unsynced.splice(0);
-  if (syncFails) throw new Error("Input/output error (os error 5)");
-  await syncData.call(this);
-  for (const name of names) note(`synced ${name}`);
-};
+Object.assign(globalThis, { [COMMIT_HOOK]: hook });
 
 // The only thing that gil writes to a process is what opens its gate. The sandbox's init is that process's one child.
 const { spawn } = Deno.Command.prototype;
-Deno.Command.prototype.spawn = function () {
+Deno.Command.prototype.spawn = function (): Deno.ChildProcess {
   const child = spawn.call(this);
   const { pid, stdin } = child;
   stdin.getWriter = () => {
-    note(`released ${identified.get(parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`)))}`);
+    const init = parseInt(Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`));
+    note(`released ${identifiedAs.get(init)}`);
     return new WritableStreamDefaultWriter(stdin);
   };
   return child;

@@ -1,35 +1,65 @@
+/** Runs that can be stopped, or made to fail, at any point. */
 import assert from "node:assert/strict";
+import { createPublicKey } from "node:crypto";
 import { dirname, join } from "node:path";
+import type { SQLInputValue } from "node:sqlite";
 import { ifPossible } from "../../plumbing/base/files.ts";
-import { publicKeyOf } from "../../plumbing/evidence/signing-key.ts";
 import { openEvidence } from "../../plumbing/evidence/verify.ts";
 import { readEvents } from "../../plumbing/journal/read.ts";
 import { auditStore } from "../../plumbing/maintenance/audit.ts";
+import type { ObjectId } from "../../plumbing/store/id.ts";
 import { hasStore, Store } from "../../plumbing/store/store.ts";
-import { planRun } from "../../porcelain/mod.ts";
+import { type ContractInput, type InspectedRun, planRun, type Refusal } from "../../porcelain/mod.ts";
 import { STREAMS } from "../../porcelain/workflows/streams.ts";
+import type { Fault } from "./faults-entry.ts";
 import { outcomeOf, Project, REPOSITORY } from "./project.ts";
 import { BWRAP, processesWith } from "./sandbox.ts";
 import { sqlIn } from "./store.ts";
 import { until } from "./until.ts";
 
-const ENTRY = join(import.meta.dirname, "faults-entry.ts");
+const ENTRY = join(import.meta.dirname!, "faults-entry.ts");
 const LATCHES = ["writer", "left", "right", "check"];
 
-export function shell(script) {
+type Contract = Exclude<ContractInput, string>;
+type Writer = Contract["writer"];
+
+interface Task {
+  readonly id: string;
+  readonly dependsOn: readonly string[];
+  readonly writablePaths: readonly string[];
+  readonly attempts: readonly string[][];
+}
+
+interface RigOptions extends Partial<Contract> {
+  /** The run is kept under `--state-dir`, and commands are given from outside the project. */
+  readonly isApart?: boolean;
+  readonly files?: Readonly<Record<string, string>>;
+}
+
+export interface Launched {
+  readonly child: Deno.ChildProcess;
+  readonly ended: ReturnType<typeof outcomeOf>;
+  hasEnded: boolean;
+  /** What the fault log holds so far. */
+  lines(): string[];
+}
+
+type WithStatus<Answer> = Answer & { readonly status: number };
+
+export function shell(script: string): string[] {
   return ["/bin/sh", "-ec", script];
 }
 
 /** A shell command that waits for as long as the test holds the latch of this name. */
-export function waitAt(latch) {
+export function waitAt(latch: string): string {
   return `flock --shared "$LATCHES/${latch}" true`;
 }
 
-export function task(id, scripts, dependsOn = []) {
+export function task(id: string, scripts: string | string[], dependsOn: string[] = []): Task {
   return { id, dependsOn, writablePaths: [`${id}.txt`], attempts: [scripts].flat().map(shell) };
 }
 
-export function graph(...tasks) {
+export function graph(...tasks: Task[]): Writer {
   return { kind: "command-dag", maxConcurrentTasks: 2, tasks };
 }
 
@@ -46,18 +76,21 @@ export const WRITERS = {
     maxRequests: 5,
   },
   "command-dag": graph(LEFT, RIGHT, OUT),
-};
+} satisfies Record<string, Writer>;
 
-/** A project with a contract for the run `r`, and the means to stop that run at any point. */
+/** A project with a contract for the run `r`, and ways to stop that run at any point. */
 export class Rig extends Project {
   latches = join(this.outside, "latches");
   keyFile = join(this.home, ".local/state/gil/signing-key.pem");
-  #held = new Map();
-  #children = [];
+  workspace: string;
+  stateDir: string;
+  stateFlags: string[];
+  contract: Contract;
+  #held = new Map<string, Deno.FsFile>();
+  #children: Deno.ChildProcess[] = [];
   #logs = 0;
 
-  /** With `isApart`, the run is kept under `--state-dir` and commands are given from outside the project. */
-  constructor(writer = WRITERS.command, { isApart = false, files = {}, ...terms } = {}) {
+  constructor(writer: Writer = WRITERS.command, { isApart = false, files = {}, ...terms }: RigOptions = {}) {
     super();
     this.write({
       "in.txt": "hello",
@@ -84,29 +117,29 @@ export class Rig extends Project {
   }
 
   /** Writes the contract with these changes, and returns the flags that approve it. */
-  async approval(changes = {}) {
+  async approval(changes: Partial<Contract> = {}): Promise<string[]> {
     const [file, contract] = [join(this.outside, "contract.json"), { ...this.contract, ...changes }];
     Deno.writeTextFileSync(file, JSON.stringify(contract));
     const { contractDigest } = await planRun(this.root, contract, { stateDir: this.stateDir });
     return ["--contract", file, "--approve", contractDigest];
   }
 
-  async startWords() {
+  async startWords(): Promise<string[]> {
     return ["start", ...await this.approval()];
   }
 
-  argvOf(words) {
+  argvOf(words: readonly string[]): string[] {
     return ["run", ...words, ...this.stateFlags, "--json"];
   }
 
-  /** Starts `gil run WORDS` with a fault, as `faults-entry.ts` describes it. */
-  launch(words, fault = {}) {
+  /** Starts `gil run WORDS` with a fault, and under a tracer if one is given. */
+  launch(words: readonly string[], fault: Fault = {}, tracer: readonly string[] = []): Launched {
     const log = join(this.outside, `log-${this.#logs++}`);
     const deno = [Deno.execPath(), "run", "--allow-all", "--no-config", "--no-lock", "--quiet", ENTRY];
     const env = { FAULT: JSON.stringify({ log, ...fault }), DENO_NO_UPDATE_CHECK: "1" };
-    const child = this.spawn([...deno, ...this.argvOf(words)], { env });
+    const child = this.spawn([...tracer, ...deno, ...this.argvOf(words)], { env });
     this.#children.push(child);
-    const launched = {
+    const launched: Launched = {
       child,
       hasEnded: false,
       ended: outcomeOf(child).finally(() => (launched.hasEnded = true)),
@@ -116,7 +149,7 @@ export class Rig extends Project {
   }
 
   /** Starts a command, and returns once a process is waiting at each of these latches. */
-  async launchUntil(latches, words, fault) {
+  async launchUntil(latches: readonly string[], words?: readonly string[], fault?: Fault): Promise<Launched> {
     latches.forEach((name) => this.hold(name));
     const launched = this.launch(words ?? await this.startWords(), fault);
     await until(() => launched.hasEnded || latches.every((name) => this.isWaitingAt(name)));
@@ -125,7 +158,7 @@ export class Rig extends Project {
   }
 
   /** Kills the supervisor while a process is waiting at each of these latches. */
-  async crashAt(latches, words, fault) {
+  async crashAt(latches: readonly string[], words?: readonly string[], fault?: Fault): Promise<void> {
     const { child, ended } = await this.launchUntil(latches, words, fault);
     child.kill("SIGKILL");
     await ended;
@@ -133,41 +166,42 @@ export class Rig extends Project {
     this.release();
   }
 
-  hold(name) {
+  hold(name: string): void {
     if (this.#held.has(name)) return;
-    this.#held.set(name, Deno.openSync(join(this.latches, name)));
-    this.#held.get(name).lockSync(true);
+    const latch = Deno.openSync(join(this.latches, name));
+    this.#held.set(name, latch);
+    latch.lockSync(true);
   }
 
-  release(names = [...this.#held.keys()]) {
+  release(names: readonly string[] = [...this.#held.keys()]): void {
     for (const name of names) {
-      this.#held.get(name).close();
+      this.#held.get(name)!.close();
       this.#held.delete(name);
     }
   }
 
-  isWaitingAt(name) {
+  isWaitingAt(name: string): boolean {
     return processesWith(join(this.latches, name)).some(([program]) => program === "flock");
   }
 
   /** bubblewrap's arguments name the latches too. While they are held, a survivor would stay for ever. */
-  untilNoProcess() {
+  untilNoProcess(): Promise<void> {
     return until(() => processesWith(this.latches).length === 0);
   }
 
   /** The state that `gil run WORDS` prints, with its exit status. */
-  async state(...words) {
+  async state(...words: string[]): Promise<WithStatus<InspectedRun>> {
     const { code, stdout, stderr } = await this.run(["gil", ...this.argvOf(words)]);
     assert.equal(stderr, "", `gil run ${words.join(" ")}`);
     return { ...JSON.parse(stdout), status: code };
   }
 
-  async start(...flags) {
+  async start(...flags: string[]): Promise<WithStatus<InspectedRun>> {
     return await this.state(...await this.startWords(), ...flags);
   }
 
   /** The refusal of `gil run WORDS`, which must leave the journal as it was. */
-  async refusal(...words) {
+  async refusal(...words: string[]): Promise<WithStatus<Pick<Refusal, "code" | "message" | "hint">>> {
     const journal = () => this.sql("SELECT * FROM events");
     const before = journal();
     const { code, stdout, stderr } = await this.run(["gil", ...this.argvOf(words)]);
@@ -177,45 +211,46 @@ export class Rig extends Project {
   }
 
   /** Runs the command at the end of a hint, as printed. It must exit 0. */
-  async follow(hint) {
+  async follow(hint: string): Promise<InspectedRun> {
     return JSON.parse(await this.sh(`${hint.slice(hint.lastIndexOf("gil run "))} --json`));
   }
 
   /** Runs the command that `inspect` prints, which must end in a verified run. */
-  async finish(runId = "r") {
-    const finished = await this.follow((await this.state("inspect", runId)).command);
+  async finish(runId: string = "r"): Promise<InspectedRun> {
+    const finished = await this.follow((await this.state("inspect", runId)).command!);
     this.assertVerified(finished);
     return finished;
   }
 
   /** The run says that it is verified, and the user's key has signed that of its candidate. */
-  assertVerified({ runId, execution, verification, candidateDigest }) {
+  assertVerified({ runId, execution, verification, candidateDigest }: InspectedRun): void {
     assert.deepEqual([execution, verification], ["succeeded", "verified"]);
     using store = this.store();
     const [{ data }] = readEvents(store, { stream: `run/${runId}`, type: "run.judged" });
-    const key = publicKeyOf(Deno.readTextFileSync(this.keyFile));
-    const { predicate, subject } = openEvidence(new TextDecoder().decode(store.objects.read(data.evidence)), key);
+    const { evidence } = data as { evidence: ObjectId };
+    const key = createPublicKey(Deno.readTextFileSync(this.keyFile));
+    const { predicate, subject } = openEvidence(new TextDecoder().decode(store.objects.read(evidence)), key);
     assert.equal(predicate.verdict, "passed");
     assert.equal(subject[0].digest.gilTree, candidateDigest);
     assert.deepEqual(auditStore(store, STREAMS).problems, []);
   }
 
-  store() {
+  store(): Store {
     return new Store(this.workspace, { folder: this.root, source: "library" }, this.stateDir);
   }
 
   /** Runs a statement on the run's database, behind gil's back. */
-  sql(statement, ...values) {
+  sql(statement: string, ...values: SQLInputValue[]): Record<string, unknown>[] {
     return hasStore(this.stateDir) ? sqlIn(this.stateDir, statement, ...values) : [];
   }
 
   /** For whom each process so far was dispatched: a task, or `checks`. */
-  dispatched() {
+  dispatched(): string[] {
     const rows = this.sql("SELECT data FROM events WHERE type = 'process.dispatched' ORDER BY seq");
-    return rows.map(({ data }) => JSON.parse(data).owner.task ?? "checks");
+    return rows.map(({ data }) => JSON.parse(data as string).owner.task ?? "checks");
   }
 
-  [Symbol.dispose]() {
+  override [Symbol.dispose](): void {
     for (const child of this.#children) ifPossible(() => child.kill("SIGKILL"));
     this.release();
     super[Symbol.dispose]();
@@ -223,6 +258,6 @@ export class Rig extends Project {
 }
 
 /** Each task as `ID STATUS ATTEMPTS`. */
-export function tasksOf({ tasks }) {
+export function tasksOf({ tasks }: InspectedRun): string[] {
   return tasks.map(({ id, status, attempts }) => `${id} ${status} ${attempts}`);
 }

@@ -21,8 +21,7 @@ const MOST_REASONS = 50;
 
 function journaling(store: Store, runId: string, generation: number): Observer {
   const counts = new Map<string, number>();
-  // None of these is acted on, so none needs a sync of its own.
-  const record = (event: RunEvent): void => store.db.withNextSync(() => appendIn(store, runId, generation, [event]));
+  const record = (event: RunEvent): void => appendIn(store, runId, generation, [event]);
   return {
     assigned(owner, worker): void {
       record({ type: "worker.assigned", data: { task: owner.task as ProcessOwner["task"], worker } });

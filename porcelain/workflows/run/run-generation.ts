@@ -57,7 +57,6 @@ function attend(generation: Generation, { signal, onProgress }: Attendance): Dis
     onProgress?.(taskViews(run, generation.contract, true), run.progress.candidate !== null);
   }
   const timer = setInterval(() => {
-    generation.store.db.synced().catch((error) => generation.stop(error));
     // A failing read is for the work itself to meet and report.
     ifPossible(() => generation.look(report));
   }, WATCH_EVERY_MS);

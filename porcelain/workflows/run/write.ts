@@ -50,9 +50,7 @@ function adoptable(
 
 /** Whatever builds on it is synced before it runs, and otherwise whoever attends the run syncs it within moments. */
 function recordSuccess(generation: Generation, { id }: Task, result: TaskResult): void {
-  generation.store.db.withNextSync(() =>
-    generation.record({ type: "task.succeeded", data: { id, ...result }, objects: [result.input, result.output] })
-  );
+  generation.record({ type: "task.succeeded", data: { id, ...result }, objects: [result.input, result.output] });
 }
 
 /** Resolves to whether the task succeeded. One that failed earlier, and was not chosen for a retry, stays as it is. */
@@ -76,9 +74,7 @@ async function runTask(
   if (sinceBoot() >= generation.setup.workDeadline) throw TIME_UP;
 
   // The dispatch that follows is synced before anything runs.
-  generation.store.db.withNextSync(() =>
-    generation.record({ type: "task.started", data: { id, attempt, input }, objects: [input] })
-  );
+  generation.record({ type: "task.started", data: { id, attempt, input }, objects: [input] });
   const bench = new Workbench(generation, task, attempt, input);
   await bench.perform();
   if (bench.failure) {

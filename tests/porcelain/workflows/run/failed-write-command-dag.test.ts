@@ -1,4 +1,3 @@
 import { sweep } from "../../../support/faults-sweep.ts";
 
-sweep("command-dag", "failed and lost");
-sweep("command-dag", "failed but kept");
+sweep("command-dag", "failed and lost", "failed but kept");

@@ -1,4 +1,3 @@
 import { sweep } from "../../../support/faults-sweep.ts";
 
-sweep("command", "failed and lost");
-sweep("command", "failed but kept");
+sweep("command", "failed and lost", "failed but kept");

@@ -1,4 +1,3 @@
 import { sweep } from "../../../support/faults-sweep.ts";
 
-sweep("scripted-agent", "failed and lost");
-sweep("scripted-agent", "failed but kept");
+sweep("scripted-agent", "failed and lost", "failed but kept");

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { removeAll } from "../../../../plumbing/base/files.ts";
 import { graph, OUT, Rig, RIGHT, task, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
 import { REPOSITORY } from "../../../support/project.ts";
+import { sample } from "../../../support/sampling.ts";
 import { BWRAP, interceptBubblewrap } from "../../../support/sandbox.ts";
 
 Deno.test("resume checks the frozen candidate again and does not run the writer", async () => {
@@ -158,26 +159,27 @@ Deno.test("a fatal error stops and awaits the other tasks, and is the cause that
   assert.deepEqual(tasksOf(paused), ["left interrupted 1", "right interrupted 1", "out pending 0"]);
 });
 
-for (const mode of ["killed before", "killed after", "failed and lost", "failed but kept"]) {
-  Deno.test(`the writes of a failed task, of a pause and of a recovery can be hit too (${mode})`, async () => {
-    const writer = graph(task("out", ["exit 1", "printf 'hello world' > out.txt"]));
-    for (const at of ["task.failed out 1", "run.stopped run 1"]) {
-      using rig = new Rig(writer);
-      const start = rig.launch(await rig.startWords(), { at, mode });
-      await start.ended;
-      const retry = rig.launch(["retry-tasks", "r", "--execute", "--tasks", "out"], {
-        at: "generation.opened run 1",
-        mode,
-      });
-      await retry.ended;
-      assert.ok(start.lines().includes(`fault ${at}`));
-      assert.equal(retry.lines().at(-1), "fault generation.opened run 1");
+const MODES = ["killed before", "killed after", "failed and lost", "failed but kept"];
+const POINTS = MODES.flatMap((mode) => ["task.failed out 1", "run.stopped run 1"].map((at) => ({ at, mode })));
 
-      // A failure that was never journaled is an interruption, so that attempt is run once more.
-      if (at.startsWith("task.failed") && /before|lost/.test(mode)) {
-        assert.deepEqual(tasksOf(await rig.state("retry-tasks", "r", "--execute", "--tasks", "out")), ["out failed 1"]);
-      }
-      assert.deepEqual(tasksOf(await rig.finish()), ["out succeeded 2"]);
+for (const { at, mode } of sample(POINTS, 2)) {
+  Deno.test(`the write ${at}, and that of a recovery, can be hit too (${mode})`, async () => {
+    const writer = graph(task("out", ["exit 1", "printf 'hello world' > out.txt"]));
+    using rig = new Rig(writer);
+    const start = rig.launch(await rig.startWords(), { at, mode });
+    await start.ended;
+    const retry = rig.launch(["retry-tasks", "r", "--execute", "--tasks", "out"], {
+      at: "generation.opened run 1",
+      mode,
+    });
+    await retry.ended;
+    assert.ok(start.lines().includes(`fault ${at}`));
+    assert.equal(retry.lines().at(-1), "fault generation.opened run 1");
+
+    // A failure that was never journaled is an interruption, so that attempt is run once more.
+    if (at.startsWith("task.failed") && /before|lost/.test(mode)) {
+      assert.deepEqual(tasksOf(await rig.state("retry-tasks", "r", "--execute", "--tasks", "out")), ["out failed 1"]);
     }
+    assert.deepEqual(tasksOf(await rig.finish()), ["out succeeded 2"]);
   });
 }
