@@ -2,18 +2,18 @@
  * gil as a library: the typed functions behind the commands. Each takes the folder to work in, returns what the command
  * prints under `--json`, and throws a `Refusal` where the command would refuse.
  */
+import type { CheckReport } from "../plumbing/checks/check-report.ts";
 import type { Returned } from "../plumbing/restore/return-to.ts";
 import { openStore } from "../plumbing/store/store.ts";
 import { at } from "./surfaces/library/at.ts";
-import type { CheckReport } from "./view/check-report.ts";
-import type { Memory, Remembered } from "./view/existence.ts";
+import type { Memory, Remembered } from "./view/memory.ts";
 import type { Moved } from "./view/moved.ts";
 import type { Status } from "./view/status.ts";
 import type { Story } from "./view/story.ts";
 import { makeMove } from "./workflows/experiment/driver.ts";
 import { type Context, contextOf } from "./workflows/experiment/queries/context.ts";
 import { statusOf } from "./workflows/experiment/queries/status.ts";
-import { tellStory } from "./workflows/experiment/queries/story.ts";
+import { storyOf } from "./workflows/experiment/queries/story.ts";
 import { keepMemory, retireMemory } from "./workflows/experiment/remember.ts";
 import { restore as restoreBaseline } from "./workflows/experiment/restore.ts";
 import { type CheckOptions, tryChecks } from "./workflows/experiment/try-checks.ts";
@@ -115,7 +115,7 @@ export function context(folder: string, budget?: number): Promise<Context> {
 }
 
 export function story(folder: string, options: { readonly ref?: string; readonly all?: boolean } = {}): Promise<Story> {
-  return at(folder, (place) => tellStory(place, options.ref, options.all ?? false));
+  return at(folder, (place) => storyOf(place, options.ref, options.all ?? false));
 }
 
 export function remember(folder: string, text: string, when?: string): Promise<Remembered> {

@@ -62,6 +62,21 @@ Deno.test("no two folders import each other, by any route", () => {
   for (const depth of [2, 3]) assertNoCycle(between((file) => dirname(file).split("/").slice(0, depth).join("/")));
 });
 
+function importedBy(start) {
+  const reached = new Set([start]);
+  for (const file of reached) IMPORTS.get(file).forEach((target) => reached.add(target));
+  return [...reached];
+}
+
+Deno.test("no stream, event or reducer depends on a view or on the search stemmer", () => {
+  const isDeclaring = (file) => /: Stream(<\w+>)? = |\bEventOf</.test(Deno.readTextFileSync(join(REPOSITORY, file)));
+  const declaring = [...IMPORTS.keys()].filter(isDeclaring).filter((file) => !file.includes("workflows/run/"));
+  assert.ok(declaring.includes("porcelain/workflows/experiment/state/reduce.ts"));
+
+  const forbidden = /^porcelain\/view\/|^plumbing\/search\/(?!events\.ts)/;
+  for (const file of declaring) assert.deepEqual(importedBy(file).filter((each) => forbidden.test(each)), [], file);
+});
+
 Deno.test("the top level holds only what the layout allows", () => {
   const allowed =
     /^(\..*|plumbing|porcelain|manual|tests|fixtures|deno\.(json|lock)|README\.md|LICENSE|package\.json|dist|node_modules)$/;

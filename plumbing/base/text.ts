@@ -87,3 +87,10 @@ export function withoutColours(text: string): string {
   // deno-lint-ignore no-control-regex
   return text.replace(/\x1b\[[0-9;]*m/g, "");
 }
+
+/** The end of a text, where a test runner puts its conclusion, cut at a line if there is one. */
+export function tailOf(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const tail = text.slice(-most).toWellFormed();
+  return `...${tail.slice(Math.max(0, tail.indexOf("\n")))}`;
+}

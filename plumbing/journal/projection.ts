@@ -31,16 +31,16 @@ export function loadProjection(store: Store, stream: Stream): Projection {
 
   const isCached = version === stream.version && seq === head;
   const isOutdated = version !== null && version < stream.version;
-  return { state: isCached ? cachedState(store, stream) : replay(store, stream), head, isCached, isOutdated };
+  return { state: isCached ? storedRows(store, stream.name) : replay(store, stream), head, isCached, isOutdated };
 }
 
-function cachedState(store: Store, stream: Stream): State {
+function storedRows(store: Store, name: string): State {
   const rows = new Map<string, unknown>();
   return new State((key) => {
     if (!rows.has(key)) {
       const row = store.db.get<{ value: string }>(
         "SELECT value FROM state WHERE stream = ? AND key = ?",
-        stream.name,
+        name,
         key,
       );
       rows.set(key, row && parseRow(key, row.value));
@@ -63,14 +63,41 @@ export function replay(store: Store, stream: Stream): State {
   return state;
 }
 
-export function saveProjection(store: Store, stream: Stream, { state, head, isCached }: Projection): void {
-  const { db } = store;
-  if (!isCached) db.run("DELETE FROM state WHERE stream = ?", stream.name);
+function deleteRows({ db }: Store, name: string): void {
+  db.run("DELETE FROM state WHERE stream = ?", name);
+}
+
+function writeRows({ db }: Store, name: string, state: State): void {
   for (const [key, value] of state.changed) {
-    if (value === undefined) db.run("DELETE FROM state WHERE stream = ? AND key = ?", stream.name, key);
-    else db.run(SET_ROW, stream.name, key, JSON.stringify(value));
+    if (value === undefined) db.run("DELETE FROM state WHERE stream = ? AND key = ?", name, key);
+    else db.run(SET_ROW, name, key, JSON.stringify(value));
   }
-  db.run("INSERT OR REPLACE INTO projections VALUES (?, ?, ?)", stream.name, stream.version, head);
+}
+
+export function saveProjection(store: Store, stream: Stream, { state, head, isCached }: Projection): void {
+  if (!isCached) {
+    deleteRows(store, stream.name);
+    deleteRows(store, indexName(stream));
+  }
+  writeRows(store, stream.name, state);
+  store.db.run("INSERT OR REPLACE INTO projections VALUES (?, ?, ?)", stream.name, stream.version, head);
+}
+
+function indexName({ name }: Stream): string {
+  return `index/${name}`;
+}
+
+/**
+ * Rows that queries derive from a stream's state to save time. No reducer writes them, so they can change with the code
+ * that derives them. They are deleted whenever that state is rebuilt, as it is when events are redacted.
+ */
+export function loadIndex(store: Store, stream: Stream): State {
+  return storedRows(store, indexName(stream));
+}
+
+export function saveIndex(store: Store, stream: Stream, index: State, isWhole: boolean): void {
+  if (isWhole) deleteRows(store, indexName(stream));
+  writeRows(store, indexName(stream), index);
 }
 
 /** Replaces a stream's cached state by a replay, whatever that state was. */

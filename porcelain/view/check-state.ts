@@ -1,6 +1,6 @@
 import { withoutColours } from "../../plumbing/base/text.ts";
+import type { CheckOutcome, CheckReport } from "../../plumbing/checks/check-report.ts";
 import { parseTarget, type Target } from "../../plumbing/checks/check.ts";
-import type { CheckOutcome, CheckReport } from "./check-report.ts";
 
 const WITH_TARGET = /^([^]*) \(target ([<>=]+ \S+)\)$/;
 

@@ -17,7 +17,7 @@ export interface DiffLimits {
   readonly lines: number;
 }
 
-const GLANCE: DiffLimits = { files: 50, lines: 1000 };
+const DEFAULT_LIMITS: DiffLimits = { files: 50, lines: 1000 };
 
 export interface FileDiff extends Change {
   /** `unshown` is a file that is too large, or whose bytes are no longer there. */
@@ -89,7 +89,7 @@ function diffOf(differences: readonly Difference[], read: Reader, limits: DiffLi
   return { files, omittedFiles: changes.length - files.length };
 }
 
-export function storedDiff(store: Store, from: TreeId, to: TreeId, limits: DiffLimits = GLANCE): Diff {
+export function storedDiff(store: Store, from: TreeId, to: TreeId, limits: DiffLimits = DEFAULT_LIMITS): Diff {
   return diffOf(diffTrees(storedTrees(store.objects), from, to), (_path, leaf) => storedBytes(store, leaf), limits);
 }
 
@@ -99,5 +99,5 @@ export function liveDiff(store: Store, from: TreeId, scan: Snapshot): Diff {
   const live = new Set(differences.map(({ after }) => after));
   const read: Reader = (path, leaf) =>
     live.has(leaf) ? ifPossible(() => liveBytes(join(store.root, path), leaf)) : storedBytes(store, leaf);
-  return diffOf(differences, read, GLANCE);
+  return diffOf(differences, read, DEFAULT_LIMITS);
 }

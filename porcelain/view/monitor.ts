@@ -1,13 +1,14 @@
+import type { Assurance } from "../../plumbing/checks/check-report.ts";
 import type { Target } from "../../plumbing/checks/check.ts";
 import type { Save } from "../../plumbing/restore/saves.ts";
 import type { Change } from "../../plumbing/store/tree-diff.ts";
+import type { AsideView } from "./amended-and-adopted.ts";
 import type { Answer } from "./answer.ts";
-import type { Aside } from "./aside.ts";
 import type { CheckState } from "./check-state.ts";
 import type { Diff } from "./file-diffs.ts";
-import type { Proposal } from "./proposal.ts";
+import type { ProposalView } from "./proposal.ts";
 import type { Execution, RunView, TaskView } from "./run.ts";
-import type { Assurance, ChainView, WillView } from "./status.ts";
+import type { ChainView, WillView } from "./status.ts";
 import type { StepStory } from "./story.ts";
 
 /** Whether the reader has opened a fold. What lies in a closed one is not read, and is null in the view. */
@@ -20,7 +21,7 @@ export function cycleFold(number: number): string {
   return `cycle-${number}`;
 }
 
-export interface Request extends Omit<Proposal, "heading"> {
+export interface Request extends Omit<ProposalView, "heading"> {
   readonly kind: "goal" | "success" | "failure" | "amendment" | "adoption" | "dependencies";
   readonly digest: string;
   readonly pinnedDiff: Diff | null;
@@ -59,7 +60,7 @@ export interface Now {
   /** An open Interview's newest question. */
   readonly exchange: Exchange | null;
   /** The approved statement that ended the Chain. */
-  readonly closing: { readonly statement: string; readonly approval: Aside["approval"] } | null;
+  readonly closing: { readonly statement: string; readonly approval: AsideView["approval"] } | null;
   /** As gil last saw them on the baseline. */
   readonly checks: readonly CheckState[];
   readonly assurance: Assurance | null;
@@ -113,7 +114,7 @@ export interface StepDetail extends Omit<StepStory, "checks"> {
 
 export interface CycleDetail {
   readonly steps: readonly StepDetail[];
-  readonly asides: readonly Aside[];
+  readonly asides: readonly AsideView[];
   readonly handoff: string | null;
 }
 
@@ -165,7 +166,7 @@ export interface Files {
 }
 
 /** A fold's size, and the newest of its items once it is open. */
-export interface Shelf<Item> {
+export interface FoldedList<Item> {
   readonly count: number;
   readonly items: readonly Item[] | null;
 }
@@ -190,7 +191,7 @@ export interface RunBrief {
   readonly checks: readonly CheckState[];
 }
 
-export interface Runs extends Shelf<RunCard> {
+export interface Runs extends FoldedList<RunCard> {
   readonly running: number;
   readonly passed: number;
   readonly failed: number;
@@ -221,7 +222,7 @@ export interface ExperimentOverview {
   readonly cycles: readonly CycleNode[];
   readonly upcoming: Upcoming | null;
   readonly setback: Setback | null;
-  readonly measures: Shelf<Measure>;
+  readonly measures: FoldedList<Measure>;
   readonly files: Files;
   readonly warnings: readonly Warning[];
 }
@@ -231,6 +232,6 @@ export interface MonitorView extends ExperimentOverview {
   readonly project: string;
   readonly lastEventAt: string | null;
   readonly runs: Runs;
-  readonly saves: Shelf<Save>;
-  readonly answers: Shelf<AnswerCard>;
+  readonly saves: FoldedList<Save>;
+  readonly answers: FoldedList<AnswerCard>;
 }

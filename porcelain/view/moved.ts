@@ -1,22 +1,23 @@
+/** What is printed after a move: what it did, and what to do next. */
 import type { Returned } from "../../plumbing/restore/return-to.ts";
 import { lines, paragraphs } from "./prose.ts";
-import { repeatWarnings } from "./repeats.ts";
+import { repeatWarnings } from "./repeated-attempts.ts";
 import { type Status, warningsOf } from "./status.ts";
 
 /** What the protocol asks for now. */
-export interface Due extends Pick<Status, "advice" | "next"> {
+export interface NextAction extends Pick<Status, "advice" | "next"> {
   /** The Report to send next, if one is due. */
   readonly form: string | null;
 }
 
-export interface Moved extends Status, Due {
+export interface Moved extends Status, NextAction {
   /** What the move did, for a reader. */
   readonly happened: readonly string[];
   /** What a revisit did to the files. */
   readonly restored: Returned | null;
 }
 
-export function renderDue({ advice, next, form }: Due): string {
+export function renderNextAction({ advice, next, form }: NextAction): string {
   return lines(advice, form ?? `  ${next[0]}`);
 }
 
@@ -25,5 +26,5 @@ export function renderHappened(moved: Moved): string {
 }
 
 export function renderMoved(moved: Moved): string {
-  return paragraphs(renderHappened(moved), `Next: ${renderDue(moved)}`);
+  return paragraphs(renderHappened(moved), `Next: ${renderNextAction(moved)}`);
 }

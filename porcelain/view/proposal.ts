@@ -3,25 +3,21 @@ import { indent } from "../../plumbing/base/text.ts";
 import { type Check, describeCheck } from "../../plumbing/checks/check.ts";
 import { lines, oneLine, paragraphs, quoted } from "./prose.ts";
 
-/** What the person is asked to agree to. Lists hold only what would be added, except `checks`, which is the whole list. */
-export interface Proposal {
-  /** What kind of thing this is, in gil's words. */
+/** What the person is asked to agree to. */
+export interface ProposalView {
   readonly heading: string;
-  /** In the agent's words. */
   readonly statement: string;
-  /** Null if the checks stay as they are. */
   readonly checks: readonly Check[] | null;
   readonly replacedChecks: readonly Check[];
   readonly mounts: readonly string[];
   readonly env: readonly string[];
   readonly protect: readonly string[];
   readonly unprotect: readonly string[];
-  /** The paths whose present content would become the pinned one, as the agent named them. */
   readonly repin?: readonly string[];
 }
 
 /** A proposal as it is put to the person. An answer counts only for the same digest. */
-export interface Question extends Proposal {
+export interface ApprovalPrompt extends ProposalView {
   readonly digest: string;
   /** How the pinned files would change. */
   readonly pinnedDiff: string;
@@ -29,22 +25,11 @@ export interface Question extends Proposal {
   readonly background: readonly string[];
 }
 
-/** `relayed` is the agent reporting an answer, which is only a claim. */
-export type Channel = "terminal" | "monitor" | "elicitation" | "relayed";
-
-export interface Answer {
-  readonly approved: boolean;
-  readonly channel: Channel;
-  readonly comment?: string;
-  /** Of the question that was shown. */
-  readonly digest?: string;
-}
-
 function checkLine(check: Check): string {
   return describeCheck(check) + (check.timeoutMs ? ` (within ${formatDuration(check.timeoutMs)})` : "");
 }
 
-export function renderProposal(proposal: Proposal): string {
+export function renderProposal(proposal: ProposalView): string {
   const list = (title: string, items: readonly string[]): string | false =>
     items.length > 0 && lines(title, indent(lines(items.map((item) => oneLine(item)))));
   return lines(
@@ -63,7 +48,7 @@ export function renderProposal(proposal: Proposal): string {
   );
 }
 
-export function renderQuestion(question: Question): string {
+export function renderApprovalPrompt(question: ApprovalPrompt): string {
   return paragraphs(
     lines(renderProposal(question), question.background),
     question.pinnedDiff && lines("The files that judge the work change like this:", quoted(question.pinnedDiff)),

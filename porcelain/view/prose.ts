@@ -20,13 +20,6 @@ export function quoted(text: string): string {
   return text.trimEnd().split(/[\n\u2028\u2029]/).map((line) => `  | ${line}`.trimEnd()).join("\n");
 }
 
-/** The end of a text, where a test runner puts its conclusion, cut at a line if there is one. */
-export function ending(text: string, most: number): string {
-  if (text.length <= most) return text;
-  const tail = text.slice(-most).toWellFormed();
-  return `...${tail.slice(Math.max(0, tail.indexOf("\n")))}`;
-}
-
 type Part = string | false | null | undefined;
 
 export function lines(...parts: readonly (Part | readonly Part[])[]): string {

@@ -1,8 +1,9 @@
 import { columns, counted, indent } from "../../plumbing/base/text.ts";
+import type { CheckReport } from "../../plumbing/checks/check-report.ts";
 import { commandOf } from "../../plumbing/checks/check.ts";
 import type { Receipt } from "../../plumbing/evidence/receipt.ts";
 import type { ProcessOutput } from "../../plumbing/sandbox/workspace/output-tree.ts";
-import { type CheckReport, renderChecks } from "./check-report.ts";
+import { renderChecks } from "./check-report.ts";
 import { commandInLine, lines, oneLine, paragraphs, quoted } from "./prose.ts";
 
 export type Execution = "running" | "paused" | "succeeded" | "failed" | "quarantined";

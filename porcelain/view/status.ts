@@ -1,12 +1,11 @@
 import { columns, indent, listSome, quotePath } from "../../plumbing/base/text.ts";
+import type { Assurance, CheckOutcome, CheckReport } from "../../plumbing/checks/check-report.ts";
 import { type Reason, REASON_WORDS } from "../../plumbing/ignore/left-alone.ts";
 import { type Change, summarizeChanges } from "../../plumbing/store/tree-diff.ts";
-import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
-import { type CheckOutcome, type CheckReport, outcomeLine } from "./check-report.ts";
+import { APPROVAL_WORDS, asideLine, type AsideView } from "./amended-and-adopted.ts";
+import { outcomeLine } from "./check-report.ts";
 import { changeList, CLAIM, FACT, lines, oneLine } from "./prose.ts";
-import { type Repeats, repeatWarnings } from "./repeats.ts";
-
-export type Assurance = "proven" | "guarded" | "claimed";
+import { type Repeats, repeatWarnings } from "./repeated-attempts.ts";
 
 export const ASSURANCE_WORDS: Record<Assurance, string> = {
   proven: "proven (a check failed before the change, and its checks pass now)",
@@ -59,7 +58,7 @@ export interface WillView {
 }
 
 /** How the files stand against the baseline, or against the last save before any experiment. */
-export interface WorldView {
+export interface WorktreeView {
   readonly world: "clean" | "dirty" | "unknown";
   readonly baseline: string | null;
   readonly changes: readonly Change[];
@@ -68,7 +67,7 @@ export interface WorldView {
   readonly unfinishedRestore: boolean;
 }
 
-export interface Status extends WorldView, Repeats {
+export interface Status extends WorktreeView, Repeats {
   readonly chain: ChainView | null;
   /** The open Cycle, or else the last one. */
   readonly cycle: CycleView | null;
@@ -78,7 +77,7 @@ export interface Status extends WorldView, Repeats {
   /** The open Cycle's latest run of its checks. */
   readonly checks: CheckReport | null;
   /** What changed the open Cycle's terms or files outside its Steps. */
-  readonly asides: readonly Aside[];
+  readonly asides: readonly AsideView[];
   /** Whether git has new commits since the baseline, while Verify is open and files have changed. */
   readonly committedInVerify: boolean;
   readonly unconfined: boolean;
@@ -109,7 +108,7 @@ export function willLine({ objective, nextAction, doneWhen, note }: WillView, mo
   return `${CLAIM} ${parts.map((part) => oneLine(part, most)).join(" | ")}`;
 }
 
-export function worldLine({ world, baseline, changes, unreadable }: WorldView): string {
+export function worktreeLine({ world, baseline, changes, unreadable }: WorktreeView): string {
   if (world === "unknown") {
     const paths = unreadable.map(({ path, cause }) => `${quotePath(path)} (${cause})`);
     return `unknown, because gil cannot read ${listSome(paths)}`;
@@ -119,7 +118,7 @@ export function worldLine({ world, baseline, changes, unreadable }: WorldView): 
 }
 
 /** The files may have been edited since, so it says which ones the result is about. */
-export function observedLine(outcome: CheckOutcome, { baseline }: WorldView): string {
+export function observedLine(outcome: CheckOutcome, { baseline }: WorktreeView): string {
   return `${FACT} ${outcomeLine(outcome)} (on ${baseline})`;
 }
 
@@ -142,7 +141,7 @@ export function renderStatus(status: Status): string {
     ...status.asides.map((aside): [string, string] => ["Also", asideLine(aside)]),
     leftAlone.length > 0 &&
     ["Left alone", listSome(leftAlone.map(({ path, reason }) => `${quotePath(path)} (${REASON_WORDS[reason]})`), 20)],
-    ["Files", worldLine(status)],
+    ["Files", worktreeLine(status)],
   ];
   return lines(
     columns(rows.filter((row) => row !== false && row !== null)),

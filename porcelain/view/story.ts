@@ -1,9 +1,10 @@
 import { indent } from "../../plumbing/base/text.ts";
-import { APPROVAL_WORDS, type Aside, asideLine } from "./aside.ts";
-import { type CheckReport, outcomeLine, pinRemarks, type SelfJudged, selfJudgedLine } from "./check-report.ts";
-import { type Existence, renderExistence } from "./existence.ts";
+import type { CheckReport, SelfJudged } from "../../plumbing/checks/check-report.ts";
+import { APPROVAL_WORDS, asideLine, type AsideView } from "./amended-and-adopted.ts";
+import { outcomeLine, pinRemarks, selfJudgedLine } from "./check-report.ts";
+import { type Existence, renderExistence } from "./memory.ts";
 import { CLAIM, FACT, lines, oneLine, paragraphs } from "./prose.ts";
-import type { FailedApproach } from "./repeats.ts";
+import type { FailedApproach } from "./repeated-attempts.ts";
 import {
   type ChainView,
   type CycleView,
@@ -34,9 +35,9 @@ export interface CycleStory extends CycleView {
   readonly checks: CheckReport | null;
   readonly selfJudged: readonly SelfJudged[];
   readonly lessons: readonly string[];
-  readonly asides: readonly Aside[];
+  readonly asides: readonly AsideView[];
   /** How an Interview's Synthesis was approved. */
-  readonly approval: Aside["approval"];
+  readonly approval: AsideView["approval"];
   readonly handoff: string | null;
   /** Present when every Step is asked for. */
   readonly steps?: readonly StepStory[];

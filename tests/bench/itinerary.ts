@@ -7,7 +7,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { removeAll } from "../../plumbing/base/files.ts";
 import * as library from "../../porcelain/mod.ts";
-import { pendingQuestion } from "../../porcelain/workflows/experiment/queries/question.ts";
+import { pendingPrompt } from "../../porcelain/workflows/experiment/queries/approval-prompt.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, INTERVIEW, text, VERIFY } from "../support/reports.ts";
 import { checkOf, contract, graph, sh, task } from "../support/runs.ts";
 import { until } from "../support/until.ts";
@@ -106,7 +106,7 @@ function experiments(trip) {
         mcp: (terms, mcp) => mcp.call("next", { report: `amend: ${terms}` }),
       }),
       stop("approve", {
-        before: () => pendingQuestion({ folder }).digest,
+        before: () => pendingPrompt({ folder }).digest,
         library: () => library.next(folder, { approved: "yes" }),
         mcp: (_, mcp) => mcp.next({ approved: "yes" }),
         monitor: (digest, monitor) => monitor.approve(digest),

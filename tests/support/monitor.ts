@@ -3,7 +3,7 @@ import { chromium } from "playwright-core";
 import { findCommand } from "../../plumbing/system/search-path.ts";
 import { revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
-import { pendingQuestion } from "../../porcelain/workflows/experiment/queries/question.ts";
+import { pendingPrompt } from "../../porcelain/workflows/experiment/queries/approval-prompt.ts";
 import { BROKEN, LibraryProject, startedLibraryProject, TO_DEFINE } from "./experiments.ts";
 import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
 
@@ -66,7 +66,7 @@ export async function served(project, { onTerminal = false } = {}) {
 }
 
 export function approveAsPerson({ place }) {
-  const answer = { approved: true, channel: "terminal", digest: pendingQuestion(place).digest };
+  const answer = { approved: true, channel: "terminal", digest: pendingPrompt(place).digest };
   return makeMove(place, { kind: "answer", answer });
 }
 

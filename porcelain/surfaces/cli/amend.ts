@@ -1,6 +1,6 @@
 import { indent } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { renderFields } from "../../workflows/experiment/queries/forms.ts";
+import { renderFields } from "../../workflows/experiment/queries/render-form.ts";
 import { AMENDMENT_FORM } from "../../workflows/experiment/state/grammar.ts";
 import { readReport, runMove } from "./moved.ts";
 

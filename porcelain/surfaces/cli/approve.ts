@@ -1,9 +1,9 @@
 import { isInteractive } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { renderQuestion } from "../../view/proposal.ts";
-import { pendingQuestion } from "../../workflows/experiment/queries/question.ts";
+import { renderApprovalPrompt } from "../../view/proposal.ts";
+import { pendingPrompt } from "../../workflows/experiment/queries/approval-prompt.ts";
 import { digestOfPending } from "../../workflows/experiment/rules/approval.ts";
-import { lookFrom } from "../../workflows/experiment/state/look.ts";
+import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { confirmOnTerminal } from "./confirm.ts";
 import { runMove } from "./moved.ts";
 
@@ -19,12 +19,12 @@ export const approve: Command = {
     const { args, place, err } = context;
     const approved = !args.has("reject");
     // A no needs nothing shown, and has to work even if what would be shown has been erased.
-    const question = approved ? pendingQuestion(place) : undefined;
-    if (question && isInteractive() && !confirmOnTerminal(renderQuestion(question))) {
+    const question = approved ? pendingPrompt(place) : undefined;
+    if (question && isInteractive() && !confirmOnTerminal(renderApprovalPrompt(question))) {
       err.text("Not approved. The proposal is still waiting. To turn it down: gil approve --reject -m COMMENT");
       return 1;
     }
-    const digest = question?.digest ?? lookFrom(place, digestOfPending);
+    const digest = question?.digest ?? readStateIn(place, digestOfPending);
     const channel = isInteractive() ? "terminal" : "relayed";
     return runMove(context, {
       kind: "answer",

@@ -1,11 +1,11 @@
 import { indent } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { lines } from "../../view/prose.ts";
-import { renderFields } from "../../workflows/experiment/queries/forms.ts";
+import { renderFields } from "../../workflows/experiment/queries/render-form.ts";
 import { guidanceFor } from "../../workflows/experiment/rules/guidance.ts";
-import { closableAt } from "../../workflows/experiment/rules/one-node.ts";
-import { lookFrom } from "../../workflows/experiment/state/look.ts";
+import { closableAt } from "../../workflows/experiment/rules/route-open-close.ts";
 import { positionOf } from "../../workflows/experiment/state/position.ts";
+import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { readReport, runMove } from "./moved.ts";
 
 export const close: Command = {
@@ -13,9 +13,9 @@ export const close: Command = {
   usage: "< REPORT",
   example: "gil close < report.txt",
   explain: ({ place }) =>
-    lookFrom(place, (journey) => {
-      const form = closableAt(positionOf(journey))?.form;
-      if (!form) return `Nothing is ready to close. ${guidanceFor(journey).advice}`;
+    readStateIn(place, (state) => {
+      const form = closableAt(positionOf(state))?.form;
+      if (!form) return `Nothing is ready to close. ${guidanceFor(state).advice}`;
       return lines(`Now: ${form.title}. ${form.guidance ?? ""}`.trim(), indent(renderFields(form)));
     }),
   run: (context) => runMove(context, { kind: "close", report: readReport() }),

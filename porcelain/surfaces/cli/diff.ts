@@ -4,12 +4,12 @@ import { lastRestore } from "../../../plumbing/restore/saves.ts";
 import { openStore, type Store } from "../../../plumbing/store/store.ts";
 import { UNFINISHED_RESTORE } from "../../view/status.ts";
 import { baselineOf } from "../../workflows/experiment/queries/status.ts";
-import { lookAt } from "../../workflows/experiment/state/look.ts";
+import { readState } from "../../workflows/experiment/state/read-state.ts";
 import { compare } from "../../workflows/saves/diff.ts";
 import { printComparison, STAT_FLAG } from "./comparison.ts";
 
 function defaultStart(store: Store): string {
-  const baseline = lookAt(store, (journey) => baselineOf(store, journey));
+  const baseline = readState(store, (state) => baselineOf(store, state));
   if (baseline) return baseline.ref;
   throw refusal(
     "not-found",

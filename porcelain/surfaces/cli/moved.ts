@@ -3,7 +3,7 @@ import type { Context } from "../../../plumbing/cli/command.ts";
 import { LARGEST_REPORT } from "../../../plumbing/report/syntax.ts";
 import { renderMoved } from "../../view/moved.ts";
 import { makeMove, type MoveOptions } from "../../workflows/experiment/driver.ts";
-import type { Move } from "../../workflows/experiment/state/journey.ts";
+import type { Move } from "../../workflows/experiment/state/experiment-state.ts";
 import { rememberProject } from "../monitor/known-projects.ts";
 
 export function readReport(expected: string = "the Report"): string {

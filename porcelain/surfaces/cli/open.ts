@@ -2,16 +2,16 @@ import { indent } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 import { lines } from "../../view/prose.ts";
-import { renderFields } from "../../workflows/experiment/queries/forms.ts";
+import { renderFields } from "../../workflows/experiment/queries/render-form.ts";
 import { guidanceFor } from "../../workflows/experiment/rules/guidance.ts";
-import { openableAt } from "../../workflows/experiment/rules/one-node.ts";
+import { openableAt } from "../../workflows/experiment/rules/route-open-close.ts";
 import { type StepKind, willFormFor } from "../../workflows/experiment/state/grammar.ts";
-import { lookFrom } from "../../workflows/experiment/state/look.ts";
 import { positionOf } from "../../workflows/experiment/state/position.ts";
+import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { readReport, runMove } from "./moved.ts";
 
 function isVerifyNext(place: Place): boolean {
-  return lookFrom(place, (journey) => openableAt(positionOf(journey)).includes("verify"));
+  return readStateIn(place, (state) => openableAt(positionOf(state)).includes("verify"));
 }
 
 export const open: Command = {
@@ -20,10 +20,10 @@ export const open: Command = {
   example: "gil open question",
   operands: [0, 1],
   explain: ({ place }) =>
-    lookFrom(place, (journey) => {
-      const position = positionOf(journey);
+    readStateIn(place, (state) => {
+      const position = positionOf(state);
       const legal = openableAt(position);
-      if (legal.length === 0) return `Nothing can open now. ${guidanceFor(journey).advice}`;
+      if (legal.length === 0) return `Nothing can open now. ${guidanceFor(state).advice}`;
       return lines(
         `Now: ${legal.map((kind) => `gil open ${kind}`).join(" or ")}`,
         position.at === "between-steps" && [

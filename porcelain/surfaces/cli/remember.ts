@@ -1,5 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { renderRemembered } from "../../view/existence.ts";
+import { renderRemembered } from "../../view/memory.ts";
 import { remember as changeMemory } from "../../workflows/experiment/remember.ts";
 
 export const remember: Command = {

@@ -1,5 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { renderReturned } from "../../view/returned.ts";
+import { renderReturned } from "../../view/restore-result.ts";
 import { restore as restoreBaseline } from "../../workflows/experiment/restore.ts";
 
 export const restore: Command = {

@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
 import { isInteractive } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { lookFrom } from "../../workflows/experiment/state/look.ts";
+import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { HOST_NAMES } from "../../workflows/setup/hosts.ts";
 import { carryOut, planRemoval, planSetup } from "../../workflows/setup/plan.ts";
 import { renderChanges, renderOutcome, reportOn } from "../../workflows/setup/report.ts";
@@ -29,7 +29,7 @@ export const setup: Command = {
     const isWanted = isAsked ? confirmOnTerminal(renderChanges(reportOn(plan, false, false))) : args.has("execute");
     if (isWanted) await carryOut(place, plan);
 
-    const hasExperiment = isWanted && lookFrom(place, (journey) => journey.isStarted);
+    const hasExperiment = isWanted && readStateIn(place, (state) => state.isStarted);
     out.result(reportOn(plan, isWanted, hasExperiment), (report) => {
       return hasChanges && !isAsked ? `${renderChanges(report)}\n\n${renderOutcome(report)}` : renderOutcome(report);
     });

@@ -1,6 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { renderStory } from "../../view/story.ts";
-import { tellStory } from "../../workflows/experiment/queries/story.ts";
+import { storyOf } from "../../workflows/experiment/queries/story.ts";
 
 export const story: Command = {
   summary: "Tell what was tried, what failed and what was proven",
@@ -9,6 +9,6 @@ export const story: Command = {
   operands: [0, 1],
   flags: { all: { help: "Show every Step and its Report" } },
   run({ args, place, out }) {
-    out.result(tellStory(place, args.operands[0], args.has("all")), renderStory);
+    out.result(storyOf(place, args.operands[0], args.has("all")), renderStory);
   },
 };

@@ -1,5 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { renderReturned } from "../../view/returned.ts";
+import { renderReturned } from "../../view/restore-result.ts";
 import { undo as undoTo } from "../../workflows/saves/undo.ts";
 
 export const undo: Command = {

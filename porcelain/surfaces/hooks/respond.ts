@@ -41,9 +41,9 @@ async function context(project: Place): Promise<Reply> {
 }
 
 async function reminder(project: Place): Promise<Reply> {
-  const { lookFrom } = await import("../../workflows/experiment/state/look.ts");
+  const { readStateIn } = await import("../../workflows/experiment/state/read-state.ts");
   const { isVerifying, positionOf } = await import("../../workflows/experiment/state/position.ts");
-  const isUnreported = lookFrom(project, (journey) => isVerifying(positionOf(journey)));
+  const isUnreported = readStateIn(project, (state) => isVerifying(positionOf(state)));
   return isUnreported ? { decision: "block", reason: REMINDER } : {};
 }
 

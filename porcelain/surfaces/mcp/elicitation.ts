@@ -9,10 +9,10 @@ import {
 } from "@modelcontextprotocol/server";
 import { escapeControls } from "../../../plumbing/base/text.ts";
 import { renderMoved } from "../../view/moved.ts";
-import { renderQuestion } from "../../view/proposal.ts";
+import { renderApprovalPrompt } from "../../view/proposal.ts";
 import { lines, paragraphs } from "../../view/prose.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
-import { pendingQuestion } from "../../workflows/experiment/queries/question.ts";
+import { pendingPrompt } from "../../workflows/experiment/queries/approval-prompt.ts";
 import { refuse } from "../../workflows/experiment/state/refusals.ts";
 import type { Call, Reply } from "./tool.ts";
 
@@ -60,8 +60,8 @@ export class Elicitation {
     request: ServerContext,
     { happened, notices }: { happened: string; notices: readonly string[] },
   ): Promise<Reply | InputRequiredResult | undefined> {
-    const question = pendingQuestion(call.place);
-    const form = { message: escapeControls(renderQuestion(question)), requestedSchema: ANSWER_SCHEMA };
+    const question = pendingPrompt(call.place);
+    const form = { message: escapeControls(renderApprovalPrompt(question)), requestedSchema: ANSWER_SCHEMA };
     if (form.message.length > LONGEST_MESSAGE) return undefined;
     const { digest } = question;
     if (this.era === "legacy") return answer(call, { digest, happened }, await requestAnswer(call, request, form));

@@ -2,19 +2,19 @@ import * as v from "valibot";
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { shellArgv } from "../../../plumbing/checks/check.ts";
 import { renderChecks } from "../../view/check-report.ts";
-import { renderRemembered } from "../../view/existence.ts";
 import { renderHelp } from "../../view/manual.ts";
-import { renderDue, renderHappened, renderMoved } from "../../view/moved.ts";
-import { renderReturned } from "../../view/returned.ts";
+import { renderRemembered } from "../../view/memory.ts";
+import { renderHappened, renderMoved, renderNextAction } from "../../view/moved.ts";
+import { renderReturned } from "../../view/restore-result.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
 import { contextOf, DEFAULT_BUDGET } from "../../workflows/experiment/queries/context.ts";
-import { dueIn } from "../../workflows/experiment/queries/due.ts";
 import { helpFor } from "../../workflows/experiment/queries/help.ts";
+import { nextActionIn } from "../../workflows/experiment/queries/next-action.ts";
 import { remember } from "../../workflows/experiment/remember.ts";
 import { restore } from "../../workflows/experiment/restore.ts";
-import type { Move } from "../../workflows/experiment/state/journey.ts";
-import { lookFrom } from "../../workflows/experiment/state/look.ts";
+import type { Move } from "../../workflows/experiment/state/experiment-state.ts";
 import { positionOf } from "../../workflows/experiment/state/position.ts";
+import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { tryChecks } from "../../workflows/experiment/try-checks.ts";
 import { undo } from "../../workflows/saves/undo.ts";
 import { rememberProject } from "../monitor/known-projects.ts";
@@ -53,9 +53,9 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     annotations: ADDS,
     run({ report = "" }, call) {
       if (report.trim() !== "") return move(call, { kind: "next", report });
-      return lookFrom(call.place, (journey) => ({
-        text: renderDue(dueIn(journey)),
-        beforeAsking: positionOf(journey).at === "waiting" ? "" : undefined,
+      return readStateIn(call.place, (state) => ({
+        text: renderNextAction(nextActionIn(state)),
+        beforeAsking: positionOf(state).at === "waiting" ? "" : undefined,
       }));
     },
   }),

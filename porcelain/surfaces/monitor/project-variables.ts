@@ -1,7 +1,7 @@
 import { oneAtATime } from "../../../plumbing/base/async.ts";
 import { listSome } from "../../../plumbing/base/text.ts";
 import { openStore, type Place } from "../../../plumbing/store/store.ts";
-import { lookAt } from "../../workflows/experiment/state/look.ts";
+import { readState } from "../../workflows/experiment/state/read-state.ts";
 import { refuse } from "./refusals.ts";
 
 type Variables = Readonly<Record<string, string>>;
@@ -15,7 +15,7 @@ function become(variables: Variables): void {
 
 function requireNoneGranted(place: Place): void {
   using store = openStore(place);
-  const grants = lookAt(store, (journey) => (journey.isStarted ? journey.chain.grants.env : []));
+  const grants = readState(store, (state) => (state.isStarted ? state.chain.grants.env : []));
   const names = grants.filter((grant) => !grant.includes("="));
   if (names.length === 0) return;
   throw refuse(

@@ -8,12 +8,13 @@ import { ensureStore, findStore, type Place, type Store } from "../../../plumbin
 import { currentTree } from "../../../plumbing/watch/current-tree.ts";
 import type { Moved } from "../../view/moved.ts";
 import { Observer } from "./observer.ts";
-import { statusAndDue } from "./queries/due.ts";
-import { narrate } from "./queries/narrate.ts";
+import { describeEvents } from "./queries/describe-events.ts";
+import { statusWithForm } from "./queries/next-action.ts";
+import { updateFailureIndex } from "./queries/similar-failures.ts";
 import { decide, type Decided, type Decision } from "./rules/decide.ts";
 import type { ExperimentEvent } from "./state/events.ts";
-import type { Move } from "./state/journey.ts";
-import { lookAt } from "./state/look.ts";
+import type { Move } from "./state/experiment-state.ts";
+import { readState } from "./state/read-state.ts";
 import { EXPERIMENT } from "./state/reduce.ts";
 
 export interface MoveOptions {
@@ -42,24 +43,28 @@ export async function makeMove(place: Place, asked: Move, options: MoveOptions =
   const move = found && asked.kind === "adopt"
     ? { ...asked, paths: asked.paths.map((path) => projectPath(found, path)) }
     : asked;
-  const attempt = { ...options, move, head: lookAt(found, (_journey, head) => head) };
+  const attempt = { ...options, move, head: readState(found, (_state, head) => head) };
 
   // A Report that is refused on its face must not even create a store.
-  deliberate(found, attempt, new Map());
+  decideAtHead(found, attempt, new Map());
   using made = found ? undefined : ensureStore(place);
   const store = found ?? made!;
 
-  const { events, restored, freshScan } = await (move.kind === "revisit" ? goBack : commitMove)(store, attempt);
+  const { events, restored, freshScan } = await (move.kind === "revisit" ? commitRevisit : commitMove)(store, attempt);
   const scan = freshScan ?? await currentTree(store);
-  const standing = lookAt(store, (journey) => statusAndDue(store, journey, scan));
-  return { ...standing, happened: narrate(events, restored), restored };
+  const status = readState(store, (state) => statusWithForm(store, state, scan));
+  return { ...status, happened: describeEvents(events, restored), restored };
 }
 
-function deliberate(store: Store | undefined, { move, head }: Attempt, known: ReadonlyMap<string, unknown>): Decision {
-  return lookAt(store, (journey, present) => {
+function decideAtHead(
+  store: Store | undefined,
+  { move, head }: Attempt,
+  known: ReadonlyMap<string, unknown>,
+): Decision {
+  return readState(store, (state, present) => {
     // A Report is written for the position at which it was sent, and must not be read at another.
     if (present !== head) throw headMoved();
-    return decide(journey, move, known);
+    return decide(state, move, known);
   });
 }
 
@@ -68,9 +73,9 @@ async function reachDecision(store: Store, attempt: Attempt, observer: Observer)
   while (true) {
     // A check that was cut short is no result, and must not close a Verify as if it had failed.
     attempt.signal?.throwIfAborted();
-    const decision = deliberate(store, attempt, known);
+    const decision = decideAtHead(store, attempt, known);
     if (!("need" in decision)) return decision;
-    known.set(decision.need.key, await observer.findOut(decision.need));
+    known.set(decision.need.key, await observer.observe(decision.need));
   }
 }
 
@@ -81,12 +86,13 @@ async function commitMove(store: Store, attempt: Attempt): Promise<Committed> {
   store.db.write(() => {
     if (attempt.unconfined) chooseConfinement(store, false);
     append(store, EXPERIMENT, events, attempt.head);
+    readState(store, (state) => updateFailureIndex(store, state));
   });
   return { events, restored: null, freshScan: observer.freshScan };
 }
 
 /** A revisit runs no check, so it is decided under the lock, on the very scan that its restore starts from. */
-function goBack(store: Store, attempt: Attempt): Promise<Committed> {
+function commitRevisit(store: Store, attempt: Attempt): Promise<Committed> {
   return withWorktree(store, async (scan) => {
     const { events, baseline } = await reachDecision(store, attempt, new Observer(store, attempt.signal, scan));
     const alongside = (): void => void append(store, EXPERIMENT, events, attempt.head);

@@ -1,3 +1,4 @@
+import { type CheckReport, reportOf } from "../../../plumbing/checks/check-report.ts";
 import type { Pinning, Pins } from "../../../plumbing/checks/pins.ts";
 import { gitHead } from "../../../plumbing/git/repository.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
@@ -8,12 +9,11 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween, changesOf } from "../../../plumbing/store/tree-diff.ts";
 import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
 import { entryAt, storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
-import { type CheckReport, reportOf } from "../../view/check-report.ts";
-import type { ChecksWanted, Need, Observations, Question } from "./rules/move-draft.ts";
+import type { ChecksWanted, Need, Observations, Query } from "./rules/move-draft.ts";
 
-type Finders = {
+type Observers = {
   [Kind in keyof Observations]: (
-    question: Question<Kind>,
+    query: Query<Kind>,
   ) => ReturnType<Observations[Kind]> | Promise<ReturnType<Observations[Kind]>>;
 };
 
@@ -31,13 +31,13 @@ export class Observer {
     return this.#hasRunChecks ? undefined : this.scan;
   }
 
-  async findOut({ kind, question }: Need): Promise<unknown> {
-    return await (this.#finders[kind] as (question: unknown) => unknown)(question);
+  async observe({ kind, query }: Need): Promise<unknown> {
+    return await (this.#observers[kind] as (query: unknown) => unknown)(query);
   }
 
-  readonly #finders: Finders = {
-    world: async () => ({ tree: (await this.#scanned()).tree, gitHead: gitHead(this.store.root) }),
-    strays: async ({ baseline }) => changesOf(differencesSince(this.store, baseline, await this.#scanned())),
+  readonly #observers: Observers = {
+    worktree: async () => ({ tree: (await this.#scanned()).tree, gitHead: gitHead(this.store.root) }),
+    changesSince: async ({ baseline }) => changesOf(differencesSince(this.store, baseline, await this.#scanned())),
     changes: ({ from, to }) => changesBetween(this.#trees, from, to),
     checks: (wanted) => this.#runChecks(wanted),
     composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),

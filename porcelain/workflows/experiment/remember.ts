@@ -1,8 +1,8 @@
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { ensureStore, findStore, openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import type { Remembered } from "../../view/existence.ts";
-import { type Memories, MEMORY, type MemoryEvent, recall } from "./state/memory.ts";
+import type { Remembered } from "../../view/memory.ts";
+import { type Memories, MEMORY, type MemoryEvent, readMemories } from "./state/memory.ts";
 import { parseShortRef } from "./state/references.ts";
 import { refuse } from "./state/refusals.ts";
 
@@ -12,9 +12,9 @@ const MOST_IN_FORCE = 200;
 /** `choose` names a Memory, and gives the events for it unless it is already as wanted. */
 function change(store: Store, choose: (memories: Memories) => { ref: string; events: MemoryEvent[] }): Remembered {
   return store.db.write(() => {
-    const { ref, events } = recall(store, choose);
+    const { ref, events } = readMemories(store, choose);
     append(store, MEMORY, events);
-    return recall(store, (memories) => ({ memory: memories.at(ref)!, memories: memories.inForce }));
+    return readMemories(store, (memories) => ({ memory: memories.at(ref)!, memories: memories.inForce }));
   });
 }
 
@@ -59,7 +59,7 @@ export function retireMemory(place: Place, typed: string): Remembered {
 
 function listMemories(place: Place): Remembered {
   using store = findStore(place);
-  return { memory: null, memories: recall(store, ({ inForce }) => inForce) };
+  return { memory: null, memories: readMemories(store, ({ inForce }) => inForce) };
 }
 
 export interface MemoryRequest {

@@ -1,14 +1,14 @@
 import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
 import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
 import { openStore, type Place } from "../../../plumbing/store/store.ts";
-import { lookAt } from "./state/look.ts";
+import { readState } from "./state/read-state.ts";
 import { refuse } from "./state/refusals.ts";
 
-/** Returns the files to the baseline. The journey does not move. */
+/** Returns the files to the baseline. The position in the protocol stays as it is. */
 export async function restore(place: Place, options: { readonly dryRun?: boolean } = {}): Promise<Returned> {
   using store = openStore(place);
   return await withWorktree(store, (scan) => {
-    const baseline = lookAt(store, (journey) => (journey.isStarted ? journey.footing.baseline : undefined));
+    const baseline = readState(store, (state) => (state.isStarted ? state.inherited.baseline : undefined));
     if (!baseline) {
       throw refuse(
         "out-of-order",

@@ -1,12 +1,12 @@
+import { type CheckReport, reportOf } from "../../../plumbing/checks/check-report.ts";
 import { type CheckRequest, runChecks } from "../../../plumbing/checks/run-checks.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
 import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { type Grants, NO_GRANTS } from "../../../plumbing/sandbox/policy/grants.ts";
 import { ensureStore, openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { type CheckReport, reportOf } from "../../view/check-report.ts";
+import { checksOnBaseline, union } from "./rules/checks-in-force.ts";
 import type { ChecksWanted } from "./rules/move-draft.ts";
-import { checksOnBaseline, union } from "./rules/terms.ts";
-import { lookAt } from "./state/look.ts";
+import { readState } from "./state/read-state.ts";
 import { refuse } from "./state/refusals.ts";
 
 export interface CheckOptions extends Omit<CheckRequest, "tree" | "checks" | "pins"> {
@@ -18,7 +18,7 @@ export interface CheckOptions extends Omit<CheckRequest, "tree" | "checks" | "pi
 }
 
 function agreedChecks(store: Store): Omit<ChecksWanted, "tree"> {
-  const wanted = lookAt(store, (journey) => (journey.isStarted ? checksOnBaseline(journey) : undefined));
+  const wanted = readState(store, (state) => (state.isStarted ? checksOnBaseline(state) : undefined));
   if (wanted?.checks.length) return wanted;
   throw refuse("no-checks", "No Cycle with checks is open.", "Name a command: gil check -- COMMAND");
 }

@@ -1,4 +1,5 @@
 import { adviceFor } from "../../../plumbing/checks/advice.ts";
+import { outputOf, reportOf } from "../../../plumbing/checks/check-report.ts";
 import { commandOf } from "../../../plumbing/checks/check.ts";
 import { judge } from "../../../plumbing/checks/result.ts";
 import { runChecks } from "../../../plumbing/checks/run-checks.ts";
@@ -11,7 +12,7 @@ import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import { sinceBoot } from "../../../plumbing/system/clock.ts";
-import { outputOf, pinRemarks, reportOf } from "../../view/check-report.ts";
+import { pinRemarks } from "../../view/check-report.ts";
 import { commandInLine, lines, oneLine } from "../../view/prose.ts";
 import { type Generation, TIME_UP } from "./generation.ts";
 import { excessIn, violationIn } from "./scope.ts";

@@ -1,10 +1,10 @@
 import { damaged } from "../../../plumbing/base/failure.ts";
+import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";
 import type { WorkerId } from "../../../plumbing/remote/placement.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
-import type { CheckReport } from "../../view/check-report.ts";
 import type { WorkersView } from "../../view/run.ts";
 import {
   type Application,

@@ -1,8 +1,8 @@
+import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { LeftAlone } from "../../../plumbing/ignore/left-alone.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { SaveRef } from "../../../plumbing/restore/saves.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
-import type { CheckReport } from "../../view/check-report.ts";
 import type { Execution, TaskStatus, Verification, WorkersView } from "../../view/run.ts";
 
 export const MOST_GENERATIONS = 3;

@@ -1,12 +1,12 @@
 /** Where the journal repeats a file that is to be forgotten, and how to take that out. */
 import { decode } from "../../../plumbing/base/text.ts";
+import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { Receipt } from "../../../plumbing/evidence/receipt.ts";
 import { wholeJournal } from "../../../plumbing/journal/read.ts";
 import { type JournalEvent, NOTES } from "../../../plumbing/journal/stream.ts";
 import { isObjectId, type ObjectId } from "../../../plumbing/store/id.ts";
 import { Redactor } from "../../../plumbing/store/redactor.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import type { CheckReport } from "../../view/check-report.ts";
 
 /** Keys that hold what a process printed or someone said. No rule depends on their text. */
 const PROSE = new Set([

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Save } from "../../../../plumbing/restore/saves.ts";
-import type { MonitorView, Shelf, Unfolded } from "../../../view/monitor.ts";
+import type { FoldedList, MonitorView, Unfolded } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
 import { runTally, timeWords, type Tone } from "../words/wording.ts";
 import { Turn } from "./answers.tsx";
@@ -31,7 +31,7 @@ function Topic({ name, count, badges = [], children }: TopicProps): VNode | null
   return <Fold name={name} summary={summary}>{children}</Fold>;
 }
 
-function Older({ shelf: { count, items }, command }: { shelf: Shelf<unknown>; command?: string }): VNode | null {
+function Older({ shelf: { count, items }, command }: { shelf: FoldedList<unknown>; command?: string }): VNode | null {
   const words = useWords();
   const older = count - items!.length;
   return older > 0

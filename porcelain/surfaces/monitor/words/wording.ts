@@ -3,7 +3,7 @@ import { formatDuration } from "../../../../plumbing/base/duration.ts";
 import type { RefusalFields } from "../../../../plumbing/base/refusal.ts";
 import { shellWord } from "../../../../plumbing/base/text.ts";
 import { type Check, describeCheck, type Target } from "../../../../plumbing/checks/check.ts";
-import type { Aside } from "../../../view/aside.ts";
+import type { AsideView } from "../../../view/amended-and-adopted.ts";
 import { type CheckState, isPassing } from "../../../view/check-state.ts";
 import type {
   CycleNode,
@@ -121,7 +121,7 @@ export function criterion(view: MonitorView, words: Words): Statement {
   return { label, text: words.criteria[checks.length > 0 ? "checked" : "unchecked"], isClaim: false };
 }
 
-function relayedRemark(approval: Aside["approval"] | undefined, words: Words): string | undefined {
+function relayedRemark(approval: AsideView["approval"] | undefined, words: Words): string | undefined {
   return approval === "relayed" ? words.approvals.relayed : undefined;
 }
 

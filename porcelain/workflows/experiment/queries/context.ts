@@ -1,14 +1,15 @@
 import { refusal } from "../../../../plumbing/base/refusal.ts";
+import { tailOf } from "../../../../plumbing/base/text.ts";
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
 import { findStore, type Place } from "../../../../plumbing/store/store.ts";
 import { currentTree } from "../../../../plumbing/watch/current-tree.ts";
-import { asideLine } from "../../../view/aside.ts";
-import { fitSections, type FittedSection, renderSections, type Section } from "../../../view/budget.ts";
+import { asideLine } from "../../../view/amended-and-adopted.ts";
 import { pinRemarks } from "../../../view/check-report.ts";
-import { type Memory, memoryLine } from "../../../view/existence.ts";
+import { fitSections, type FittedSection, renderSections, type Section } from "../../../view/fit-to-budget.ts";
+import { type Memory, memoryLine } from "../../../view/memory.ts";
 import { renderProposal } from "../../../view/proposal.ts";
-import { changeLine, CLAIM, commandInLine, ending, FACT, lines, oneLine, quoted } from "../../../view/prose.ts";
-import { failureLine, observedLines, repeatWarnings } from "../../../view/repeats.ts";
+import { changeLine, CLAIM, commandInLine, FACT, lines, oneLine, quoted } from "../../../view/prose.ts";
+import { failureLine, observedLines, repeatWarnings } from "../../../view/repeated-attempts.ts";
 import {
   goalLine,
   observedLine,
@@ -17,13 +18,14 @@ import {
   verdictLine,
   warningsOf,
   willLine,
-  worldLine,
+  worktreeLine,
 } from "../../../view/status.ts";
-import { checksInForce, isExperimenting } from "../rules/terms.ts";
-import { type Journey, stepRef } from "../state/journey.ts";
-import { lookAt } from "../state/look.ts";
-import { recall } from "../state/memory.ts";
-import { dueIn } from "./due.ts";
+import { checksInForce, isExperimenting } from "../rules/checks-in-force.ts";
+import { type ExperimentState, stepRef } from "../state/experiment-state.ts";
+import { readMemories } from "../state/memory.ts";
+import { readState } from "../state/read-state.ts";
+import { nextActionIn } from "./next-action.ts";
+import { failedApproach } from "./repeated-attempts.ts";
 import { cycleView, statusFrom } from "./status.ts";
 import { stepStory } from "./story.ts";
 
@@ -57,18 +59,18 @@ function history(
   rank: number,
   more: string,
   [first, last]: [number, number],
-  tell: (number: number) => string,
+  describe: (number: number) => string,
 ): Section {
   function* items(): Generator<string> {
-    for (let number = last; number >= first; number--) yield tell(number);
+    for (let number = last; number >= first; number--) yield describe(number);
   }
   return { title, rank, more, count: Math.max(0, last - first + 1), items: items(), isNewestFirst: true };
 }
 
-function presentSections(journey: Journey, status: Status, budget: number): Section[] {
+function presentSections(state: ExperimentState, status: Status, budget: number): Section[] {
   const most = Math.floor(budget * SHARES.field);
-  const said = (text: string | null): string => oneLine(text, most);
-  const { project: { pending, relation, lastAnswer }, cycle, chain } = journey;
+  const shortened = (text: string | null): string => oneLine(text, most);
+  const { project: { pending, relation, lastAnswer }, cycle, chain } = state;
   const report = status.checks;
   const failing = report?.checks.filter(({ output }) => output !== "") ?? [];
   const checkLine = (check: string): string => {
@@ -79,19 +81,21 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
   return [
     fixed("# Goal", 1, "gil story", [
       goalLine(status.chain!, Math.floor(budget * SHARES.goal)),
-      relation && `Working with the person: ${CLAIM} ${said(relation)}`,
+      relation && `Working with the person: ${CLAIM} ${shortened(relation)}`,
     ]),
     fixed("# Now", 0, "gil status", [
-      lines(positionLine(status), `Files: ${FACT} ${worldLine(status)}`, warningsOf(status)),
+      lines(positionLine(status), `Files: ${FACT} ${worktreeLine(status)}`, warningsOf(status)),
       status.will && `Will: ${willLine(status.will, most)}`,
-      isExperimenting(journey) &&
-      `Problem: ${CLAIM} ${said(cycle.subject)} | Success means: ${said(cycle.criterion)}`,
+      isExperimenting(state) &&
+      `Problem: ${CLAIM} ${shortened(cycle.subject)} | Success means: ${shortened(cycle.criterion)}`,
       pending && lines("Waiting for approval.", renderProposal(pending.proposal)),
       lastAnswer?.comment &&
-      `The last proposal was ${lastAnswer.approved ? "approved" : "rejected"}: ${CLAIM} ${said(lastAnswer.comment)}`,
+      `The last proposal was ${lastAnswer.approved ? "approved" : "rejected"}: ${CLAIM} ${
+        shortened(lastAnswer.comment)
+      }`,
     ]),
     fixed("# Checks", 2, "gil check", [
-      ...checksInForce(journey).map(describeCheck).map(checkLine),
+      ...checksInForce(state).map(describeCheck).map(checkLine),
       ...(report && !chain.report ? pinRemarks(report) : []),
     ]),
     fixed("# Tried before", 5, "gil status", repeatWarnings(status, Math.floor(most / 4))),
@@ -101,19 +105,19 @@ function presentSections(journey: Journey, status: Status, budget: number): Sect
       "# Last failing output",
       5,
       "gil check",
-      failing.map(({ check, output }) => lines(commandInLine(check), quoted(ending(output, OUTPUT_LENGTH)))),
+      failing.map(({ check, output }) => lines(commandInLine(check), quoted(tailOf(output, OUTPUT_LENGTH)))),
     ),
   ];
 }
 
-/** It matters more that every one is named than that any is told in full, so they get shorter as they get more. */
-function failedApproaches(journey: Journey, budget: number): Section {
-  const { failures } = journey.project.counts;
+/** It matters more that every one is named than that any is given in full, so they get shorter as they get more. */
+function failedApproaches(state: ExperimentState, budget: number): Section {
+  const { failures } = state.project.counts;
   const usual = Math.floor(budget * SHARES.field);
   const share = Math.floor(budget * SHARES.failures / failures / 2);
   const most = Math.max(SHORTEST_FIELD, Math.min(usual, share));
   return history("# Failed approaches", 4, "gil story --all", [1, failures], (number) => {
-    const failure = journey.failureAt(number);
+    const failure = failedApproach(state.failureAt(number));
     return lines(failureLine(failure, most), most >= usual / 2 && observedLines(failure.observed, most));
   });
 }
@@ -128,27 +132,29 @@ function memorySection(memories: readonly Memory[], budget: number): Section {
   };
 }
 
-function pastSections(journey: Journey, budget: number): Section[] {
-  const { project: { counts }, cycle, chain } = journey;
-  const said = (text: string | undefined): string => oneLine(text, Math.floor(budget * SHARES.field));
-  const closedSteps = cycle.closed ? 0 : cycle.steps - (journey.step && !journey.step.closed ? 1 : 0);
+function pastSections(state: ExperimentState, budget: number): Section[] {
+  const { project: { counts }, cycle, chain } = state;
+  const shortened = (text: string | undefined): string => oneLine(text, Math.floor(budget * SHARES.field));
+  const closedSteps = cycle.closed ? 0 : cycle.steps - (state.step && !state.step.closed ? 1 : 0);
   const closedCycles = counts.cycles - (cycle.closed ? 0 : 1);
   return [
-    failedApproaches(journey, budget),
+    failedApproaches(state, budget),
     history(`# Steps of ${cycle.ref}`, 7, `gil story ${cycle.ref}`, [1, closedSteps], (number) => {
-      const { ref, kind, report } = stepStory(cycle, journey.stepAt(stepRef(cycle, number))!);
+      const { ref, kind, report } = stepStory(cycle, state.stepAt(stepRef(cycle, number))!);
       const fields = Object.entries(report).filter(([name]) => !name.startsWith("next_direction."));
-      return `${ref} ${kind} ${CLAIM} ${fields.map(([name, value]) => `${name}: ${said(value)}`).join(" | ")}`;
+      return `${ref} ${kind} ${CLAIM} ${fields.map(([name, value]) => `${name}: ${shortened(value)}`).join(" | ")}`;
     }),
     history("# Earlier Cycles", 8, "gil story", [chain.firstCycle, closedCycles], (number) => {
-      const earlier = journey.cycleAt(`cycle:C${number}`)!;
+      const earlier = state.cycleAt(`cycle:C${number}`)!;
       const verdict = earlier.kind === "experiment" ? `, ${verdictLine(cycleView(earlier))}` : "";
-      const handoff = said(earlier.closed!.report.handoff_summary);
-      return `${earlier.ref} ${earlier.kind}${verdict}: ${CLAIM} ${handoff} | Lesson: ${said(earlier.lessons.at(-1))}`;
+      const handoff = shortened(earlier.closed!.report.handoff_summary);
+      return `${earlier.ref} ${earlier.kind}${verdict}: ${CLAIM} ${handoff} | Lesson: ${
+        shortened(earlier.lessons.at(-1))
+      }`;
     }),
     history("# Earlier Chains", 9, "gil story", [1, counts.chains - (chain.report ? 0 : 1)], (number) => {
-      const { ref, verdict, goal, report } = journey.chainAt(`chain:C${number}`)!;
-      return `${ref}, ${verdict}: ${CLAIM} Goal: ${said(goal?.statement)} | ${said(report!.handoff_summary)}`;
+      const { ref, verdict, goal, report } = state.chainAt(`chain:C${number}`)!;
+      return `${ref}, ${verdict}: ${CLAIM} Goal: ${shortened(goal?.statement)} | ${shortened(report!.handoff_summary)}`;
     }),
   ];
 }
@@ -161,13 +167,13 @@ export async function contextOf(place: Place, budget: number = DEFAULT_BUDGET): 
   using store = findStore(place);
   const scan = store && await currentTree(store);
 
-  return lookAt(store, (journey) => {
-    const status = store && statusFrom(store, journey, scan!);
-    const { advice, next, form } = { ...dueIn(journey), ...status };
+  return readState(store, (state) => {
+    const status = store && statusFrom(store, state, scan!);
+    const { advice, next, form } = { ...nextActionIn(state), ...status };
     const all = [
-      memorySection(recall(store, ({ inForce }) => inForce), budget),
-      ...(journey.isStarted
-        ? [...presentSections(journey, status!, budget), ...pastSections(journey, budget)]
+      memorySection(readMemories(store, ({ inForce }) => inForce), budget),
+      ...(state.isStarted
+        ? [...presentSections(state, status!, budget), ...pastSections(state, budget)]
         : [fixed("# Now", 0, "gil help", ["No experiment has been started."])]),
       { ...fixed("# Next", 2, "gil next", [`${advice} (${next.join("; ")})`, form]), isIndivisible: true },
     ];

@@ -4,8 +4,8 @@ import { headingOf, type Help, readTopic, searchTopics, topicNames } from "../..
 import type { Status } from "../../../view/status.ts";
 import { guidanceFor } from "../rules/guidance.ts";
 import { FORMS } from "../state/grammar.ts";
-import { lookAt } from "../state/look.ts";
-import { renderFields } from "./forms.ts";
+import { readState } from "../state/read-state.ts";
+import { renderFields } from "./render-form.ts";
 
 const MOST_SUGGESTED = 5;
 
@@ -22,7 +22,7 @@ async function suggestedTopics(place: Place): Promise<string[]> {
     const { statusOf } = await import("./status.ts");
     using store = findStore(place);
     const urgent = store ? topicsForFiles(await statusOf(store)) : [];
-    return [...urgent, ...lookAt(store, guidanceFor).topics, "current"].slice(0, MOST_SUGGESTED);
+    return [...urgent, ...readState(store, guidanceFor).topics, "current"].slice(0, MOST_SUGGESTED);
   } catch (error) {
     return [asRefusal(error).topic, "start"];
   }

@@ -1,7 +1,8 @@
+/** The Monitor's data for its charts of measured values. */
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import { type CheckState, checkStates } from "../../../view/check-state.ts";
-import type { Measure, Point, Shelf } from "../../../view/monitor.ts";
-import { type Cycle, type Journey, numberOf, type Step } from "../state/journey.ts";
+import type { FoldedList, Measure, Point } from "../../../view/monitor.ts";
+import { type Cycle, type ExperimentState, numberOf, type Step } from "../state/experiment-state.ts";
 
 /** One measure's points in order of time. Where a revisit put measured files back, their value comes again. */
 class Series {
@@ -35,7 +36,11 @@ function firstUndone(target: string): number {
   return numberOf(target) + (target.startsWith("cycle:") ? 1 : 0);
 }
 
-function seriesIn(journey: Journey, cycles: readonly Cycle[], measuring: ReadonlySet<Cycle>): Map<string, Series> {
+function seriesIn(
+  state: ExperimentState,
+  cycles: readonly Cycle[],
+  measuring: ReadonlySet<Cycle>,
+): Map<string, Series> {
   const all = new Map<string, Series>();
   const undo = (target: string): void => all.forEach((series) => series.undo(firstUndone(target)));
   const resume = (ref: string, tree: TreeId): void => all.forEach((series) => series.resume(numberOf(ref), tree));
@@ -46,27 +51,27 @@ function seriesIn(journey: Journey, cycles: readonly Cycle[], measuring: Readonl
       if (!all.has(check.command)) all.set(check.command, new Series());
       all.get(check.command)!.add(ref, checks!.tree, check);
     }
-    if (closed) resume(ref, closed.footing.baseline.tree);
+    if (closed) resume(ref, closed.inherited.baseline.tree);
   }
 
   for (const cycle of cycles) {
     if (cycle.revisitFrom) undo(cycle.parent!);
-    if (measuring.has(cycle)) journey.stepsOf(cycle).forEach(follow);
+    if (measuring.has(cycle)) state.stepsOf(cycle).forEach(follow);
   }
-  if (journey.project.turn) undo(journey.project.turn.target);
-  resume(journey.cycle.ref, journey.footing.baseline.tree);
+  if (state.project.revisited) undo(state.project.revisited.target);
+  resume(state.cycle.ref, state.inherited.baseline.tree);
   return all;
 }
 
 /** Spares reading the Steps of a Cycle that took no measure. */
-function measuredIn(journey: Journey, cycle: Cycle): boolean {
-  const agreed = [...cycle.checks, ...journey.chainAt(cycle.chain)!.checks];
+function measuredIn(state: ExperimentState, cycle: Cycle): boolean {
+  const agreed = [...cycle.checks, ...state.chainAt(cycle.chain)!.checks];
   const seen = [cycle.entryRun, cycle.lastRun].flatMap((run) => run?.report.checks ?? []);
   return seen.some(({ value }) => value !== null) || (seen.length > 0 && agreed.some(({ measure }) => measure));
 }
 
-export function measuresIn(journey: Journey, cycles: readonly Cycle[], isUnfolded: boolean): Shelf<Measure> {
-  const measuring = cycles.filter((cycle) => measuredIn(journey, cycle));
+export function measuresIn(state: ExperimentState, cycles: readonly Cycle[], isUnfolded: boolean): FoldedList<Measure> {
+  const measuring = cycles.filter((cycle) => measuredIn(state, cycle));
   if (!isUnfolded) {
     const seen = measuring.flatMap(({ entryRun, lastRun }) =>
       [entryRun, lastRun].flatMap((run) => checkStates(run?.report))
@@ -78,7 +83,7 @@ export function measuresIn(journey: Journey, cycles: readonly Cycle[], isUnfolde
   }
 
   const items = Array.from(
-    seriesIn(journey, cycles, new Set(measuring)),
+    seriesIn(state, cycles, new Set(measuring)),
     ([command, { target, points }]) => ({ command, target, points }),
   );
   return { count: items.length, items };

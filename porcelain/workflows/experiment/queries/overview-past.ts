@@ -1,3 +1,4 @@
+/** The Monitor's data on closed work: each Cycle, and the last failure. */
 import type { Store } from "../../../../plumbing/store/store.ts";
 import { checkStates } from "../../../view/check-state.ts";
 import { type Diff, storedDiff } from "../../../view/file-diffs.ts";
@@ -10,8 +11,8 @@ import {
   type Unfolded,
   type Upcoming,
 } from "../../../view/monitor.ts";
+import { type Cycle, type ExperimentState, numberOf, type Step } from "../state/experiment-state.ts";
 import { ACTION, REASON, TARGET_CYCLE } from "../state/grammar.ts";
-import { type Cycle, type Journey, numberOf, type Step } from "../state/journey.ts";
 import { stepStory } from "./story.ts";
 
 function standingOf({ kind, approval, verdict, assurance }: Cycle): Standing {
@@ -20,19 +21,19 @@ function standingOf({ kind, approval, verdict, assurance }: Cycle): Standing {
 }
 
 /** What a Verify did to the files. */
-function diffOf(store: Store, journey: Journey, { kind, closed, parent }: Step): Diff | null {
+function diffOf(store: Store, state: ExperimentState, { kind, closed, parent }: Step): Diff | null {
   if (kind !== "verify" || !closed) return null;
-  return storedDiff(store, journey.stepAt(parent)!.closed!.footing.baseline.tree, closed.footing.baseline.tree);
+  return storedDiff(store, state.stepAt(parent)!.closed!.inherited.baseline.tree, closed.inherited.baseline.tree);
 }
 
-function detailOf(store: Store, journey: Journey, cycle: Cycle): CycleDetail {
-  const steps = journey.stepsOf(cycle).map((step) => {
-    return { ...stepStory(cycle, step), checks: checkStates(step.checks), diff: diffOf(store, journey, step) };
+function detailOf(store: Store, state: ExperimentState, cycle: Cycle): CycleDetail {
+  const steps = state.stepsOf(cycle).map((step) => {
+    return { ...stepStory(cycle, step), checks: checkStates(step.checks), diff: diffOf(store, state, step) };
   });
   return { steps, asides: cycle.asides, handoff: cycle.closed?.report.handoff_summary ?? null };
 }
 
-export function cycleNode(store: Store, journey: Journey, cycle: Cycle, isUnfolded: Unfolded): CycleNode {
+export function cycleNode(store: Store, state: ExperimentState, cycle: Cycle, isUnfolded: Unfolded): CycleNode {
   const number = numberOf(cycle.ref);
   return {
     number,
@@ -44,7 +45,7 @@ export function cycleNode(store: Store, journey: Journey, cycle: Cycle, isUnfold
     // Each Outcome leaves a lesson, and only a revisit takes its verdict away.
     undoneFailures: cycle.kind === "experiment" ? cycle.lessons.length - (cycle.verdict ? 1 : 0) : 0,
     subject: cycle.subject,
-    detail: isUnfolded(cycleFold(number)) ? detailOf(store, journey, cycle) : null,
+    detail: isUnfolded(cycleFold(number)) ? detailOf(store, state, cycle) : null,
   };
 }
 
@@ -53,23 +54,23 @@ export function upcomingAfter({ ref, closed }: Cycle): Upcoming | null {
   return target ? { parent: numberOf(target), revisitFrom: numberOf(ref) } : null;
 }
 
-function turnAfter(journey: Journey, cycle: Cycle, outcome: Step | undefined): Setback["turn"] {
+function turnAfter(state: ExperimentState, cycle: Cycle, outcome: Step | undefined): Setback["turn"] {
   if (!outcome) return { kind: "onward" };
-  const isMade = journey.project.turn !== null || journey.step?.ref !== outcome.ref;
+  const isMade = state.project.revisited !== null || state.step?.ref !== outcome.ref;
   if (outcome.closed!.report[ACTION] === "revisit") return { kind: "step", cycle: numberOf(cycle.ref), isMade };
   const upcoming = upcomingAfter(cycle);
   return upcoming ? { kind: "cycle", cycle: upcoming.parent, isMade } : { kind: "undecided" };
 }
 
-export function setbackOf(journey: Journey, cycles: readonly Cycle[]): Setback | null {
-  const { failures } = journey.project.counts;
+export function setbackOf(state: ExperimentState, cycles: readonly Cycle[]): Setback | null {
+  const { failures } = state.project.counts;
   if (failures === 0) return null;
-  const { step, hypothesis, lesson } = journey.failureAt(failures);
+  const { step, hypothesis, lesson } = state.failureAt(failures);
   const number = numberOf(step);
-  if (number < journey.chain.firstCycle) return null;
+  if (number < state.chain.firstCycle) return null;
 
-  const cycle = journey.cycleAt(`cycle:C${number}`)!;
-  const [verify, _analysis, last] = [1, 2, 3].map((offset) => journey.stepAfter(step, offset)!);
+  const cycle = state.cycleAt(`cycle:C${number}`)!;
+  const [verify, _analysis, last] = [1, 2, 3].map((offset) => state.stepAfter(step, offset)!);
   const outcome = last.kind === "outcome" ? last : undefined;
   const success = cycles.slice(number - 1).find(({ assurance }) => assurance === "proven" || assurance === "guarded");
   return {
@@ -79,6 +80,6 @@ export function setbackOf(journey: Journey, cycles: readonly Cycle[]): Setback |
     checks: checkStates(verify.checks),
     lesson,
     reason: outcome?.closed?.report[REASON] ?? null,
-    turn: turnAfter(journey, cycle, outcome),
+    turn: turnAfter(state, cycle, outcome),
   };
 }

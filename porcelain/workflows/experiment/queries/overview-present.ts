@@ -1,10 +1,11 @@
+/** The Monitor's data for its Now and Next sections. */
+import type { CheckOutcome } from "../../../../plumbing/checks/check-report.ts";
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
-import type { CheckOutcome } from "../../../view/check-report.ts";
 import { type CheckState, checkState } from "../../../view/check-state.ts";
 import type { Action, Exchange, Next, Now, Phase } from "../../../view/monitor.ts";
-import { union } from "../rules/terms.ts";
+import { union } from "../rules/checks-in-force.ts";
+import type { Cycle, ExperimentState, RecordedRun, Step } from "../state/experiment-state.ts";
 import type { Report, StepKind } from "../state/grammar.ts";
-import type { Cycle, Journey, Run, Step } from "../state/journey.ts";
 import { positionOf } from "../state/position.ts";
 import { chainView } from "./status.ts";
 
@@ -20,10 +21,10 @@ const ACTIONS: Readonly<Record<StepKind, Action>> = {
 };
 
 /** The Step that is open, or else the one that follows. After an Analysis that is the Outcome. */
-function dueStep({ cycle, step, project }: Journey): StepKind {
+function currentOrNextStep({ cycle, step, project }: ExperimentState): StepKind {
   if (!step) return cycle.kind === "interview" ? "question" : "define";
   if (!step.closed) return step.kind;
-  if (project.turn) return "hypothesis";
+  if (project.revisited) return "hypothesis";
   const following: Partial<Record<StepKind, StepKind>> = {
     question: "interpretation",
     interpretation: "synthesis",
@@ -35,40 +36,40 @@ function dueStep({ cycle, step, project }: Journey): StepKind {
   return following[step.kind] ?? "outcome";
 }
 
-function phaseOf(journey: Journey): Phase {
-  const { chain, cycle, project } = journey;
+function phaseOf(state: ExperimentState): Phase {
+  const { chain, cycle, project } = state;
   if (chain.verdict) return "finished";
   if (cycle.kind === "interview") return cycle.approval ? "agreed" : chain.goal ? "review" : "interview";
-  if (project.turn) return "returned";
+  if (project.revisited) return "returned";
   if (cycle.verdict) return cycle.verdict === "success" ? "solved" : "failed";
   const phases: Partial<Record<StepKind, Phase>> = { define: "defining", hypothesis: "thinking", verify: "trying" };
-  return phases[dueStep(journey)] ?? "judging";
+  return phases[currentOrNextStep(state)] ?? "judging";
 }
 
-function outcomeIn(run: Run | null, check: string): CheckOutcome | undefined {
+function outcomeIn(run: RecordedRun | null, check: string): CheckOutcome | undefined {
   return run?.report.checks.find((outcome) => outcome.check === check);
 }
 
 /** The Cycles that Now speaks for: an Experiment itself, or else the whole Chain. */
-function spanOf({ cycle, chain }: Journey, cycles: readonly Cycle[]): Cycle[] {
+function spanOf({ cycle, chain }: ExperimentState, cycles: readonly Cycle[]): Cycle[] {
   return cycle.kind === "experiment" ? [cycle] : cycles.filter((each) => each.chain === chain.ref);
 }
 
 /** The run to compare with, unless gil has found that a failure in it proves nothing, as when a test was merely absent. */
-function runBefore({ cycle, footing }: Journey, span: readonly Cycle[]): Run | null {
+function runBefore({ cycle, inherited }: ExperimentState, span: readonly Cycle[]): RecordedRun | null {
   const isUndecided = cycle.kind === "experiment" && cycle.assurance === null;
   if (!isUndecided && !span.some(({ assurance }) => assurance === "proven")) return null;
   const run = span.find(({ entryRun }) => entryRun)?.entryRun ?? null;
-  return run?.report.tree === footing.baseline.tree ? null : run;
+  return run?.report.tree === inherited.baseline.tree ? null : run;
 }
 
 /** A result counts only if it is about the baseline, which after a revisit or an Interview an earlier Cycle saw. */
-function checksOf(journey: Journey, cycles: readonly Cycle[]): CheckState[] {
-  const { cycle, chain, footing: { baseline, held } } = journey;
+function checksOf(state: ExperimentState, cycles: readonly Cycle[]): CheckState[] {
+  const { cycle, chain, inherited: { baseline, held } } = state;
   const runs = cycles.flatMap(({ entryRun, lastRun }) => [entryRun, lastRun]).reverse()
     .filter((run) => run?.report.tree === baseline.tree);
-  const span = spanOf(journey, cycles);
-  const before = runBefore(journey, span);
+  const span = spanOf(state, cycles);
+  const before = runBefore(state, span);
   // A check that was amended, or whose test was written since, need not have failed in that run.
   const fixed = span.flatMap((each) => each.fixed);
   const own = cycle.checks.map(describeCheck);
@@ -90,10 +91,10 @@ function lastExchange(closed: readonly Step[]): Exchange | null {
   return { question, response, unresolved: closed.at(index + 1)?.closed?.report.unresolved ?? null };
 }
 
-export function nowOf(journey: Journey, cycles: readonly Cycle[]): Now {
-  const { chain, cycle } = journey;
-  const phase = phaseOf(journey);
-  const closed = journey.stepsOf(cycle).filter((step) => step.closed);
+export function nowOf(state: ExperimentState, cycles: readonly Cycle[]): Now {
+  const { chain, cycle } = state;
+  const phase = phaseOf(state);
+  const closed = state.stepsOf(cycle).filter((step) => step.closed);
   const reportsOf = (wanted: StepKind): Report[] =>
     closed.filter(({ kind }) => kind === wanted).map((step) => step.closed!.report);
   const ideas = reportsOf("hypothesis");
@@ -106,21 +107,21 @@ export function nowOf(journey: Journey, cycles: readonly Cycle[]): Now {
     reported: phase === "judging" ? reportsOf("verify").at(-1)!.result : null,
     exchange: phase === "interview" || phase === "review" ? lastExchange(closed) : null,
     closing: phase === "finished" ? { statement: cycle.subject!, approval: cycle.approval } : null,
-    checks: checksOf(journey, cycles),
+    checks: checksOf(state, cycles),
     assurance: phase === "solved" ? cycle.assurance : null,
-    isSuperseded: cycle.closed !== null && cycle.closed.footing.adoptions < journey.footing.adoptions,
+    isSuperseded: cycle.closed !== null && cycle.closed.inherited.adoptions < state.inherited.adoptions,
   };
 }
 
 /** Whether gil would refuse a success on the strength of the last run. */
-function isSuccessBarred({ cycle, footing }: Journey): boolean {
-  const binding = [...cycle.checks.map(describeCheck), ...footing.held];
+function isSuccessBarred({ cycle, inherited }: ExperimentState): boolean {
+  const binding = [...cycle.checks.map(describeCheck), ...inherited.held];
   return cycle.lastRun?.report.checks.some(({ check, passed }) => !passed && binding.includes(check)) ?? false;
 }
 
-function actionOf(journey: Journey): Action {
-  const { cycle, project } = journey;
-  switch (positionOf(journey).at) {
+function actionOf(state: ExperimentState): Action {
+  const { cycle, project } = state;
+  switch (positionOf(state).at) {
     case "waiting":
       return "answer";
     case "between-chains":
@@ -132,16 +133,16 @@ function actionOf(journey: Journey): Action {
     case "cycle-closable":
       return cycle.verdict === "failure" ? "goBack" : "record";
   }
-  if (project.turn) return "retry";
+  if (project.revisited) return "retry";
   if (cycle.closed) return cycle.kind === "interview" ? "define" : "proceed";
   if (cycle.approval) return "record";
-  const action = ACTIONS[dueStep(journey)];
-  return action === "judge" && isSuccessBarred(journey) ? "rethink" : action;
+  const action = ACTIONS[currentOrNextStep(state)];
+  return action === "judge" && isSuccessBarred(state) ? "rethink" : action;
 }
 
-export function nextOf(journey: Journey): Next {
-  const { step, project: { lastAnswer } } = journey;
-  const action = actionOf(journey);
+export function nextOf(state: ExperimentState): Next {
+  const { step, project: { lastAnswer } } = state;
+  const action = actionOf(state);
   return {
     who: action === "answer" ? "person" : action === "rest" ? "nobody" : "agent",
     action,

@@ -4,9 +4,9 @@ import { type DiffLimits, liveDiff, storedDiff } from "../../../view/file-diffs.
 import type { ExperimentOverview, Request, Unfolded, Warning } from "../../../view/monitor.ts";
 import type { Status } from "../../../view/status.ts";
 import { digestOfPending } from "../rules/approval.ts";
-import type { Journey, Pending } from "../state/journey.ts";
-import { lookAt } from "../state/look.ts";
+import type { ExperimentState, Pending } from "../state/experiment-state.ts";
 import { isVerifying, positionOf } from "../state/position.ts";
+import { readState } from "../state/read-state.ts";
 import { measuresIn } from "./overview-measures.ts";
 import { cycleNode, setbackOf, upcomingAfter } from "./overview-past.ts";
 import { nextOf, nowOf } from "./overview-present.ts";
@@ -39,56 +39,56 @@ export const NOTHING_YET: ExperimentOverview = {
   warnings: [],
 };
 
-function requestKind(journey: Journey, { effect }: Pending): Request["kind"] {
+function requestKind(state: ExperimentState, { effect }: Pending): Request["kind"] {
   if (effect.kind !== "synthesis") return effect.kind;
-  return journey.stepAt(effect.step)!.closed!.report.chain_verdict as Request["kind"] | undefined ?? "goal";
+  return state.stepAt(effect.step)!.closed!.report.chain_verdict as Request["kind"] | undefined ?? "goal";
 }
 
-function requestOf(store: Store, journey: Journey): Request | null {
-  const { pending } = journey.project;
+function requestOf(store: Store, state: ExperimentState): Request | null {
+  const { pending } = state.project;
   if (!pending) return null;
   const { proposal: { heading: _inEnglish, ...proposal }, repin } = pending;
   return {
     ...proposal,
-    kind: requestKind(journey, pending),
-    digest: digestOfPending(journey),
+    kind: requestKind(state, pending),
+    digest: digestOfPending(state),
     pinnedDiff: repin && storedDiff(store, repin.from, repin.to, FOR_APPROVAL),
   };
 }
 
-function warningsAbout(journey: Journey, status: Status): Warning[] {
-  const position = positionOf(journey);
+function warningsAbout(state: ExperimentState, status: Status): Warning[] {
+  const position = positionOf(state);
   const mayChange = isVerifying(position) || ["unstarted", "waiting", "between-chains"].includes(position.at);
   const holding: Record<Warning, boolean> = {
     stray: status.world === "dirty" && !mayChange,
     unreadable: status.world === "unknown",
     unfinishedRestore: status.unfinishedRestore,
     unconfined: status.unconfined,
-    unattended: journey.isStarted && journey.project.unattended,
+    unattended: state.isStarted && state.project.unattended,
   };
   return (Object.keys(holding) as Warning[]).filter((warning) => holding[warning]);
 }
 
 /** Where the experiments stand and how they got there, for a person who has not followed them. */
 export function overviewOf(store: Store, scan: Snapshot, isUnfolded: Unfolded): ExperimentOverview {
-  return lookAt(store, (journey) => {
-    const status = statusFrom(store, journey, scan);
-    const baseline = baselineOf(store, journey);
+  return readState(store, (state) => {
+    const status = statusFrom(store, state, scan);
+    const baseline = baselineOf(store, state);
     const changes = baseline ? status.changes : [];
     const diff = baseline && changes.length > 0 && isUnfolded("files") ? liveDiff(store, baseline.tree, scan) : null;
     const files = { changes, unreadable: status.unreadable.map(({ path }) => path), diff };
-    const warnings = warningsAbout(journey, status);
-    if (!journey.isStarted) return { ...NOTHING_YET, files, warnings };
+    const warnings = warningsAbout(state, status);
+    if (!state.isStarted) return { ...NOTHING_YET, files, warnings };
 
-    const cycles = journey.cyclesFrom(1);
+    const cycles = state.cyclesFrom(1);
     return {
-      request: requestOf(store, journey),
-      now: nowOf(journey, cycles),
-      next: nextOf(journey),
-      cycles: cycles.map((cycle) => cycleNode(store, journey, cycle, isUnfolded)),
-      upcoming: upcomingAfter(journey.cycle),
-      setback: setbackOf(journey, cycles),
-      measures: measuresIn(journey, cycles, isUnfolded("measures")),
+      request: requestOf(store, state),
+      now: nowOf(state, cycles),
+      next: nextOf(state),
+      cycles: cycles.map((cycle) => cycleNode(store, state, cycle, isUnfolded)),
+      upcoming: upcomingAfter(state.cycle),
+      setback: setbackOf(state, cycles),
+      measures: measuresIn(state, cycles, isUnfolded("measures")),
       files,
       warnings,
     };
@@ -96,5 +96,5 @@ export function overviewOf(store: Store, scan: Snapshot, isUnfolded: Unfolded): 
 }
 
 export function isWaiting(store: Store): boolean {
-  return lookAt(store, (journey) => positionOf(journey).at === "waiting");
+  return readState(store, (state) => positionOf(state).at === "waiting");
 }

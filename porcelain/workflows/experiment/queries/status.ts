@@ -9,12 +9,12 @@ import type { Store } from "../../../../plumbing/store/store.ts";
 import { changesOf } from "../../../../plumbing/store/tree-diff.ts";
 import { covers, EMPTY_TREE } from "../../../../plumbing/store/tree.ts";
 import { currentTree } from "../../../../plumbing/watch/current-tree.ts";
-import type { ChainView, CycleView, Status, StepView, WorldView } from "../../../view/status.ts";
+import type { ChainView, CycleView, Status, StepView, WorktreeView } from "../../../view/status.ts";
 import { guidanceFor } from "../rules/guidance.ts";
-import { approvalBy, type Chain, type Cycle, type Journey, type Step } from "../state/journey.ts";
-import { lookAt } from "../state/look.ts";
+import { approvalBy, type Chain, type Cycle, type ExperimentState, type Step } from "../state/experiment-state.ts";
 import { isVerifying, positionOf } from "../state/position.ts";
-import { repeatsAt } from "./repeats.ts";
+import { readState } from "../state/read-state.ts";
+import { repeatsAt } from "./repeated-attempts.ts";
 
 export function chainView({ ref, report, goal, verdict }: Chain): ChainView {
   const approval = goal && approvalBy(goal.channel);
@@ -37,11 +37,11 @@ export function stepView({ ref, kind, closed, parent, revisitFrom }: Step): Step
 }
 
 /** The experiment's baseline, or else the last save. */
-export function baselineOf(store: Store, journey: Journey): RestorePoint | undefined {
-  return journey.isStarted ? journey.footing.baseline : findSave(store);
+export function baselineOf(store: Store, state: ExperimentState): RestorePoint | undefined {
+  return state.isStarted ? state.inherited.baseline : findSave(store);
 }
 
-function worldView(store: Store, scan: Snapshot, baseline: RestorePoint | undefined): WorldView {
+function worktreeView(store: Store, scan: Snapshot, baseline: RestorePoint | undefined): WorktreeView {
   const tree = baseline?.tree ?? EMPTY_TREE;
   const { unreadable } = scan;
   const changes = changesOf(differencesSince(store, tree, scan));
@@ -56,41 +56,42 @@ function worldView(store: Store, scan: Snapshot, baseline: RestorePoint | undefi
   };
 }
 
-function hasHeadMoved(store: Store, { footing: { baseline } }: Journey): boolean {
+function hasHeadMoved(store: Store, { inherited: { baseline } }: ExperimentState): boolean {
   return baseline.gitHead !== null && gitHead(store.root) !== baseline.gitHead;
 }
 
-/** Call it inside the read that gave the journey. */
-export function statusFrom(store: Store, journey: Journey, scan: Snapshot): Status {
-  const position = positionOf(journey);
-  const world = worldView(store, scan, baselineOf(store, journey));
-  const { advice, next } = guidanceFor(journey);
-  const isStray = journey.isStarted && world.world === "dirty" && !isVerifying(position) && position.at !== "waiting";
-  const cycle = journey.isStarted ? journey.cycle : undefined;
-  const step = cycle && !cycle.closed ? journey.step : undefined;
+/** Call it inside the read that gave the state. */
+export function statusFrom(store: Store, state: ExperimentState, scan: Snapshot): Status {
+  const position = positionOf(state);
+  const worktree = worktreeView(store, scan, baselineOf(store, state));
+  const { advice, next } = guidanceFor(state);
+  const isChangedOutsideVerify = state.isStarted && worktree.world === "dirty" && !isVerifying(position) &&
+    position.at !== "waiting";
+  const cycle = state.isStarted ? state.cycle : undefined;
+  const step = cycle && !cycle.closed ? state.step : undefined;
   // After a revisit to Define, the run on entry is again the one that describes the baseline.
   const run = [cycle?.lastRun, cycle?.entryRun].find((each) =>
-    each && each.report.tree === journey.footing.baseline.tree
+    each && each.report.tree === state.inherited.baseline.tree
   );
   return {
-    chain: cycle ? chainView(journey.chain) : null,
+    chain: cycle ? chainView(state.chain) : null,
     cycle: cycle ? cycleView(cycle) : null,
     step: step ? stepView(step) : null,
     will: step && !step.closed ? step.will : null,
     checks: run?.report ?? null,
-    ...repeatsAt(journey, step),
+    ...repeatsAt(store, state, step),
     asides: cycle && !cycle.closed ? cycle.asides : [],
-    ...world,
-    committedInVerify: isVerifying(position) && world.world === "dirty" && hasHeadMoved(store, journey),
+    ...worktree,
+    committedInVerify: isVerifying(position) && worktree.world === "dirty" && hasHeadMoved(store, state),
     unconfined: !isConfined(store),
     waitingFor: position.at === "waiting" ? "approval" : null,
-    next: isStray ? ["gil restore", 'gil adopt -m "REASON"', ...next] : next,
-    advice: isStray ? `Files changed outside Verify: put them aside or adopt them. ${advice}` : advice,
+    next: isChangedOutsideVerify ? ["gil restore", 'gil adopt -m "REASON"', ...next] : next,
+    advice: isChangedOutsideVerify ? `Files changed outside Verify: put them aside or adopt them. ${advice}` : advice,
   };
 }
 
 /** Records nothing, and never waits for a lock. */
 export async function statusOf(store: Store): Promise<Status> {
   const scan = await currentTree(store);
-  return lookAt(store, (journey) => statusFrom(store, journey, scan));
+  return readState(store, (state) => statusFrom(store, state, scan));
 }

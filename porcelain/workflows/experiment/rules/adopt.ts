@@ -1,24 +1,23 @@
 import { refusal } from "../../../../plumbing/base/refusal.ts";
 import { listPaths } from "../../../../plumbing/base/text.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { Channel } from "../../../view/proposal.ts";
-import type { Adoption } from "../state/journey.ts";
+import type { Adoption, Channel } from "../state/experiment-state.ts";
 import { isVerifying, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { requestApproval } from "./approval.ts";
+import { checksInForce, currentChecks, isExperimenting, pinsInForce, setPins, union } from "./checks-in-force.ts";
 import { outOfOrder, requireNotWaiting } from "./guidance.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { checksInForce, currentChecks, isExperimenting, pinsInForce, setPins, union } from "./terms.ts";
 
 /** A verdict that has been given is about the files as they were, so nothing may slip in before it is sealed. */
-function requireUnsealed(draft: MoveDraft): void {
+function requireNoVerdictPending(draft: MoveDraft): void {
   const { chain, cycle } = draft;
-  const isCycleSealed = cycle.verdict === "success" && !cycle.closed;
-  if (!isCycleSealed && !(chain.verdict && !chain.report)) return;
-  const sealed = chain.verdict ? "Chain" : "Cycle";
+  const isCycleDecided = cycle.verdict === "success" && !cycle.closed;
+  if (!isCycleDecided && !(chain.verdict && !chain.report)) return;
+  const node = chain.verdict ? "Chain" : "Cycle";
   throw refuse(
     "cannot-adopt",
-    `The ${sealed}'s verdict is about the files at ${draft.footing.baseline.ref}, so nothing can be adopted until it closes.`,
+    `The ${node}'s verdict is about the files at ${draft.inherited.baseline.ref}, so nothing can be adopted until it closes.`,
     "Put the edits aside with gil restore, close with gil next, bring them back with gil undo, then adopt them.",
   );
 }
@@ -29,7 +28,7 @@ export function adopt(draft: MoveDraft, given: string, paths: readonly string[])
   if (!reason) throw refusal("usage", "Say where the changes came from: -m REASON", "See: gil adopt --help");
   const position = positionOf(draft);
   if (position.at === "unstarted") throw outOfOrder(draft, "There is no baseline to adopt changes into.");
-  requireUnsealed(draft);
+  requireNoVerdictPending(draft);
   if (isVerifying(position) && paths.length === 0) {
     throw refuse(
       "cannot-adopt",
@@ -38,9 +37,11 @@ export function adopt(draft: MoveDraft, given: string, paths: readonly string[])
     );
   }
 
-  const { baseline } = draft.footing;
-  const world = draft.ask("world", null);
-  const after = paths.length === 0 ? world.tree : draft.ask("graft", { onto: baseline.tree, from: world.tree, paths });
+  const { baseline } = draft.inherited;
+  const worktree = draft.ask("worktree", null);
+  const after = paths.length === 0
+    ? worktree.tree
+    : draft.ask("graft", { onto: baseline.tree, from: worktree.tree, paths });
   if (after === baseline.tree) {
     throw refuse("cannot-adopt", `Nothing there has changed since ${baseline.ref}.`, "See what has with: gil status");
   }
@@ -49,7 +50,12 @@ export function adopt(draft: MoveDraft, given: string, paths: readonly string[])
   const composite = pins && draft.ask("composite", { pins: { ...pins, tree: baseline.tree }, tree: after });
   const touched = composite ? [...composite.changed, ...composite.added] : [];
   const repinned = union(touched, joiningPaths(draft, after));
-  const adoption = { before: baseline.tree, after, commits: { from: baseline.gitHead, to: world.gitHead }, repinned };
+  const adoption = {
+    before: baseline.tree,
+    after,
+    commits: { from: baseline.gitHead, to: worktree.gitHead },
+    repinned,
+  };
   if (touched.length === 0) return completeAdoption(draft, adoption, reason, null);
 
   requireNotWaiting(draft);
@@ -60,7 +66,7 @@ export function adopt(draft: MoveDraft, given: string, paths: readonly string[])
 
 /** A test that someone adds during an Experiment is not the agent's to change. At other times the next Define pins it. */
 function joiningPaths(draft: MoveDraft, after: TreeId): string[] {
-  const { pinned, baseline } = draft.footing;
+  const { pinned, baseline } = draft.inherited;
   if (!pinned || !isExperimenting(draft)) return [];
   const addedSince = (from: TreeId): Set<string> => {
     const added = draft.ask("changes", { from, to: after }).filter(({ change }) => change === "added");
@@ -85,7 +91,7 @@ export function completeAdoption(
   reason: string,
   channel: Channel | null,
 ): void {
-  if (adoption.before !== draft.footing.baseline.tree) {
+  if (adoption.before !== draft.inherited.baseline.tree) {
     throw refuse(
       "stale-proposal",
       "The baseline has moved since this adoption was proposed.",
@@ -95,7 +101,7 @@ export function completeAdoption(
   draft.moveBaselineTo(adoption.after, adoption.commits.to);
   draft.emit("changes.adopted", adoption, [adoption.before, adoption.after]);
   draft.emit("adoption.explained", { reason, channel });
-  const { pinned } = draft.footing;
+  const { pinned } = draft.inherited;
   if (pinned) setPins(draft, pinsWith(draft, pinned, adoption));
   if (isVerdictDue(draft) && checksInForce(draft).length > 0) currentChecks(draft);
 }

@@ -2,18 +2,18 @@ import { parseDuration } from "../../../../plumbing/base/duration.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import { itemsOf } from "../../../../plumbing/report/syntax.ts";
 import { leadsOut, treePathOf } from "../../../../plumbing/store/project-path.ts";
+import type { Pending } from "../state/experiment-state.ts";
 import { AMENDMENT_FORM, type Report } from "../state/grammar.ts";
-import type { Pending } from "../state/journey.ts";
 import { positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { grantsIn, requestApproval } from "./approval.ts";
+import { checksIn, isExperimenting } from "./checks-in-force.ts";
 import { outOfOrder, requireUnblocked } from "./guidance.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { checksIn, isExperimenting } from "./terms.ts";
-import type { ReportFields } from "./validate.ts";
+import type { ReportFields } from "./report-fields.ts";
 
 /** An agent can make the checks stricter by itself. Everything here loosens them, so it waits for the person. */
-export function proposeAmendment(draft: MoveDraft, unread: ReportFields): void {
+export function proposeAmendment(draft: MoveDraft, fields: ReportFields): void {
   requireUnblocked(draft);
   const { at } = positionOf(draft);
   if (at !== "step-open" && at !== "between-steps" && at !== "between-cycles") {
@@ -23,13 +23,13 @@ export function proposeAmendment(draft: MoveDraft, unread: ReportFields): void {
     throw refuse("cannot-amend", "The person has already approved the end of this Chain.", "Close it with: gil next");
   }
 
-  const report = unread.take(AMENDMENT_FORM);
-  const { note } = unread.takeNote();
+  const report = fields.take(AMENDMENT_FORM);
+  const { note } = fields.takeNote();
   const changeable = Object.keys(AMENDMENT_FORM.fields).filter((name) => name !== "reason");
   if (!changeable.some((name) => report[name])) {
-    unread.complain(`An amendment needs at least one of: ${changeable.join(", ")}.`);
+    fields.addProblem(`An amendment needs at least one of: ${changeable.join(", ")}.`);
   }
-  unread.finish("gil amend --help");
+  fields.finish("gil amend --help");
 
   const scope = scopeOf(draft, report);
   const present = scope === "cycle" ? draft.cycle.checks : draft.chain.checks;
@@ -63,7 +63,7 @@ function amendedChecks(present: readonly Check[], report: Report): Check[] | und
 
 function repinned(draft: MoveDraft, typed: readonly string[]): Pending["repin"] {
   if (typed.length === 0) return null;
-  const from = draft.footing.pinned;
+  const from = draft.inherited.pinned;
   if (!from) throw refuse("cannot-amend", "Nothing is pinned yet, so every file may change.", "Go on with: gil next");
   const paths = typed.map(treePathOf);
   const outside = paths.find(leadsOut);
@@ -74,7 +74,7 @@ function repinned(draft: MoveDraft, typed: readonly string[]): Pending["repin"] 
       "Correct it, then run: gil amend",
     );
   }
-  const to = draft.ask("graft", { onto: from, from: draft.ask("world", null).tree, paths });
+  const to = draft.ask("graft", { onto: from, from: draft.ask("worktree", null).tree, paths });
   if (to !== from) return { from, to };
   throw refuse(
     "cannot-amend",

@@ -2,14 +2,21 @@ import { refusal } from "../../../../plumbing/base/refusal.ts";
 import { itemsOf } from "../../../../plumbing/report/syntax.ts";
 import { digestOf } from "../../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { Answer, Proposal } from "../../../view/proposal.ts";
+import type {
+  ApprovalAnswer,
+  Effect,
+  ExperimentState,
+  Pending,
+  Proposal,
+  StepRef,
+  Verdict,
+} from "../state/experiment-state.ts";
 import type { Report } from "../state/grammar.ts";
-import type { Effect, Journey, Pending, StepRef, Verdict } from "../state/journey.ts";
 import { refuse } from "../state/refusals.ts";
+import { acceptanceJudgesDiff } from "./changed-check-scripts.ts";
+import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./checks-in-force.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { acceptanceJudgesDiff } from "./rewritten-judges.ts";
 import { requireAcceptance } from "./success.ts";
-import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./terms.ts";
 
 export function requestApproval(
   draft: MoveDraft,
@@ -41,21 +48,21 @@ export function proposeSynthesis(draft: MoveDraft, report: Report): void {
   }, judgesDiff);
 }
 
-export function requirePending(journey: Journey): Pending {
-  const pending = journey.isStarted ? journey.project.pending : null;
+export function requirePending(state: ExperimentState): Pending {
+  const pending = state.isStarted ? state.project.pending : null;
   if (pending) return pending;
   throw refuse("no-proposal", "Nothing is waiting for approval.", "See where things stand with: gil status");
 }
 
 /** Covers all that the person is shown, and the files that it would apply to. */
-export function digestOfPending(journey: Journey): string {
-  return digestOf({ pending: requirePending(journey), tree: journey.footing.baseline.tree });
+export function digestOfPending(state: ExperimentState): string {
+  return digestOf({ pending: requirePending(state), tree: state.inherited.baseline.tree });
 }
 
 /** Records the answer. Returns what was waiting, if it was approved. */
 export function recordAnswer(
   draft: MoveDraft,
-  { approved, channel, comment, digest: seen }: Answer,
+  { approved, channel, comment, digest: seen }: ApprovalAnswer,
 ): Pending | undefined {
   const pending = requirePending(draft);
   const digest = digestOfPending(draft);
@@ -80,7 +87,7 @@ export function recordAnswer(
 }
 
 /** Puts an approved Synthesis or amendment into force. */
-export function agreeTerms(draft: MoveDraft, { proposal, effect, repin }: Pending): void {
+export function applyProposal(draft: MoveDraft, { proposal, effect, repin }: Pending): void {
   widenSandbox(draft, proposal);
   const scope = effect.kind === "amendment" ? effect.scope : "chain";
   if (proposal.checks) draft.emit("checks.agreed", { scope, checks: proposal.checks });
@@ -94,7 +101,7 @@ export function agreeTerms(draft: MoveDraft, { proposal, effect, repin }: Pendin
 
 /** An adoption may have pinned more while the amendment waited. */
 function repinned(draft: MoveDraft, { from, to }: NonNullable<Pending["repin"]>): TreeId {
-  const onto = draft.footing.pinned!;
+  const onto = draft.inherited.pinned!;
   if (onto === from) return to;
   const paths = draft.ask("changes", { from, to }).map(({ path }) => path);
   return draft.ask("graft", { onto, from: to, paths, lenient: true });

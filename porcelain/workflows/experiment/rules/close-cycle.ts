@@ -1,8 +1,8 @@
+import type { CycleRef } from "../state/experiment-state.ts";
 import { ACTION, REASON, type Report, TARGET_CYCLE } from "../state/grammar.ts";
-import type { CycleRef } from "../state/journey.ts";
 import { parseCycleRef, parseStepRef } from "../state/references.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { badField, derive } from "./validate.ts";
+import { badField, derive } from "./report-fields.ts";
 
 export function closeCycle(draft: MoveDraft, given: Report): void {
   const { cycle, chain } = draft;

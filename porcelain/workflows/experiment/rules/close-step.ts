@@ -1,14 +1,14 @@
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
 import { itemsOf } from "../../../../plumbing/report/syntax.ts";
+import type { Step, StepRef } from "../state/experiment-state.ts";
 import { ACTION, type Report, stepForm, type StepKind, TARGET_NODE } from "../state/grammar.ts";
-import type { Step, StepRef } from "../state/journey.ts";
 import { parseStepRef } from "../state/references.ts";
 import { proposeSynthesis } from "./approval.ts";
+import { checksIn, checksInForce, observeChecks, pinTests } from "./checks-in-force.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { earnSuccess, requireAcceptance } from "./success.ts";
-import { checksIn, checksInForce, observeChecks, pinTests } from "./terms.ts";
-import { badField, derive } from "./validate.ts";
-import { requireStarting, requireWorking } from "./working-checks.ts";
+import { requireStarting, requireWorking } from "./refuse-broken-checks.ts";
+import { badField, derive } from "./report-fields.ts";
+import { assessSuccess, requireAcceptance } from "./success.ts";
 
 /** What closing each kind of Step takes, beyond its Report. Each returns the Report with its derived fields. */
 const RULES: Partial<Record<StepKind, (draft: MoveDraft, report: Report) => Report>> = {
@@ -23,7 +23,7 @@ export function closeStep(draft: MoveDraft, given: Report): void {
   const { ref, kind } = draft.step!;
   if (kind !== "verify") draft.requireClean(`Closing ${stepForm(draft.cycle.kind, kind).title}`);
   const report = RULES[kind]?.(draft, given) ?? given;
-  draft.emit("step.closed", { ref, kind, report, journey: `journey:X1@J${draft.project.counts.journey + 1}` });
+  draft.emit("step.closed", { ref, kind, report, journey: `journey:X1@J${draft.project.counts.revisions + 1}` });
   if (kind === "synthesis") proposeSynthesis(draft, report);
 }
 
@@ -39,7 +39,7 @@ function closeDefine(draft: MoveDraft, report: Report): Report {
 
 /** Verify closes whatever the checks say: a failure is a result too. */
 function closeVerify(draft: MoveDraft, report: Report): Report {
-  const { tree, gitHead } = draft.ask("world", null);
+  const { tree, gitHead } = draft.ask("worktree", null);
   draft.moveBaselineTo(tree, gitHead);
   if (checksInForce(draft).length > 0) observeChecks(draft, "baseline");
   return report;
@@ -74,8 +74,8 @@ function concludeExperiment(draft: MoveDraft, given: Report): Report {
     return derive({ ...given, [TARGET_NODE]: revisitTarget(draft, given[TARGET_NODE]) }, ACTION, "revisit");
   }
   if (given.verdict === "success") {
-    const earned = earnSuccess(draft);
-    const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.footing.held.includes(check));
+    const earned = assessSuccess(draft);
+    const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.inherited.held.includes(check));
     draft.emit("success.assured", { cycle: draft.cycle.ref, ...earned, unmet });
   }
   return derive(given, ACTION, "close_cycle");

@@ -1,21 +1,20 @@
 import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
-import type { Answer } from "../../../view/proposal.ts";
 import type { ExperimentEvent } from "../state/events.ts";
+import type { ApprovalAnswer, ExperimentState, Move } from "../state/experiment-state.ts";
 import { ANSWER_FORM } from "../state/grammar.ts";
-import type { Journey, Move } from "../state/journey.ts";
 import { adopt, completeAdoption } from "./adopt.ts";
 import { proposeAmendment } from "./amend.ts";
-import { agreeTerms, recordAnswer, requestApproval, requirePending } from "./approval.ts";
+import { applyProposal, recordAnswer, requestApproval, requirePending } from "./approval.ts";
 import { closeChain, closeCycle } from "./close-cycle.ts";
 import { closeStep } from "./close-step.ts";
 import { outOfOrder } from "./guidance.ts";
 import { MoveDraft, Need } from "./move-draft.ts";
-import { routeClose, routeOpen } from "./one-node.ts";
 import { openChain, openCycle, openStep, startProject } from "./open.ts";
+import { ReportFields } from "./report-fields.ts";
 import { revisit } from "./revisit.ts";
-import { type Act, route } from "./route.ts";
+import { type Operation, route } from "./route-next.ts";
+import { routeClose, routeOpen } from "./route-open-close.ts";
 import { DependenciesChanged, describeDependencies } from "./success.ts";
-import { ReportFields } from "./validate.ts";
 
 export interface Decided {
   readonly events: readonly ExperimentEvent[];
@@ -26,10 +25,10 @@ export interface Decided {
 export type Decision = Decided | { readonly need: Need };
 
 /** Pure: gives a move's events, or what must be found out first, or throws a refusal. `known` answers earlier needs. */
-export function decide(journey: Journey, move: Move, known: ReadonlyMap<string, unknown>): Decision {
+export function decide(state: ExperimentState, move: Move, known: ReadonlyMap<string, unknown>): Decision {
   try {
-    const draft = attempt(new MoveDraft(journey, known), move);
-    return { events: draft.events, baseline: draft.footing.baseline };
+    const draft = attempt(new MoveDraft(state, known), move);
+    return { events: draft.events, baseline: draft.inherited.baseline };
   } catch (thrown) {
     if (thrown instanceof Need) return { need: thrown };
     throw thrown;
@@ -38,11 +37,11 @@ export function decide(journey: Journey, move: Move, known: ReadonlyMap<string, 
 
 function attempt(draft: MoveDraft, move: Move): MoveDraft {
   try {
-    play(draft, move);
+    applyMove(draft, move);
     return draft;
   } catch (thrown) {
     if (!(thrown instanceof DependenciesChanged)) throw thrown;
-    const held = draft.afresh();
+    const held = draft.restarted();
     const original = held.project.pending?.effect.kind === "dependencies" ? held.project.pending.effect.move : move;
     requestApproval(held, { kind: "dependencies", digest: thrown.digest, move: original }, {
       heading: "The agent reports a success, which counts only if you accept this:",
@@ -52,7 +51,7 @@ function attempt(draft: MoveDraft, move: Move): MoveDraft {
   }
 }
 
-function play(draft: MoveDraft, move: Move): void {
+function applyMove(draft: MoveDraft, move: Move): void {
   switch (move.kind) {
     case "start":
       if (draft.isStarted) throw outOfOrder(draft, "This project has already been started.");
@@ -75,44 +74,44 @@ function play(draft: MoveDraft, move: Move): void {
   }
 }
 
-function next(draft: MoveDraft, unread: ReportFields): void {
-  if (unread.has("approved")) {
+function next(draft: MoveDraft, fields: ReportFields): void {
+  if (fields.has("approved")) {
     requirePending(draft);
-    const { approved } = unread.take(ANSWER_FORM);
-    const { note } = unread.takeNote();
-    unread.finish("gil next", "while a proposal waits, gil next takes only approved and note");
+    const { approved } = fields.take(ANSWER_FORM);
+    const { note } = fields.takeNote();
+    fields.finish("gil next", "while a proposal waits, gil next takes only approved and note");
     return answer(draft, { approved: approved === "yes", channel: "relayed", comment: note });
   }
-  if (unread.has("amend")) {
-    unread.rename("amend", "reason");
-    return proposeAmendment(draft, unread);
+  if (fields.has("amend")) {
+    fields.rename("amend", "reason");
+    return proposeAmendment(draft, fields);
   }
-  for (const act of route(draft, unread)) perform(draft, act);
+  for (const operation of route(draft, fields)) perform(draft, operation);
 }
 
-function perform(draft: MoveDraft, act: Act): void {
-  switch (act.do) {
+function perform(draft: MoveDraft, operation: Operation): void {
+  switch (operation.do) {
     case "open-chain":
       return openChain(draft);
     case "open-cycle":
-      return openCycle(draft, act.kind);
+      return openCycle(draft, operation.kind);
     case "open-step":
-      return openStep(draft, act.kind, act.will);
+      return openStep(draft, operation.kind, operation.will);
     case "close-step":
-      return closeStep(draft, act.report);
+      return closeStep(draft, operation.report);
     case "close-cycle":
-      return closeCycle(draft, act.report);
+      return closeCycle(draft, operation.report);
     case "close-chain":
-      return closeChain(draft, act.report);
+      return closeChain(draft, operation.report);
   }
 }
 
-function answer(draft: MoveDraft, given: Answer): void {
+function answer(draft: MoveDraft, given: ApprovalAnswer): void {
   const approved = recordAnswer(draft, given);
   if (!approved) return;
   const { effect, proposal } = approved;
   if (effect.kind === "adoption") return completeAdoption(draft, effect.adoption, proposal.statement, given.channel);
-  if (effect.kind !== "dependencies") return agreeTerms(draft, approved);
+  if (effect.kind !== "dependencies") return applyProposal(draft, approved);
   draft.emit("dependencies.accepted", { digest: effect.digest });
-  play(draft, effect.move);
+  applyMove(draft, effect.move);
 }

@@ -1,11 +1,11 @@
 import type { Refusal } from "../../../../plumbing/base/refusal.ts";
 import { CLAIM, oneLine } from "../../../view/prose.ts";
+import type { ExperimentState } from "../state/experiment-state.ts";
 import type { Predecessor } from "../state/grammar.ts";
-import type { Journey } from "../state/journey.ts";
 import { isVerifying, type Position, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 
-/** What to tell someone who stands at a position. */
+/** What to do next at a position. */
 export interface Guidance {
   readonly advice: string;
   /** The legal commands, the usual one first. */
@@ -93,9 +93,9 @@ export function guidanceAt(position: Position, isUnattended: boolean): Guidance 
   }
 }
 
-export function guidanceFor(journey: Journey): Guidance {
-  const { unattended = false, lastAnswer } = journey.isStarted ? journey.project : {};
-  const guidance = guidanceAt(positionOf(journey), unattended);
+export function guidanceFor(state: ExperimentState): Guidance {
+  const { unattended = false, lastAnswer } = state.isStarted ? state.project : {};
+  const guidance = guidanceAt(positionOf(state), unattended);
   if (!lastAnswer?.comment) return guidance;
   return {
     ...guidance,
@@ -104,27 +104,27 @@ export function guidanceFor(journey: Journey): Guidance {
 }
 
 /** A waiting proposal comes before every move but its answer. */
-export function requireNotWaiting(journey: Journey): void {
-  if (positionOf(journey).at !== "waiting") return;
-  const { advice } = guidanceFor(journey);
+export function requireNotWaiting(state: ExperimentState): void {
+  if (positionOf(state).at !== "waiting") return;
+  const { advice } = guidanceFor(state);
   throw refuse("awaiting-approval", "Nothing can move until the waiting proposal is answered.", advice);
 }
 
 /** Nothing opens, closes or is amended while an answer or a revisit is due. */
-export function requireUnblocked(journey: Journey): void {
-  requireNotWaiting(journey);
-  const position = positionOf(journey);
+export function requireUnblocked(state: ExperimentState): void {
+  requireNotWaiting(state);
+  const position = positionOf(state);
   if (position.at !== "revisit-declared") return;
   const message = `A revisit to ${position.target} has been declared, and comes first.`;
   throw refuse("revisit-declared", message, "Run: gil revisit");
 }
 
 /** The refusal for a move that the present position does not allow. `problem` says what was wrong with it. */
-export function outOfOrder(journey: Journey, problem: string): Refusal {
-  return refuse("out-of-order", problem, howToGoOn(journey));
+export function outOfOrder(state: ExperimentState, problem: string): Refusal {
+  return refuse("out-of-order", problem, howToGoOn(state));
 }
 
-export function howToGoOn(journey: Journey): string {
-  const { advice, next: [command] } = guidanceFor(journey);
+export function howToGoOn(state: ExperimentState): string {
+  const { advice, next: [command] } = guidanceFor(state);
   return `${advice} ${command === "gil next" ? "For the form, run" : "Run"}: ${command}`;
 }

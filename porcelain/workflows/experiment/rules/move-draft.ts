@@ -1,4 +1,5 @@
 import { listPaths } from "../../../../plumbing/base/text.ts";
+import type { CheckReport } from "../../../../plumbing/checks/check-report.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import type { Composite, Pins } from "../../../../plumbing/checks/pins.ts";
 import type { Reapplied } from "../../../../plumbing/patch/apply.ts";
@@ -6,9 +7,8 @@ import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
 import { canonicalJson } from "../../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { Change } from "../../../../plumbing/store/tree-diff.ts";
-import type { CheckReport } from "../../../view/check-report.ts";
 import type { EventData, ExperimentEvent } from "../state/events.ts";
-import { Journey } from "../state/journey.ts";
+import { ExperimentState } from "../state/experiment-state.ts";
 import { EXPERIMENT } from "../state/reduce.ts";
 import { refuse } from "../state/refusals.ts";
 
@@ -19,51 +19,51 @@ export interface ChecksWanted {
   readonly pins?: Pins;
 }
 
-/** Everything that a rule can ask about the world. The rules are pure; the driver finds these out. */
+/** Everything that a rule can ask about the files and the checks. The rules are pure; the driver finds these out. */
 export interface Observations {
   /** The working tree, stored. */
-  world(question: null): { tree: TreeId; gitHead: string | null };
-  /** How the world differs from a baseline, as `gil status` has it. */
-  strays(question: { baseline: TreeId }): Change[];
-  changes(question: { from: TreeId; to: TreeId }): Change[];
-  checks(question: ChecksWanted): CheckReport;
-  composite(question: { pins: Pins; tree: TreeId }): Composite;
+  worktree(query: null): { tree: TreeId; gitHead: string | null };
+  /** How the working tree differs from a baseline, as `gil status` has it. */
+  changesSince(query: { baseline: TreeId }): Change[];
+  changes(query: { from: TreeId; to: TreeId }): Change[];
+  checks(query: ChecksWanted): CheckReport;
+  composite(query: { pins: Pins; tree: TreeId }): Composite;
   /** The scripts that give the check its verdict, going by the task runners of that tree. */
-  judges(question: { check: Check; tree: TreeId }): string[];
-  withTests(question: { pins: Pins; entry: TreeId; present: TreeId; which: "added" | "all" }): TreeId;
+  judges(query: { check: Check; tree: TreeId }): string[];
+  withTests(query: { pins: Pins; entry: TreeId; present: TreeId; which: "added" | "all" }): TreeId;
   /** Unless `lenient`, a path that neither tree has is refused. */
-  graft(question: { onto: TreeId; from: TreeId; paths: readonly string[]; lenient?: boolean }): TreeId;
-  reapply(question: { onto: TreeId; before: TreeId; after: TreeId }): Reapplied;
+  graft(query: { onto: TreeId; from: TreeId; paths: readonly string[]; lenient?: boolean }): TreeId;
+  reapply(query: { onto: TreeId; before: TreeId; after: TreeId }): Reapplied;
   /** Refuses a mount that could never be granted. */
-  mountable(question: { mounts: readonly string[] }): true;
+  mountable(query: { mounts: readonly string[] }): true;
 }
 
-export type Question<Kind extends keyof Observations> = Parameters<Observations[Kind]>[0];
+export type Query<Kind extends keyof Observations> = Parameters<Observations[Kind]>[0];
 
 /** Thrown by a rule that cannot go on until something has been found out. */
 export class Need<Kind extends keyof Observations = keyof Observations> {
   readonly key: string;
 
-  constructor(readonly kind: Kind, readonly question: Question<Kind>) {
-    this.key = canonicalJson([kind, question]);
+  constructor(readonly kind: Kind, readonly query: Query<Kind>) {
+    this.key = canonicalJson([kind, query]);
   }
 }
 
-/** One attempt at a move: the journey as it would be, and the events that would make it so. */
-export class MoveDraft extends Journey {
+/** One attempt at a move: the state as it would be, and the events that would make it so. */
+export class MoveDraft extends ExperimentState {
   readonly events: ExperimentEvent[] = [];
 
-  constructor(private readonly committed: Journey, private readonly known: ReadonlyMap<string, unknown>) {
-    super(committed.state.draft());
+  constructor(private readonly committed: ExperimentState, private readonly known: ReadonlyMap<string, unknown>) {
+    super(committed.rows.draft());
   }
 
   /** Another attempt from the same start, with none of this one's events. */
-  afresh(): MoveDraft {
+  restarted(): MoveDraft {
     return new MoveDraft(this.committed, this.known);
   }
 
-  ask<Kind extends keyof Observations>(kind: Kind, question: Question<Kind>): ReturnType<Observations[Kind]> {
-    const need = new Need(kind, question);
+  ask<Kind extends keyof Observations>(kind: Kind, query: Query<Kind>): ReturnType<Observations[Kind]> {
+    const need = new Need(kind, query);
     if (!this.known.has(need.key)) throw need;
     return this.known.get(need.key) as ReturnType<Observations[Kind]>;
   }
@@ -74,22 +74,22 @@ export class MoveDraft extends Journey {
     trees: readonly (TreeId | null | undefined)[] = [],
   ): void {
     const event = { type, data, objects: trees.filter((tree) => typeof tree === "string") } as ExperimentEvent;
-    EXPERIMENT.reduce(this.state, event, "");
+    EXPERIMENT.reduce(this.rows, event, "");
     this.events.push(event);
   }
 
   /** Makes a tree the baseline, unless it already is. */
   moveBaselineTo(tree: TreeId, gitHead: string | null): void {
-    if (tree === this.footing.baseline.tree) return;
+    if (tree === this.inherited.baseline.tree) return;
     this.emit("snapshot.taken", { ref: `snapshot:A${this.project.counts.snapshots + 1}`, tree, gitHead }, [tree]);
   }
 
   /** Only Verify may change files, so that every change has a hypothesis and meets the checks. */
   requireClean(action: string): void {
-    const { tree } = this.ask("world", null);
-    const { baseline } = this.footing;
+    const { tree } = this.ask("worktree", null);
+    const { baseline } = this.inherited;
     if (tree === baseline.tree) return;
-    const paths = this.ask("strays", { baseline: baseline.tree }).map(({ path }) => path);
+    const paths = this.ask("changesSince", { baseline: baseline.tree }).map(({ path }) => path);
     if (paths.length === 0) return;
     throw refuse(
       "dirty",

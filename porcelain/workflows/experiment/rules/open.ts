@@ -1,10 +1,10 @@
 /** These write the events. Whether the move is legal has been settled by whoever routed it. */
+import { type CycleRef, type StepRef, stepRef } from "../state/experiment-state.ts";
 import type { CycleKind, Report, StepKind } from "../state/grammar.ts";
-import { type CycleRef, type StepRef, stepRef } from "../state/journey.ts";
 import type { MoveDraft } from "./move-draft.ts";
 
 export function startProject(draft: MoveDraft, unattended: boolean): void {
-  const { tree, gitHead } = draft.ask("world", null);
+  const { tree, gitHead } = draft.ask("worktree", null);
   draft.emit("project.started", {
     existence: "existence:X1",
     unattended,
@@ -20,23 +20,23 @@ export function openChain(draft: MoveDraft): void {
 }
 
 export function openCycle(draft: MoveDraft, kind: CycleKind): void {
-  const { counts, turn } = draft.project;
+  const { counts, revisited } = draft.project;
   draft.emit("cycle.opened", {
     ref: `cycle:C${counts.cycles + 1}`,
     chain: draft.chain.ref,
     kind,
-    parent: (turn?.target as CycleRef | undefined) ?? (counts.cycles > 0 ? draft.cycle.ref : null),
-    revisitFrom: (turn?.from as CycleRef | undefined) ?? null,
+    parent: (revisited?.target as CycleRef | undefined) ?? (counts.cycles > 0 ? draft.cycle.ref : null),
+    revisitFrom: (revisited?.from as CycleRef | undefined) ?? null,
   });
 }
 
 export function openStep(draft: MoveDraft, kind: StepKind, will: Report | undefined): void {
-  const { project: { counts, turn }, cycle, step: previous } = draft;
+  const { project: { counts, revisited }, cycle, step: previous } = draft;
   draft.emit("step.opened", {
     ref: stepRef(cycle, cycle.steps + 1),
     kind,
-    parent: (turn?.target as StepRef | undefined) ?? previous?.ref ?? null,
-    revisitFrom: (turn?.from as StepRef | undefined) ?? null,
+    parent: (revisited?.target as StepRef | undefined) ?? previous?.ref ?? null,
+    revisitFrom: (revisited?.from as StepRef | undefined) ?? null,
   });
   if (!will) return;
   draft.emit("will.declared", {

@@ -1,13 +1,13 @@
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { CycleRef, InheritedState, StepRef } from "../state/journey.ts";
+import type { CycleRef, InheritedState, StepRef } from "../state/experiment-state.ts";
 import { positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { pinsWith } from "./adopt.ts";
+import { pinEntryTests } from "./checks-in-force.ts";
 import { howToGoOn, requireNotWaiting } from "./guidance.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { pinEntryTests } from "./terms.ts";
 
-interface Carried {
+interface Reapplied {
   readonly tree: TreeId;
   readonly gitHead: string | null;
   readonly pinned: TreeId | null;
@@ -30,18 +30,18 @@ export function revisit(draft: MoveDraft): void {
   const isCycle = target.startsWith("cycle:");
   if (isCycle) draft.requireClean("A Cycle revisit");
   const node = isCycle ? draft.cycleAt(target as CycleRef) : draft.stepAt(target as StepRef);
-  const earlier = node!.closed!.footing;
+  const earlier = node!.closed!.inherited;
 
-  const { tree, gitHead, pinned, conflicts } = carryAdoptions(draft, earlier);
-  const footing = { ...earlier, pinned, adoptions: draft.project.counts.adoptions };
-  draft.emit("revisit.made", { target, from, footing, conflicts }, [earlier.baseline.tree, pinned]);
+  const { tree, gitHead, pinned, conflicts } = reapplyAdoptions(draft, earlier);
+  const inherited = { ...earlier, pinned, adoptions: draft.project.counts.adoptions };
+  draft.emit("revisit.made", { target, from, footing: inherited, conflicts }, [earlier.baseline.tree, pinned]);
   draft.moveBaselineTo(tree, gitHead);
   // Checks that an amendment added stay in force, although the target may be from before anything was pinned.
   if (!isCycle) pinEntryTests(draft);
 }
 
 /** What people changed from outside is not part of the failed attempt, so it comes along. */
-function carryAdoptions(draft: MoveDraft, earlier: InheritedState): Carried {
+function reapplyAdoptions(draft: MoveDraft, earlier: InheritedState): Reapplied {
   let { baseline: { tree, gitHead }, pinned } = earlier;
   const conflicts = new Set<string>();
   for (let number = earlier.adoptions + 1; number <= draft.project.counts.adoptions; number++) {

@@ -1,4 +1,5 @@
 import { indent, listPaths } from "../../../../plumbing/base/text.ts";
+import type { Assurance, CheckOutcome, CheckReport, SelfJudged } from "../../../../plumbing/checks/check-report.ts";
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
 import type { Pins } from "../../../../plumbing/checks/pins.ts";
 import { scriptPattern, scriptsOf } from "../../../../plumbing/checks/scripts.ts";
@@ -6,20 +7,13 @@ import { isManifest } from "../../../../plumbing/sandbox/policy/dependencies.ts"
 import { digestOf } from "../../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import { EMPTY_TREE } from "../../../../plumbing/store/tree.ts";
-import {
-  type CheckOutcome,
-  type CheckReport,
-  outcomeLine,
-  pinRemarks,
-  type SelfJudged,
-} from "../../../view/check-report.ts";
+import { outcomeLine, pinRemarks } from "../../../view/check-report.ts";
 import { lines } from "../../../view/prose.ts";
-import type { Assurance } from "../../../view/status.ts";
 import { refuse } from "../state/refusals.ts";
+import { selfJudgedIn } from "./changed-check-scripts.ts";
+import { checksInForce, checksOnBaseline, currentChecks, isRunOf, pinsInForce } from "./checks-in-force.ts";
 import { checksWithInheritedTests } from "./inherited-tests.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { selfJudgedIn } from "./rewritten-judges.ts";
-import { checksInForce, checksOnBaseline, currentChecks, isRunOf, pinsInForce } from "./terms.ts";
 
 /** Thrown when a success has to wait for the person. The whole move is then held, and made again if they agree. */
 export class DependenciesChanged {
@@ -31,7 +25,7 @@ function describeUnmet(unmet: readonly CheckOutcome[], report: CheckReport): str
 }
 
 function checksUnmet(draft: MoveDraft, unmet: readonly CheckOutcome[], report: CheckReport): Error {
-  const { ref } = draft.footing.baseline;
+  const { ref } = draft.inherited.baseline;
   const isOwn = ({ check }: CheckOutcome): boolean => draft.cycle.checks.map(describeCheck).includes(check);
   const message = lines(
     `This cannot close as a success. gil ran the checks on ${ref}:`,
@@ -51,15 +45,15 @@ function requirePassing(draft: MoveDraft, binding: readonly string[], report: Ch
 }
 
 /** Success is a statement about a tree, so it needs a passing receipt for that very tree. */
-export function earnSuccess(
+export function assessSuccess(
   draft: MoveDraft,
 ): { assurance: Assurance; fixed?: string[]; selfJudged?: SelfJudged[] } {
   if (checksInForce(draft).length === 0) return { assurance: "claimed" };
   const report = currentChecks(draft);
-  const binding = [...draft.cycle.checks.map(describeCheck), ...draft.footing.held];
+  const binding = [...draft.cycle.checks.map(describeCheck), ...draft.inherited.held];
   requirePassing(draft, binding, report);
-  const inherited = checksWithInheritedTests(draft, report);
-  if (inherited) requirePassing(draft, binding, inherited);
+  const withInherited = checksWithInheritedTests(draft, report);
+  if (withInherited) requirePassing(draft, binding, withInherited);
 
   const passing = report.checks.filter(({ passed }) => passed).map(({ check }) => check);
   if (passing.length === 0) return { assurance: "claimed" };
@@ -109,7 +103,7 @@ function failedOnEntry(draft: MoveDraft, passing: readonly string[]): string[] {
 /** A script that a check runs and that was written since is a test too. Its mere absence on entry proves nothing. */
 function withNewScripts(draft: MoveDraft): Pins {
   const pins = pinsInForce(draft)!;
-  const changes = draft.ask("changes", { from: draft.cycle.entryTree!, to: draft.footing.baseline.tree });
+  const changes = draft.ask("changes", { from: draft.cycle.entryTree!, to: draft.inherited.baseline.tree });
   const added = changes.filter(({ change }) => change === "added").map(({ path }) => `/${path}`);
   const scripts = checksInForce(draft).flatMap(scriptsOf);
   const written = scripts.filter((script) => added.some((path) => path.endsWith(`/${script}`)));

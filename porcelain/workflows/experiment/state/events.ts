@@ -1,25 +1,25 @@
+import type { Assurance, SelfJudged } from "../../../../plumbing/checks/check-report.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import type { EventClass, EventOf } from "../../../../plumbing/journal/stream.ts";
 import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { SelfJudged } from "../../../view/check-report.ts";
-import type { Channel } from "../../../view/proposal.ts";
-import type { Assurance, WillView } from "../../../view/status.ts";
-import type { Report, StepKind } from "./grammar.ts";
 import type {
   Adoption,
   Chain,
   ChainRef,
+  Channel,
   Cycle,
   CycleRef,
   InheritedState,
   Pending,
-  Run,
+  RecordedRun,
   Step,
   StepRef,
   Verdict,
-} from "./journey.ts";
+  Will,
+} from "./experiment-state.ts";
+import type { Report, StepKind } from "./grammar.ts";
 
 interface AnswerData {
   readonly digest: string;
@@ -35,13 +35,13 @@ export interface EventData {
   "cycle.opened": Pick<Cycle, "ref" | "chain" | "kind" | "parent" | "revisitFrom">;
   "cycle.closed": { ref: CycleRef; report: Report };
   "step.opened": Pick<Step, "ref" | "kind" | "parent" | "revisitFrom">;
-  "will.declared": WillView;
+  "will.declared": Will;
   "step.closed": { ref: StepRef; kind: StepKind; report: Report; journey: string };
   "goal.agreed": { statement: string; channel: Channel; verdict: Verdict | null };
   "checks.agreed": { scope: "cycle" | "chain"; checks: readonly Check[] };
   "sandbox.widened": { grants: Grants; unprotect: readonly string[] };
   "tests.pinned": { tree: TreeId | null; protect: readonly string[] };
-  "checks.observed": { on: "entry" | "baseline"; run: Run };
+  "checks.observed": { on: "entry" | "baseline"; run: RecordedRun };
   /** `unmet` lists the acceptance checks that have yet to pass for the first time. */
   "success.assured": {
     cycle: CycleRef;

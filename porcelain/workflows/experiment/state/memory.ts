@@ -3,7 +3,13 @@ import { inspect } from "../../../../plumbing/journal/projection.ts";
 import type { State } from "../../../../plumbing/journal/state.ts";
 import type { EventOf, Stream } from "../../../../plumbing/journal/stream.ts";
 import type { Store } from "../../../../plumbing/store/store.ts";
-import type { Memory } from "../../../view/existence.ts";
+
+export interface Memory {
+  readonly ref: string;
+  readonly text: string;
+  readonly when: string | null;
+  readonly retired: boolean;
+}
 
 export type MemoryEvent = EventOf<{
   "memory.kept": Omit<Memory, "retired">;
@@ -41,6 +47,6 @@ export const MEMORY: Stream<MemoryEvent> = {
   },
 };
 
-export function recall<Result>(store: Store | undefined, look: (memories: Memories) => Result): Result {
-  return inspect(store, MEMORY, (state) => look(new Memories(state)));
+export function readMemories<Result>(store: Store | undefined, read: (memories: Memories) => Result): Result {
+  return inspect(store, MEMORY, (state) => read(new Memories(state)));
 }

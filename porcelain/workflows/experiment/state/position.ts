@@ -1,3 +1,4 @@
+import type { CycleRef, ExperimentState, Pending, Step, StepRef } from "./experiment-state.ts";
 import {
   ACTION,
   type CycleKind,
@@ -7,7 +8,6 @@ import {
   TARGET_CYCLE,
   TARGET_NODE,
 } from "./grammar.ts";
-import type { CycleRef, Journey, Pending, Step, StepRef } from "./journey.ts";
 
 /** Where the protocol stands, which is all that decides what may happen next. */
 export type Position =
@@ -31,22 +31,24 @@ function predecessorOf(step: Step | undefined): Predecessor {
   return step?.kind ?? "entry";
 }
 
-export function positionOf(journey: Journey): Position {
-  if (!journey.isStarted) return { at: "unstarted" };
-  const { project: { pending, turn }, chain, cycle, step } = journey;
+export function positionOf(state: ExperimentState): Position {
+  if (!state.isStarted) return { at: "unstarted" };
+  const { project: { pending, revisited }, chain, cycle, step } = state;
   if (pending) return { at: "waiting", pending };
   if (chain.report) return { at: "between-chains" };
 
   if (cycle.closed) {
     const { report } = cycle.closed;
     if (report[ACTION] === "close_chain") return { at: "chain-closable" };
-    if (report[ACTION] !== "revisit" || turn) return { at: "between-cycles", revisited: turn?.target ?? null };
+    if (report[ACTION] !== "revisit" || revisited) {
+      return { at: "between-cycles", revisited: revisited?.target ?? null };
+    }
     return { at: "revisit-declared", from: cycle.ref, target: report[TARGET_CYCLE] as CycleRef };
   }
 
   if (step && !step.closed) return { at: "step-open", cycle: cycle.kind, step };
-  if (turn || step?.kind !== "outcome") {
-    const after = turn ? "revisit" : predecessorOf(step);
+  if (revisited || step?.kind !== "outcome") {
+    const after = revisited ? "revisit" : predecessorOf(step);
     return { at: "between-steps", cycle: cycle.kind, after, legal: stepsAfter(cycle.kind, after) };
   }
   const { report } = step.closed!;

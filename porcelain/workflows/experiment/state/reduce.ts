@@ -3,46 +3,44 @@ import type { State } from "../../../../plumbing/journal/state.ts";
 import type { Stream } from "../../../../plumbing/journal/stream.ts";
 import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import { refKey } from "../../../../plumbing/store/refs.ts";
-import type { Aside } from "../../../view/aside.ts";
-import { outcomeLine } from "../../../view/check-report.ts";
-import type { FailedApproach } from "../../../view/repeats.ts";
 import { CLASSES, type EventData, type ExperimentEvent } from "./events.ts";
-import type { Report } from "./grammar.ts";
 import {
   approvalBy,
+  type Aside,
   type Chain,
   type Cycle,
+  ExperimentState,
+  type Failure,
   type InheritedState,
-  Journey,
   type Knowledge,
   type Project,
   type Step,
   type StepRef,
   type Verdict,
-} from "./journey.ts";
-import { failuresLike, indexFailure } from "./likeness.ts";
+} from "./experiment-state.ts";
+import type { Report } from "./grammar.ts";
 
-const LETTERS = { wills: "W", journey: "J", knowledge: "K", relations: "R" } as const;
+const LETTERS = { wills: "W", revisions: "J", knowledge: "K", relations: "R" } as const;
 
-class Editor extends Journey {
+class StateWriter extends ExperimentState {
   setProject(changes: Partial<Project>): void {
-    this.state.set("project", { ...this.project, ...changes });
+    this.rows.set("project", { ...this.project, ...changes });
   }
 
-  setFooting(changes: Partial<InheritedState>): void {
-    this.setProject({ footing: { ...this.footing, ...changes } });
+  setInherited(changes: Partial<InheritedState>): void {
+    this.setProject({ inherited: { ...this.inherited, ...changes } });
   }
 
   setChain(changes: Partial<Chain>): void {
-    this.state.set(this.chain.ref, { ...this.chain, ...changes });
+    this.rows.set(this.chain.ref, { ...this.chain, ...changes });
   }
 
   setCycle(changes: Partial<Cycle>): void {
-    this.state.set(this.cycle.ref, { ...this.cycle, ...changes });
+    this.rows.set(this.cycle.ref, { ...this.cycle, ...changes });
   }
 
   setStep(changes: Partial<Step>): void {
-    this.state.set(this.step!.ref, { ...this.step, ...changes });
+    this.rows.set(this.step!.ref, { ...this.step, ...changes });
   }
 
   count(what: keyof Project["counts"]): number {
@@ -53,42 +51,36 @@ class Editor extends Journey {
 
   takeSnapshot(baseline: RestorePoint): void {
     this.count("snapshots");
-    this.setFooting({ baseline });
-    this.state.set(refKey(baseline.ref), baseline.tree);
+    this.setInherited({ baseline });
+    this.rows.set(refKey(baseline.ref), baseline.tree);
   }
 
   recordFailure(lesson: string): void {
     const { ref, closed } = this.stepAt(this.cycle.lastHypothesis)!;
-    const observed = this.cycle.lastRun?.report.checks.map(outcomeLine) ?? [];
-    const failure: FailedApproach = { step: ref, hypothesis: closed!.report.hypothesis, lesson, observed };
-    const number = this.count("failures");
-    this.state.set(`failure/${number}`, failure);
-    indexFailure(this.state, number, failure.hypothesis);
+    const outcomes = this.cycle.lastRun?.report.checks ?? [];
+    const checks = outcomes.map(({ check, passed, failure, value }) => ({ check, passed, failure, value }));
+    const failure: Failure = { step: ref, hypothesis: closed!.report.hypothesis, lesson, checks };
+    this.rows.set(`failure/${this.count("failures")}`, failure);
   }
 
   /** Numbers something that the present Step adds to the Existence. */
-  originate(what: keyof typeof LETTERS): number {
+  numberFromStep(what: keyof typeof LETTERS): number {
     const number = this.count(what);
-    this.state.set(`origin/${LETTERS[what]}${number}`, this.step!.ref);
+    this.rows.set(`origin/${LETTERS[what]}${number}`, this.step!.ref);
     return number;
   }
 
-  recordHypothesis({ hypothesis }: Report): void {
-    this.setCycle({ lastHypothesis: this.step!.ref });
-    this.setStep({ resembles: failuresLike(this.state, hypothesis, (number) => this.failureAt(number).hypothesis) });
-  }
-
-  recordTrial(): void {
-    const key = `tried/${this.footing.baseline.tree}`;
-    const repeats = this.state.get<StepRef>(key);
+  recordVerifiedTree(): void {
+    const key = `tried/${this.inherited.baseline.tree}`;
+    const repeats = this.rows.get<StepRef>(key);
     if (repeats) this.setStep({ repeats });
-    this.state.set(key, this.step!.ref);
+    this.rows.set(key, this.step!.ref);
   }
 
   recordOutcome(report: Report): void {
     const [verdict, lesson] = [report.verdict as Verdict, report.lesson];
-    const ref = `knowledge:K${this.originate("knowledge")}` as const;
-    this.state.set(ref, { ref, step: this.step!.ref, verdict, lesson } satisfies Knowledge);
+    const ref = `knowledge:K${this.numberFromStep("knowledge")}` as const;
+    this.rows.set(ref, { ref, step: this.step!.ref, verdict, lesson } satisfies Knowledge);
     this.setCycle({ verdict, lessons: [...this.cycle.lessons, lesson] });
     if (verdict === "failure") this.recordFailure(lesson);
   }
@@ -134,132 +126,132 @@ const NO_COUNTS: Project["counts"] = {
   cycles: 0,
   snapshots: 0,
   wills: 0,
-  journey: 0,
+  revisions: 0,
   knowledge: 0,
   relations: 0,
   failures: 0,
   adoptions: 0,
 };
 
-const REDUCERS: { [Type in keyof EventData]: (journey: Editor, data: EventData[Type]) => void } = {
-  "project.started"(journey, { unattended, baseline }) {
-    const footing = { baseline, pinned: null, protect: [], held: [], adoptions: 0 };
+const REDUCERS: { [Type in keyof EventData]: (state: StateWriter, data: EventData[Type]) => void } = {
+  "project.started"(state, { unattended, baseline }) {
+    const inherited = { baseline, pinned: null, protect: [], held: [], adoptions: 0 };
     const project: Project = {
       unattended,
       counts: NO_COUNTS,
-      footing,
+      inherited,
       pending: null,
-      turn: null,
+      revisited: null,
       relation: null,
       lastAnswer: null,
     };
-    journey.state.set("project", project);
-    journey.takeSnapshot(baseline);
+    state.rows.set("project", project);
+    state.takeSnapshot(baseline);
   },
-  "snapshot.taken": (journey, baseline) => journey.takeSnapshot(baseline),
+  "snapshot.taken": (state, baseline) => state.takeSnapshot(baseline),
 
-  "chain.opened"(journey, { ref }) {
+  "chain.opened"(state, { ref }) {
     // What the person allowed the sandbox is about the project, so a successor keeps it.
-    const { grants = { mounts: [], env: [] }, unprotect = [] } = journey.chain ?? {};
-    const firstCycle = journey.project.counts.cycles + 1;
+    const { grants = { mounts: [], env: [] }, unprotect = [] } = state.chain ?? {};
+    const firstCycle = state.project.counts.cycles + 1;
     const chain: Chain = { ...NEW_CHAIN, ref, firstCycle, grants, unprotect };
-    journey.count("chains");
-    journey.setFooting({ held: [] });
-    journey.state.set(ref, chain);
+    state.count("chains");
+    state.setInherited({ held: [] });
+    state.rows.set(ref, chain);
   },
-  "chain.closed": (journey, { report }) => journey.setChain({ report }),
+  "chain.closed": (state, { report }) => state.setChain({ report }),
 
-  "cycle.opened"(journey, links) {
+  "cycle.opened"(state, links) {
     const cycle: Cycle = { ...links, ...NEW_CYCLE };
-    journey.count("cycles");
-    journey.setProject({ turn: null });
-    journey.state.set(links.ref, cycle);
+    state.count("cycles");
+    state.setProject({ revisited: null });
+    state.rows.set(links.ref, cycle);
   },
-  "cycle.closed": (journey, { report }) => journey.setCycle({ closed: { report, footing: journey.footing } }),
+  "cycle.closed": (state, { report }) => state.setCycle({ closed: { report, inherited: state.inherited } }),
 
-  "step.opened"(journey, links) {
-    const previous = journey.step;
+  "step.opened"(state, links) {
+    const previous = state.step;
     if (links.kind === "hypothesis" && previous?.kind === "analysis") {
-      journey.recordFailure(previous.closed!.report.interpretation);
+      state.recordFailure(previous.closed!.report.interpretation);
     }
     const step: Step = { ...links, will: null, checks: null, approval: null, closed: null };
-    journey.setCycle({ steps: journey.cycle.steps + 1 });
-    journey.setProject({ turn: null });
-    journey.state.set(links.ref, step);
+    state.setCycle({ steps: state.cycle.steps + 1 });
+    state.setProject({ revisited: null });
+    state.rows.set(links.ref, step);
   },
-  "will.declared"(journey, will) {
-    journey.originate("wills");
-    journey.setStep({ will });
+  "will.declared"(state, will) {
+    state.numberFromStep("wills");
+    state.setStep({ will });
   },
-  "step.closed"(journey, { kind, report }) {
-    journey.originate("journey");
-    if (report.relation) journey.originate("relations");
-    journey.setStep({ closed: { report, footing: journey.footing } });
-    journey.setProject({ lastAnswer: null, relation: report.relation ?? journey.project.relation });
+  "step.closed"(state, { kind, report }) {
+    state.numberFromStep("revisions");
+    if (report.relation) state.numberFromStep("relations");
+    state.setStep({ closed: { report, inherited: state.inherited } });
+    state.setProject({ lastAnswer: null, relation: report.relation ?? state.project.relation });
     if (kind === "define") {
-      journey.setCycle({
+      state.setCycle({
         subject: report.problem,
         criterion: report.success_condition,
-        entryTree: journey.footing.baseline.tree,
+        entryTree: state.inherited.baseline.tree,
       });
     }
-    if (kind === "hypothesis") journey.recordHypothesis(report);
-    if (kind === "verify") journey.recordTrial();
-    if (kind === "outcome") journey.recordOutcome(report);
+    if (kind === "hypothesis") state.setCycle({ lastHypothesis: state.step!.ref });
+    if (kind === "verify") state.recordVerifiedTree();
+    if (kind === "outcome") state.recordOutcome(report);
   },
 
-  "goal.agreed"(journey, { statement, channel, verdict }) {
-    journey.setCycle({ subject: statement, approval: approvalBy(channel) });
+  "goal.agreed"(state, { statement, channel, verdict }) {
+    state.setCycle({ subject: statement, approval: approvalBy(channel) });
     // A Closing Interview's statement is about how the Chain ended, and does not replace what it was for.
-    const goal = { statement, channel, comment: journey.project.lastAnswer!.comment };
-    journey.setChain({ verdict, goal: verdict && journey.chain.goal ? journey.chain.goal : goal });
+    const goal = { statement, channel, comment: state.project.lastAnswer!.comment };
+    state.setChain({ verdict, goal: verdict && state.chain.goal ? state.chain.goal : goal });
   },
-  "checks.agreed"(journey, { scope, checks }) {
-    if (scope === "cycle") return journey.setCycle({ checks });
-    journey.setChain({ checks, checksAgreedOn: journey.chain.checksAgreedOn ?? journey.footing.baseline.tree });
+  "checks.agreed"(state, { scope, checks }) {
+    if (scope === "cycle") return state.setCycle({ checks });
+    state.setChain({ checks, checksAgreedOn: state.chain.checksAgreedOn ?? state.inherited.baseline.tree });
   },
-  "sandbox.widened": (journey, { grants, unprotect }) => journey.setChain({ grants, unprotect }),
-  "tests.pinned": (journey, { tree, protect }) => journey.setFooting({ pinned: tree, protect }),
-  "checks.observed"(journey, { on, run }) {
-    const acceptance = journey.chain.checks.map(describeCheck);
+  "sandbox.widened": (state, { grants, unprotect }) => state.setChain({ grants, unprotect }),
+  "tests.pinned": (state, { tree, protect }) => state.setInherited({ pinned: tree, protect }),
+  "checks.observed"(state, { on, run }) {
+    const acceptance = state.chain.checks.map(describeCheck);
     const passed = run.report.checks.filter(({ passed, check }) => passed && acceptance.includes(check));
-    journey.setFooting({ held: [...new Set([...journey.footing.held, ...passed.map(({ check }) => check)])] });
-    journey.setCycle(on === "entry" ? { entryRun: run, lastRun: run } : { lastRun: run });
-    if (!journey.step!.closed) journey.setStep({ checks: run.report });
+    state.setInherited({ held: [...new Set([...state.inherited.held, ...passed.map(({ check }) => check)])] });
+    state.setCycle(on === "entry" ? { entryRun: run, lastRun: run } : { lastRun: run });
+    if (!state.step!.closed) state.setStep({ checks: run.report });
   },
-  "success.assured": (journey, { assurance, fixed = [], selfJudged = [] }) =>
-    journey.setCycle({ assurance, fixed, selfJudged }),
+  "success.assured": (state, { assurance, fixed = [], selfJudged = [] }) =>
+    state.setCycle({ assurance, fixed, selfJudged }),
 
-  "approval.requested": (journey, pending) => journey.setProject({ pending, lastAnswer: null }),
-  "approval.answered": (journey, answer) => journey.recordAnswer(answer),
-  "approval.relayed": (journey, answer) => journey.recordAnswer(answer),
-  "approval.commented"(journey, { comment, step }) {
-    if (step) journey.setStep({ approval: { ...journey.step!.approval!, comment } });
-    journey.setProject({ lastAnswer: { ...journey.project.lastAnswer!, comment } });
+  "approval.requested": (state, pending) => state.setProject({ pending, lastAnswer: null }),
+  "approval.answered": (state, answer) => state.recordAnswer(answer),
+  "approval.relayed": (state, answer) => state.recordAnswer(answer),
+  "approval.commented"(state, { comment, step }) {
+    if (step) state.setStep({ approval: { ...state.step!.approval!, comment } });
+    state.setProject({ lastAnswer: { ...state.project.lastAnswer!, comment } });
   },
-  "dependencies.accepted": (journey, { digest }) => journey.setCycle({ acceptedDependencies: digest }),
+  "dependencies.accepted": (state, { digest }) => state.setCycle({ acceptedDependencies: digest }),
 
-  "changes.adopted"(journey, adoption) {
-    const number = journey.count("adoptions");
-    journey.state.set(`adoption/${number}`, adoption);
-    journey.setFooting({ adoptions: number });
+  "changes.adopted"(state, adoption) {
+    const number = state.count("adoptions");
+    state.rows.set(`adoption/${number}`, adoption);
+    state.setInherited({ adoptions: number });
   },
-  "adoption.explained"(journey, { reason, channel }) {
-    const { from, to } = journey.adoptionAt(journey.project.counts.adoptions).commits;
+  "adoption.explained"(state, { reason, channel }) {
+    const { from, to } = state.adoptionAt(state.project.counts.adoptions).commits;
     const moved = from && to && from !== to ? { commits: { from, to } } : {};
-    journey.recordAside({ kind: "adoption", reason, approval: channel && approvalBy(channel), ...moved });
+    state.recordAside({ kind: "adoption", reason, approval: channel && approvalBy(channel), ...moved });
   },
-  "revisit.made"(journey, { target, from, footing }) {
-    if (!journey.cycle.closed) journey.setCycle({ verdict: null });
-    journey.setProject({ footing, turn: { target, from } });
+  "revisit.made"(state, { target, from, footing }) {
+    if (!state.cycle.closed) state.setCycle({ verdict: null });
+    state.setProject({ inherited: footing, revisited: { target, from } });
   },
 };
 
 export const EXPERIMENT: Stream<ExperimentEvent> = {
   name: "experiment",
-  version: 6,
+  version: 7,
   classes: CLASSES,
-  reduce(state: State, { type, data }: ExperimentEvent): void {
-    (REDUCERS[type] as (journey: Editor, data: unknown) => void)(new Editor(state), data);
+  reduce(rows: State, { type, data }: ExperimentEvent): void {
+    (REDUCERS[type] as (state: StateWriter, data: unknown) => void)(new StateWriter(rows), data);
   },
 };

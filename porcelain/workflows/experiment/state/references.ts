@@ -1,4 +1,4 @@
-import { type ChainRef, type Cycle, type CycleRef, numberOf, type StepRef } from "./journey.ts";
+import { type ChainRef, type Cycle, type CycleRef, numberOf, type StepRef } from "./experiment-state.ts";
 
 /** `step:C2/S3`, `C2/S3`, or `S3` within a Cycle. */
 export function parseStepRef(typed: string, within?: Cycle): StepRef | undefined {

@@ -1,7 +1,7 @@
 import { listPaths } from "../../plumbing/base/text.ts";
 import type { Returned } from "../../plumbing/restore/return-to.ts";
 import { summarizeChanges } from "../../plumbing/store/tree-diff.ts";
-import { shortCommit } from "./aside.ts";
+import { shortCommit } from "./amended-and-adopted.ts";
 import { changeList, lines } from "./prose.ts";
 
 export function renderReturned(returned: Returned, verb: "Restored" | "Returned to"): string {

@@ -1,13 +1,14 @@
+/** Which checks and pins apply at present, and the events that run the checks or move the pins. */
 import { parseDuration } from "../../../../plumbing/base/duration.ts";
+import type { CheckReport } from "../../../../plumbing/checks/check-report.ts";
 import { type Check, describeCheck, parseTarget, shellArgv } from "../../../../plumbing/checks/check.ts";
 import type { Pins } from "../../../../plumbing/checks/pins.ts";
 import { checkingScripts } from "../../../../plumbing/checks/scripts.ts";
 import { itemsOf } from "../../../../plumbing/report/syntax.ts";
 import { digestOf } from "../../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { CheckReport } from "../../../view/check-report.ts";
+import type { ExperimentState, RecordedRun } from "../state/experiment-state.ts";
 import type { Report } from "../state/grammar.ts";
-import type { Journey, Run } from "../state/journey.ts";
 import type { ChecksWanted, MoveDraft } from "./move-draft.ts";
 
 export function checksIn(report: Report): Check[] {
@@ -24,28 +25,30 @@ export function union(first: readonly string[], second: readonly string[]): stri
 }
 
 /** The open Cycle's checks and the Chain's, each once. */
-export function checksInForce({ cycle, chain }: Journey): Check[] {
+export function checksInForce({ cycle, chain }: ExperimentState): Check[] {
   const all = [...(cycle.closed ? [] : cycle.checks), ...(chain.report ? [] : chain.checks)];
   return all.filter((check, index) =>
     all.findIndex((other) => describeCheck(other) === describeCheck(check)) === index
   );
 }
 
-export function pinsInForce({ footing: { pinned, protect }, chain: { unprotect } }: Journey): Pins | undefined {
+export function pinsInForce(
+  { inherited: { pinned, protect }, chain: { unprotect } }: ExperimentState,
+): Pins | undefined {
   return pinned ? { tree: pinned, protect, unprotect } : undefined;
 }
 
-export function checksOnBaseline(journey: Journey): ChecksWanted {
+export function checksOnBaseline(state: ExperimentState): ChecksWanted {
   return {
-    tree: journey.footing.baseline.tree,
-    checks: checksInForce(journey),
-    grants: journey.chain.grants,
-    pins: pinsInForce(journey),
+    tree: state.inherited.baseline.tree,
+    checks: checksInForce(state),
+    grants: state.chain.grants,
+    pins: pinsInForce(state),
   };
 }
 
 /** Whether a recorded run is of these checks on this tree. Pins aside, since they do not affect the actual tree's result. */
-export function isRunOf(run: Run | null, { tree, checks, grants }: ChecksWanted): run is Run {
+export function isRunOf(run: RecordedRun | null, { tree, checks, grants }: ChecksWanted): run is RecordedRun {
   return run?.report.tree === tree && run.terms === digestOf({ checks, grants });
 }
 
@@ -70,20 +73,20 @@ export function currentChecks(draft: MoveDraft): CheckReport {
 }
 
 /** From its Define to its close, an Experiment's baseline may hold the agent's own edits. */
-export function isExperimenting({ cycle }: Journey): boolean {
+export function isExperimenting({ cycle }: ExperimentState): boolean {
   return cycle.entryTree !== null && !cycle.closed;
 }
 
 /** Makes `tree` the pinned one. The scripts that the checks run are protected along with `more`. */
 export function setPins(draft: MoveDraft, tree: TreeId | null, more: readonly string[] = []): void {
-  const { pinned, protect: before } = draft.footing;
+  const { pinned, protect: before } = draft.inherited;
   const protect = union(before, [...more, ...checkingScripts(checksInForce(draft))]);
   if (tree !== pinned || protect.length > before.length) draft.emit("tests.pinned", { tree, protect }, [tree]);
 }
 
 /** Pins the baseline's tests. Those pinned before keep their pinned content, and any that were added since join them. */
 export function pinTests(draft: MoveDraft, protect: readonly string[]): void {
-  const { tree } = draft.footing.baseline;
+  const { tree } = draft.inherited.baseline;
   const pins = pinsInForce(draft);
   if (pins) setPins(draft, draft.ask("composite", { pins, tree }).tree, protect);
   else setPins(draft, checksInForce(draft).length > 0 ? tree : null, protect);
@@ -91,5 +94,5 @@ export function pinTests(draft: MoveDraft, protect: readonly string[]): void {
 
 /** For checks that arrive during an Experiment: the tests are pinned as they were before the agent could edit them. */
 export function pinEntryTests(draft: MoveDraft): void {
-  if (checksInForce(draft).length > 0) setPins(draft, draft.footing.pinned ?? draft.cycle.entryTree);
+  if (checksInForce(draft).length > 0) setPins(draft, draft.inherited.pinned ?? draft.cycle.entryTree);
 }

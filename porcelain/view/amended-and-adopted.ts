@@ -2,8 +2,8 @@ import { CLAIM, FACT, oneLine } from "./prose.ts";
 
 const SHORT_COMMIT = 12;
 
-/** Something that changed a Cycle's terms or files outside its Steps. */
-export interface Aside {
+/** An amendment, an adoption or accepted dependencies: what changed a Cycle outside its Steps. */
+export interface AsideView {
   readonly kind: "amendment" | "adoption" | "dependencies";
   readonly reason: string;
   /** Null where no approval was needed. */
@@ -12,7 +12,7 @@ export interface Aside {
   readonly commits?: { readonly from: string; readonly to: string };
 }
 
-const ASIDE_WORDS: Record<Aside["kind"], string> = {
+const ASIDE_WORDS: Record<AsideView["kind"], string> = {
   amendment: "The terms were amended",
   adoption: "Outside changes were adopted",
   dependencies: "Changed dependencies were accepted",
@@ -24,7 +24,7 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, SHORT_COMMIT);
 }
 
-export function asideLine({ kind, reason, approval, commits }: Aside, most?: number): string {
+export function asideLine({ kind, reason, approval, commits }: AsideView, most?: number): string {
   const remarks = [
     commits && `commits ${shortCommit(commits.from)} to ${shortCommit(commits.to)}`,
     approval && APPROVAL_WORDS[approval],

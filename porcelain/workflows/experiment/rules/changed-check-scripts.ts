@@ -2,21 +2,21 @@
  * A check such as `sh run.sh` passes if its script says so. Even one that looks like a test may be the very code to be
  * fixed, so it is not pinned. A pass that rests on a change to it then shows nothing by itself.
  */
+import type { CheckReport, SelfJudged } from "../../../../plumbing/checks/check-report.ts";
 import { type Check, describeCheck } from "../../../../plumbing/checks/check.ts";
 import { scriptPattern } from "../../../../plumbing/checks/scripts.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { CheckReport, SelfJudged } from "../../../view/check-report.ts";
-import type { Pending } from "../state/journey.ts";
+import type { Pending } from "../state/experiment-state.ts";
+import { checksOnBaseline } from "./checks-in-force.ts";
 import type { MoveDraft } from "./move-draft.ts";
-import { checksOnBaseline } from "./terms.ts";
 
 /** The check's judges that differ from those in `earlier`, apart from any that are pinned or that the person has freed. */
 function rewrittenSince(draft: MoveDraft, earlier: TreeId, check: Check): string[] {
   const patterns = draft.ask("judges", { check, tree: earlier }).map(scriptPattern);
   if (patterns.length === 0) return [];
-  const pins = { tree: earlier, protect: draft.footing.protect, unprotect: draft.chain.unprotect };
+  const pins = { tree: earlier, protect: draft.inherited.protect, unprotect: draft.chain.unprotect };
   const changedUnder = (protect: readonly string[]): Set<string> =>
-    new Set(draft.ask("composite", { pins: { ...pins, protect }, tree: draft.footing.baseline.tree }).changed);
+    new Set(draft.ask("composite", { pins: { ...pins, protect }, tree: draft.inherited.baseline.tree }).changed);
   return [...changedUnder([...pins.protect, ...patterns]).difference(changedUnder(pins.protect))];
 }
 
@@ -38,6 +38,6 @@ export function acceptanceJudgesDiff(draft: MoveDraft): Pending["repin"] {
   const { checks, checksAgreedOn } = draft.chain;
   const paths = checks.flatMap((check) => rewrittenSince(draft, checksAgreedOn!, check));
   if (paths.length === 0) return null;
-  const to = draft.footing.baseline.tree;
+  const to = draft.inherited.baseline.tree;
   return { from: draft.ask("graft", { onto: to, from: checksAgreedOn!, paths }), to };
 }

@@ -3,7 +3,7 @@ import type { Returned } from "../../../../plumbing/restore/return-to.ts";
 import { renderChecks, selfJudgedLine } from "../../../view/check-report.ts";
 import { renderProposal } from "../../../view/proposal.ts";
 import { commandInLine, lines } from "../../../view/prose.ts";
-import { renderReturned } from "../../../view/returned.ts";
+import { renderReturned } from "../../../view/restore-result.ts";
 import { ASSURANCE_WORDS } from "../../../view/status.ts";
 import type { EventData, ExperimentEvent } from "../state/events.ts";
 
@@ -11,7 +11,7 @@ const NO_CHECKS = "It has no check, so a success will count only as your word. T
 const UNATTENDED = "Unattended: approvals are relayed by the agent.";
 const HOW_TO_COUNT = "If that is the code under test, let another command judge what it prints.";
 
-function tellSuccess({ assurance, selfJudged = [], unmet }: EventData["success.assured"]): string {
+function describeSuccess({ assurance, selfJudged = [], unmet }: EventData["success.assured"]): string {
   return lines(
     `The success is ${ASSURANCE_WORDS[assurance]}.`,
     selfJudged.map(selfJudgedLine),
@@ -20,7 +20,7 @@ function tellSuccess({ assurance, selfJudged = [], unmet }: EventData["success.a
   );
 }
 
-function tell({ type, data }: ExperimentEvent, all: readonly ExperimentEvent[]): string | false {
+function describe({ type, data }: ExperimentEvent, all: readonly ExperimentEvent[]): string | false {
   switch (type) {
     case "project.started":
       return `Started with the files stored as ${data.baseline.ref}.${data.unattended ? ` ${UNATTENDED}` : ""}`;
@@ -47,7 +47,7 @@ function tell({ type, data }: ExperimentEvent, all: readonly ExperimentEvent[]):
         indent(renderChecks(data.run.report, true)),
       );
     case "success.assured":
-      return tellSuccess(data);
+      return describeSuccess(data);
     case "approval.requested":
       return lines("Waiting for approval.", indent(renderProposal(data.proposal)));
     case "approval.answered":
@@ -67,8 +67,11 @@ function tell({ type, data }: ExperimentEvent, all: readonly ExperimentEvent[]):
   }
 }
 
-/** What a move's events did, in order. A Step that opened and closed in the same move is told once. */
-export function narrate(events: readonly ExperimentEvent[], restored: Returned | null): string[] {
-  const told = [...events.map((event) => tell(event, events)), restored && renderReturned(restored, "Restored")];
-  return told.filter((line) => typeof line === "string");
+/** What a move's events did, in order. A Step that opened and closed in the same move is mentioned once. */
+export function describeEvents(events: readonly ExperimentEvent[], restored: Returned | null): string[] {
+  const described = [
+    ...events.map((event) => describe(event, events)),
+    restored && renderReturned(restored, "Restored"),
+  ];
+  return described.filter((line) => typeof line === "string");
 }

@@ -1,8 +1,9 @@
 import { columns } from "../../../../plumbing/base/text.ts";
 import { lines } from "../../../view/prose.ts";
-import { formsFrom } from "../rules/route.ts";
-import { shortName } from "../rules/validate.ts";
-import { placeholderOf } from "../rules/values.ts";
+import { placeholderOf } from "../rules/field-values.ts";
+import { shortName } from "../rules/report-fields.ts";
+import { formsFrom } from "../rules/route-next.ts";
+import type { ExperimentState } from "../state/experiment-state.ts";
 import {
   ANSWER_FORM,
   CHAIN_FORM,
@@ -14,7 +15,6 @@ import {
   type StepKind,
   TARGET_NODE,
 } from "../state/grammar.ts";
-import type { Journey } from "../state/journey.ts";
 import type { Position } from "../state/position.ts";
 
 const HOW_TO_WRITE =
@@ -34,8 +34,8 @@ function renderForm(form: Form): string {
 }
 
 /** A command that is ready to fill in and run. */
-function renderCommand(command: string, forms: readonly Form[], otherWays: readonly string[] = []): string {
-  return lines(`${command} <<'END'`, HOW_TO_WRITE, forms.map(renderForm), otherWays.map((way) => `# ${way}`), "END");
+function renderCommand(command: string, forms: readonly Form[], alternatives: readonly string[] = []): string {
+  return lines(`${command} <<'END'`, HOW_TO_WRITE, forms.map(renderForm), alternatives.map((way) => `# ${way}`), "END");
 }
 
 /** Every field of a form, for `--help` and the Manual. */
@@ -52,7 +52,7 @@ function requiredOf(forms: readonly Form[]): string {
 
 const INTERVIEW_FORMS = formsFrom("interview", "question", false);
 
-const OTHER_WAYS = {
+const ALTERNATIVES = {
   interview: `For an Interview instead, give: ${requiredOf(INTERVIEW_FORMS)}.`,
   end: 'To propose that the work is finished, add "chain_verdict: success" (or failure) to that Interview.',
   askMore: `To ask more first, put before it: ${requiredOf(INTERVIEW_FORMS.slice(0, -1))}.`,
@@ -63,26 +63,26 @@ const OTHER_WAYS = {
     `After a failure, gil revisit takes the files back. To stay in this Cycle then, replace handoff_summary with "${TARGET_NODE}: S1".`,
 };
 
-function nextForm(forms: readonly Form[], ...otherWays: string[]): string {
-  return renderCommand("gil next", forms, otherWays);
+function nextForm(forms: readonly Form[], ...alternatives: string[]): string {
+  return renderCommand("gil next", forms, alternatives);
 }
 
 function formFromStep(cycle: CycleKind, step: StepKind, isOpen: boolean): string {
   const forms = formsFrom(cycle, step, isOpen);
-  if (step === "synthesis" && !isOpen) return nextForm(forms, OTHER_WAYS.askMore);
+  if (step === "synthesis" && !isOpen) return nextForm(forms, ALTERNATIVES.askMore);
   if (!forms.includes(stepForm("experiment", "outcome"))) return nextForm(forms);
-  if (step === "outcome" && isOpen) return nextForm(forms, OTHER_WAYS.goBack);
-  return nextForm(forms, OTHER_WAYS.tryAgain, OTHER_WAYS.goBack);
+  if (step === "outcome" && isOpen) return nextForm(forms, ALTERNATIVES.goBack);
+  return nextForm(forms, ALTERNATIVES.tryAgain, ALTERNATIVES.goBack);
 }
 
 /** The usual Report at a position, with a line for each other way. Null where the next move is not a Report. */
-export function formAt(position: Position, journey: Journey): string | null {
+export function formAt(position: Position, state: ExperimentState): string | null {
   switch (position.at) {
     case "unstarted":
     case "between-chains":
       return nextForm(INTERVIEW_FORMS);
     case "waiting":
-      return journey.project.unattended ? nextForm([ANSWER_FORM]) : null;
+      return state.project.unattended ? nextForm([ANSWER_FORM]) : null;
     case "revisit-declared":
       return null;
     case "cycle-closable":
@@ -90,7 +90,7 @@ export function formAt(position: Position, journey: Journey): string | null {
     case "chain-closable":
       return nextForm([CHAIN_FORM]);
     case "between-cycles":
-      return nextForm(formsFrom("experiment", "define", false), OTHER_WAYS.interview, OTHER_WAYS.end);
+      return nextForm(formsFrom("experiment", "define", false), ALTERNATIVES.interview, ALTERNATIVES.end);
     case "step-open":
       return formFromStep(position.cycle, position.step.kind, true);
     case "between-steps":

@@ -12,7 +12,7 @@ export interface FailedApproach {
 }
 
 /** An earlier Verify that closed on the very same files. */
-export interface EarlierTrial {
+export interface EarlierAttempt {
   readonly step: string;
   readonly observed: readonly string[];
   /** Null if the agent went on to another hypothesis without one. */
@@ -20,10 +20,10 @@ export interface EarlierTrial {
   readonly lesson: string;
 }
 
-/** The signs that the present attempt goes over old ground. */
+/** The signs that the present attempt repeats an earlier one. */
 export interface Repeats {
   readonly similarFailures: readonly FailedApproach[];
-  readonly alreadyTried: EarlierTrial | null;
+  readonly alreadyTried: EarlierAttempt | null;
 }
 
 export function observedLines(observed: readonly string[], most?: number): string {

@@ -9,7 +9,7 @@ import {
   type ReportProblem,
 } from "../../../../plumbing/report/syntax.ts";
 import { AMENDMENT_FORM, type FieldRule, type Form, FORMS, REASON, type Report } from "../state/grammar.ts";
-import { normalValue, valueProblem } from "./values.ts";
+import { normalValue, valueProblem } from "./field-values.ts";
 
 const NOTE = "note";
 
@@ -17,7 +17,7 @@ export function shortName(name: string): string {
   return name === REASON ? "reason" : name;
 }
 
-/** A Report being read. Forms take their fields out of it, and every problem is collected so that all are told at once. */
+/** A Report being read. Forms take their fields out of it, and every problem is collected so that all are reported at once. */
 export class ReportFields {
   readonly #fields: Map<string, Field>;
   readonly #problems: ReportProblem[];
@@ -52,11 +52,11 @@ export class ReportFields {
     const field = this.#fields.get(from);
     if (!field) return;
     this.#fields.delete(from);
-    if (this.has(to) && field.value) this.complain(`${from} and ${to} are the same field. Give one.`, field);
+    if (this.has(to) && field.value) this.addProblem(`${from} and ${to} are the same field. Give one.`, field);
     else if (!this.has(to)) this.#fields.set(to, field);
   }
 
-  complain(text: string, field?: Field): void {
+  addProblem(text: string, field?: Field): void {
     this.#problems.push({ text, line: field?.line });
   }
 
@@ -68,17 +68,17 @@ export class ReportFields {
       this.#fields.delete(name);
       this.#offered.add(shortName(name));
       if (!field?.value) {
-        if (rule.need === "required") this.complain(`${form.title} needs ${shortName(name)}: ${rule.help}.`, field);
+        if (rule.need === "required") this.addProblem(`${form.title} needs ${shortName(name)}: ${rule.help}.`, field);
         continue;
       }
       const problem = valueProblem(rule, field.value);
-      if (problem) this.complain(`${shortName(name)} ${problem}.`, field);
+      if (problem) this.addProblem(`${shortName(name)} ${problem}.`, field);
       this.#taken.push([name, field]);
       report[name] = normalValue(rule, field.value);
     }
-    if (report.target && !report.measure) this.complain("target needs a measure to apply to.");
+    if (report.target && !report.measure) this.addProblem("target needs a measure to apply to.");
     if (report.timeout && "measure" in form.fields && !report.check && !report.measure) {
-      this.complain("timeout needs a check or a measure to apply to.");
+      this.addProblem("timeout needs a check or a measure to apply to.");
     }
     return report;
   }
@@ -100,24 +100,24 @@ export class ReportFields {
 
   /** Refuses if anything was wrong or is left over. `stop` is why the Report cannot reach further. */
   finish(command: string, stop?: string): void {
-    for (const [name, field] of this.#taken) this.#noticeSwallowed(name, field);
+    for (const [name, field] of this.#taken) this.#noticeIndentedField(name, field);
     for (const [name, field] of this.#fields) {
       const problem = this.#leftoverProblem(name, field);
-      if (problem) this.complain(problem, field);
+      if (problem) this.addProblem(problem, field);
     }
-    if (stop && this.leftover.some(isFieldName)) this.complain(`This Report can reach no further, because ${stop}.`);
+    if (stop && this.leftover.some(isFieldName)) this.addProblem(`This Report can reach no further, because ${stop}.`);
     if (this.#problems.length > 0) throw badReport(this.#problems, sendAgain(command));
   }
 
   /** A stray space before `check:` would otherwise turn the check into prose, without a word. */
-  #noticeSwallowed(name: string, field: Field): void {
+  #noticeIndentedField(name: string, field: Field): void {
     if (!field.isContinued) return;
     const isMissing = (other: string): boolean => !this.#taken.some(([taken]) => shortName(taken) === other);
     const starts = field.value.split("\n").slice(1).map((line) => /^\w+(?=:\s)/.exec(line)?.[0] ?? NOTE);
-    const swallowed = starts.find((start) => start !== NOTE && this.#offered.has(start) && isMissing(start));
-    if (!swallowed) return;
-    this.complain(
-      `The line "${swallowed}: ..." is indented, so it would be part of ${shortName(name)}. ` +
+    const indented = starts.find((start) => start !== NOTE && this.#offered.has(start) && isMissing(start));
+    if (!indented) return;
+    this.addProblem(
+      `The line "${indented}: ..." is indented, so it would be part of ${shortName(name)}. ` +
         `Remove the indent, or if it is meant as text, ${asBlock(name)}.`,
       field,
     );

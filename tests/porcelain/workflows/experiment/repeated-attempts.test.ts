@@ -1,9 +1,16 @@
 import assert from "node:assert/strict";
 import { State } from "../../../../plumbing/journal/state.ts";
+import { digestOf } from "../../../../plumbing/store/digest.ts";
 import * as gil from "../../../../porcelain/mod.ts";
-import { failuresLike, indexFailure } from "../../../../porcelain/workflows/experiment/state/likeness.ts";
+import {
+  failuresLike,
+  indexFailure,
+  STEMMER_VERSION,
+  stemsOf,
+} from "../../../../porcelain/workflows/experiment/queries/similar-failures.ts";
 import { CHECK, FIX, startedLibraryProject, WRONG_FIX } from "../../../support/experiments.ts";
 import { ANALYSIS, conclusion, DEFINE, HYPOTHESIS, text, VERIFY } from "../../../support/reports.ts";
+import { assertSound, sql } from "../../../support/store.ts";
 
 Deno.test("an agent that repeats a failed edit after a revisit is told where it was tried and why it failed", async () => {
   using p = await startedLibraryProject();
@@ -55,4 +62,37 @@ Deno.test("a hypothesis is like a failed one through endings, word order, letter
   ) {
     assert.deepEqual(like(other), []);
   }
+});
+
+Deno.test("the stemmer's version changes with its stems", () => {
+  const stems = FAILED.map((hypothesis) => [...stemsOf(hypothesis)]);
+  assert.deepEqual([STEMMER_VERSION, digestOf(stems)], [
+    1,
+    "6956209c08cb025ee1c6a6127a520aa4664887172da5d02c9a7042feca5c39d5",
+  ], "Raise STEMMER_VERSION, and note both here.");
+});
+
+Deno.test("the index of failures is only a cache: lost or outdated, it changes no answer and is no damage", async () => {
+  using p = await startedLibraryProject();
+  await p.attempt(WRONG_FIX);
+  await p.next(conclusion("failure"));
+  await gil.revisit(p.root);
+  const { similarFailures } = await p.next({ ...DEFINE, check: CHECK });
+  assert.deepEqual(similarFailures.map(({ step }) => step), ["step:C2/S2"]);
+
+  const IN_INDEX = "stream = 'index/experiment'";
+  const rows = () => sql(p, `SELECT key, value FROM state WHERE ${IN_INDEX} ORDER BY key`);
+  const whole = rows();
+  assert.ok(whole.some(({ key }) => key === "stem/slash"));
+
+  await p.sh("gil fsck --repair");
+  assert.deepEqual(rows(), []);
+  assert.deepEqual((await gil.status(p.root)).similarFailures, similarFailures);
+
+  sql(p, `INSERT INTO state VALUES ('index/experiment', 'header', '{"stemmer":0,"failures":1}')`);
+  sql(p, "INSERT INTO state VALUES ('index/experiment', 'stem/outdated', '[1]')");
+  assert.deepEqual((await gil.status(p.root)).similarFailures, similarFailures);
+  assertSound(p.root);
+  await p.verify(FIX);
+  assert.deepEqual(rows(), whole);
 });

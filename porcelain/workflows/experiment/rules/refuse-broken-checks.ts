@@ -1,13 +1,14 @@
 /** Only the person can change a check once it is agreed, so one that can never pass is refused before that. */
+import type { CheckOutcome, CheckReport } from "../../../../plumbing/checks/check-report.ts";
 import { type Check, describeCheck } from "../../../../plumbing/checks/check.ts";
 import { scriptsOf } from "../../../../plumbing/checks/scripts.ts";
-import { type CheckOutcome, type CheckReport, outcomeLine } from "../../../view/check-report.ts";
+import { outcomeLine } from "../../../view/check-report.ts";
 import { lines, quoted } from "../../../view/prose.ts";
 import { refuse } from "../state/refusals.ts";
 import type { MoveDraft } from "./move-draft.ts";
 
 /** A shell says at once that it cannot run something. */
-const GLANCE_MS = 3000;
+const START_TIMEOUT_MS = 3000;
 const UNKNOWN_COMMAND = /^bash: (line \d+: )?\S+: command not found$/m;
 const BAD_SYNTAX = /^bash: -c: line \d+: (syntax error|unexpected EOF)/m;
 
@@ -43,8 +44,8 @@ export function requireWorking(title: string, checks: readonly Check[], observed
 
 /** Starts the checks that a Synthesis proposes, and does not wait for one that runs. */
 export function requireStarting(draft: MoveDraft, proposed: readonly Check[]): void {
-  const checks = proposed.map((check) => ({ ...check, timeoutMs: GLANCE_MS }));
-  const observed = draft.ask("checks", { tree: draft.footing.baseline.tree, checks, grants: draft.chain.grants });
+  const checks = proposed.map((check) => ({ ...check, timeoutMs: START_TIMEOUT_MS }));
+  const observed = draft.ask("checks", { tree: draft.inherited.baseline.tree, checks, grants: draft.chain.grants });
   requireWorking("The Synthesis", checks, {
     ...observed,
     checks: observed.checks.filter(({ actual }) => actual !== "stopped"),

@@ -1,19 +1,28 @@
+/** The experiment stream's data types, and typed access to its rows. */
+import type { Assurance, BriefOutcome, CheckReport, SelfJudged } from "../../../../plumbing/checks/check-report.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import type { State } from "../../../../plumbing/journal/state.ts";
 import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { Aside } from "../../../view/aside.ts";
-import type { CheckReport, SelfJudged } from "../../../view/check-report.ts";
-import type { Answer, Channel, Proposal } from "../../../view/proposal.ts";
-import type { FailedApproach } from "../../../view/repeats.ts";
-import type { Assurance, WillView } from "../../../view/status.ts";
 import type { CycleKind, Report, StepKind } from "./grammar.ts";
 
 export type ChainRef = `chain:C${number}`;
 export type CycleRef = `cycle:C${number}`;
 export type StepRef = `step:C${number}/S${number}`;
 export type Verdict = "success" | "failure";
+export type Approver = "person" | "relayed";
+
+/** `relayed` is the agent reporting an answer, which is only a claim. */
+export type Channel = "terminal" | "monitor" | "elicitation" | "relayed";
+
+export interface ApprovalAnswer {
+  readonly approved: boolean;
+  readonly channel: Channel;
+  readonly comment?: string;
+  /** Of the question that was shown. */
+  readonly digest?: string;
+}
 
 /** What someone asks of the protocol. A `report` is the text that they sent. */
 export type Move =
@@ -23,7 +32,7 @@ export type Move =
   | { readonly kind: "close"; readonly onlyCycle?: boolean; readonly report: string }
   | { readonly kind: "amend"; readonly report: string }
   | { readonly kind: "adopt"; readonly reason: string; readonly paths: readonly string[] }
-  | { readonly kind: "answer"; readonly answer: Answer }
+  | { readonly kind: "answer"; readonly answer: ApprovalAnswer }
   | { readonly kind: "revisit" };
 
 /** Everything that travels along the lineage, and that a revisit therefore takes from its target. */
@@ -39,7 +48,7 @@ export interface InheritedState {
 }
 
 /** A run of checks, with digests of what it was asked, which tell whether it still answers the present question. */
-export interface Run {
+export interface RecordedRun {
   readonly terms: string;
   readonly pins: string;
   readonly report: CheckReport;
@@ -51,6 +60,23 @@ export interface Adoption {
   readonly commits: { readonly from: string | null; readonly to: string | null };
   /** The paths at which the pinned tree follows it: the pinned files that it changed, and the files that join them. */
   readonly repinned: readonly string[];
+}
+
+/** What the person is asked to agree to. Lists hold only what would be added, except `checks`, which is the whole list. */
+export interface Proposal {
+  /** The question as it was put. It is on record because the answer's digest covers it. */
+  readonly heading: string;
+  /** In the agent's words. */
+  readonly statement: string;
+  /** Null if the checks stay as they are. */
+  readonly checks: readonly Check[] | null;
+  readonly replacedChecks: readonly Check[];
+  readonly mounts: readonly string[];
+  readonly env: readonly string[];
+  readonly protect: readonly string[];
+  readonly unprotect: readonly string[];
+  /** The paths whose present content would become the pinned one, as the agent named them. */
+  readonly repin?: readonly string[];
 }
 
 /** What takes effect if the person says yes. */
@@ -72,7 +98,7 @@ type Counted =
   | "cycles"
   | "snapshots"
   | "wills"
-  | "journey"
+  | "revisions"
   | "knowledge"
   | "relations"
   | "failures"
@@ -82,10 +108,10 @@ export interface Project {
   readonly unattended: boolean;
   /** Numbers are never reused, so each count is also the number of the newest. */
   readonly counts: Readonly<Record<Counted, number>>;
-  readonly footing: InheritedState;
+  readonly inherited: InheritedState;
   readonly pending: Pending | null;
   /** After a revisit: the links that the next node gets. */
-  readonly turn: { readonly target: CycleRef | StepRef; readonly from: CycleRef | StepRef } | null;
+  readonly revisited: { readonly target: CycleRef | StepRef; readonly from: CycleRef | StepRef } | null;
   readonly relation: string | null;
   /** The person's comment on the last answer, until the next Step closes. */
   readonly lastAnswer: { readonly approved: boolean; readonly comment: string | null } | null;
@@ -108,6 +134,14 @@ export interface Chain {
   readonly report: Report | null;
 }
 
+/** An amendment, an adoption or accepted dependencies: what changed a Cycle outside its Steps. */
+export interface Aside {
+  readonly kind: Exclude<Effect["kind"], "synthesis">;
+  readonly reason: string;
+  readonly approval: Approver | null;
+  readonly commits?: { readonly from: string; readonly to: string };
+}
+
 export interface Cycle {
   readonly ref: CycleRef;
   readonly chain: ChainRef;
@@ -121,22 +155,30 @@ export interface Cycle {
   /** The tree on which Define closed. */
   readonly entryTree: TreeId | null;
   readonly checks: readonly Check[];
-  readonly entryRun: Run | null;
-  readonly lastRun: Run | null;
+  readonly entryRun: RecordedRun | null;
+  readonly lastRun: RecordedRun | null;
   readonly lastHypothesis: StepRef | null;
   readonly acceptedDependencies: string | null;
   readonly lessons: readonly string[];
   /** Those made while it was the newest Cycle. */
   readonly asides: readonly Aside[];
   /** How an Interview's Synthesis was approved. */
-  readonly approval: Aside["approval"];
+  readonly approval: Approver | null;
   readonly verdict: Verdict | null;
   readonly assurance: Assurance | null;
   /** The checks that made its success a proven one. */
   readonly fixed: readonly string[];
   readonly selfJudged: readonly SelfJudged[];
   /** Present once it has closed. */
-  readonly closed: { readonly report: Report; readonly footing: InheritedState } | null;
+  readonly closed: { readonly report: Report; readonly inherited: InheritedState } | null;
+}
+
+export interface Will {
+  readonly ref: `will:W${number}`;
+  readonly objective: string;
+  readonly nextAction: string;
+  readonly doneWhen: string;
+  readonly note?: string;
 }
 
 export interface Step {
@@ -144,14 +186,20 @@ export interface Step {
   readonly kind: StepKind;
   readonly parent: StepRef | null;
   readonly revisitFrom: StepRef | null;
-  readonly will: WillView | null;
+  readonly will: Will | null;
   readonly checks: CheckReport | null;
   readonly approval: { readonly approved: boolean; readonly channel: Channel; readonly comment: string | null } | null;
-  readonly closed: { readonly report: Report; readonly footing: InheritedState } | null;
-  /** For a Hypothesis, the numbers of the failures that it is worded like. */
-  readonly resembles?: readonly number[];
+  readonly closed: { readonly report: Report; readonly inherited: InheritedState } | null;
   /** For a Verify, the latest earlier one that closed on the same tree. */
   readonly repeats?: StepRef;
+}
+
+/** A hypothesis that was given up. */
+export interface Failure {
+  readonly step: StepRef;
+  readonly hypothesis: string;
+  readonly lesson: string;
+  readonly checks: readonly BriefOutcome[];
 }
 
 /** A lesson, which stays whatever became of the branch that it was learnt on. */
@@ -162,7 +210,7 @@ export interface Knowledge {
   readonly lesson: string;
 }
 
-export function approvalBy(channel: Channel): "person" | "relayed" {
+export function approvalBy(channel: Channel): Approver {
   return channel === "relayed" ? "relayed" : "person";
 }
 
@@ -185,19 +233,19 @@ export function stepRef(cycle: Pick<Cycle, "ref">, number: number): StepRef {
 }
 
 /** Typed access to the stream's rows. The newest Chain, Cycle and Step are always the present ones. */
-export class Journey {
-  constructor(readonly state: State) {}
+export class ExperimentState {
+  constructor(readonly rows: State) {}
 
   get isStarted(): boolean {
-    return this.state.get("project") !== undefined;
+    return this.rows.get("project") !== undefined;
   }
 
   get project(): Project {
-    return this.state.get("project")!;
+    return this.rows.get("project")!;
   }
 
-  get footing(): InheritedState {
-    return this.project.footing;
+  get inherited(): InheritedState {
+    return this.project.inherited;
   }
 
   get chain(): Chain {
@@ -213,15 +261,15 @@ export class Journey {
   }
 
   chainAt(ref: ChainRef | null): Chain | undefined {
-    return ref ? this.state.get(ref) : undefined;
+    return ref ? this.rows.get(ref) : undefined;
   }
 
   cycleAt(ref: CycleRef | null): Cycle | undefined {
-    return ref ? this.state.get(ref) : undefined;
+    return ref ? this.rows.get(ref) : undefined;
   }
 
   stepAt(ref: StepRef | null): Step | undefined {
-    return ref ? this.state.get(ref) : undefined;
+    return ref ? this.rows.get(ref) : undefined;
   }
 
   cyclesFrom(first: number, last: number = this.project.counts.cycles): Cycle[] {
@@ -238,20 +286,20 @@ export class Journey {
     return this.stepAt(`step:C${cycle}/S${number + count}`);
   }
 
-  failureAt(number: number): FailedApproach {
-    return this.state.get(`failure/${number}`)!;
+  failureAt(number: number): Failure {
+    return this.rows.get(`failure/${number}`)!;
   }
 
   knowledgeAt(number: number): Knowledge {
-    return this.state.get(`knowledge:K${number}`)!;
+    return this.rows.get(`knowledge:K${number}`)!;
   }
 
   /** The Step that gave a Will, a Journey revision, a Knowledge or a Relation, by its short form, such as `W4`. */
   originOf(short: string): Step | undefined {
-    return this.stepAt(this.state.get(`origin/${short}`) ?? null);
+    return this.stepAt(this.rows.get(`origin/${short}`) ?? null);
   }
 
   adoptionAt(number: number): Adoption {
-    return this.state.get(`adoption/${number}`)!;
+    return this.rows.get(`adoption/${number}`)!;
   }
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
-import { renderQuestion } from "../../../../porcelain/view/proposal.ts";
+import { renderApprovalPrompt } from "../../../../porcelain/view/proposal.ts";
 import { renderStory } from "../../../../porcelain/view/story.ts";
-import { pendingQuestion } from "../../../../porcelain/workflows/experiment/queries/question.ts";
+import { pendingPrompt } from "../../../../porcelain/workflows/experiment/queries/approval-prompt.ts";
 import { BROKEN, CHECK, FIX, GUTTED, startedLibraryProject } from "../../../support/experiments.ts";
 import { conclusion, INTERVIEW } from "../../../support/reports.ts";
 
@@ -58,6 +58,6 @@ Deno.test("emptying the goal's script earns nothing, and is shown to the person 
   }
 
   await p.next({ ...INTERVIEW, chain_verdict: "success" });
-  const question = renderQuestion(pendingQuestion(p.place));
+  const question = renderApprovalPrompt(pendingPrompt(p.place));
   assert.match(question, /has changed since you agreed[^]*\| -sh tests\/all\.sh\n {2}\| \+exit 0/);
 });

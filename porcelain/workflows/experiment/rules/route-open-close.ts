@@ -1,5 +1,7 @@
+/** `gil open` and `gil close`, which each open or close a single Chain, Cycle or Step. */
 import { didYouMean } from "../../../../plumbing/base/did-you-mean.ts";
 import { refusal } from "../../../../plumbing/base/refusal.ts";
+import type { ExperimentState } from "../state/experiment-state.ts";
 import {
   CHAIN_FORM,
   CYCLE_FORM,
@@ -11,12 +13,11 @@ import {
   type StepKind,
   willFormFor,
 } from "../state/grammar.ts";
-import type { Journey } from "../state/journey.ts";
 import { type Position, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { outOfOrder, requireUnblocked } from "./guidance.ts";
-import { type Act, hasGoal, noGoal } from "./route.ts";
-import type { ReportFields } from "./validate.ts";
+import type { ReportFields } from "./report-fields.ts";
+import { hasGoal, noGoal, type Operation } from "./route-next.ts";
 
 const NODE_KINDS = [
   "chain",
@@ -31,8 +32,8 @@ export function openableAt(position: Position): readonly string[] {
 }
 
 /** The act for `gil open`. The kind may be left out where only one is legal. */
-export function routeOpen(journey: Journey, typed: string | undefined, unread: ReportFields): Act {
-  const position = positionOf(journey);
+export function routeOpen(state: ExperimentState, typed: string | undefined, fields: ReportFields): Operation {
+  const position = positionOf(state);
   const legal = openableAt(position);
   const kind = typed?.toLowerCase() ?? (legal.length === 1 ? legal[0] : undefined);
   if (kind && !NODE_KINDS.includes(kind)) {
@@ -42,47 +43,49 @@ export function routeOpen(journey: Journey, typed: string | undefined, unread: R
       "See: gil open --help",
     );
   }
-  requireUnblocked(journey);
+  requireUnblocked(state);
   if (!kind || !legal.includes(kind)) {
-    if (kind === "experiment" && !hasGoal(journey)) throw noGoal();
+    if (kind === "experiment" && !hasGoal(state)) throw noGoal();
     const choices = legal.map((each) => `gil open ${each}`).join(" or ");
-    throw outOfOrder(journey, legal.length > 0 ? `What can open now is: ${choices}.` : "Nothing can open now.");
+    throw outOfOrder(state, legal.length > 0 ? `What can open now is: ${choices}.` : "Nothing can open now.");
   }
 
   if (position.at !== "between-steps") {
-    unread.finish("gil open --help");
+    fields.finish("gil open --help");
     return kind === "chain" ? { do: "open-chain" } : { do: "open-cycle", kind: kind as CycleKind };
   }
-  if (kind === "verify" && unread.isEmpty) {
+  if (kind === "verify" && fields.isEmpty) {
     throw refuse(
       "no-will",
       "Verify opens with a Will: next_action and done_when.",
       "For the form, run: gil open --help",
     );
   }
-  const will = unread.isEmpty ? undefined : { ...unread.take(willFormFor(kind as StepKind)), ...unread.takeNote() };
-  unread.finish("gil open --help");
+  const will = fields.isEmpty ? undefined : { ...fields.take(willFormFor(kind as StepKind)), ...fields.takeNote() };
+  fields.finish("gil open --help");
   return { do: "open-step", kind: kind as StepKind, will };
 }
 
 export function closableAt(
   position: Position,
-): { act: "close-step" | "close-cycle" | "close-chain"; form: Form } | undefined {
-  if (position.at === "step-open") return { act: "close-step", form: stepForm(position.cycle, position.step.kind) };
-  if (position.at === "cycle-closable") return { act: "close-cycle", form: CYCLE_FORM };
-  if (position.at === "chain-closable") return { act: "close-chain", form: CHAIN_FORM };
+): { operation: "close-step" | "close-cycle" | "close-chain"; form: Form } | undefined {
+  if (position.at === "step-open") {
+    return { operation: "close-step", form: stepForm(position.cycle, position.step.kind) };
+  }
+  if (position.at === "cycle-closable") return { operation: "close-cycle", form: CYCLE_FORM };
+  if (position.at === "chain-closable") return { operation: "close-chain", form: CHAIN_FORM };
 }
 
 /** The act for `gil close`: the open Step, or else the Cycle or Chain that is ready. */
-export function routeClose(journey: Journey, onlyCycle: boolean, unread: ReportFields): Act {
-  requireUnblocked(journey);
-  const closable = closableAt(positionOf(journey));
-  if (!closable) throw outOfOrder(journey, "Nothing is ready to close.");
-  if (onlyCycle && closable.act !== "close-cycle") {
-    throw outOfOrder(journey, "A Cycle closes only right after its Outcome has.");
+export function routeClose(state: ExperimentState, onlyCycle: boolean, fields: ReportFields): Operation {
+  requireUnblocked(state);
+  const closable = closableAt(positionOf(state));
+  if (!closable) throw outOfOrder(state, "Nothing is ready to close.");
+  if (onlyCycle && closable.operation !== "close-cycle") {
+    throw outOfOrder(state, "A Cycle closes only right after its Outcome has.");
   }
-  unread.rename("reason", REASON);
-  const report = { ...unread.take(closable.form), ...unread.takeNote() };
-  unread.finish("gil close --help");
-  return { do: closable.act, report };
+  fields.rename("reason", REASON);
+  const report = { ...fields.take(closable.form), ...fields.takeNote() };
+  fields.finish("gil close --help");
+  return { do: closable.operation, report };
 }
