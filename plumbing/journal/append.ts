@@ -5,7 +5,7 @@ import { canonicalJson } from "../store/digest.ts";
 import type { Store } from "../store/store.ts";
 import { hookCommit } from "./commit-hook.ts";
 import { loadProjection, saveProjection } from "./projection.ts";
-import { hashOf, lastEvent, type Link } from "./read.ts";
+import { type ChainLink, hashOf, lastEvent } from "./read.ts";
 import { classOf, type JournalEvent, type NewEvent, type Stream } from "./stream.ts";
 
 const LARGEST_EVENT = 32 * MIB;
@@ -29,7 +29,7 @@ export function append<Event extends NewEvent>(
     const projection = loadProjection(store, stream);
     if (expectedHead !== undefined && expectedHead !== projection.head) throw headMoved();
 
-    let last: Link | undefined = lastEvent(store);
+    let last: ChainLink | undefined = lastEvent(store);
     const written = events.map((event) => (last = insert(store, stream, event, last)));
     // Reducing what was written, not what was passed, keeps cached state equal to a replay.
     for (const event of written) stream.reduce(projection.state, event as NewEvent as Event, event.at);
@@ -45,7 +45,7 @@ function withWholeCharacters(data: unknown): unknown {
   return JSON.parse(JSON.stringify(data ?? null, mend));
 }
 
-function insert(store: Store, stream: Stream, event: NewEvent, last: Link | undefined): JournalEvent {
+function insert(store: Store, stream: Stream, event: NewEvent, last: ChainLink | undefined): JournalEvent {
   const data = canonicalJson(withWholeCharacters(event.data));
   requireAtMost(LARGEST_EVENT, data.length, `An event of type ${event.type}`);
   const objects = [...new Set(event.objects)];

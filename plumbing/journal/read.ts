@@ -8,7 +8,7 @@ const PAGE_SIZE = 256;
 export type EventRow = Omit<JournalEvent, "objects" | "data"> & { readonly objects: string; readonly data: string };
 
 /** What the next event rests on. */
-export type Link = Pick<EventRow, "seq" | "hash">;
+export type ChainLink = Pick<EventRow, "seq" | "hash">;
 
 export interface EventFilter {
   readonly stream?: string;
@@ -33,21 +33,21 @@ function requireSound(row: EventRow): EventRow {
   throw mismatch(row);
 }
 
-const BLOTTED = new WeakMap<Store, ReadonlySet<string>>();
+const REDACTED = new WeakMap<Store, ReadonlySet<string>>();
 
-/** Whether `gil forget` left the row just so. Its own events are never blotted. */
-function isBlotted(store: Store, row: EventRow): boolean {
+/** Whether `gil forget` left the row just so. Its own events are never redacted. */
+function isRedacted(store: Store, row: EventRow): boolean {
   const hash = hashOf(row);
-  if (!BLOTTED.get(store)?.has(hash)) {
+  if (!REDACTED.get(store)?.has(hash)) {
     const erasures = readRows(store, { stream: "worktree", type: "objects.forgotten" }).map(requireSound);
-    BLOTTED.set(store, new Set(erasures.flatMap<string>(({ data }) => JSON.parse(data).blotted ?? [])));
+    REDACTED.set(store, new Set(erasures.flatMap<string>(({ data }) => JSON.parse(data).blotted ?? [])));
   }
-  return BLOTTED.get(store)!.has(hash);
+  return REDACTED.get(store)!.has(hash);
 }
 
 /** The event in a row, which must still match its hash. */
 export function eventOf(store: Store, row: EventRow): JournalEvent {
-  if (hashOf(row) !== row.hash && !isBlotted(store, row)) throw mismatch(row);
+  if (hashOf(row) !== row.hash && !isRedacted(store, row)) throw mismatch(row);
   const { objects, data } = row;
   try {
     return { ...row, objects: JSON.parse(objects), data: JSON.parse(data) };
@@ -81,7 +81,7 @@ export function lastEventOf(store: Store, stream: string, type: string): Journal
   return row && eventOf(store, row);
 }
 
-export function lastEvent(store: Store): Link & Pick<EventRow, "at"> | undefined {
+export function lastEvent(store: Store): ChainLink & Pick<EventRow, "at"> | undefined {
   const row = store.db.get<EventRow>("SELECT * FROM events ORDER BY seq DESC LIMIT 1");
   return row && requireSound(row);
 }

@@ -5,16 +5,16 @@ import { hashOf } from "./read.ts";
 import type { JournalEvent, Stream } from "./stream.ts";
 
 /*
- * A blotted event keeps its hash, so the chain and whatever names a head stay valid. What vouches for its new data is the
+ * A redacted event keeps its hash, so the chain and whatever names a head stay valid. What vouches for its new data is the
  * hash that it would have now, listed by an `objects.forgotten` event earlier in the same transaction.
  */
 
-export function blottedHashOf(event: JournalEvent): string {
+export function redactedHashOf(event: JournalEvent): string {
   return hashOf({ ...event, objects: JSON.stringify(event.objects), data: canonicalJson(event.data) });
 }
 
 /** Puts each event's data in place of the stored one's, and makes again the cached state that may repeat it. */
-export function blot(store: Store, events: readonly JournalEvent[], streams: readonly Stream[]): void {
+export function redactEvents(store: Store, events: readonly JournalEvent[], streams: readonly Stream[]): void {
   for (const { seq, data } of events) {
     store.db.run("UPDATE events SET data = ? WHERE seq = ?", canonicalJson(data), seq);
   }

@@ -1,42 +1,48 @@
 import { ifPossible } from "../base/files.ts";
 import { parseJson } from "../base/json-input.ts";
 import { decode, listSome } from "../base/text.ts";
-import { isNobodyThere, type Link, SUBJECTS } from "./link.ts";
+import { type Connection, isNoResponders, SUBJECTS } from "./connection.ts";
 import { type Presence, PresenceSchema } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
 import { publicUrl } from "./server.ts";
 import type { Keyring } from "./signed.ts";
 
 /** Why no worker is taking a run's jobs. */
-export interface Holdup {
+export interface Stall {
   readonly cause: string;
   readonly remedy: string;
   /** There are workers, and each would refuse: waiting alone will not help. */
   readonly isRefused?: boolean;
 }
 
-async function whoIsThere(link: Link): Promise<Presence[] | undefined> {
+async function discoverWorkers(connection: Connection): Promise<Presence[] | undefined> {
   const present: Presence[] = [];
   try {
-    const answers = await link.nats.requestMany(SUBJECTS.rollCall, undefined, { maxWait: link.beatMs / 2 });
+    const answers = await connection.nats.requestMany(SUBJECTS.discovery, undefined, {
+      maxWait: connection.heartbeatMs / 2,
+    });
     for await (const { data } of answers) {
       const presence = ifPossible(() => parseJson(decode(data), PresenceSchema));
       if (presence) present.push(presence);
     }
   } catch (error) {
-    if (isNobodyThere(error)) return [];
+    if (isNoResponders(error)) return [];
   }
   // A worker that is writing out a large tree is slow to answer, and is not absent.
   return present.length > 0 ? present : undefined;
 }
 
 /** Undefined if some worker may take the jobs once it is free. */
-export async function findHoldup(link: Link, ownKey: string, accepted: Keyring): Promise<Holdup | undefined> {
-  const url = publicUrl(link.server);
-  if (!link.isConnected) {
+export async function diagnoseStall(
+  connection: Connection,
+  ownKey: string,
+  accepted: Keyring,
+): Promise<Stall | undefined> {
+  const url = publicUrl(connection.server);
+  if (!connection.isConnected) {
     return { cause: `The NATS server at ${url} cannot be reached.`, remedy: "gil keeps trying to connect." };
   }
-  const present = await whoIsThere(link);
+  const present = await discoverWorkers(connection);
   if (present?.length === 0) {
     return { cause: `No worker is listening at ${url}.`, remedy: `Start one with: gil worker ${url} --trust KEY.pem` };
   }

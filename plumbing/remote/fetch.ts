@@ -7,7 +7,7 @@ import { type Hasher, hasher, type ObjectId, sha256, type TreeId } from "../stor
 import { ObjectWriter } from "../store/object-writer.ts";
 import { decodeNode, encodeNode, type TreeNode } from "../store/tree-node.ts";
 import { EMPTY_TREE } from "../store/tree.ts";
-import { type Channel, MOST_WANTED, UNAVAILABLE, type Want } from "./offer.ts";
+import { type BlockRequest, type Channel, MOST_IDS_PER_REQUEST, UNAVAILABLE } from "./offer.ts";
 import { type Piece, piecesIn } from "./pack.ts";
 
 /** No path that Linux can open is deeper. */
@@ -25,8 +25,8 @@ class Source {
 
   /** Each object comes whole, once, and only if it was asked for. `isLast` marks the end of one. */
   async read(ids: readonly ObjectId[], take: (piece: Piece, isLast: boolean) => void): Promise<void> {
-    for (let start = 0; start < ids.length; start += MOST_WANTED) {
-      const batch = ids.slice(start, start + MOST_WANTED);
+    for (let start = 0; start < ids.length; start += MOST_IDS_PER_REQUEST) {
+      const batch = ids.slice(start, start + MOST_IDS_PER_REQUEST);
       const awaited = new Set(batch);
       let [current, received]: [ObjectId | undefined, number] = [undefined, 0];
       for (let isFirst = true; awaited.size > 0; isFirst = false) {
@@ -42,12 +42,12 @@ class Source {
     }
   }
 
-  async #block(ids: Want["ids"]): Promise<Uint8Array> {
-    const { link, parcels, subject } = this.channel;
-    const want: Want = { serial: this.#serial++, ids };
-    const { data } = await link.insist(subject, encode(JSON.stringify(want)), this.signal);
+  async #block(ids: BlockRequest["ids"]): Promise<Uint8Array> {
+    const { connection, payloads, subject } = this.channel;
+    const request: BlockRequest = { serial: this.#serial++, ids };
+    const { data } = await connection.requestWithRetry(subject, encode(JSON.stringify(request)), this.signal);
     if (data[0] === UNAVAILABLE) throw new Error(decode(data.subarray(1)));
-    return await unlessAborted(parcels.unwrap(data), this.signal);
+    return await unlessAborted(payloads.unwrap(data), this.signal);
   }
 }
 

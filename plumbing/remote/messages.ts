@@ -26,7 +26,7 @@ export interface Ticket {
 export const TicketSchema: Schema<Ticket> = v.object({ kind: v.literal("ticket"), session: Digest(), job: Id });
 
 /** What all the jobs of one generation share. */
-export interface Setting {
+export interface JobConfig {
   /** Tells one generation's from another's, so that a worker looks at its toolchains and its cache again. */
   readonly id: string;
   /** Where the sandbox shows the project. */
@@ -46,7 +46,7 @@ export interface Setting {
   readonly workspace?: "copy";
 }
 
-const SettingSchema: Schema<Setting> = v.object({
+const JobConfigSchema: Schema<JobConfig> = v.object({
   id: Id,
   root: v.pipe(v.string(), v.startsWith("/")),
   umask: Count,
@@ -71,7 +71,7 @@ export interface Job {
   readonly writable?: readonly string[];
   readonly outputLimit?: number;
   readonly cleanupMs?: number;
-  readonly setting: Setting;
+  readonly setting: JobConfig;
 }
 
 const JobSchema: Schema<Job> = v.object({
@@ -82,10 +82,10 @@ const JobSchema: Schema<Job> = v.object({
   writable: v.optional(Words),
   outputLimit: v.optional(Count),
   cleanupMs: v.optional(Count),
-  setting: SettingSchema,
+  setting: JobConfigSchema,
 });
 
-/** A lease is one worker's turn at one job. The worker names it, so an answer to one cannot be replayed to another. */
+/** A lease gives one job to one worker. The worker names it, so an answer to one cannot be replayed to another. */
 export type Answer =
   & { readonly lease: string }
   & (
@@ -148,7 +148,7 @@ export const ReportSchema: Schema<Report> = v.variant("kind", [
   v.object({ kind: v.literal("release"), job: Id, lease: Id, fault: v.optional(v.string()) }),
 ]);
 
-/** A worker's answer to a roll call. It is not signed, and serves only to explain a wait. */
+/** A worker's answer to a discovery request. It is not signed, and serves only to explain a wait. */
 export interface Presence {
   readonly name: string;
   readonly key: string;

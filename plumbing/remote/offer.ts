@@ -1,3 +1,4 @@
+/** The sending side of a transfer of trees. `fetch.ts` is the receiving side. */
 import type { Msg } from "@nats-io/transport-node";
 import * as v from "valibot";
 import { messageOf } from "../base/failure.ts";
@@ -8,37 +9,37 @@ import { concat, decode, encode } from "../base/text.ts";
 import type { ObjectId, TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { storedTrees } from "../store/tree.ts";
-import type { Link } from "./link.ts";
+import type { Connection } from "./connection.ts";
 import { Digest } from "./messages.ts";
 import { packBlocks } from "./pack.ts";
 import type { Payloads } from "./payload.ts";
 
-export const MOST_WANTED = 2048;
-/** The first byte of an answer that is an explanation, and not a parcel. */
+export const MOST_IDS_PER_REQUEST = 2048;
+/** The first byte of an answer that is an explanation, and not a payload. */
 export const UNAVAILABLE = 0xff;
 
 /** Asks for the next block. With `ids` it begins a new list. A repeated `serial` gets the same answer again. */
-export interface Want {
+export interface BlockRequest {
   readonly serial: number;
   readonly ids?: readonly ObjectId[];
 }
 
-const WantSchema: v.GenericSchema<unknown, Want> = v.object({
+const BlockRequestSchema: v.GenericSchema<unknown, BlockRequest> = v.object({
   serial: v.number(),
-  ids: v.optional(v.pipe(v.array(Digest<ObjectId>()), v.maxLength(MOST_WANTED))),
+  ids: v.optional(v.pipe(v.array(Digest<ObjectId>()), v.maxLength(MOST_IDS_PER_REQUEST))),
 });
 
 /** One side of a transfer. */
 export interface Channel {
-  readonly link: Link;
-  readonly parcels: Payloads;
+  readonly connection: Connection;
+  readonly payloads: Payloads;
   readonly subject: string;
   readonly store: Store;
 }
 
 /** Hands out these trees and what is in them, and nothing else that the store holds. `onDamage` is told if one cannot be read. */
 export function offerTrees(
-  { link, parcels, subject, store }: Channel,
+  { connection, payloads, subject, store }: Channel,
   roots: readonly TreeId[],
   onDamage?: (error: Refusal) => void,
 ): Disposable {
@@ -55,23 +56,23 @@ export function offerTrees(
     }
   }
 
-  async function answer({ ids }: Want): Promise<Uint8Array> {
+  async function answer({ ids }: BlockRequest): Promise<Uint8Array> {
     try {
       ids?.forEach(admit);
       if (ids) blocks = packBlocks(store.objects, ids);
       const block = blocks?.next().value;
       if (!block) throw new Error("there is no more to send");
-      return await parcels.wrap(block);
+      return await payloads.wrap(block);
     } catch (error) {
       if (error instanceof Refusal) onDamage?.(error);
       return concat([Uint8Array.of(UNAVAILABLE), encode(messageOf(error))]);
     }
   }
 
-  return link.listen(subject, async ({ data, reply }: Msg) => {
-    const want = ifPossible(() => parseJson(decode(data), WantSchema));
-    if (!want || !reply || (last && want.serial < last.serial)) return;
-    if (want.serial !== last?.serial) last = { serial: want.serial, answer: answer(want) };
-    link.tell(reply, await last.answer);
+  return connection.subscribe(subject, async ({ data, reply }: Msg) => {
+    const request = ifPossible(() => parseJson(decode(data), BlockRequestSchema));
+    if (!request || !reply || (last && request.serial < last.serial)) return;
+    if (request.serial !== last?.serial) last = { serial: request.serial, answer: answer(request) };
+    connection.publish(reply, await last.answer);
   });
 }

@@ -1,70 +1,70 @@
-import { SUBJECTS } from "./link.ts";
+import { SUBJECTS } from "./connection.ts";
 import type { Answer, Ticket } from "./messages.ts";
 import { inline } from "./payload.ts";
-import type { Lease, Placement } from "./placement.ts";
-import type { Post } from "./post.ts";
+import type { Lease, PendingJob } from "./pending-job.ts";
+import type { SupervisorContext } from "./supervisor-context.ts";
 
-/** The server hands a job on after a whole deadline of silence, and by then its lease must have lapsed here. */
-const LAPSES_AT = 0.75;
+/** The server hands a job on after a whole deadline of silence, and by then its lease must have expired here. */
+const EXPIRES_AT = 0.75;
 
 /** A supervisor's jobs that have no result yet. */
 export class OpenJobs {
-  readonly #placements = new Map<string, Placement>();
+  readonly #pendingJobs = new Map<string, PendingJob>();
 
-  constructor(private readonly post: Post) {}
+  constructor(private readonly context: SupervisorContext) {}
 
-  get all(): Placement[] {
-    return [...this.#placements.values()];
+  get all(): PendingJob[] {
+    return [...this.#pendingJobs.values()];
   }
 
   get leases(): Lease[] {
     return this.all.flatMap(({ leases }) => [...leases.values()]);
   }
 
-  get(id: string): Placement | undefined {
-    return this.#placements.get(id);
+  get(id: string): PendingJob | undefined {
+    return this.#pendingJobs.get(id);
   }
 
-  add(placement: Placement): void {
-    this.#placements.set(placement.job.id, placement);
-    this.enqueue(placement);
+  add(pending: PendingJob): void {
+    this.#pendingJobs.set(pending.job.id, pending);
+    this.enqueue(pending);
   }
 
-  /** A ticket that is lost, here or anywhere, is missed by the next round of tending. */
-  enqueue({ job: { id } }: Placement): void {
-    const { link, session, signer } = this.post;
+  /** A ticket that is lost, here or anywhere, is replaced by the lease monitor. */
+  enqueue({ job: { id } }: PendingJob): void {
+    const { connection, session, signer } = this.context;
     const ticket: Ticket = { kind: "ticket", session, job: id };
-    if (this.#placements.has(id)) link.tell(SUBJECTS.ticket(session, id), signer.sign(ticket));
+    if (this.#pendingJobs.has(id)) connection.publish(SUBJECTS.ticket(session, id), signer.sign(ticket));
   }
 
-  isLive({ heardAt }: Lease): boolean {
-    return performance.now() - heardAt <= LAPSES_AT * this.post.link.ackWaitMs;
+  isLive({ lastSeenAt }: Lease): boolean {
+    return performance.now() - lastSeenAt <= EXPIRES_AT * this.context.connection.ackWaitMs;
   }
 
-  isHeld({ leases }: Placement): boolean {
+  isHeld({ leases }: PendingJob): boolean {
     return leases.values().some((lease) => this.isLive(lease));
   }
 
-  /** If this is lost, the answer to the worker's next beat says the same. */
-  dismiss({ id, over }: Lease): void {
-    const { link, signer } = this.post;
+  /** If this is lost, the answer to the worker's next heartbeat says the same. */
+  revoke({ id, over }: Lease): void {
+    const { connection, signer } = this.context;
     if (over.signal.aborted) return;
     over.abort();
     const stop: Answer = { kind: "stop", lease: id };
-    link.tell(SUBJECTS.lease(id), inline(signer.sign(stop)));
+    connection.publish(SUBJECTS.lease(id), inline(signer.sign(stop)));
   }
 
-  close(placement: Placement): void {
-    this.#placements.delete(placement.job.id);
-    for (const lease of placement.leases.values()) this.dismiss(lease);
+  close(pending: PendingJob): void {
+    this.#pendingJobs.delete(pending.job.id);
+    for (const lease of pending.leases.values()) this.revoke(lease);
   }
 
-  fail(placement: Placement, error: unknown): void {
-    this.close(placement);
-    placement.outcome.reject(error);
+  fail(pending: PendingJob, error: unknown): void {
+    this.close(pending);
+    pending.outcome.reject(error);
   }
 
   readonly failAll = (error: unknown): void => {
-    for (const placement of this.all) this.fail(placement, error);
+    for (const pending of this.all) this.fail(pending, error);
   };
 }

@@ -2,13 +2,13 @@ import { unlessAborted } from "../base/async.ts";
 import { MIB } from "../base/input.ts";
 import { concat, decode, encode } from "../base/text.ts";
 import { sha256 } from "../store/id.ts";
-import { type Link, PARCEL_LIFE_MS } from "./link.ts";
+import { type Connection, PAYLOAD_TTL_MS } from "./connection.ts";
 
-const LARGEST_PARCEL = 128 * MIB;
+const LARGEST_PAYLOAD = 128 * MIB;
 const LARGEST_INLINE = 64 * 1024;
 const [INLINE, STORED] = [0, 1];
 
-/** The parcel for a few bytes. */
+/** The payload for a few bytes. */
 export function inline(bytes: Uint8Array): Uint8Array {
   return concat([Uint8Array.of(INLINE), bytes]);
 }
@@ -18,10 +18,10 @@ export class Payloads {
   /** By digest, so that a block which many workers want crosses the sender's own connection once. */
   readonly #stored = new Map<string, { readonly name: Promise<string>; readonly at: number }>();
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly connection: Connection) {}
 
   async wrap(bytes: Uint8Array): Promise<Uint8Array> {
-    const room = Math.min(LARGEST_INLINE, (this.link.nats.info?.max_payload ?? Infinity) / 2);
+    const room = Math.min(LARGEST_INLINE, (this.connection.nats.info?.max_payload ?? Infinity) / 2);
     if (bytes.length <= room) return inline(bytes);
     return concat([Uint8Array.of(STORED), encode(await this.#store(bytes))]);
   }
@@ -32,20 +32,20 @@ export class Payloads {
   }
 
   /** Nothing about the bytes is vouched for: they are checked by a signature or by their ids. */
-  async unwrap(parcel: Uint8Array): Promise<Uint8Array> {
-    if (parcel[0] === INLINE) return parcel.subarray(1);
-    if (parcel[0] !== STORED) throw new Error("it is not a message of gil's");
-    const found = await this.link.parcels.get(decode(parcel.subarray(1)));
+  async unwrap(payload: Uint8Array): Promise<Uint8Array> {
+    if (payload[0] === INLINE) return payload.subarray(1);
+    if (payload[0] !== STORED) throw new Error("it is not a message of gil's");
+    const found = await this.connection.objectStore.get(decode(payload.subarray(1)));
     if (!found) throw new Error("a block is missing from the server's object store");
     found.error.catch(() => {});
 
     const reader = found.data.getReader();
     try {
-      if (found.info.size > LARGEST_PARCEL) throw new Error("a block is too large");
+      if (found.info.size > LARGEST_PAYLOAD) throw new Error("a block is too large");
       const pieces: Uint8Array[] = [];
       // After a restart the server sends no more, and does not say so.
       const next = (): ReturnType<typeof reader.read> =>
-        unlessAborted(reader.read(), AbortSignal.timeout(this.link.ackWaitMs / 2));
+        unlessAborted(reader.read(), AbortSignal.timeout(this.connection.ackWaitMs / 2));
       for (let piece = await next(); !piece.done; piece = await next()) pieces.push(piece.value);
       return concat(pieces);
     } finally {
@@ -56,9 +56,9 @@ export class Payloads {
   #store(bytes: Uint8Array): Promise<string> {
     const digest = sha256(bytes);
     const known = this.#stored.get(digest);
-    if (known && performance.now() - known.at < PARCEL_LIFE_MS / 2) return known.name;
+    if (known && performance.now() - known.at < PAYLOAD_TTL_MS / 2) return known.name;
 
-    const name = this.link.parcels.putBlob({ name: crypto.randomUUID() }, bytes).then(({ name }) => name);
+    const name = this.connection.objectStore.putBlob({ name: crypto.randomUUID() }, bytes).then(({ name }) => name);
     this.#stored.set(digest, { name, at: performance.now() });
     name.catch(() => this.#stored.delete(digest));
     return name;

@@ -9,14 +9,14 @@ import type { Receipt } from "../evidence/receipt.ts";
 import { requireNamedKey, signingKey } from "../evidence/signing-key.ts";
 import { writeObjects } from "../store/object-writer.ts";
 import { EMPTY_TREE } from "../store/tree.ts";
-import { isNobodyThere, Link, SUBJECTS } from "./link.ts";
+import { Connection, isNoResponders, SUBJECTS } from "./connection.ts";
+import { JobRunner, JobRunnerPool, type WorkerConfig } from "./job-runner.ts";
 import { type Job, type Presence, type Ticket, TicketSchema } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
 import { Payloads } from "./payload.ts";
 import { publicUrl, type Server } from "./server.ts";
 import { type Keyring, keyringOf, openSigned, Signer } from "./signed.ts";
-import { type Crew, WorkerLease } from "./worker-lease.ts";
-import { type Premises, Workshop, Workshops } from "./workshop.ts";
+import { type WorkerContext, WorkerLease } from "./worker-lease.ts";
 
 const RETRY_MS = 250;
 const MOST_REFUSALS_REMEMBERED = 1000;
@@ -33,7 +33,7 @@ export type WorkerEvent =
   | { readonly event: "ended" } & About & Pick<Receipt, "ending" | "exitCode" | "durationMs">
   | { readonly event: "failed"; readonly reason: string } & About;
 
-export interface WorkerOptions extends Premises {
+export interface WorkerOptions extends WorkerConfig {
   readonly server: Server;
   readonly name: string;
   /** The supervisors whose jobs it runs. */
@@ -48,16 +48,16 @@ export interface WorkerOptions extends Premises {
 }
 
 /** A worker that could not run a process must never take one from those that can. */
-async function requireSandbox(premises: Premises): Promise<void> {
+async function requireSandbox(workerConfig: WorkerConfig): Promise<void> {
   const sent = { tree: EMPTY_TREE, paths: [] };
-  const setting = { id: "", root: "/project", umask: Deno.umask(), env: [], mounts: [], sent, limits: {} };
-  using workshop = new Workshop(premises, setting);
-  writeObjects(workshop.store.db, (writer) => writer.putTree(new Uint8Array()));
-  await workshop.execute({ tree: EMPTY_TREE, argv: ["true"] });
+  const config = { id: "", root: "/project", umask: Deno.umask(), env: [], mounts: [], sent, limits: {} };
+  using runner = new JobRunner(workerConfig, config);
+  writeObjects(runner.store.db, (writer) => writer.putTree(new Uint8Array()));
+  await runner.execute({ tree: EMPTY_TREE, argv: ["true"] });
 }
 
 class Worker {
-  readonly #crew: Crew;
+  readonly #context: WorkerContext;
   readonly #trusted: Keyring;
   readonly #stopping = new AbortController();
   readonly #refused = new Set<string>();
@@ -65,48 +65,59 @@ class Worker {
   #idleTimer?: ReturnType<typeof setTimeout>;
   #failure?: unknown;
 
-  constructor(private readonly options: WorkerOptions, link: Link, signer: Signer, workshops: Workshops) {
+  constructor(private readonly options: WorkerOptions, connection: Connection, signer: Signer, runners: JobRunnerPool) {
     this.#trusted = keyringOf(options.trusted);
-    const signal = AbortSignal.any([options.signal, link.closed, this.#stopping.signal]);
-    const inTurn = oneAtATime();
-    this.#crew = { name: options.name, link, parcels: new Payloads(link), signer, workshops, signal, inTurn };
+    const signal = AbortSignal.any([options.signal, connection.closed, this.#stopping.signal]);
+    const transferQueue = oneAtATime();
+    this.#context = {
+      name: options.name,
+      connection,
+      payloads: new Payloads(connection),
+      signer,
+      runners,
+      signal,
+      transferQueue,
+    };
   }
 
   async serve(): Promise<void> {
-    const { name, link, signer: { keyId: key } } = this.#crew;
+    const { name, connection, signer: { keyId: key } } = this.#context;
     const presence: Presence = { name, key, trusts: [...this.#trusted.keys()] };
-    using _present = link.listen(
-      SUBJECTS.rollCall,
-      ({ reply }) => reply && link.tell(reply, encode(JSON.stringify(presence))),
+    using _present = connection.subscribe(
+      SUBJECTS.discovery,
+      ({ reply }) => reply && connection.publish(reply, encode(JSON.stringify(presence))),
     );
-    link.onChange = () => {
-      this.#crew.parcels.forget();
-      this.#announce({ event: link.isConnected ? "reconnected" : "disconnected" });
+    connection.onChange = () => {
+      this.#context.payloads.forget();
+      this.#emit({ event: connection.isConnected ? "reconnected" : "disconnected" });
     };
-    this.#announce({ event: "ready", name, key, server: publicUrl(link.server) });
+    this.#emit({ event: "ready", name, key, server: publicUrl(connection.server) });
     this.#countBusy(0);
 
     await Promise.all(Array.from({ length: this.options.slots }, () => this.#fillSlot()));
     clearTimeout(this.#idleTimer);
-    link.closed.throwIfAborted();
+    connection.closed.throwIfAborted();
     if (this.#failure) throw this.#failure;
   }
 
   async #fillSlot(): Promise<void> {
-    while (!this.#crew.signal.aborted) {
+    while (!this.#context.signal.aborted) {
       const delivery = await this.#next();
       if (!delivery) continue;
       const isSettled = await this.#consider(delivery);
-      ifPossible(() => (isSettled ? delivery.ack() : delivery.nak(this.#crew.link.beatMs)));
+      ifPossible(() => (isSettled ? delivery.ack() : delivery.nak(this.#context.connection.heartbeatMs)));
     }
   }
 
   async #next(): Promise<JsMsg | undefined> {
-    const { link, signal } = this.#crew;
+    const { connection, signal } = this.#context;
     using resources = new DisposableStack();
     try {
-      if (!link.isConnected) return void await sleep(RETRY_MS);
-      const pull = await link.consumer.fetch({ max_messages: 1, expires: Math.max(1000, link.ackWaitMs / 2) });
+      if (!connection.isConnected) return void await sleep(RETRY_MS);
+      const pull = await connection.consumer.fetch({
+        max_messages: 1,
+        expires: Math.max(1000, connection.ackWaitMs / 2),
+      });
       const stop = (): void => pull.stop();
       signal.addEventListener("abort", stop);
       resources.defer(() => signal.removeEventListener("abort", stop));
@@ -115,7 +126,7 @@ class Worker {
     } catch {
       await sleep(RETRY_MS);
       // The server may have come back without its queue.
-      if (!signal.aborted && link.isConnected) await link.prepare().catch(() => {});
+      if (!signal.aborted && connection.isConnected) await connection.prepare().catch(() => {});
     }
   }
 
@@ -129,40 +140,40 @@ class Worker {
     }
 
     const { keyId, message: ticket } = opened;
-    const shift = new WorkerLease(this.#crew, ticket, new Map([[keyId, this.#trusted.get(keyId)!]]));
-    const answer = await shift.claim();
+    const lease = new WorkerLease(this.#context, ticket, new Map([[keyId, this.#trusted.get(keyId)!]]));
+    const answer = await lease.claim();
     if (answer?.kind === "unlisted") this.#refuse("its contract does not list this worker's key in workerKeys", ticket);
     if (answer?.kind !== "granted") return answer?.kind === "stop";
-    await this.#work(shift, answer.job, answer.timeoutMs, delivery);
+    await this.#work(lease, answer.job, answer.timeoutMs, delivery);
     return true;
   }
 
   /** Another worker may trust this supervisor, so its ticket is kept for as long as it is there. */
   async #decline(ticket: Ticket, keyId: string): Promise<boolean> {
     this.#refuse(`its supervisor's key ${shortKeyId(keyId)} was not given with --trust`, ticket);
-    return await this.#crew.link.ask(SUBJECTS.supervisor(ticket.session), new Uint8Array()).then(
+    return await this.#context.connection.request(SUBJECTS.supervisor(ticket.session), new Uint8Array()).then(
       () => false,
-      isNobodyThere,
+      isNoResponders,
     );
   }
 
-  async #work(shift: WorkerLease, job: Job, timeoutMs: number, delivery: JsMsg): Promise<void> {
+  async #work(lease: WorkerLease, job: Job, timeoutMs: number, delivery: JsMsg): Promise<void> {
     const about = { owner: job.owner, argv: job.argv };
     this.#countBusy(1);
-    this.#announce({ event: "started", ...about });
-    const outcome = await shift.perform(job, timeoutMs, delivery);
+    this.#emit({ event: "started", ...about });
+    const outcome = await lease.perform(job, timeoutMs, delivery);
     this.#countBusy(-1);
 
-    if (outcome.is === "stopped") return this.#announce({ event: "stopped", ...about });
+    if (outcome.is === "stopped") return this.#emit({ event: "stopped", ...about });
     if (outcome.is === "ended") {
       const { ending, exitCode, durationMs } = outcome.receipt;
-      return this.#announce({ event: "ended", ...about, ending, exitCode, durationMs });
+      return this.#emit({ event: "ended", ...about, ending, exitCode, durationMs });
     }
     const { error } = outcome;
     const reason = error instanceof Refusal ? `${error.message} ${error.hint}` : messageOf(error);
-    this.#announce({ event: "failed", ...about, reason });
+    this.#emit({ event: "failed", ...about, reason });
     if (FATAL_CODES.includes(asRefusal(error).code)) this.#fail(error);
-    this.#crew.workshops.closeIdle();
+    this.#context.runners.closeIdle();
     // Workers that can do the job get the first chance at it.
     await sleep(RETRY_MS);
   }
@@ -179,10 +190,10 @@ class Worker {
     if (ticket && this.#refused.has(ticket.session)) return;
     if (this.#refused.size >= MOST_REFUSALS_REMEMBERED) this.#refused.clear();
     if (ticket) this.#refused.add(ticket.session);
-    this.#announce({ event: "refused", reason });
+    this.#emit({ event: "refused", reason });
   }
 
-  #announce(event: WorkerEvent): void {
+  #emit(event: WorkerEvent): void {
     try {
       this.options.onEvent(event);
     } catch (error) {
@@ -201,7 +212,7 @@ export async function serveJobs(options: WorkerOptions): Promise<void> {
   requireNamedKey();
   const signer = new Signer(signingKey());
   await requireSandbox(options);
-  await using link = await Link.open(options.server);
-  using workshops = new Workshops(options);
-  await new Worker(options, link, signer, workshops).serve();
+  await using connection = await Connection.open(options.server);
+  using runners = new JobRunnerPool(options);
+  await new Worker(options, connection, signer, runners).serve();
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { AckPolicy, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
 import { connect, nanos } from "@nats-io/transport-node";
 import { ifPossible, removeAll } from "../../plumbing/base/files.ts";
-import { CONSUMER, QUEUE, SUBJECTS } from "../../plumbing/remote/link.ts";
+import { CONSUMER, QUEUE, SUBJECTS } from "../../plumbing/remote/connection.ts";
 import { project } from "./project.ts";
 import { sql } from "./store.ts";
 import { until } from "./until.ts";

@@ -3,7 +3,7 @@ import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";
-import type { WorkerId } from "../../../plumbing/remote/placement.ts";
+import type { WorkerId } from "../../../plumbing/remote/pending-job.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
 import type { WorkersView } from "../../view/run.ts";
 import {

@@ -1,11 +1,11 @@
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { parsePublicKey, signingKey } from "../../../plumbing/evidence/signing-key.ts";
-import { Link } from "../../../plumbing/remote/link.ts";
-import type { Observer } from "../../../plumbing/remote/post.ts";
+import { Connection } from "../../../plumbing/remote/connection.ts";
+import { jobConfigFor } from "../../../plumbing/remote/job-config.ts";
 import { refuse } from "../../../plumbing/remote/refusals.ts";
 import type { Server } from "../../../plumbing/remote/server.ts";
-import { settingFor } from "../../../plumbing/remote/setting.ts";
 import { keyringOf, Signer } from "../../../plumbing/remote/signed.ts";
+import type { Observer } from "../../../plumbing/remote/supervisor-context.ts";
 import { remoteExecutor } from "../../../plumbing/remote/supervisor.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
@@ -56,8 +56,8 @@ export async function onWorkers(
   }
   const accepted = keyringOf(contract.workerKeys.map((pem) => parsePublicKey(pem, "workerKeys")));
   await using onFailure = new AsyncDisposableStack();
-  const link = onFailure.use(await Link.open(server));
-  const { setting, remarks } = await settingFor(store, environment, contract);
+  const connection = onFailure.use(await Connection.open(server));
+  const { config, remarks } = await jobConfigFor(store, environment, contract);
   for (const remark of remarks) store.place.notice?.(remark);
 
   const resources = onFailure.move();
@@ -65,7 +65,7 @@ export async function onWorkers(
     open(setup, generation) {
       const [session, observer] = [digestOf(setup), journaling(store, setup.runId, generation)];
       const signer = new Signer(signingKey());
-      return resources.use(remoteExecutor({ store, link, signer, accepted, session, observer }, setting)).execute;
+      return resources.use(remoteExecutor({ store, connection, signer, accepted, session, observer }, config)).execute;
     },
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };

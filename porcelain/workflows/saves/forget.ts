@@ -5,7 +5,7 @@ import { refusal } from "../../../plumbing/base/refusal.ts";
 import { counted, listPaths, quotePath, shellWord } from "../../../plumbing/base/text.ts";
 import { append } from "../../../plumbing/journal/append.ts";
 import { readEvents, wholeJournal } from "../../../plumbing/journal/read.ts";
-import { blot, blottedHashOf } from "../../../plumbing/journal/redact-events.ts";
+import { redactedHashOf, redactEvents } from "../../../plumbing/journal/redact-events.ts";
 import { type JournalEvent, NOTES, type Stream } from "../../../plumbing/journal/stream.ts";
 import { everyVersion } from "../../../plumbing/maintenance/file-versions.ts";
 import { objectsOf } from "../../../plumbing/maintenance/gc-roots.ts";
@@ -126,9 +126,9 @@ function erase(store: Store, { paths, versions, blotted, quotedIn }: Plan, strea
   db.overwriteWhatIsDeleted();
   db.write(() => {
     const sizes = versions.map((id) => store.objects.sizeOf(id) ?? 0).filter((size) => size > CHUNK_SIZE);
-    const data = { paths, ids: versions, sizes, blotted: blotted.map(blottedHashOf), quotedIn };
+    const data = { paths, ids: versions, sizes, blotted: blotted.map(redactedHashOf), quotedIn };
     if (versions.length > 0) append(store, WORKTREE, [{ type: "objects.forgotten", data }]);
-    blot(store, blotted, streams);
+    redactEvents(store, blotted, streams);
     for (const id of versions) writeTombstone(db, id);
     deleteNameless(store);
   });

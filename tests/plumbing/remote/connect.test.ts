@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { nkeys } from "@nats-io/transport-node";
 import { namesIn } from "../../../plumbing/base/files.ts";
-import { Link } from "../../../plumbing/remote/link.ts";
+import { Connection } from "../../../plumbing/remote/connection.ts";
 import { publicUrl } from "../../../plumbing/remote/server.ts";
 import { project, REPOSITORY } from "../../support/project.ts";
 import { approved, gilRun, graph, refusedRun, started, task } from "../../support/runs.ts";
@@ -11,7 +11,7 @@ import { Machine, NatsServer, supervisor } from "../../support/workers.ts";
 /** "connected", or the code of the refusal. */
 async function outcomeOf(server) {
   try {
-    await using _link = await Link.open(server);
+    await using _link = await Connection.open(server);
     return "connected";
   } catch (error) {
     return error.code ?? error;

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { createPublicKey, generateKeyPairSync, randomBytes } from "node:crypto";
 import { zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import { toPem } from "../../../plumbing/evidence/signing-key.ts";
-import { Link, SUBJECTS } from "../../../plumbing/remote/link.ts";
+import { Connection, SUBJECTS } from "../../../plumbing/remote/connection.ts";
 import { AnswerSchema, TicketSchema } from "../../../plumbing/remote/messages.ts";
 import { offerTrees } from "../../../plumbing/remote/offer.ts";
 import { inline } from "../../../plumbing/remote/payload.ts";
@@ -28,13 +28,13 @@ function keyPair() {
 
 /** Speaks a worker's side of the protocol, and runs nothing. */
 class Pretender {
-  constructor(link, user, store) {
-    Object.assign(this, { link, store, ...keyPair(), keyring: keyringOf([createPublicKey(user.key)]) });
+  constructor(connection, user, store) {
+    Object.assign(this, { connection, store, ...keyPair(), keyring: keyringOf([createPublicKey(user.key)]) });
   }
 
   async claim() {
     while (true) {
-      const delivery = await this.link.consumer.next({ expires: 30_000 });
+      const delivery = await this.connection.consumer.next({ expires: 30_000 });
       delivery.ack();
       const { job, session } = openSigned(delivery.data, this.keyring, TicketSchema).message;
       Object.assign(this, { ticket: delivery, session, lease: crypto.randomUUID() });
@@ -44,7 +44,7 @@ class Pretender {
   }
 
   async send(bytes) {
-    const { data } = await this.link.nats.request(SUBJECTS.supervisor(this.session), inline(bytes), {
+    const { data } = await this.connection.nats.request(SUBJECTS.supervisor(this.session), inline(bytes), {
       timeout: 60_000,
     });
     return openSigned(data.subarray(1), this.keyring, AnswerSchema).message;
@@ -86,8 +86,8 @@ class Pretender {
   }
 
   offer(alter = (block) => block) {
-    const parcels = { wrap: (block) => inline(alter(block)) };
-    return offerTrees({ ...this, parcels, subject: SUBJECTS.objects(this.lease, "worker") }, [this.output]);
+    const payloads = { wrap: (block) => inline(alter(block)) };
+    return offerTrees({ ...this, payloads, subject: SUBJECTS.objects(this.lease, "worker") }, [this.output]);
   }
 }
 
@@ -102,22 +102,22 @@ function untilRefused(user, pattern) {
 
 Deno.test("a supervisor refuses, and records, every result that is not the job's own", async (test) => {
   await using server = await NatsServer.start();
-  await using link = await Link.open(server);
+  await using connection = await Connection.open(server);
   using user = await supervisor();
   using scratch = project();
   using store = ensureStore({ folder: scratch.root, source: "library" });
-  const pretender = new Pretender(link, user, store);
+  const pretender = new Pretender(connection, user, store);
   const { signer } = pretender;
   const fields = { ...graph([task("one", []), task("two", ["one"])]), workerKeys: [pretender.pem] };
   await using run = running(user, [...await approved(user, fields), "--workers", server.url]);
-  const tell = (bytes) => link.tell(SUBJECTS.supervisor(pretender.session), inline(bytes));
+  const publish = (bytes) => connection.publish(SUBJECTS.supervisor(pretender.session), inline(bytes));
   await pretender.claim();
 
   await test.step("one that is altered, or forged, or signed by an unlisted key", async () => {
     const genuine = Buffer.from(signer.sign(pretender.result({ one: "1" }, { exitCode: 1 })));
-    tell(Buffer.from(genuine.toString("latin1").replace('"exitCode":1', '"exitCode":0'), "latin1"));
+    publish(Buffer.from(genuine.toString("latin1").replace('"exitCode":1', '"exitCode":0'), "latin1"));
     const stranger = keyPair().signer.sign(pretender.result({ one: "1" }));
-    tell(Buffer.concat([genuine.subarray(0, 32), stranger.subarray(32)]));
+    publish(Buffer.concat([genuine.subarray(0, 32), stranger.subarray(32)]));
     assert.equal((await pretender.send(stranger)).kind, "unlisted");
     const reasons = journaled(user, "worker.refused").map(({ reason }) =>
       /forged or altered|not in workerKeys/.exec(reason)[0]
@@ -176,7 +176,7 @@ Deno.test("a supervisor refuses, and records, every result that is not the job's
     await pretender.claim();
     const ids = [journaled(user, "run.started")[0].contract];
     const subject = SUBJECTS.objects(pretender.lease, "supervisor");
-    const answer = await link.nats.request(subject, JSON.stringify({ serial: 0, ids }), { timeout: 60_000 });
+    const answer = await connection.nats.request(subject, JSON.stringify({ serial: 0, ids }), { timeout: 60_000 });
     assert.match(answer.string(), /is no part of this job/);
     assert.match(await user.sh("gil run inspect greeting"), /Refused +A result was repeated/);
   });
@@ -185,7 +185,7 @@ Deno.test("a supervisor refuses, and records, every result that is not the job's
 
 Deno.test("a worker runs nothing for a supervisor that it does not trust, nor on an altered object", async (test) => {
   await using server = await NatsServer.start({ ackWaitMs: 3000 });
-  await using link = await Link.open(server);
+  await using connection = await Connection.open(server);
   using user = await supervisor({ "noise": randomBytes(200_000), "word": "honest" });
   using latches = new Latches("first");
   await using a = await Machine.called("a");
@@ -197,7 +197,7 @@ Deno.test("a worker runs nothing for a supervisor that it does not trust, nor on
   const fields = { ...graph(tasks, 2), mounts: [latches.folder], workerKeys: [a.key, b.key] };
   const flags = ["--mount", latches.folder];
   const tickets = [];
-  using _tap = link.listen(SUBJECTS.ticket("*", "*"), (message) => tickets.push(message));
+  using _tap = connection.subscribe(SUBJECTS.ticket("*", "*"), (message) => tickets.push(message));
 
   await test.step("the run says which key is wrong, and pauses", async () => {
     await using stranger = await Machine.called("stranger");
@@ -218,8 +218,11 @@ Deno.test("a worker runs nothing for a supervisor that it does not trust, nor on
     const { command } = await gilRun(user, ["inspect", "greeting"]);
     await using run = running(user, command.split(" ").slice(2));
     await latches.untilWaiting("first", 1);
-    const [{ name }] = await link.parcels.list();
-    await link.parcels.putBlob({ name }, replacing("honest", "wicked")(await link.parcels.getBlob(name)));
+    const [{ name }] = await connection.objectStore.list();
+    await connection.objectStore.putBlob(
+      { name },
+      replacing("honest", "wicked")(await connection.objectStore.getBlob(name)),
+    );
 
     await b.serve(server, [user.key], { flags });
     await untilRefused(user, /Worker b could not do a job: object \w+ does not match its id/);
@@ -236,8 +239,8 @@ Deno.test("a worker runs nothing for a supervisor that it does not trust, nor on
     await b.worker.stop();
     const started = a.events("started").length;
     const { subject, data } = tickets.at(-1);
-    link.tell(subject, data);
-    link.tell(subject, data.with(40, data[40] ^ 1));
+    connection.publish(subject, data);
+    connection.publish(subject, data.with(40, data[40] ^ 1));
     await a.worker.until(/"refused".*signature is not genuine/);
     assert.equal(a.events("started").length, started);
   });

@@ -1,3 +1,4 @@
+/** What workers need in order to run a process as it would run on this machine. */
 import { basename, join } from "node:path";
 import { isWithin } from "../base/files.ts";
 import { listPaths, listSome } from "../base/text.ts";
@@ -15,7 +16,7 @@ import type { Store } from "../store/store.ts";
 import { editTree } from "../store/tree-edit.ts";
 import { EMPTY_TREE, type Entry, nameOf } from "../store/tree.ts";
 import { folderReader } from "../system/folder-reader.ts";
-import type { Setting } from "./messages.ts";
+import type { JobConfig } from "./messages.ts";
 
 /** Files that are not requested have their contents screened as well. */
 const sendable: PathFilter = (path, kind) => {
@@ -46,16 +47,16 @@ async function capture(
   withheld.push(path);
 }
 
-export interface Terms extends Grants {
+export interface JobTerms extends Grants {
   readonly budget: ResourceLimits;
 }
 
-/** What workers need in order to run a process as it would run here, and remarks on whatever they will not get. */
-export async function settingFor(
+/** `remarks` say what workers will not get. */
+export async function jobConfigFor(
   store: Store,
   environment: Environment,
-  { mounts, env, budget: { maxMemoryBytes, maxProcesses } }: Terms,
-): Promise<{ setting: Setting; remarks: string[] }> {
+  { mounts, env, budget: { maxMemoryBytes, maxProcesses } }: JobTerms,
+): Promise<{ config: JobConfig; remarks: string[] }> {
   const { root } = store;
   const granted = mounts.map((typed) => ({ typed, ...resolveMount(root, typed) }));
   const isListed = ({ path }: Attachment): boolean => granted.some((grant) => isWithin(grant.path, join(root, path)));
@@ -72,7 +73,7 @@ export async function settingFor(
     LOCALE_VARIABLE.test(name) && !grantedVariables.includes(name)
   );
   const python = sent.find(({ attachment }) => join(root, attachment.path) === variables.VIRTUAL_ENV);
-  const setting: Setting = {
+  const config: JobConfig = {
     id: crypto.randomUUID(),
     root,
     umask: Deno.umask(),
@@ -99,5 +100,5 @@ export async function settingFor(
     passed.length > 0 &&
     `Workers do not get the value of ${listSome(passed)}. One that was started with --env NAME uses its own.`,
   ];
-  return { setting, remarks: remarks.filter((remark) => remark !== false) };
+  return { config, remarks: remarks.filter((remark) => remark !== false) };
 }

@@ -15,10 +15,10 @@ import { createControlGroup } from "../sandbox/process/control-group.ts";
 import { privateMirror } from "../sandbox/workspace/mirror.ts";
 import { type Place, Store } from "../store/store.ts";
 import { storedTrees } from "../store/tree.ts";
-import type { Setting } from "./messages.ts";
+import type { JobConfig } from "./messages.ts";
 
 /** A worker's own side of things. */
-export interface Premises {
+export interface WorkerConfig {
   readonly place: Place;
   /** Where it keeps its objects. */
   readonly stateFolder: string;
@@ -27,7 +27,10 @@ export interface Premises {
 }
 
 /** A contract can ask for this machine's files and variables, and gets only those that the worker was started with. */
-function allowedGrants({ root, mounts, env }: Setting, { grants, stateFolder }: Premises): Grants & { own: string[] } {
+function allowedGrants(
+  { root, mounts, env }: JobConfig,
+  { grants, stateFolder }: WorkerConfig,
+): Grants & { own: string[] } {
   const offered = grants.mounts.map((typed) => resolveMount(root, typed).source);
   for (const typed of mounts) {
     const { path, source } = resolveMount(root, typed);
@@ -49,7 +52,7 @@ function allowedGrants({ root, mounts, env }: Setting, { grants, stateFolder }: 
 
 function variablesFor(
   { variables, grantedVariables }: Environment,
-  { virtualEnvironment }: Setting,
+  { virtualEnvironment }: JobConfig,
 ): Environment["variables"] {
   const isOwnLocale = (name: string): boolean => LOCALE_VARIABLE.test(name) && !grantedVariables.includes(name);
   const kept = Object.fromEntries(Object.entries(variables).filter(([name]) => !isOwnLocale(name)));
@@ -58,21 +61,21 @@ function variablesFor(
 }
 
 /** A worker's store and sandbox, set up for the jobs of one generation. */
-export class Workshop implements Disposable {
+export class JobRunner implements Disposable {
   readonly store: Store;
   readonly #resources = new DisposableStack();
   #executor?: Promise<Executor>;
 
-  constructor(private readonly premises: Premises, readonly setting: Setting) {
-    this.store = this.#open(setting.root);
+  constructor(private readonly workerConfig: WorkerConfig, readonly config: JobConfig) {
+    this.store = this.#open(config.root);
   }
 
-  /** The request's tree, and the setting's, must be in the store. */
+  /** The request's tree, and the config's, must be in the store. */
   async execute(request: ProcessRequest): Promise<Executed> {
     const startedAt = performance.now();
     const execute = await (this.#executor ??= this.#setUp());
     const timeoutMs = request.timeoutMs && request.timeoutMs - (performance.now() - startedAt);
-    const { workspace } = this.setting;
+    const { workspace } = this.config;
     return await execute({ ...request, timeoutMs, ...(workspace && { workspace }) });
   }
 
@@ -81,25 +84,25 @@ export class Workshop implements Disposable {
   }
 
   #open(root: string): Store {
-    const { place, stateFolder } = this.premises;
+    const { place, stateFolder } = this.workerConfig;
     for (const name of ["store", "cache"]) Deno.mkdirSync(join(stateFolder, name), { recursive: true, mode: 0o700 });
     return this.#resources.use(Store.create(root, place, stateFolder));
   }
 
   async #setUp(): Promise<Executor> {
-    const { setting, store } = this;
-    const { own, ...grants } = allowedGrants(setting, this.premises);
+    const { config, store } = this;
+    const { own, ...grants } = allowedGrants(config, this.workerConfig);
     const prepared = await prepareEnvironment(store, [], grants);
-    const group = this.#resources.use(createControlGroup(setting.limits));
+    const group = this.#resources.use(createControlGroup(config.limits));
     // The modes of new files are part of the candidate.
-    const umask = setting.umask === Deno.umask()
+    const umask = config.umask === Deno.umask()
       ? []
-      : ["/bin/sh", "-c", 'umask "$0" && exec "$@"', setting.umask.toString(8)];
+      : ["/bin/sh", "-c", 'umask "$0" && exec "$@"', config.umask.toString(8)];
     const environment: Environment = {
       ...prepared,
       launcher: [...group?.launcher ?? [], ...umask],
       attachments: await this.#attachments(),
-      variables: variablesFor(prepared, setting),
+      variables: variablesFor(prepared, config),
       secrets: [...prepared.secrets, ...own],
     };
     // A worker is there to run many processes.
@@ -107,7 +110,7 @@ export class Workshop implements Disposable {
   }
 
   async #attachments(): Promise<Attachment[]> {
-    const { root, sent: { tree, paths } } = this.setting;
+    const { root, sent: { tree, paths } } = this.config;
     if (paths.length === 0) return [];
     // A root of its own gives these a cache of their own, so they and the project are not written over each other.
     const { folder } = this.#resources.use(await privateMirror(this.#open(join(root, ".gil", "sent")), tree));
@@ -129,21 +132,21 @@ export class Workshop implements Disposable {
 
 const IDLE_MS = 60_000;
 
-/** Keeps the workshops that are in use, and for a while the last one that was. */
-export class Workshops implements Disposable {
-  readonly #open = new Map<string, { readonly workshop: Workshop; users: number }>();
+/** Keeps the runners that are in use, and for a while the last one that was. */
+export class JobRunnerPool implements Disposable {
+  readonly #open = new Map<string, { readonly runner: JobRunner; users: number }>();
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor(private readonly premises: Premises) {}
+  constructor(private readonly workerConfig: WorkerConfig) {}
 
-  borrow(setting: Setting): { readonly workshop: Workshop } & Disposable {
-    // An idle workshop holds a copy of the project, which the next could move forward instead of writing another.
-    if (!this.#open.has(setting.id)) this.closeIdle();
-    const entry = this.#open.get(setting.id) ?? { workshop: new Workshop(this.premises, setting), users: 0 };
-    this.#open.set(setting.id, entry);
+  borrow(config: JobConfig): { readonly runner: JobRunner } & Disposable {
+    // An idle runner holds a copy of the project, which the next could move forward instead of writing another.
+    if (!this.#open.has(config.id)) this.closeIdle();
+    const entry = this.#open.get(config.id) ?? { runner: new JobRunner(this.workerConfig, config), users: 0 };
+    this.#open.set(config.id, entry);
     entry.users++;
     return {
-      workshop: entry.workshop,
+      runner: entry.runner,
       [Symbol.dispose]: () => {
         entry.users--;
         clearTimeout(this.#timer);
@@ -153,8 +156,8 @@ export class Workshops implements Disposable {
   }
 
   closeIdle(): void {
-    for (const [id, { workshop, users }] of this.#open) {
-      if (users === 0 && this.#open.delete(id)) workshop[Symbol.dispose]();
+    for (const [id, { runner, users }] of this.#open) {
+      if (users === 0 && this.#open.delete(id)) runner[Symbol.dispose]();
     }
   }
 

@@ -17,11 +17,11 @@ import { publicUrl, type Server } from "./server.ts";
 export const QUEUE = "GIL_JOBS";
 export const CONSUMER = "workers";
 const BUCKET = "gil-parcels";
-export const PARCEL_LIFE_MS = 30 * 60_000;
+export const PAYLOAD_TTL_MS = 30 * 60_000;
 
 /** With the time to notice and to claim, a lost worker's job is with another within thirty seconds. */
 const ACK_WAIT_MS = 20_000;
-const BEATS_PER_DEADLINE = 8;
+const HEARTBEATS_PER_DEADLINE = 8;
 const RETRY_MS = 200;
 
 export const SUBJECTS = {
@@ -29,13 +29,13 @@ export const SUBJECTS = {
   supervisor: (session: string): string => `gil.supervisor.${session}`,
   lease: (lease: string): string => `gil.lease.${lease}`,
   objects: (lease: string, holder: "supervisor" | "worker"): string => `gil.objects.${lease}.${holder}`,
-  rollCall: "gil.roll-call",
+  discovery: "gil.roll-call",
 };
 
 /** The server knows of nobody who is listening on the subject, as opposed to somebody being slow to answer. */
-export function isNobodyThere(error: unknown): boolean {
+export function isNoResponders(error: unknown): boolean {
   // By name, because the transport and the JetStream client each have a class of their own for it.
-  return error instanceof Error && (error.name === "NoResponders" || isNobodyThere(error.cause));
+  return error instanceof Error && (error.name === "NoResponders" || isNoResponders(error.cause));
 }
 
 async function unlessAbsent<Result>(lookUp: Promise<Result>, create: () => Promise<Result>): Promise<Result> {
@@ -49,11 +49,11 @@ async function unlessAbsent<Result>(lookUp: Promise<Result>, create: () => Promi
 }
 
 /** A connection to a NATS server, with the work queue and the object store that gil keeps there. */
-export class Link implements AsyncDisposable {
+export class Connection implements AsyncDisposable {
   /** Aborted, with the reason as a refusal, when the connection has ended for good. */
   readonly closed: AbortSignal;
   consumer!: Consumer;
-  parcels!: ObjectStore;
+  objectStore!: ObjectStore;
   /** How long a job stays with a worker that has gone quiet. The server's own setting decides. */
   ackWaitMs = ACK_WAIT_MS;
   isConnected = true;
@@ -67,18 +67,18 @@ export class Link implements AsyncDisposable {
     this.#follow(controller);
   }
 
-  static async open(server: Server): Promise<Link> {
+  static async open(server: Server): Promise<Connection> {
     setSha256Backend("native");
     const nats = await connectTo(server);
     // TLS to an IP address needs a transport that is a release ahead of the JetStream client. Only their types disagree.
-    const connection = nats as unknown as Parameters<typeof jetstreamManager>[0];
-    const link = new Link(server, nats, await jetstreamManager(connection, { checkAPI: false }));
+    const transport = nats as unknown as Parameters<typeof jetstreamManager>[0];
+    const connection = new Connection(server, nats, await jetstreamManager(transport, { checkAPI: false }));
     try {
-      await link.prepare();
-      return link;
+      await connection.prepare();
+      return connection;
     } catch (error) {
-      const cause = isNobodyThere(error) ? "JetStream is not enabled" : messageOf(error);
-      const failure = link.closed.reason ?? refuse(
+      const cause = isNoResponders(error) ? "JetStream is not enabled" : messageOf(error);
+      const failure = connection.closed.reason ?? refuse(
         "no-jetstream",
         `The NATS server at ${publicUrl(server)} cannot keep gil's queue: ${cause}.`,
         "Start it with JetStream, as in nats-server -js, and enable that for this account.",
@@ -88,8 +88,8 @@ export class Link implements AsyncDisposable {
     }
   }
 
-  get beatMs(): number {
-    return this.ackWaitMs / BEATS_PER_DEADLINE;
+  get heartbeatMs(): number {
+    return this.ackWaitMs / HEARTBEATS_PER_DEADLINE;
   }
 
   /** Makes whatever the server lacks, and leaves what it has as its operator set it. */
@@ -108,16 +108,16 @@ export class Link implements AsyncDisposable {
     this.ackWaitMs = millis(info.config.ack_wait!);
     const client = this.manager.jetstream();
     this.consumer = client.consumers.getConsumerFromInfo(info);
-    this.parcels = await new Objm(client).create(BUCKET, { ttl: nanos(PARCEL_LIFE_MS) });
+    this.objectStore = await new Objm(client).create(BUCKET, { ttl: nanos(PAYLOAD_TTL_MS) });
   }
 
   /** For a message that is harmless to lose. */
-  tell(subject: string, body: Uint8Array): void {
+  publish(subject: string, body: Uint8Array): void {
     if (!this.nats.isClosed()) this.nats.publish(subject, body);
   }
 
   /** `handle` must not throw. */
-  listen(subject: string, handle: (message: Msg) => unknown): Disposable {
+  subscribe(subject: string, handle: (message: Msg) => unknown): Disposable {
     const subscription = this.nats.subscribe(subject, {
       callback: (error, message) => void (error || handle(message)),
     });
@@ -125,17 +125,17 @@ export class Link implements AsyncDisposable {
   }
 
   /** Asks until there is an answer, so the question must be safe to repeat. Only the signal ends the wait. */
-  async insist(subject: string, body: Uint8Array, signal: AbortSignal): Promise<Msg> {
+  async requestWithRetry(subject: string, body: Uint8Array, signal: AbortSignal): Promise<Msg> {
     while (true) {
       this.closed.throwIfAborted();
       signal.throwIfAborted();
-      const answer = await unlessAborted(this.ask(subject, body).catch(() => sleep(RETRY_MS)), signal);
+      const answer = await unlessAborted(this.request(subject, body).catch(() => sleep(RETRY_MS)), signal);
       if (answer) return answer;
     }
   }
 
-  ask(subject: string, body: Uint8Array): Promise<Msg> {
-    return this.nats.request(subject, body, { timeout: 2 * this.beatMs });
+  request(subject: string, body: Uint8Array): Promise<Msg> {
+    return this.nats.request(subject, body, { timeout: 2 * this.heartbeatMs });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Store } from "../store/store.ts";
-import type { Link } from "./link.ts";
+import type { Connection } from "./connection.ts";
 import type { Job } from "./messages.ts";
-import type { WorkerId } from "./placement.ts";
+import type { WorkerId } from "./pending-job.ts";
 import type { Keyring, Signer } from "./signed.ts";
 
 /** For the caller to record. A failure to do so ends every job. */
@@ -14,12 +14,12 @@ export interface Observer {
 }
 
 /** What the parts of a supervisor share. */
-export interface Post {
+export interface SupervisorContext {
   readonly store: Store;
-  readonly link: Link;
+  readonly connection: Connection;
   readonly signer: Signer;
   readonly accepted: Keyring;
-  /** The same for every generation of a run, so that the next one hears, and dismisses, the workers of the last. */
+  /** The same for every generation of a run, so that the next one hears, and revokes, the workers of the last. */
   readonly session: string;
   readonly observer: Observer;
 }

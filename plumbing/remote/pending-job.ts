@@ -16,18 +16,18 @@ export function isSameWorker(a: WorkerId, b: WorkerId): boolean {
   return a.key === b.key && a.name === b.name;
 }
 
-/** The supervisor's side of one worker's turn at a job. */
+/** The supervisor's side of a lease. */
 export interface Lease {
   readonly id: string;
   readonly worker: WorkerId;
   /** Aborted when the lease is over, which ends its transfers. */
   readonly over: AbortController;
-  heardAt: number;
+  lastSeenAt: number;
   hasReported: boolean;
 }
 
 /** A job that has been handed to the workers, and has no result yet. */
-export class Placement {
+export class PendingJob {
   readonly leases = new Map<string, Lease>();
   readonly outcome = Promise.withResolvers<Executed>();
   readonly faults: { readonly worker: WorkerId; readonly reason: string }[] = [];
