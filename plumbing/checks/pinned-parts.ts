@@ -1,14 +1,14 @@
 import * as toml from "smol-toml";
-import { splitRustTests } from "./rust-tests.ts";
+import { splitRustTests } from "../source/rust-tests.ts";
 
 /** A file of which only a part is pinned, because the rest is code or a list of dependencies. */
 export interface PartlyPinned {
   readonly role: "test" | "runner";
   /** `text` with its part replaced by that of `donor`, or undefined if the two parts are the same. Throws if either is malformed. */
   graft(text: string, donor: string | undefined): Promise<string | undefined> | string | undefined;
-  holdsTests?(text: string): boolean;
+  holdsTests?(text: string): Promise<boolean>;
   /** Whether `text` has the whole part of `pinned` unchanged, where it is harmless to have more. */
-  onlyAdds?(text: string, pinned: string): boolean;
+  onlyAdds?(text: string, pinned: string): Promise<boolean>;
 }
 
 type Table = Record<string, unknown>;
@@ -56,15 +56,15 @@ const pom: PartlyPinned = {
 
 const rust: PartlyPinned = {
   role: "test",
-  graft(text: string, donor: string | undefined): string | undefined {
-    const own = splitRustTests(text);
-    const given = splitRustTests(donor ?? "").tests.join("\n\n");
+  async graft(text: string, donor: string | undefined): Promise<string | undefined> {
+    const own = await splitRustTests(text);
+    const given = (await splitRustTests(donor ?? "")).tests.join("\n\n");
     return own.tests.join("\n\n") === given ? undefined : `${own.code}\n${given}\n`;
   },
-  holdsTests: (text) => splitRustTests(text).tests.length > 0,
-  onlyAdds(text: string, pinned: string): boolean {
-    const { tests } = splitRustTests(text);
-    return splitRustTests(pinned).tests.every((test) => tests.includes(test));
+  holdsTests: async (text) => (await splitRustTests(text)).tests.length > 0,
+  async onlyAdds(text: string, pinned: string): Promise<boolean> {
+    const { tests } = await splitRustTests(text);
+    return (await splitRustTests(pinned)).tests.every((test) => tests.includes(test));
   },
 };
 

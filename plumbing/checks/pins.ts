@@ -56,7 +56,7 @@ export class Pinning {
   readonly #isTest: (path: string) => boolean;
   readonly #isRunner = matcher(RUNNER_PATTERNS);
   readonly #isFree: (path: string) => boolean;
-  #hasTests?: boolean;
+  #hasTests?: Promise<boolean>;
 
   constructor(private readonly store: Store, private readonly pins: Pins) {
     this.#trees = storedTrees(store.objects);
@@ -111,7 +111,7 @@ export class Pinning {
     const part = pinnedPartOf(nameOf(path));
     if (!part) return present;
     if (present?.kind !== "file") return await this.#graft(part, pinned, undefined) === pinned ? present : pinned;
-    if (part.onlyAdds?.(this.#text(present), this.#text(pinned))) return present;
+    if (await part.onlyAdds?.(this.#text(present), this.#text(pinned))) return present;
     return await this.#graft(part, present, pinned) ?? pinned;
   }
 
@@ -120,7 +120,7 @@ export class Pinning {
     const hasNeighbours = entryAt(this.#trees, this.pins.tree, parentPath(path)) !== undefined || !path.endsWith(".go");
     const takesOver = this.#isRunner(path) ||
       (this.#isTest(path) && hasNeighbours && silencesOtherTests(nameOf(path), () => this.#text(added)));
-    if ((!takesOver && part?.role !== "runner") || !this.#hasPinnedTests()) return added;
+    if ((!takesOver && part?.role !== "runner") || !await (this.#hasTests ??= this.#hasPinnedTests())) return added;
     return takesOver ? undefined : await this.#graft(part!, added, undefined);
   }
 
@@ -142,10 +142,11 @@ export class Pinning {
     return new TextDecoder().decode(this.store.objects.read(leaf.id));
   }
 
-  #hasPinnedTests(): boolean {
-    return this.#hasTests ??= walkTree(this.#trees, this.pins.tree).some(([path, entry]) => {
-      if (entry.kind === "folder" || this.#isFree(path)) return false;
-      return this.#isTest(path) || pinnedPartOf(nameOf(path))?.holdsTests?.(this.#text(entry));
-    });
+  async #hasPinnedTests(): Promise<boolean> {
+    for (const [path, entry] of walkTree(this.#trees, this.pins.tree)) {
+      if (entry.kind === "folder" || this.#isFree(path)) continue;
+      if (this.#isTest(path) || await pinnedPartOf(nameOf(path))?.holdsTests?.(this.#text(entry))) return true;
+    }
+    return false;
   }
 }
