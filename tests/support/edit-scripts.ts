@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 export const FILES_TO_EDIT = { "a/a/a": "1", "a/a/b": "2", "a/b": "3", "b/a": "4", "b/c/c": "5", c: "6" };
 
 const path = fc.array(fc.constantFrom("a", "b", "c"), { minLength: 1, maxLength: 3 }).map((names) => names.join("/"));
-const COMMANDS = [
+const COMMANDS: ((one: string, other: string) => string)[] = [
   (one, other) => `echo ${other} > ${one}`,
   (one) => `echo more >> ${one}`,
   (one) => `mkdir -p ${one}`,

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { dirname, join } from "node:path";
 import { ifPossible, removeAll } from "../../plumbing/base/files.ts";
-import { project } from "./project.ts";
+import { type Project, project } from "./project.ts";
 
 const KEY = "-----BEGIN PRIVATE KEY-----\n";
 const FILES = ["a", "x.log", "d/a", "d/x.log", "d/e/a", "d/e/x.log", "f/a", "f/e/a", "d/.env", "d/k.pem"];
@@ -21,27 +21,27 @@ export const edit = fc.oneof(
 );
 
 export const EDITS = {
-  write(p, path, content) {
+  write(p: Project, path: string, content: string) {
     Deno.mkdirSync(dirname(p.path(path)), { recursive: true });
     Deno.writeTextFileSync(p.path(path), content);
     Deno.utimeSync(p.path(path), 1000, 1000);
   },
-  remove: (p, path) => removeAll(p.path(path)),
-  swap(p, one, other) {
+  remove: (p: Project, path: string) => removeAll(p.path(path)),
+  swap(p: Project, one: string, other: string) {
     const aside = join(p.outside, crypto.randomUUID());
     const moves = [[p.path(one), aside], [p.path(other), p.path(one)], [aside, p.path(other)]];
     for (const [from, to] of moves) ifPossible(() => Deno.renameSync(from, to));
   },
-  chmod: (p, path, mode) => Deno.chmodSync(p.path(path), mode),
-  link(p, path, target) {
+  chmod: (p: Project, path: string, mode: number) => Deno.chmodSync(p.path(path), mode),
+  link(p: Project, path: string, target: string) {
     removeAll(p.path(path));
     Deno.symlinkSync(target, p.path(path));
   },
-  git: (p, words, path) => p.run(["git", ...words.split(" "), path]),
+  git: (p: Project, words: string, path: string) => p.run(["git", ...words.split(" "), path]),
 };
 
 /** A git repository with the files that the edits are aimed at. */
-export async function projectToEdit() {
+export async function projectToEdit(): Promise<Project> {
   const p = project(Object.fromEntries(FILES.map((path) => [path, path.endsWith(".pem") ? KEY : "aaaa"])));
   await p.sh("git init -q; echo '*.log' > .gitignore");
   return p;

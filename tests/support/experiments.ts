@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { readEvents } from "../../plumbing/journal/read.ts";
+import type { NewEvent } from "../../plumbing/journal/stream.ts";
 import { scanFolder } from "../../plumbing/scan/scan.ts";
-import { findStore } from "../../plumbing/store/store.ts";
+import { findStore, type Place } from "../../plumbing/store/store.ts";
 import * as gil from "../../porcelain/mod.ts";
-import { Project } from "./project.ts";
-import { conclusion, DEFINE, HANDOFF, INTERVIEW, VERIFY } from "./reports.ts";
+import { type Files, Project } from "./project.ts";
+import { conclusion, DEFINE, HANDOFF, INTERVIEW, type Report, VERIFY } from "./reports.ts";
 
 /** A program with a fault, and a test that finds it. */
 export const CHECK = "sh tests/all.sh";
@@ -22,61 +23,64 @@ export const UNNOTICED = { ...BROKEN, "tests/three.t": '[ "$(sh double.sh 2)" = 
 
 export const TO_DEFINE = { handoff_summary: undefined, "next_direction.target_node_ref": "S1" };
 
+/** Files to write, or to remove where null. */
+type Changes = Readonly<Record<string, Files[string] | null>>;
+
 /** A project that is driven in process, through the library. */
 export class LibraryProject extends Project {
-  get place() {
+  get place(): Place {
     return { folder: this.root, source: "library" };
   }
 
-  next(report) {
-    return gil.next(this.root, report);
+  next(report: Report | string): Promise<gil.Moved> {
+    // The library drops undefined fields, though its type does not offer them.
+    return gil.next(this.root, report as gil.ReportInput);
   }
 
-  /** Writes files, and removes those given as null. */
-  edit(files) {
+  edit(files: Changes): void {
     for (const [name, content] of Object.entries(files)) {
       if (content === null) Deno.removeSync(this.path(name), { recursive: true });
       else this.write({ [name]: content });
     }
   }
 
-  define(terms = { check: CHECK }) {
+  define(terms: Report = { check: CHECK }): Promise<gil.Moved> {
     return this.next({ ...DEFINE, ...terms });
   }
 
-  verify(files) {
+  verify(files: Changes): Promise<gil.Moved> {
     this.edit(files);
     return this.next(VERIFY);
   }
 
-  async attempt(files, terms) {
+  async attempt(files: Changes, terms?: Report): Promise<gil.Moved> {
     await this.define(terms);
     return await this.verify(files);
   }
 
   /** Concludes with a success, and returns its assurance. */
-  async succeed() {
-    return (await this.next(conclusion("success"))).cycle.assurance;
+  async succeed(): Promise<NonNullable<gil.Moved["cycle"]>["assurance"]> {
+    return (await this.next(conclusion("success"))).cycle!.assurance;
   }
 
-  refuseSuccess() {
+  refuseSuccess(): Promise<gil.Refusal> {
     return this.refusal("checks-unmet", () => this.succeed());
   }
 
-  async approved(report) {
+  async approved(report: Report): Promise<gil.Moved> {
     assert.equal((await this.next(report)).waitingFor, "approval");
     return await this.next({ approved: "yes" });
   }
 
   /** The workflow's events, without what depends on the time or on other streams. */
-  journal() {
+  journal(): NewEvent[] {
     using store = findStore(this.place);
     if (!store) return [];
     return Array.from(readEvents(store, { stream: "experiment" }), ({ type, data }) => ({ type, data }));
   }
 
   /** Makes a move that must be refused with this code, and must change no event and no file. */
-  async refusal(code, move) {
+  async refusal(code: string, move: () => Promise<unknown>): Promise<gil.Refusal> {
     const look = async () => [this.journal(), (await scanFolder(this.root)).tree];
     const before = await look();
     const refusal = await move().then(() => assert.fail(`It was not refused with ${code}`), (thrown) => thrown);
@@ -87,7 +91,7 @@ export class LibraryProject extends Project {
 }
 
 /** An unattended project whose goal is approved, ready for its first Experiment. */
-export async function startedLibraryProject(files = BROKEN, synthesis = {}) {
+export async function startedLibraryProject(files: Files = BROKEN, synthesis: Report = {}): Promise<LibraryProject> {
   const p = new LibraryProject();
   p.write(files);
   await gil.start(p.root, { unattended: true });

@@ -4,7 +4,8 @@ import { setTimeout as pause } from "node:timers/promises";
 import { exists, ifPossible, removeAll } from "../../plumbing/base/files.ts";
 import { ollamaAddress, probeOllama } from "../../plumbing/model/ollama.ts";
 import { findCommand } from "../../plumbing/system/search-path.ts";
-import { deadAddress } from "./ollama.ts";
+import { deadAddress, type TestServer } from "./ollama.ts";
+import type { Variables } from "./project.ts";
 
 export const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "gil-tests");
 
@@ -27,12 +28,12 @@ PARAMETER stop <|im_end|>
 PARAMETER num_thread 1
 `;
 
-async function run(program, args, options) {
+async function run(program: string, args: string[], options?: Deno.CommandOptions): Promise<void> {
   const { success, stderr } = await new Deno.Command(program, { args, ...options }).output();
   if (!success) throw new Error(`${program} ${args[0]} failed: ${new TextDecoder().decode(stderr).slice(-2000)}`);
 }
 
-async function findOllama() {
+async function findOllama(): Promise<string> {
   const installed = join(CACHE, "ollama", "bin", "ollama");
   if (findCommand("ollama")) return "ollama";
   if (exists(installed)) return installed;
@@ -41,13 +42,13 @@ async function findOllama() {
   return installed;
 }
 
-async function download(repository, file, folder) {
+async function download(repository: string, file: string, folder: string): Promise<void> {
   const response = await fetch(`${HUB}/${repository}/resolve/main/${file}`);
   if (!response.ok) throw new Error(`Cannot download ${file} of ${repository}: HTTP ${response.status}`);
-  await Deno.writeFile(join(folder, file), response.body);
+  await Deno.writeFile(join(folder, file), response.body!);
 }
 
-async function importModel(program, env, repository, creation) {
+async function importModel(program: string, env: Variables, repository: string, creation: string[]): Promise<void> {
   const folder = Deno.makeTempDirSync({ dir: CACHE });
   try {
     await Promise.all(FILES.map((file) => download(repository, file, folder)));
@@ -58,8 +59,16 @@ async function importModel(program, env, repository, creation) {
   }
 }
 
+interface LiveOllama extends TestServer {
+  readonly model: string;
+  readonly pid: number;
+}
+
 /** A real Ollama server on a port of its own, with a model from Hugging Face. Both are kept in the user's cache. */
-export async function liveOllama(repository, { quantize, env: settings } = {}) {
+export async function liveOllama(
+  repository: string,
+  { quantize, env: settings }: { quantize?: string; env?: Variables } = {},
+): Promise<LiveOllama> {
   const model = `${repository.split("/")[1].toLowerCase()}:${quantize ?? "f16"}`;
   // A server deletes the files that it has no model for, so no two kinds share a folder.
   const home = join(CACHE, model.replace(":", "-"));

@@ -1,12 +1,38 @@
 import assert from "node:assert/strict";
-import { Client } from "@modelcontextprotocol/client";
+import {
+  type CallToolRequestOptions,
+  Client,
+  type ClientOptions,
+  type ElicitRequest,
+  type ElicitResult,
+} from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { text } from "./reports.ts";
+import type { Project } from "./project.ts";
+import { type Report, text } from "./reports.ts";
 
-export const GENERATIONS = { older: "legacy", newer: { pin: "2026-07-28" } };
+export const GENERATIONS = { older: "legacy", newer: { pin: "2026-07-28" } } as const;
 
-/** The official client, connected to `gil mcp` in a project. With `person`, it has elicitation, which that answers. */
-export async function connect(project, { generation = "newer", person, capabilities, ...options } = {}) {
+type Input = Record<string, unknown>;
+
+interface ConnectOptions extends ClientOptions {
+  readonly generation?: keyof typeof GENERATIONS;
+  /** Answers elicitations. Without it the client offers none. */
+  readonly person?: (question: ElicitRequest["params"]) => ElicitResult | Promise<ElicitResult>;
+}
+
+interface Connection extends AsyncDisposable {
+  readonly client: Client;
+  readonly transport: StdioClientTransport;
+  call(name: string, input?: Input, options?: CallToolRequestOptions): Promise<string>;
+  refused(name: string, input?: Input): Promise<string>;
+  next(report: Report, options?: CallToolRequestOptions): Promise<string>;
+}
+
+/** The official client, connected to `gil mcp` in a project. */
+export async function connect(
+  project: Project,
+  { generation = "newer", person, capabilities, ...options }: ConnectOptions = {},
+): Promise<Connection> {
   const client = new Client({ name: "test", version: "1" }, {
     capabilities: capabilities ?? (person ? { elicitation: { form: {} } } : {}),
     versionNegotiation: { mode: GENERATIONS[generation] },
@@ -16,10 +42,12 @@ export async function connect(project, { generation = "newer", person, capabilit
   const transport = new StdioClientTransport({ command: "gil", args: ["mcp"], cwd: project.root, env: project.env });
   await client.connect(transport);
 
-  async function call(name, input, isError, options) {
+  async function call(name: string, input: Input, isError: boolean, options?: CallToolRequestOptions): Promise<string> {
     const result = await client.callTool({ name, arguments: input }, options);
-    assert.equal(result.isError ?? false, isError, result.content[0].text);
-    return result.content[0].text;
+    const [first] = result.content;
+    assert.ok(first.type === "text");
+    assert.equal(result.isError ?? false, isError, first.text);
+    return first.text;
   }
   return {
     client,

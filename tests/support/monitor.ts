@@ -1,44 +1,55 @@
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { findCommand } from "../../plumbing/system/search-path.ts";
-import { revisit } from "../../porcelain/mod.ts";
+import { type Moved, revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
 import { pendingPrompt } from "../../porcelain/workflows/experiment/queries/approval-prompt.ts";
 import { BROKEN, LibraryProject, startedLibraryProject, TO_DEFINE } from "./experiments.ts";
-import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW } from "./reports.ts";
+import type { Files, Project } from "./project.ts";
+import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW, type Report } from "./reports.ts";
 
 const PATIENCE_MS = 90_000;
 export const UNMET_CHECK = `false # ${"long ".repeat(30)}end`;
 
-export function launchBrowser() {
+export function launchBrowser(): Promise<Browser> {
   const executablePath = findCommand("chromium") ?? findCommand("chromium-browser");
   assert.ok(executablePath, "Chromium is not on PATH. Run: sh .tasks/setup.sh test");
   return chromium.launch({ executablePath, timeout: PATIENCE_MS });
 }
 
-/** A page with a storage of its own. `faults` collects its errors, and whatever its policy blocked. */
-export async function newPage(browser, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-US", ...options });
-  page.setDefaultTimeout(PATIENCE_MS);
-  page.faults = [];
-  page.on("pageerror", ({ message }) => page.faults.push(message));
-  page.on("console", (message) => /Content Security Policy/.test(message.text()) && page.faults.push(message.text()));
-  return page;
+interface TestPage extends Page {
+  /** Its errors, and whatever its policy blocked. */
+  readonly faults: string[];
 }
 
-export async function pageAt(browser, url, options) {
+/** A page with a storage of its own. */
+export async function newPage(browser: Browser, options: BrowserContextOptions = {}): Promise<TestPage> {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-US", ...options });
+  page.setDefaultTimeout(PATIENCE_MS);
+  const faults: string[] = [];
+  page.on("pageerror", ({ message }) => faults.push(message));
+  page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+  return Object.assign(page, { faults });
+}
+
+export async function pageAt(browser: Browser, url: string, options?: BrowserContextOptions): Promise<TestPage> {
   const page = await newPage(browser, options);
   await page.goto(url);
   return page;
 }
 
 /** Waits until a part of the page says something. */
-export function shows(page, selector, text) {
+export function shows(page: Page, selector: string, text: string | RegExp): Promise<void> {
   return page.locator(selector, { hasText: text }).first().waitFor();
 }
 
+interface Served extends AsyncDisposable {
+  readonly url: string;
+  readonly pid: number;
+}
+
 /** Runs `gil monitor --serve`, on a pipe as an agent would or on a terminal as a person would. */
-export async function served(project, { onTerminal = false } = {}) {
+export async function served(project: Project, { onTerminal = false } = {}): Promise<Served> {
   const command = "exec gil monitor --serve --json";
   const child = project.spawn(
     onTerminal ? ["script", "--quiet", "--command", command, "/dev/null"] : ["sh", "-c", command],
@@ -52,8 +63,8 @@ export async function served(project, { onTerminal = false } = {}) {
     line += value;
   }
 
-  let stopping;
-  async function stop() {
+  let stopping: Promise<void> | undefined;
+  async function stop(): Promise<void> {
     const keys = child.stdin.getWriter();
     if (onTerminal) await keys.write(Uint8Array.of(3));
     else child.kill();
@@ -65,20 +76,20 @@ export async function served(project, { onTerminal = false } = {}) {
   return { url, pid: child.pid, [Symbol.asyncDispose]: () => stopping ??= stop() };
 }
 
-export function approveAsPerson({ place }) {
-  const answer = { approved: true, channel: "terminal", digest: pendingPrompt(place).digest };
+export function approveAsPerson({ place }: LibraryProject): Promise<Moved> {
+  const answer = { approved: true, channel: "terminal", digest: pendingPrompt(place).digest } as const;
   return makeMove(place, { kind: "answer", answer });
 }
 
 /** A project whose first Synthesis waits for a person. */
-export async function waitingProject(synthesis = {}, files = BROKEN) {
+export async function waitingProject(synthesis: Report = {}, files: Files = BROKEN): Promise<LibraryProject> {
   const p = new LibraryProject();
   p.write(files);
   await p.next({ ...INTERVIEW, ...synthesis });
   return p;
 }
 
-export async function agreedProject(synthesis, files) {
+export async function agreedProject(synthesis?: Report, files?: Files): Promise<LibraryProject> {
   const p = await waitingProject(synthesis, files);
   await approveAsPerson(p);
   await p.next(HANDOFF);
@@ -86,7 +97,9 @@ export async function agreedProject(synthesis, files) {
 }
 
 /** From 100 it tries 50, goes back a Step, tries 30, fails the Cycle, goes back and reaches 18. Its goal stays unmet. */
-export async function measuredProject(afterRevisit = () => {}) {
+export async function measuredProject(
+  afterRevisit: (p: LibraryProject) => unknown = () => {},
+): Promise<LibraryProject> {
   const p = await startedLibraryProject({ size: "100\n" }, { check: UNMET_CHECK });
   const terms = { measure: "cat size", target: "<= 20" };
   await p.attempt({ size: "50\n" }, terms);
@@ -103,8 +116,12 @@ export async function measuredProject(afterRevisit = () => {}) {
   return p;
 }
 
+interface WindowHost extends Disposable {
+  pid(): number;
+}
+
 /** Puts a program in the place of the browser, which notes how it was called. */
-export function withNotedBrowser(project) {
+export function withNotedBrowser(project: Project): WindowHost & { calls(): string[] } {
   const [folder, log] = [`${project.outside}/browser`, `${project.outside}/opened`];
   Deno.mkdirSync(folder);
   Deno.writeTextFileSync(log, "");
@@ -114,7 +131,7 @@ export function withNotedBrowser(project) {
 }
 
 /** Ends the process that `gil monitor --window` left behind for this project's user. */
-export function windowHostOf({ home }) {
+export function windowHostOf({ home }: Project): WindowHost {
   const pid = () => JSON.parse(Deno.readTextFileSync(`${home}/.local/state/gil/monitor/window.json`)).pid;
   return { pid, [Symbol.dispose]: () => Deno.kill(pid()) };
 }

@@ -1,38 +1,59 @@
+import type { ChatRequest, ChatResponse } from "ollama";
+
 const MODELS = ["gemma4:26b", "scripted:latest"];
 
-function streamed(...parts) {
+export interface TestServer extends Disposable {
+  readonly url: string;
+}
+
+/** A chat request, with the text of all its messages as `prompt`. */
+export type ModelRequest = ChatRequest & { readonly prompt: string };
+
+/** A text to send as it is, a Response, or a value to send as JSON. */
+type Reply = string | Response | object | undefined;
+export type Replier = (request: ModelRequest) => Reply | Promise<Reply>;
+export type Script = readonly (Reply | Replier)[] | Replier;
+
+export interface ScriptedOllama extends TestServer {
+  readonly requests: readonly ModelRequest[];
+}
+
+function streamed(...parts: object[]): Response {
   const body = parts.map((part) => `${JSON.stringify(part)}\n`).join("");
   return new Response(body, { headers: { "content-type": "application/x-ndjson" } });
 }
 
 /** A reply as Ollama streams it. `last` overrides fields of the closing part. */
-export function chatReply(text, last = {}) {
-  const part = (content) => ({ message: { role: "assistant", content }, done: false });
+export function chatReply(text: string, last: Partial<ChatResponse> = {}): Response {
+  const part = (content: string) => ({ message: { role: "assistant", content }, done: false });
   const end = { ...part(""), done: true, done_reason: "stop", eval_count: 10, ...last };
   return streamed(part(text.slice(0, 5)), part(text.slice(5)), end);
 }
 
-export function failsMidStream(error) {
+export function failsMidStream(error: string): Response {
   return streamed({ message: { role: "assistant", content: "{" }, done: false }, { error });
 }
 
 /** How Ollama ends a reply that has repeated a token thirty times. */
-export function endsUnfinished() {
+export function endsUnfinished(): Response {
   return streamed({ message: { role: "assistant", content: "{" }, done: false });
 }
 
-export function fails(status, error) {
+export function fails(status: number, error: string): Response {
   return Response.json({ error }, { status });
 }
 
 /** A reply that starts, and never ends. */
-export function stalls() {
-  const start = (controller) => controller.enqueue(new TextEncoder().encode('{"done":false}\n'));
+export function stalls(): Response {
+  const start = (controller: ReadableStreamDefaultController) =>
+    controller.enqueue(new TextEncoder().encode('{"done":false}\n'));
   return new Response(new ReadableStream({ start }), { headers: { "content-type": "application/x-ndjson" } });
 }
 
 /** A server on a port of its own, which gives `handle` each request with its parsed body. */
-export function serve(handle) {
+export function serve<Body>(
+  handle: (request: Request, body: Body | undefined) => Response | Promise<Response>,
+): TestServer {
   const stop = new AbortController();
   const options = { hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen: () => {} };
   const server = Deno.serve(options, async (request) => handle(request, await request.json().catch(() => undefined)));
@@ -40,15 +61,15 @@ export function serve(handle) {
   return { url: `http://127.0.0.1:${server.addr.port}`, [Symbol.dispose]: () => stop.abort() };
 }
 
-/**
- * Speaks Ollama's protocol, and scripts the model. `script` is a list of replies, or a function from a request to one.
- * A reply is a value to send as JSON, a text to send as it is, a Response, or a function that gives one of those.
- */
-export function scriptedOllama(script, { contextLength = 262_144, family = "llama", version = "0.24.0" } = {}) {
-  const requests = [];
+/** Speaks Ollama's protocol, and scripts the model. */
+export function scriptedOllama(
+  script: Script,
+  { contextLength = 262_144, family = "llama", version = "0.24.0" } = {},
+): ScriptedOllama {
+  const requests: ModelRequest[] = [];
 
-  async function chat(body) {
-    const prompt = body.messages.map(({ content }) => content).join("\n");
+  async function chat(body: ChatRequest): Promise<Response> {
+    const prompt = body.messages!.map(({ content }) => content).join("\n");
     const request = { ...body, prompt };
     const step = Array.isArray(script) ? script[requests.length] : script;
     requests.push(request);
@@ -59,10 +80,10 @@ export function scriptedOllama(script, { contextLength = 262_144, family = "llam
     return chatReply(text, { prompt_eval_count: Math.ceil(prompt.length / 3.5) });
   }
 
-  const server = serve(({ url }, body) => {
+  const server = serve<ChatRequest>(({ url }, body) => {
     if (url.endsWith("/api/tags")) return Response.json({ models: MODELS.map((name) => ({ name })) });
     if (url.endsWith("/api/version")) return Response.json({ version });
-    const isKnown = [body?.model, `${body?.model}:latest`].some((name) => MODELS.includes(name));
+    const isKnown = body && [body.model, `${body.model}:latest`].some((name) => MODELS.includes(name));
     if (!isKnown) return fails(404, `model '${body?.model}' not found`);
     return url.endsWith("/api/show")
       ? Response.json({ details: { family }, model_info: { "llama.context_length": contextLength } })
@@ -72,7 +93,7 @@ export function scriptedOllama(script, { contextLength = 262_144, family = "llam
 }
 
 /** The address of a port that was just given up, at which nothing listens. */
-export function deadAddress() {
+export function deadAddress(): string {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   return `http://127.0.0.1:${listener.addr.port}`;
 }

@@ -17,7 +17,12 @@ const program = ts.createProgram(COMMANDS, {
 });
 const checker = program.getTypeChecker();
 
-function printedTypes(node) {
+interface Key {
+  readonly path: readonly string[];
+  readonly declaration: ts.Declaration;
+}
+
+function printedTypes(node: ts.Node): ts.Type[] {
   const isPrint = ts.isCallExpression(node) && /\bout\.(json|result)$/.test(node.expression.getText());
   const found = isPrint ? [checker.getTypeAtLocation(node.arguments[0])] : [];
   ts.forEachChild(node, (child) => void found.push(...printedTypes(child)));
@@ -25,21 +30,21 @@ function printedTypes(node) {
 }
 
 /** The properties of a value, or of each of its items. A branded string has none. */
-function propertiesOf(type) {
+function propertiesOf(type: ts.Type): ts.Symbol[] {
   if (type.isUnion()) return type.types.flatMap(propertiesOf);
-  if (checker.isArrayType(type) || checker.isTupleType(type)) return propertiesOf(type.getNumberIndexType());
+  if (checker.isArrayType(type) || checker.isTupleType(type)) return propertiesOf(type.getNumberIndexType()!);
   const parts = type.isIntersection() ? type.types : [type];
   return parts.every(({ flags }) => flags & ts.TypeFlags.Object) ? type.getProperties() : [];
 }
 
-function keysOf(type, around) {
+function keysOf(type: ts.Type, around: readonly string[]): Key[] {
   return propertiesOf(type).flatMap((property) => {
     const path = [...around, property.name];
-    return [{ path, declaration: property.declarations[0] }, ...keysOf(checker.getTypeOfSymbol(property), path)];
+    return [{ path, declaration: property.declarations![0] }, ...keysOf(checker.getTypeOfSymbol(property), path)];
   });
 }
 
 /** For each value that a command prints, its keys: the `path` to each, and the `declaration` that it comes from. */
-export function printedKeys() {
-  return COMMANDS.flatMap((file) => printedTypes(program.getSourceFile(file))).map((type) => keysOf(type, []));
+export function printedKeys(): Key[][] {
+  return COMMANDS.flatMap((file) => printedTypes(program.getSourceFile(file)!)).map((type) => keysOf(type, []));
 }

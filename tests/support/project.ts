@@ -3,8 +3,10 @@ import { cpSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { removeAll } from "../../plumbing/base/files.ts";
+import type { RefusalFields } from "../../plumbing/base/refusal.ts";
+import type { JournalEvent } from "../../plumbing/journal/stream.ts";
 
-export const REPOSITORY = join(import.meta.dirname, "..", "..");
+export const REPOSITORY = join(import.meta.dirname!, "..", "..");
 const BUILT = join(REPOSITORY, "dist", "bin");
 /** The folder of an installed `gil`, to test instead of the built one. */
 const INSTALLED = Deno.env.get("GIL_BIN");
@@ -18,8 +20,38 @@ Deno.env.set("GIT_CONFIG_NOSYSTEM", "1");
 Deno.env.set("GIT_CONFIG_GLOBAL", "/dev/null");
 Deno.env.set("XDG_CONFIG_HOME", join(tmpdir(), `gil-tests-config-${Deno.uid()}`));
 
+export type Files = Readonly<Record<string, string | Uint8Array>>;
+export type Variables = Record<string, string>;
+
+export interface ProjectOptions {
+  /** Commands run without root's powers, even when the tests run as root. */
+  readonly ordinary?: boolean;
+}
+
+export interface SpawnOptions {
+  readonly env?: Variables;
+}
+
+export interface RunOptions extends SpawnOptions {
+  readonly stdin?: BlobPart;
+}
+
+export interface Outcome {
+  readonly code: number;
+  readonly signal: Deno.Signal | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export type Refused = RefusalFields & { readonly status: number };
+
+/** The refusal that a command printed under `--json`. */
+export function refusalIn({ code, stderr }: Outcome): Refused {
+  return { ...JSON.parse(stderr.trimEnd().split("\n").at(-1)!).error, status: code };
+}
+
 /** Where the built program and Deno can be reached by a user who cannot read the checkout. */
-function installFor(folder) {
+function installFor(folder: string): string {
   Deno.chmodSync(folder, 0o755);
   cpSync(join(REPOSITORY, "dist"), join(folder, "dist"), {
     recursive: true,
@@ -36,7 +68,7 @@ function installFor(folder) {
 }
 
 /** Feeds a child whose streams are piped, and waits for its end. */
-export async function outcomeOf(child, stdin = "") {
+export async function outcomeOf(child: Deno.ChildProcess, stdin: BlobPart = ""): Promise<Outcome> {
   const fed = new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
   const [{ code, signal, stdout, stderr }] = await Promise.all([child.output(), fed]);
   return { code, signal, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
@@ -48,17 +80,16 @@ export class Project {
   outside = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "gil-test-" }));
   root = join(this.outside, "project");
   home = join(this.outside, "home");
-  env;
-  #prefix = [];
+  env: Variables;
+  #prefix: string[] = [];
 
-  /** With `ordinary`, commands run without root's powers, even when the tests run as root. */
-  constructor({ ordinary = false } = {}) {
+  constructor({ ordinary = false }: ProjectOptions = {}) {
     for (const folder of [this.root, this.home]) Deno.mkdirSync(folder);
     const isDemoted = ordinary && Deno.uid() === 0;
     const bin = INSTALLED ?? (isDemoted ? installFor(Deno.makeTempDirSync({ dir: this.outside })) : BUILT);
     this.env = {
       ...Object.fromEntries(
-        INHERITED.flatMap((name) => (Deno.env.has(name) && !isDemoted ? [[name, Deno.env.get(name)]] : [])),
+        INHERITED.flatMap((name) => (Deno.env.has(name) && !isDemoted ? [[name, Deno.env.get(name)!]] : [])),
       ),
       PATH: `${bin}:${Deno.env.get("PATH")}`,
       HOME: this.home,
@@ -73,12 +104,12 @@ export class Project {
     for (const folder of [this.root, this.home, this.outside]) Deno.chownSync(folder, NOBODY, NOBODY);
   }
 
-  path(name) {
+  path(name: string): string {
     return join(this.root, name);
   }
 
   /** Writes files by path, with their folders. They belong to the project's user. */
-  write(files) {
+  write(files: Files): void {
     for (const [name, content] of Object.entries(files)) {
       Deno.mkdirSync(dirname(this.path(name)), { recursive: true });
       Deno.writeFileSync(this.path(name), typeof content === "string" ? new TextEncoder().encode(content) : content);
@@ -89,11 +120,11 @@ export class Project {
     }
   }
 
-  read(name) {
+  read(name: string): string {
     return Deno.readTextFileSync(this.path(name));
   }
 
-  has(name) {
+  has(name: string): boolean {
     try {
       return Boolean(Deno.lstatSync(this.path(name)));
     } catch {
@@ -102,7 +133,7 @@ export class Project {
   }
 
   /** Starts a process in the project, with all three streams piped. */
-  spawn(argv, { env = {} } = {}) {
+  spawn(argv: readonly string[], { env = {} }: SpawnOptions = {}): Deno.ChildProcess {
     // `env` finds the program on the project's own PATH, and becomes it.
     const [program, ...args] = [...this.#prefix, "/usr/bin/env", ...argv];
     const options = { args, cwd: this.root, clearEnv: true, env: { ...this.env, ...env } };
@@ -110,37 +141,37 @@ export class Project {
   }
 
   /** Runs a process to its end, whatever its status. */
-  run(argv, { stdin, ...options } = {}) {
+  run(argv: readonly string[], { stdin, ...options }: RunOptions = {}): Promise<Outcome> {
     return outcomeOf(this.spawn(argv, options), stdin);
   }
 
   /** Runs a bash script that must succeed, and returns its output without the last newline. */
-  async sh(script, options) {
+  async sh(script: string, options?: RunOptions): Promise<string> {
     const { code, stdout, stderr } = await this.run(["bash", "-eo", "pipefail", "-c", script], options);
     assert.equal(code, 0, `${script}\nexited ${code}:\n${stdout}${stderr}`);
     return stdout.replace(/\n$/, "");
   }
 
   /** Runs a porcelain command that must succeed, and returns its JSON. */
-  async gil([command, ...args], stdin) {
+  async gil<Printed = unknown>([command, ...args]: readonly string[], stdin?: string): Promise<Printed> {
     const { code, stdout, stderr } = await this.run(["gil", command, "--json", ...args], { stdin });
     assert.equal(code, 0, `gil ${command} exited ${code}:\n${stdout}${stderr}`);
     return JSON.parse(stdout);
   }
 
-  /** Runs a porcelain command that must be refused, and returns `{code, message, hint, topic, status}`. */
-  async refused([command, ...args], stdin) {
-    const { code, stdout, stderr } = await this.run(["gil", command, "--json", ...args], { stdin });
-    assert.notEqual(code, 0, `gil ${command} was not refused:\n${stdout}`);
-    return { ...JSON.parse(stderr.trimEnd().split("\n").at(-1)).error, status: code };
+  /** Runs a porcelain command that must be refused. */
+  async refused([command, ...args]: readonly string[], stdin?: string): Promise<Refused> {
+    const outcome = await this.run(["gil", command, "--json", ...args], { stdin });
+    assert.notEqual(outcome.code, 0, `gil ${command} was not refused:\n${outcome.stdout}`);
+    return refusalIn(outcome);
   }
 
   /** Runs a command line on a real pseudo-terminal, as a person would, typing `keys`. */
-  onTerminal(line, keys = "y\n") {
+  onTerminal(line: string, keys = "y\n"): Promise<Outcome> {
     return this.run(["script", "--quiet", "--return", "--command", line, "/dev/null"], { stdin: keys });
   }
 
-  async events(...flags) {
+  async events(...flags: string[]): Promise<JournalEvent[]> {
     const text = await this.sh(`gil read-events ${flags.join(" ")}`);
     return text === "" ? [] : text.split("\n").map((line) => JSON.parse(line));
   }
@@ -149,7 +180,7 @@ export class Project {
    * Runs each `$ command` and compares what it printed, both streams together, with the lines below it. A status other
    * than 0 is a last line such as `[exit 1]`, and `...` stands for any text.
    */
-  async transcript(text) {
+  async transcript(text: string): Promise<void> {
     const lines = text.replace(/^\n/, "").trimEnd().split("\n");
     const margin = lines[0].indexOf("$");
     for (const entry of lines.map((line) => line.slice(margin)).join("\n").split(/^\$ /m).slice(1)) {
@@ -161,12 +192,12 @@ export class Project {
     }
   }
 
-  [Symbol.dispose]() {
+  [Symbol.dispose](): void {
     removeAll(this.outside);
   }
 }
 
-export function project(files = {}, options) {
+export function project(files: Files = {}, options?: ProjectOptions): Project {
   const made = new Project(options);
   made.write(files);
   return made;

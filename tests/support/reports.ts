@@ -1,4 +1,8 @@
-import { project } from "./project.ts";
+import type { Moved } from "../../porcelain/mod.ts";
+import { type Files, type Project, project, type ProjectOptions } from "./project.ts";
+
+/** The fields of a Report. One that is undefined is left out. */
+export type Report = Readonly<Record<string, string | readonly string[] | undefined>>;
 
 /** Reports for each stop of `gil next`, to spread and override. */
 export const INTERVIEW = {
@@ -36,7 +40,7 @@ export const ANALYSIS = {
   interpretation: "The separator was the cause",
 };
 
-export function conclusion(verdict, rest = {}) {
+export function conclusion(verdict: string, rest: Report = {}): Report {
   return {
     ...ANALYSIS,
     verdict,
@@ -47,19 +51,22 @@ export function conclusion(verdict, rest = {}) {
   };
 }
 
-export function text(report) {
+export function text(report: Report): string {
   return Object.entries(report)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}: ${[value].flat().join("\n").replaceAll("\n", "\n  ")}\n`)
     .join("");
 }
 
-export function next(project, report) {
+export function next(project: Project, report: Report): Promise<Moved> {
   return project.gil(["next"], text(report));
 }
 
 /** An unattended project whose goal is approved, ready for its first Experiment. */
-export async function startedProject(files = {}, { synthesis = {}, ...options } = {}) {
+export async function startedProject(
+  files: Files = {},
+  { synthesis = {}, ...options }: ProjectOptions & { synthesis?: Report } = {},
+): Promise<Project> {
   const started = project(files, options);
   await started.gil(["start", "--unattended"]);
   await next(started, { ...INTERVIEW, ...synthesis });

@@ -1,15 +1,16 @@
 import * as fc from "fast-check";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { removeAll } from "../../plumbing/base/files.ts";
 
 /** Every path below a folder with its kind, mode and bytes, read with none of gil's code. */
-export function contentsOf(root, { skip = [".gil", ".git"] } = {}, folder = "") {
-  const found = {};
+export function contentsOf(root: string, { skip = [".gil", ".git"] } = {}, folder = ""): Record<string, string> {
+  const found: Record<string, string> = {};
   for (const { name } of Deno.readDirSync(join(root, folder))) {
     if (skip.includes(name)) continue;
     const path = folder === "" ? name : `${folder}/${name}`;
     const info = Deno.lstatSync(join(root, path));
-    const mode = (info.mode & 0o7777).toString(8);
+    const mode = (info.mode! & 0o7777).toString(8);
     if (info.isSymlink) found[path] = `link ${Deno.readLinkSync(join(root, path))}`;
     else if (info.isFile) found[path] = `file ${mode} ${Deno.readFileSync(join(root, path)).toBase64()}`;
     else if (info.isDirectory) Object.assign(found, { [path]: `folder ${mode}` }, contentsOf(root, { skip }, path));
@@ -18,17 +19,22 @@ export function contentsOf(root, { skip = [".gil", ".git"] } = {}, folder = "") 
   return found;
 }
 
-/** Replaces a folder's contents with a list of `[name, entry]`, as `randomTrees` gives. */
-export function replaceContents(root, entries) {
+type Entry =
+  | { readonly target: string }
+  | { readonly children: Entries; readonly mode: number }
+  | { readonly content: string | Uint8Array; readonly mode: number };
+type Entries = readonly (readonly [name: string, entry: Entry])[];
+
+export function replaceContents(root: string, entries: Entries): void {
   for (const { name } of [...Deno.readDirSync(root)]) if (name !== ".gil") removeAll(join(root, name));
-  for (const [name, { target, content, children, mode }] of entries) {
+  for (const [name, entry] of entries) {
     const path = join(root, name);
-    if (target) Deno.symlinkSync(target, path);
-    else if (children) {
+    if ("target" in entry) Deno.symlinkSync(entry.target, path);
+    else if ("children" in entry) {
       Deno.mkdirSync(path);
-      replaceContents(path, children);
-    } else Deno.writeFileSync(path, typeof content === "string" ? new TextEncoder().encode(content) : content);
-    if (!target) Deno.chmodSync(path, mode);
+      replaceContents(path, entry.children);
+    } else writeFileSync(path, entry.content);
+    if ("mode" in entry) Deno.chmodSync(path, entry.mode);
   }
 }
 
@@ -52,8 +58,14 @@ const content = fc.oneof(
 );
 const FAR_TARGETS = ["..", "../missing", "/no/such/place", "한 글\n"];
 
-/** `nearTargets` are link targets that may name a sibling, or the link itself. */
-export function randomTrees(options, depth = 3) {
+interface TreeOptions {
+  readonly fileModes: readonly number[];
+  readonly folderModes: readonly number[];
+  /** Link targets that may name a sibling, or the link itself. */
+  readonly nearTargets?: readonly string[];
+}
+
+export function randomTrees(options: TreeOptions, depth = 3): fc.Arbitrary<Entries> {
   const { fileModes, folderModes, nearTargets = [] } = options;
   const target = fc.constantFrom(...nearTargets, ...FAR_TARGETS);
   const entry = fc.oneof(

@@ -1,18 +1,23 @@
 import assert from "node:assert/strict";
 import { sleep } from "../../plumbing/base/async.ts";
 import { ifPossible } from "../../plumbing/base/files.ts";
-import { scanFolder, scannedTrees } from "../../plumbing/scan/scan.ts";
+import { scanFolder, scannedTrees, type Snapshot } from "../../plumbing/scan/scan.ts";
 import { walkTree } from "../../plumbing/store/tree.ts";
-import { withWatcher } from "../../plumbing/watch/client.ts";
+import { type WatcherClient, withWatcher } from "../../plumbing/watch/client.ts";
 import { askForTree } from "../../plumbing/watch/current-tree.ts";
-import { addressOf } from "../../plumbing/watch/socket-address.ts";
+import type { Coverage, Role } from "../../plumbing/watch/messages.ts";
+import { type Address, addressOf } from "../../plumbing/watch/socket-address.ts";
+import type { Outcome, Project } from "./project.ts";
 import { storeAt } from "./store.ts";
 import { until } from "./until.ts";
 
 const PATIENCE_MS = 60_000;
 
 /** Talks to the project's watcher, however long one takes to be there. It never falls back on a scan. */
-export async function talkTo(root, talk) {
+export async function talkTo<Result>(
+  root: string,
+  talk: (watcher: WatcherClient) => Promise<Result | undefined>,
+): Promise<Result> {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(10)) {
     const result = await withWatcher(root, talk, PATIENCE_MS);
     if (result !== undefined) return result;
@@ -20,15 +25,15 @@ export async function talkTo(root, talk) {
   assert.fail("No watcher answered.");
 }
 
-export function coverageOf(root) {
+export function coverageOf(root: string): Promise<Coverage> {
   return talkTo(root, (watcher) => watcher.ask("coverage"));
 }
 
 /** Requires the watcher's own answer to be what a scan with no cache finds. */
-export async function assertCurrent(root) {
+export async function assertCurrent(root: string): Promise<void> {
   using store = storeAt(root);
   const watched = await talkTo(root, (watcher) => askForTree(store, watcher));
-  const shown = (snapshot) => ({
+  const shown = (snapshot: Snapshot) => ({
     ...snapshot,
     records: null,
     unstored: null,
@@ -37,8 +42,24 @@ export async function assertCurrent(root) {
   assert.deepEqual(shown(watched), shown(await scanFolder(root)));
 }
 
+type Ended = Pick<Outcome, "code" | "stderr">;
+
+interface WatchProcess extends AsyncDisposable {
+  readonly pid: number;
+  readonly address: Address | undefined;
+  roles(): Role["role"][];
+  end(signal?: Deno.Signal): Promise<Ended>;
+  /** Returns once the process has stopped. */
+  suspend(): Promise<void>;
+  resume(): void;
+}
+
 /** `gil watch` as a process, once it has said its role. */
-export async function startWatch(project, flags = [], folder = project.root) {
+export async function startWatch(
+  project: Project,
+  flags: readonly string[] = [],
+  folder = project.root,
+): Promise<WatchProcess> {
   const child = project.spawn(["gil", "-C", folder, "watch", "--json", ...flags]);
   let printed = "";
   let hasEnded = false;
@@ -51,8 +72,8 @@ export async function startWatch(project, flags = [], folder = project.root) {
   await until(() => hasEnded || roles().length > 0);
   const address = addressOf(folder);
 
-  async function end(signal) {
-    for (const each of signal ? [signal, "SIGCONT"] : []) ifPossible(() => child.kill(each));
+  async function end(signal?: Deno.Signal): Promise<Ended> {
+    for (const each of signal ? [signal, "SIGCONT" as const] : []) ifPossible(() => child.kill(each));
     const [{ code }, stderr] = await ended;
     return { code, stderr };
   }
@@ -61,7 +82,6 @@ export async function startWatch(project, flags = [], folder = project.root) {
     address,
     roles,
     end,
-    /** Returns once the process has stopped. */
     async suspend() {
       child.kill("SIGSTOP");
       const states = () =>
@@ -72,12 +92,12 @@ export async function startWatch(project, flags = [], folder = project.root) {
       await until(() => ifPossible(states)?.every((state) => state.includes(") T ")));
     },
     resume: () => child.kill("SIGCONT"),
-    [Symbol.asyncDispose]: () => end("SIGTERM"),
+    [Symbol.asyncDispose]: async () => void await end("SIGTERM"),
   };
 }
 
 /** Raises more events in the folder than a queue holds, and changes nothing in it. */
-export function flood(folder) {
+export function flood(folder: string): void {
   const size = Number(Deno.readTextFileSync("/proc/sys/fs/inotify/max_queued_events"));
   const [one, other] = [`${folder}/flood-1`, `${folder}/flood-2`];
   Deno.writeTextFileSync(one, "");
