@@ -3,13 +3,15 @@
  * prints under `--json`, and throws a `Refusal` where the command would refuse.
  */
 import type { CheckReport } from "../plumbing/checks/check-report.ts";
+import type { Answer } from "../plumbing/model/checked-answer.ts";
 import type { Returned } from "../plumbing/restore/return-to.ts";
 import { openStore } from "../plumbing/store/store.ts";
-import { at } from "./surfaces/library/at.ts";
+import { inFolder } from "./surfaces/library/in-folder.ts";
 import type { Memory, Remembered } from "./view/memory.ts";
 import type { Moved } from "./view/moved.ts";
 import type { Status } from "./view/status.ts";
 import type { Story } from "./view/story.ts";
+import { ask as askQuestion, type AskOptions } from "./workflows/ask/ask.ts";
 import { makeMove } from "./workflows/experiment/driver.ts";
 import { type Context, contextOf } from "./workflows/experiment/queries/context.ts";
 import { statusOf } from "./workflows/experiment/queries/status.ts";
@@ -18,20 +20,27 @@ import { keepMemory, retireMemory } from "./workflows/experiment/remember.ts";
 import { restore as restoreBaseline } from "./workflows/experiment/restore.ts";
 import { type CheckOptions, tryChecks } from "./workflows/experiment/try-checks.ts";
 import { compare, type DiffSummary, summarize } from "./workflows/saves/diff.ts";
+import { forget as erase, type ForgetOptions, type Forgotten } from "./workflows/saves/forget.ts";
+import { type Collected, gc as collect, type GcOptions } from "./workflows/saves/gc.ts";
 import { listSaves, type Saves } from "./workflows/saves/list.ts";
 import { save as saveTree, type Saved } from "./workflows/saves/save.ts";
 import { undo as undoTo, type UndoOptions } from "./workflows/saves/undo.ts";
+import { STREAMS } from "./workflows/streams.ts";
 
 export { Refusal } from "../plumbing/base/refusal.ts";
-export * from "./surfaces/library/ask.ts";
 export * from "./surfaces/library/runs.ts";
 export * from "./surfaces/library/search.ts";
-export * from "./surfaces/library/upkeep.ts";
 export type {
+  Answer,
+  AskOptions,
   CheckOptions,
   CheckReport,
+  Collected,
   Context,
   DiffSummary,
+  ForgetOptions,
+  Forgotten,
+  GcOptions,
   Memory,
   Moved,
   Remembered,
@@ -51,77 +60,94 @@ function textOf(report: ReportInput): string {
 }
 
 export function save(folder: string, message?: string): Promise<Saved> {
-  return at(folder, (place) => saveTree(place, message));
+  return inFolder(folder, (place) => saveTree(place, message));
 }
 
 export function saves(folder: string, limit?: number): Promise<Saves> {
-  return at(folder, (place) => listSaves(place, limit));
+  return inFolder(folder, (place) => listSaves(place, limit));
 }
 
 export function undo(folder: string, options?: UndoOptions): Promise<Returned> {
-  return at(folder, (place) => undoTo(place, options));
+  return inFolder(folder, (place) => undoTo(place, options));
 }
 
 /** Without `to`, compares with the files as they are. */
 export function diff(folder: string, from: string, to?: string): Promise<DiffSummary> {
-  return at(folder, async (place) => {
+  return inFolder(folder, async (place) => {
     using store = openStore(place);
     return summarize(await compare(store, from, to), true);
   });
 }
 
 export function check(folder: string, options?: CheckOptions): Promise<CheckReport> {
-  return at(folder, (place) => tryChecks(place, options));
+  return inFolder(folder, (place) => tryChecks(place, options));
 }
 
 export function start(folder: string, options: { readonly unattended?: boolean } = {}): Promise<Moved> {
-  return at(folder, (place) => makeMove(place, { kind: "start", unattended: options.unattended ?? false }));
+  return inFolder(folder, (place) => makeMove(place, { kind: "start", unattended: options.unattended ?? false }));
 }
 
 /** Amendments and relayed answers go through this too, as they do through `gil next`. */
 export function next(folder: string, report: ReportInput): Promise<Moved> {
-  return at(folder, (place) => makeMove(place, { kind: "next", report: textOf(report) }));
+  return inFolder(folder, (place) => makeMove(place, { kind: "next", report: textOf(report) }));
 }
 
 export function open(folder: string, kind?: string, will: ReportInput = ""): Promise<Moved> {
-  return at(folder, (place) => makeMove(place, { kind: "open", node: kind, report: textOf(will) }));
+  return inFolder(folder, (place) => makeMove(place, { kind: "open", node: kind, report: textOf(will) }));
 }
 
 export function close(folder: string, report: ReportInput): Promise<Moved> {
-  return at(folder, (place) => makeMove(place, { kind: "close", report: textOf(report) }));
+  return inFolder(folder, (place) => makeMove(place, { kind: "close", report: textOf(report) }));
 }
 
 export function adopt(folder: string, reason: string, paths: readonly string[] = []): Promise<Moved> {
-  return at(folder, (place) => makeMove(place, { kind: "adopt", reason, paths }));
+  return inFolder(folder, (place) => makeMove(place, { kind: "adopt", reason, paths }));
 }
 
 export function revisit(folder: string): Promise<Moved> {
-  return at(folder, (place) => makeMove(place, { kind: "revisit" }));
+  return inFolder(folder, (place) => makeMove(place, { kind: "revisit" }));
 }
 
 export function restore(folder: string, options?: { readonly dryRun?: boolean }): Promise<Returned> {
-  return at(folder, (place) => restoreBaseline(place, options));
+  return inFolder(folder, (place) => restoreBaseline(place, options));
 }
 
 export function status(folder: string): Promise<Status> {
-  return at(folder, async (place) => {
+  return inFolder(folder, async (place) => {
     using store = openStore(place);
     return await statusOf(store);
   });
 }
 
 export function context(folder: string, budget?: number): Promise<Context> {
-  return at(folder, (place) => contextOf(place, budget));
+  return inFolder(folder, (place) => contextOf(place, budget));
 }
 
 export function story(folder: string, options: { readonly ref?: string; readonly all?: boolean } = {}): Promise<Story> {
-  return at(folder, (place) => storyOf(place, options.ref, options.all ?? false));
+  return inFolder(folder, (place) => storyOf(place, options.ref, options.all ?? false));
 }
 
 export function remember(folder: string, text: string, when?: string): Promise<Remembered> {
-  return at(folder, (place) => keepMemory(place, text, when));
+  return inFolder(folder, (place) => keepMemory(place, text, when));
 }
 
 export function retire(folder: string, memory: string): Promise<Remembered> {
-  return at(folder, (place) => retireMemory(place, memory));
+  return inFolder(folder, (place) => retireMemory(place, memory));
+}
+
+/** An answer that a gate did not permit is returned too, with `reviewed` false. */
+export function ask(folder: string, question: string, options?: AskOptions): Promise<Answer> {
+  return inFolder(folder, (place) => askQuestion(place, question, options));
+}
+
+export function gc(folder: string, options: GcOptions = {}): Promise<Collected> {
+  return inFolder(folder, (place) => collect(place, options));
+}
+
+export function forget(
+  folder: string,
+  paths: string | readonly string[],
+  options: ForgetOptions = {},
+): Promise<Forgotten> {
+  return inFolder(folder, (place) => erase(place, [paths].flat(), options, STREAMS));
 }

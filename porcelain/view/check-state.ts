@@ -1,3 +1,4 @@
+/** Check results as the Monitor shows them. */
 import { withoutColours } from "../../plumbing/base/text.ts";
 import type { CheckOutcome, CheckReport } from "../../plumbing/checks/check-report.ts";
 import { parseTarget, type Target } from "../../plumbing/checks/check.ts";

@@ -1,9 +1,10 @@
+/** The Monitor's view model, which the page, the text and the JSON are all made from. */
 import type { Assurance } from "../../plumbing/checks/check-report.ts";
 import type { Target } from "../../plumbing/checks/check.ts";
+import type { Answer } from "../../plumbing/model/checked-answer.ts";
 import type { Save } from "../../plumbing/restore/saves.ts";
 import type { Change } from "../../plumbing/store/tree-diff.ts";
 import type { AsideView } from "./amended-and-adopted.ts";
-import type { Answer } from "./answer.ts";
 import type { CheckState } from "./check-state.ts";
 import type { Diff } from "./file-diffs.ts";
 import type { ProposalView } from "./proposal.ts";

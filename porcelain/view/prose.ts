@@ -1,3 +1,4 @@
+/** Text layout, and the marks that keep facts apart from claims. */
 import { indent, quotePath } from "../../plumbing/base/text.ts";
 import { type Change, CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
 

@@ -85,13 +85,13 @@ export class Trip {
           headers: { origin: new URL(url).origin, ...headers },
         }),
       );
-    const { right } = JSON.parse(await post("right", { key }));
+    const { token } = JSON.parse(await post("token", { key }));
     await bodyOf(fetch(url));
     await coverageOf(this.folder);
     return {
       ...server,
       page: () => bodyOf(fetch(url)),
-      approve: (digest) => post("answer", { approved: true, digest, comment: "" }, { "gil-right": right }),
+      approve: (digest) => post("answer", { approved: true, digest, comment: "" }, { "gil-token": token }),
     };
   }
 

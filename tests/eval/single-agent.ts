@@ -4,8 +4,8 @@ import { REPLY_SHARE } from "../../plumbing/model/nodes/node.ts";
 import { callStructured } from "../../plumbing/model/structured-call.ts";
 import { currentFiles } from "../../plumbing/search/current-files.ts";
 import { namedFiles } from "../../porcelain/workflows/ask/named-files.ts";
-import { pathsIn, renderPassages } from "../../porcelain/workflows/ask/passages.ts";
 import { ProjectFiles } from "../../porcelain/workflows/ask/project-files.ts";
+import { pathsIn, renderPassages } from "../../porcelain/workflows/ask/tool-results.ts";
 import { runTool } from "../../porcelain/workflows/ask/tools.ts";
 
 const SYSTEM = "You answer questions about a project from what your tools return.";

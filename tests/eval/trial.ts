@@ -1,7 +1,7 @@
 import { chooseProvider } from "../../plumbing/model/choose-provider.ts";
 import { ensureStore } from "../../plumbing/store/store.ts";
 import { ask } from "../../porcelain/workflows/ask/ask.ts";
-import { attachedText, eventsOfTurn } from "../../porcelain/workflows/ask/records.ts";
+import { attachedText, eventsOfTurn } from "../../porcelain/workflows/ask/turn-records.ts";
 import { project } from "../support/project.ts";
 import { PROJECTS } from "./projects.ts";
 import { singleAgent } from "./single-agent.ts";

@@ -3,7 +3,7 @@ import { decode } from "../../plumbing/base/text.ts";
 import { readEvents } from "../../plumbing/journal/read.ts";
 import type { JournalEvent } from "../../plumbing/journal/stream.ts";
 import type { ObjectId } from "../../plumbing/store/id.ts";
-import { type Answer, ask, type AskOptions } from "../../porcelain/surfaces/library/ask.ts";
+import { type Answer, ask, type AskOptions } from "../../porcelain/mod.ts";
 import { type ModelRequest, type Replier, type Script, type ScriptedOllama, scriptedOllama } from "./ollama.ts";
 import type { Project } from "./project.ts";
 import { storeAt } from "./store.ts";

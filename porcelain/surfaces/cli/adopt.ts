@@ -1,5 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { runMove } from "./moved.ts";
+import { runMove } from "./run-move.ts";
 
 export const adopt: Command = {
   summary: "Take changes that were made outside the experiment into its baseline",

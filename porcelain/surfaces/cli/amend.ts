@@ -2,7 +2,7 @@ import { indent } from "../../../plumbing/base/text.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { renderFields } from "../../workflows/experiment/queries/render-form.ts";
 import { AMENDMENT_FORM } from "../../workflows/experiment/state/grammar.ts";
-import { readReport, runMove } from "./moved.ts";
+import { readReport, runMove } from "./run-move.ts";
 
 export const amend: Command = {
   summary: "Ask the person to change the checks, the pins or what the sandbox grants",

@@ -5,7 +5,7 @@ import { pendingPrompt } from "../../workflows/experiment/queries/approval-promp
 import { digestOfPending } from "../../workflows/experiment/rules/approval.ts";
 import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { confirmOnTerminal } from "./confirm.ts";
-import { runMove } from "./moved.ts";
+import { runMove } from "./run-move.ts";
 
 export const approve: Command = {
   summary: "Show the waiting proposal to the person, and take their answer",

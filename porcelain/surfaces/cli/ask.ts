@@ -7,11 +7,11 @@ import { chooseProvider } from "../../../plumbing/model/choose-provider.ts";
 import { MODEL_FLAGS, modelOptionsFrom } from "../../../plumbing/model/options.ts";
 import { renderAnswer } from "../../view/answer.ts";
 import { ask as askQuestion, type AskOptions } from "../../workflows/ask/ask.ts";
-import { slowSteps } from "./slow-steps.ts";
+import { progressLog } from "./progress-log.ts";
 import { INTERRUPTED_STATUS } from "./stop-signal.ts";
 
-const FAREWELL = /^\/?(exit|quit)$/i;
-const PATIENCE_MS = 2000;
+const EXIT_COMMAND = /^\/?(exit|quit)$/i;
+const TIMEOUT_MS = 2000;
 
 /** Ctrl-C ends the turn in good order, so that a throwaway journal is removed. Work that will not stop is left. */
 function interruption(): { readonly signal: AbortSignal } & Disposable {
@@ -19,7 +19,7 @@ function interruption(): { readonly signal: AbortSignal } & Disposable {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const interrupt = (): void => {
     stop.abort();
-    timer ??= setTimeout(() => Deno.exit(INTERRUPTED_STATUS), PATIENCE_MS);
+    timer ??= setTimeout(() => Deno.exit(INTERRUPTED_STATUS), TIMEOUT_MS);
   };
   Deno.addSignalListener("SIGINT", interrupt);
   return {
@@ -39,7 +39,7 @@ async function answer({ place, out, err }: Context, question: string, options: A
   };
   // A turn can take minutes, and whoever reads its log should not take that for a hang.
   const isLogged = !err.isTerminal && !out.framing.json;
-  const progress = isLogged ? slowSteps(say) : progressLine(performance.now());
+  const progress = isLogged ? progressLog(say) : progressLine(performance.now());
   const notice = (text: string): void => {
     progress.clear();
     say(text);
@@ -64,7 +64,7 @@ async function converse(context: Context, options: AskOptions): Promise<0 | 1> {
   await chooseProvider(options);
   say("Ask about this project. Type exit, or press Ctrl-D, to leave.\n> ");
   for (const line of readRecords(input, false, () => say("> "))) {
-    if (FAREWELL.test(line.trim())) break;
+    if (EXIT_COMMAND.test(line.trim())) break;
     if (line.trim() === "") continue;
     try {
       if (!await answer(context, line, options)) status = 1;

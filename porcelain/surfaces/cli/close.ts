@@ -6,7 +6,7 @@ import { guidanceFor } from "../../workflows/experiment/rules/guidance.ts";
 import { closableAt } from "../../workflows/experiment/rules/route-open-close.ts";
 import { positionOf } from "../../workflows/experiment/state/position.ts";
 import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
-import { readReport, runMove } from "./moved.ts";
+import { readReport, runMove } from "./run-move.ts";
 
 export const close: Command = {
   summary: "Close the open Step, or else the Cycle or Chain, with its Report on standard input",

@@ -4,7 +4,7 @@ import type { Program } from "../../../plumbing/cli/dispatch.ts";
 import { topicNames } from "../../view/manual.ts";
 import { bashScript } from "../completions/bash.ts";
 import { fishScript } from "../completions/fish.ts";
-import { menusOf } from "../completions/menu.ts";
+import { completionSpecs } from "../completions/specs.ts";
 import { zshScript } from "../completions/zsh.ts";
 
 const SCRIPTS = new Map([["bash", bashScript], ["zsh", zshScript], ["fish", fishScript]]);
@@ -25,7 +25,7 @@ export function completionsOf(program: Program): Command {
           `There are completions for ${shells.join(", ")}, not "${shell}".${didYouMean(shell, shells)}`,
         );
       }
-      const script = write(await menusOf(program, { TOPIC: topicNames() }));
+      const script = write(await completionSpecs(program, { TOPIC: topicNames() }));
       out.result({ shell, script }, () => script);
     },
   };

@@ -1,6 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { close } from "./close.ts";
-import { readReport, runMove } from "./moved.ts";
+import { readReport, runMove } from "./run-move.ts";
 
 export const cycle: Command = {
   summary: "Close the Cycle, with its Report on standard input",

@@ -6,7 +6,7 @@ import { UNFINISHED_RESTORE } from "../../view/status.ts";
 import { baselineOf } from "../../workflows/experiment/queries/status.ts";
 import { readState } from "../../workflows/experiment/state/read-state.ts";
 import { compare } from "../../workflows/saves/diff.ts";
-import { printComparison, STAT_FLAG } from "./comparison.ts";
+import { printComparison, STAT_FLAG } from "./print-diff.ts";
 
 function defaultStart(store: Store): string {
   const baseline = readState(store, (state) => baselineOf(store, state));

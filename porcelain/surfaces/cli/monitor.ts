@@ -4,9 +4,9 @@ import { encode, quotePath } from "../../../plumbing/base/text.ts";
 import type { Command, Context } from "../../../plumbing/cli/command.ts";
 import { projectRoot } from "../../../plumbing/store/store.ts";
 import { ALL_FOLDED, ALL_UNFOLDED } from "../../view/monitor.ts";
-import { readMonitor } from "../monitor/read.ts";
-import { renderText } from "../monitor/text.ts";
-import { localWords } from "../monitor/words/language.ts";
+import { readMonitor } from "../monitor/read-view.ts";
+import { renderText } from "../monitor/terminal-text.ts";
+import { localWords } from "../monitor/words/choose-language.ts";
 
 async function showText({ place, out }: Context): Promise<void> {
   const columns = (out.isTerminal && Deno.consoleSize().columns) || undefined;
@@ -40,7 +40,7 @@ async function serve(context: Context): Promise<void> {
     return await server.finished;
   }
   while (true) {
-    const key = server.rights.issueKey();
+    const key = server.tokens.issueKey();
     announce(`${address}#${key.text}`, "The first page to open this address can approve. Stop with Ctrl-C.");
     await key.used;
   }

@@ -4,7 +4,7 @@ import { currentTree } from "../../../plumbing/watch/current-tree.ts";
 import { renderNextAction } from "../../view/moved.ts";
 import { nextActionIn, statusWithForm } from "../../workflows/experiment/queries/next-action.ts";
 import { readState, readStateIn } from "../../workflows/experiment/state/read-state.ts";
-import { readReport, runMove } from "./moved.ts";
+import { readReport, runMove } from "./run-move.ts";
 
 export const next: Command = {
   summary: "Take a Report on standard input and move on; with none, print the form",

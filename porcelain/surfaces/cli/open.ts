@@ -8,7 +8,7 @@ import { openableAt } from "../../workflows/experiment/rules/route-open-close.ts
 import { type StepKind, willFormFor } from "../../workflows/experiment/state/grammar.ts";
 import { positionOf } from "../../workflows/experiment/state/position.ts";
 import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
-import { readReport, runMove } from "./moved.ts";
+import { readReport, runMove } from "./run-move.ts";
 
 function isVerifyNext(place: Place): boolean {
   return readStateIn(place, (state) => openableAt(positionOf(state)).includes("verify"));

@@ -1,5 +1,5 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
-import { runMove } from "./moved.ts";
+import { runMove } from "./run-move.ts";
 
 export const revisit: Command = {
   summary: "After a failure, take the files back to the recorded target and keep the lesson",

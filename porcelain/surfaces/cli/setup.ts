@@ -3,7 +3,7 @@ import { isInteractive } from "../../../plumbing/base/terminal.ts";
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { HOST_NAMES } from "../../workflows/setup/hosts.ts";
-import { carryOut, planRemoval, planSetup } from "../../workflows/setup/plan.ts";
+import { applyPlan, planRemoval, planSetup } from "../../workflows/setup/plan.ts";
 import { renderChanges, renderOutcome, reportOn } from "../../workflows/setup/report.ts";
 import { confirmOnTerminal } from "./confirm.ts";
 
@@ -27,7 +27,7 @@ export const setup: Command = {
     const hasChanges = plan.draft.changes.length > 0;
     const isAsked = hasChanges && !args.has("execute") && isInteractive();
     const isWanted = isAsked ? confirmOnTerminal(renderChanges(reportOn(plan, false, false))) : args.has("execute");
-    if (isWanted) await carryOut(place, plan);
+    if (isWanted) await applyPlan(place, plan);
 
     const hasExperiment = isWanted && readStateIn(place, (state) => state.isStarted);
     out.result(reportOn(plan, isWanted, hasExperiment), (report) => {

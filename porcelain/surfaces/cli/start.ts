@@ -1,6 +1,6 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { NO_SANDBOX_FLAG } from "../../../plumbing/commands/init.ts";
-import { runMove } from "./moved.ts";
+import { runMove } from "./run-move.ts";
 
 export const start: Command = {
   summary: "Store the files and open the first Interview",

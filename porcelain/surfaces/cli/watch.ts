@@ -8,7 +8,7 @@ import { refuse } from "../../../plumbing/watch/refusals.ts";
 import { stopSignal } from "./stop-signal.ts";
 
 /** A person who asks about the watcher can wait for one that is busy. */
-const STATUS_PATIENCE_MS = 3000;
+const STATUS_TIMEOUT_MS = 3000;
 
 function renderCoverage({ watcher }: { watcher: Coverage | null }): string {
   if (!watcher) return "No watcher answers, so each command scans in full. Start one with: gil watch";
@@ -59,7 +59,7 @@ export const watch: Command = {
   async run(context) {
     const root = rootOf(context);
     if (!context.args.has("status")) return await watchUntilStopped(root, context);
-    const coverage = await withWatcher(root, (watcher) => watcher.ask("coverage"), STATUS_PATIENCE_MS);
+    const coverage = await withWatcher(root, (watcher) => watcher.ask("coverage"), STATUS_TIMEOUT_MS);
     context.out.result({ watcher: coverage ?? null }, renderCoverage);
   },
 };

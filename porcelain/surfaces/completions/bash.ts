@@ -1,24 +1,24 @@
 import { shellWord } from "../../../plumbing/base/text.ts";
-import { type Menu, type Offer, unfinishedLines } from "./menu.ts";
+import { type Candidates, type CompletionSpec, unfinishedLines } from "./specs.ts";
 
-function offered(offer: Offer): string {
-  return typeof offer === "string" ? `paths=${offer}` : `words=${shellWord(offer.join(" "))}`;
+function renderCandidates(candidates: Candidates): string {
+  return typeof candidates === "string" ? `paths=${candidates}` : `words=${shellWord(candidates.join(" "))}`;
 }
 
-function branch({ line, commands, options, operands }: Menu): string {
+function branch({ line, commands, options, operands }: CompletionSpec): string {
   const values = options.flatMap(({ spellings, value }) => {
-    return value ? `${spellings.map((spelling) => `${spelling}\\ *`).join("|")}) ${offered(value)} ;;` : [];
+    return value ? `${spellings.map((spelling) => `${spelling}\\ *`).join("|")}) ${renderCandidates(value)} ;;` : [];
   });
   const cases = [
     ...values,
-    `*\\ -*) ${offered(options.map(({ spellings }) => spellings[0]))} ;;`,
-    `*) ${offered(commands.length > 0 ? commands.map(({ word }) => word) : operands)} ;;`,
+    `*\\ -*) ${renderCandidates(options.map(({ spellings }) => spellings[0]))} ;;`,
+    `*) ${renderCandidates(commands.length > 0 ? commands.map(({ word }) => word) : operands)} ;;`,
   ];
   return `    ${shellWord(line)})\n      case $place in\n        ${cases.join("\n        ")}\n      esac ;;`;
 }
 
 /** It needs no more than bash 3.2, which macOS has, and not the bash-completion package. */
-export function bashScript(menus: readonly Menu[]): string {
+export function bashScript(specs: readonly CompletionSpec[]): string {
   return `_gil() {
   local line=gil current=\${COMP_WORDS[COMP_CWORD]} previous=\${COMP_WORDS[COMP_CWORD-1]} at words='' paths=''
   # bash makes three words of --flag=value.
@@ -28,14 +28,14 @@ export function bashScript(menus: readonly Menu[]): string {
       --) line=-- ;;
       -C) at=$((at + 1)) ;;
       -*) ;;
-      *) case $line in ${unfinishedLines(menus).map(shellWord).join("|")}) line+=" \${COMP_WORDS[at]}" ;; esac ;;
+      *) case $line in ${unfinishedLines(specs).map(shellWord).join("|")}) line+=" \${COMP_WORDS[at]}" ;; esac ;;
     esac
   done
 
   local place="$previous \${current:0:1}"
   case $line in
     --) paths=files ;;
-${menus.map(branch).join("\n")}
+${specs.map(branch).join("\n")}
   esac
 
   COMPREPLY=()

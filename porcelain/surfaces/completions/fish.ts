@@ -1,35 +1,35 @@
-import { type Menu, type Offer, type Option, unfinishedLines } from "./menu.ts";
+import { type Candidates, type CompletionSpec, type Option, unfinishedLines } from "./specs.ts";
 
 function quoted(text: string): string {
   return `'${text.replace(/['\\]/g, "\\$&")}'`;
 }
 
-function offered(offer: Offer): string {
-  if (offer === "files") return "--force-files";
+function renderCandidates(candidates: Candidates): string {
+  if (candidates === "files") return "--force-files";
   return `--no-files -a ${
     quoted(
-      offer === "folders"
+      candidates === "folders"
         ? "(__fish_complete_directories (commandline -ct | string replace -r -- '^--[^=]*=' ''))"
-        : offer.join(" "),
+        : candidates.join(" "),
     )
   }`;
 }
 
 function optionRule({ spellings, help, value }: Option): string {
   const names = spellings.map((spelling) => spelling.replace(/^--?/, (dashes) => (dashes === "--" ? "-l " : "-s ")));
-  return `${names.join(" ")} -d ${quoted(help)}${value ? ` -r ${offered(value)}` : ""}`;
+  return `${names.join(" ")} -d ${quoted(help)}${value ? ` -r ${renderCandidates(value)}` : ""}`;
 }
 
-function rules({ line, commands, options, operands }: Menu): string[] {
+function rules({ line, commands, options, operands }: CompletionSpec): string[] {
   const own = [
     ...commands.map(({ word, summary }) => `-a ${word} -d ${quoted(summary)}`),
     ...options.map(optionRule),
-    ...(operands.length > 0 ? [offered(operands)] : []),
+    ...(operands.length > 0 ? [renderCandidates(operands)] : []),
   ];
   return own.map((rule) => `complete -c gil -n ${quoted(`__gil_is_at "${line}"`)} ${rule}`);
 }
 
-export function fishScript(menus: readonly Menu[]): string {
+export function fishScript(specs: readonly CompletionSpec[]): string {
   return `function __gil_is_at
     set -l line gil
     set -l previous
@@ -37,7 +37,7 @@ export function fishScript(menus: readonly Menu[]): string {
         if test "$word" = --
             set line --
         else if test "$previous" != -C; and not string match -q -- '-*' $word
-            contains -- $line ${unfinishedLines(menus).map(quoted).join(" ")}; and set line "$line $word"
+            contains -- $line ${unfinishedLines(specs).map(quoted).join(" ")}; and set line "$line $word"
         end
         set previous $word
     end
@@ -47,5 +47,5 @@ end
 complete -c gil --erase
 complete -c gil --no-files
 complete -c gil -n '__gil_is_at --' --force-files
-${menus.flatMap(rules).join("\n")}`;
+${specs.flatMap(rules).join("\n")}`;
 }

@@ -9,8 +9,8 @@ import { examineKey, examineStore } from "./storage.ts";
 interface Examination {
   readonly parts: readonly [Part, ...Part[]];
   /** What it means for the first part if looking at it fails. */
-  readonly otherwise: Health;
-  look(): Promise<Finding[] | Finding> | Finding[] | Finding;
+  readonly statusOnError: Health;
+  run(): Promise<Finding[] | Finding> | Finding[] | Finding;
 }
 
 /** Changes nothing, and lets no part's failure hide another's. */
@@ -18,22 +18,22 @@ export async function examine(place: Place, wanted: readonly Part[], streams: re
   const examinations: Examination[] = [
     {
       parts: ["sandbox", "overlay", "toolchains"],
-      otherwise: "broken",
-      look: () => examineSandbox(place, wanted.includes("toolchains")),
+      statusOnError: "broken",
+      run: () => examineSandbox(place, wanted.includes("toolchains")),
     },
-    { parts: ["store"], otherwise: "broken", look: () => examineStore(place, streams) },
-    { parts: ["key"], otherwise: "broken", look: examineKey },
-    { parts: ["hosts"], otherwise: "warning", look: () => examineHosts(place) },
-    { parts: ["ollama"], otherwise: "warning", look: examineOllama },
+    { parts: ["store"], statusOnError: "broken", run: () => examineStore(place, streams) },
+    { parts: ["key"], statusOnError: "broken", run: examineKey },
+    { parts: ["hosts"], statusOnError: "warning", run: () => examineHosts(place) },
+    { parts: ["ollama"], statusOnError: "warning", run: examineOllama },
   ];
 
   const findings: Finding[] = [];
-  for (const { parts, otherwise, look } of examinations) {
+  for (const { parts, statusOnError, run } of examinations) {
     if (!parts.some((part) => wanted.includes(part))) continue;
     try {
-      findings.push(...[await look()].flat());
+      findings.push(...[await run()].flat());
     } catch (error) {
-      findings.push(failure(parts[0], otherwise, error));
+      findings.push(failure(parts[0], statusOnError, error));
     }
   }
   return findings.filter(({ part, status }) => wanted.includes(part) || status === "broken");

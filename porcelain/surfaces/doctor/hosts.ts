@@ -1,17 +1,17 @@
 import { ifPossible } from "../../../plumbing/base/files.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { findCommand } from "../../../plumbing/system/search-path.ts";
-import { Draft } from "../../workflows/setup/draft.ts";
 import { HOST_NAMES, type HostName, HOSTS } from "../../workflows/setup/hosts.ts";
 import { obstaclesTo } from "../../workflows/setup/obstacles.ts";
 import { additionsOf } from "../../workflows/setup/plan.ts";
+import { SettingsDraft } from "../../workflows/setup/settings-draft.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 
-function examineHost(draft: Draft, host: HostName): Finding {
-  const { title, wiring } = HOSTS[host];
+function examineHost(draft: SettingsDraft, host: HostName): Finding {
+  const { title, serverAndHooks } = HOSTS[host];
   const setUp = `In the project's folder, run: gil setup ${host}`;
   const isInstalled = [host, `${host}.exe`].some((name) => findCommand(name));
-  if (!wiring.some((addition) => draft.has(addition))) {
+  if (!serverAndHooks.some((addition) => draft.has(addition))) {
     const detail = `${title} is ${isInstalled ? "installed, but" : "not on PATH, and"} not set up here.`;
     return finding("hosts", "absent", detail, setUp);
   }
@@ -28,7 +28,7 @@ function examineHost(draft: Draft, host: HostName): Finding {
 }
 
 export function examineHosts(place: Place): Finding[] {
-  const draft = new Draft(ifPossible(() => findRoot(place.folder)) ?? place.folder, {});
+  const draft = new SettingsDraft(ifPossible(() => findRoot(place.folder)) ?? place.folder, {});
   return HOST_NAMES.map((name) => {
     try {
       return { ...examineHost(draft, name), name };

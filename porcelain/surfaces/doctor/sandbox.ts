@@ -14,7 +14,7 @@ import { findCommand, searchPath } from "../../../plumbing/system/search-path.ts
 import { oneLine } from "../../view/prose.ts";
 import { failure, type Finding, finding } from "./finding.ts";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const LONGEST_QUOTE = 200;
 /** Each command, and how to ask it for its version. */
 const TOOLCHAINS: Readonly<Record<string, string>> = {
@@ -84,7 +84,7 @@ async function trySandbox(place: Place, withToolchains: boolean): Promise<Findin
   const store = resources.use(Store.create(project ?? folder, place, join(folder, ".gil")));
   const tree = writeObjects(store.db, (writer) => writer.putTree(encodeNode(new Map())));
   const environment = await prepareEnvironment(store, [], { mounts: [], env: [] });
-  const run: Run = (argv, options) => execute(store, environment, { tree, argv, timeoutMs: PATIENCE_MS, ...options });
+  const run: Run = (argv, options) => execute(store, environment, { tree, argv, timeoutMs: TIMEOUT_MS, ...options });
 
   const receipt = await run(["/bin/sh", "-c", ":"]);
   if (!succeeded(receipt)) throw explainFailure(receipt.stderr.text);

@@ -1,10 +1,10 @@
 import { asRefusal } from "../../../plumbing/base/failure.ts";
 import { escapeControls, listPaths, shellWord } from "../../../plumbing/base/text.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
-import type { Moment } from "../../workflows/setup/hook-events.ts";
+import type { HookPhase } from "../../workflows/setup/hook-events.ts";
 import type { Loss } from "./automatic-save.ts";
+import { projectsOf } from "./find-projects.ts";
 import type { Payload } from "./payload.ts";
-import { projectsOf } from "./projects.ts";
 
 /** The part of a hook's output that all three hosts read alike. A decision before a tool could skip the person's prompt. */
 export interface Reply {
@@ -47,26 +47,26 @@ async function reminder(project: Place): Promise<Reply> {
   return isUnreported ? { decision: "block", reason: REMINDER } : {};
 }
 
-async function act(moment: Moment, payload: Payload, place: Place): Promise<Reply> {
+async function act(phase: HookPhase, payload: Payload, place: Place): Promise<Reply> {
   const projects = projectsOf(place, payload.cwd);
   if (projects.length === 0) {
-    if (moment === "start") place.notice?.(NO_PROJECT);
+    if (phase === "start") place.notice?.(NO_PROJECT);
     return {};
   }
-  if (moment === "start") return await context(projects[0]);
+  if (phase === "start") return await context(projects[0]);
 
-  const reason = moment === "tool" ? "before an agent's tool call" : "when an agent stopped";
+  const reason = phase === "tool" ? "before an agent's tool call" : "when an agent stopped";
   for (const project of projects) await save(project, reason);
-  return moment === "stop" && !payload.isReminded ? await reminder(projects[0]) : {};
+  return phase === "stop" && !payload.isReminded ? await reminder(projects[0]) : {};
 }
 
-/** A failure is told in the reply, since some hosts show nothing else of a hook's and others take it for a veto. */
-export async function respond(moment: Moment, payload: Payload, place: Place): Promise<Reply> {
+/** A failure is reported in the reply, since some hosts show nothing else of a hook's and others take it for a veto. */
+export async function respond(phase: HookPhase, payload: Payload, place: Place): Promise<Reply> {
   const notices = payload.problem ? [payload.problem] : [];
   const notice = (text: string): void => void notices.push(text);
-  const reply = await act(moment, payload, { ...place, source: "hook", notice }).catch((error): Reply => {
+  const reply = await act(phase, payload, { ...place, source: "hook", notice }).catch((error): Reply => {
     const { message, hint } = asRefusal(error);
-    notice(`gil could not ${moment === "start" ? "give its context" : "save the files"}. ${message} ${hint}`);
+    notice(`gil could not ${phase === "start" ? "give its context" : "save the files"}. ${message} ${hint}`);
     return {};
   });
   return notices.length > 0 ? { ...reply, systemMessage: escapeControls(notices.join("\n")) } : reply;

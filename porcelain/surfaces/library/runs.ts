@@ -17,7 +17,7 @@ import type { RecoveryKind } from "../../workflows/run/readiness.ts";
 import { recoverRun, type RecoveryOptions } from "../../workflows/run/recover.ts";
 import * as starting from "../../workflows/run/start.ts";
 import { compare, type DiffSummary, summarize } from "../../workflows/saves/diff.ts";
-import { at } from "./at.ts";
+import { inFolder } from "./in-folder.ts";
 
 export type { Applied } from "../../workflows/run/apply.ts";
 export type { Published } from "../../workflows/run/publish.ts";
@@ -43,12 +43,12 @@ export interface StateOptions {
 
 type Options<Own = unknown> = StateOptions & Own;
 
-function among<Result>(
+function withRunPlace<Result>(
   folder: string,
   { stateDir }: StateOptions,
   work: (place: RunPlace) => Promise<Result> | Result,
 ): Promise<Result> {
-  return at(folder, (place) => work({ ...place, stateDir }));
+  return inFolder(folder, (place) => work({ ...place, stateDir }));
 }
 
 export function parseContract(contract: ContractInput): Contract {
@@ -56,7 +56,7 @@ export function parseContract(contract: ContractInput): Contract {
 }
 
 export function planRun(folder: string, contract: ContractInput, options: Options = {}): Promise<RunPlan> {
-  return among(folder, options, (place) => planning.planRun(place, parseContract(contract)));
+  return withRunPlace(folder, options, (place) => planning.planRun(place, parseContract(contract)));
 }
 
 /** Resolves when the run has ended or paused. Only `verification: "verified"` is a success. */
@@ -65,11 +65,11 @@ export function startRun(
   contract: ContractInput,
   options: Options<starting.StartOptions>,
 ): Promise<InspectedRun> {
-  return among(folder, options, (place) => starting.startRun(place, parseContract(contract), options));
+  return withRunPlace(folder, options, (place) => starting.startRun(place, parseContract(contract), options));
 }
 
 export function listRuns(folder: string, options: Options = {}): Promise<inspecting.RunList> {
-  return among(folder, options, inspecting.listRuns);
+  return withRunPlace(folder, options, inspecting.listRuns);
 }
 
 export function inspectRun(
@@ -77,7 +77,7 @@ export function inspectRun(
   runId: string,
   options: Options<{ readonly recovery?: RecoveryKind }> = {},
 ): Promise<InspectedRun> {
-  return among(folder, options, (place) => inspecting.inspectRun(place, runId, options.recovery));
+  return withRunPlace(folder, options, (place) => inspecting.inspectRun(place, runId, options.recovery));
 }
 
 export function runLogs(
@@ -85,11 +85,11 @@ export function runLogs(
   runId: string,
   options: Options<{ readonly task?: string }> = {},
 ): Promise<{ logs: readonly RunLog[] }> {
-  return among(folder, options, (place) => inspecting.runLogs(place, runId, options.task));
+  return withRunPlace(folder, options, (place) => inspecting.runLogs(place, runId, options.task));
 }
 
 export function runDiff(folder: string, runId: string, options: Options = {}): Promise<DiffSummary> {
-  return among(folder, options, async (place) => {
+  return withRunPlace(folder, options, async (place) => {
     using store = storeHolding(place, runId);
     const { base, candidate } = inspecting.endsOf(store, runId);
     return summarize(await compare(store, base, candidate), true);
@@ -97,7 +97,7 @@ export function runDiff(folder: string, runId: string, options: Options = {}): P
 }
 
 export function runEvidence(folder: string, runId: string, options: Options = {}): Promise<Envelope> {
-  return among(folder, options, (place) => evidence.runEvidence(place, runId));
+  return withRunPlace(folder, options, (place) => evidence.runEvidence(place, runId));
 }
 
 export function runArtifact(
@@ -106,7 +106,7 @@ export function runArtifact(
   path: string,
   options: Options<Pick<Guards, "candidate">> = {},
 ): Promise<Uint8Array> {
-  return among(folder, options, (place) => evidence.runArtifact(place, runId, path, options.candidate));
+  return withRunPlace(folder, options, (place) => evidence.runArtifact(place, runId, path, options.candidate));
 }
 
 export function resumeRun(
@@ -114,7 +114,7 @@ export function resumeRun(
   runId: string,
   options: Options<Omit<RecoveryOptions, "tasks">> = {},
 ): Promise<InspectedRun> {
-  return among(folder, options, (place) => recoverRun(place, runId, "resume", options));
+  return withRunPlace(folder, options, (place) => recoverRun(place, runId, "resume", options));
 }
 
 export function restartWriter(
@@ -122,7 +122,7 @@ export function restartWriter(
   runId: string,
   options: Options<Omit<RecoveryOptions, "tasks">> = {},
 ): Promise<InspectedRun> {
-  return among(folder, options, (place) => recoverRun(place, runId, "restart-writer", options));
+  return withRunPlace(folder, options, (place) => recoverRun(place, runId, "restart-writer", options));
 }
 
 export function retryTasks(
@@ -130,7 +130,7 @@ export function retryTasks(
   runId: string,
   options: Options<RecoveryOptions> = {},
 ): Promise<InspectedRun> {
-  return among(folder, options, (place) => recoverRun(place, runId, "retry-tasks", options));
+  return withRunPlace(folder, options, (place) => recoverRun(place, runId, "retry-tasks", options));
 }
 
 export function amendRun(
@@ -138,18 +138,18 @@ export function amendRun(
   runId: string,
   options: Options<Omit<amending.AmendOptions, "contract"> & { readonly contract?: ContractInput }>,
 ): Promise<InspectedRun> {
-  return among(folder, options, (place) => {
+  return withRunPlace(folder, options, (place) => {
     const contract = options.contract === undefined ? undefined : parseContract(options.contract);
     return amending.amendRun(place, runId, { ...options, contract });
   });
 }
 
 export function cancelRun(folder: string, runId: string, options: Options = {}): Promise<InspectedRun> {
-  return among(folder, options, (place) => cancelling.cancelRun(place, runId));
+  return withRunPlace(folder, options, (place) => cancelling.cancelRun(place, runId));
 }
 
 export function applyRun(folder: string, runId: string, options: Options<Guards> = {}): Promise<applying.Applied> {
-  return among(folder, options, (place) => applying.applyRun(place, runId, options));
+  return withRunPlace(folder, options, (place) => applying.applyRun(place, runId, options));
 }
 
 export function publishRun(
@@ -158,5 +158,5 @@ export function publishRun(
   parent: string,
   options: Options<Guards> = {},
 ): Promise<publishing.Published> {
-  return among(folder, options, (place) => publishing.publishRun(place, runId, parent, options));
+  return withRunPlace(folder, options, (place) => publishing.publishRun(place, runId, parent, options));
 }

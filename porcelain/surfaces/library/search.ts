@@ -3,12 +3,12 @@ import type { DocumentChange } from "../../../plumbing/search/documents.ts";
 import { type Document, documentsIn } from "../../../plumbing/search/events.ts";
 import { type Hit, prepareSearch, type SearchOptions, type SearchResult } from "../../../plumbing/search/search.ts";
 import { ensureStore, findStore } from "../../../plumbing/store/store.ts";
-import { at } from "./at.ts";
+import { inFolder } from "./in-folder.ts";
 
 export type { Document, DocumentChange, Hit, SearchOptions, SearchResult };
 
 export function search(folder: string, words: string, options?: SearchOptions): Promise<SearchResult> {
-  return at(folder, async (place) => {
+  return inFolder(folder, async (place) => {
     const answer = prepareSearch(words, options);
     using store = ensureStore(place);
     return await answer(store);
@@ -17,15 +17,15 @@ export function search(folder: string, words: string, options?: SearchOptions): 
 
 /** Relative paths start at `folder`. */
 export function addDocuments(folder: string, paths: readonly string[]): Promise<{ documents: DocumentChange[] }> {
-  return at(folder, async (place) => ({ documents: await knowledge.addDocuments(place, paths) }));
+  return inFolder(folder, async (place) => ({ documents: await knowledge.addDocuments(place, paths) }));
 }
 
 export function removeDocuments(folder: string, paths: readonly string[]): Promise<{ documents: DocumentChange[] }> {
-  return at(folder, (place) => ({ documents: knowledge.removeDocuments(place, paths) }));
+  return inFolder(folder, (place) => ({ documents: knowledge.removeDocuments(place, paths) }));
 }
 
 export function listDocuments(folder: string): Promise<{ documents: Document[] }> {
-  return at(folder, (place) => {
+  return inFolder(folder, (place) => {
     using store = findStore(place);
     return { documents: documentsIn(store) };
   });

@@ -18,7 +18,7 @@ import type { Call, Reply } from "./tool.ts";
 
 const KEY = "approval";
 const [APPROVE, REJECT] = ["Approve", "Reject"];
-const PATIENCE_MS = 10 * 60_000;
+const TIMEOUT_MS = 10 * 60_000;
 /** Nobody can read more in a form, and a client drops its connection at a message of a few megabytes. */
 const LONGEST_MESSAGE = 100_000;
 
@@ -93,7 +93,7 @@ async function requestAnswer(
   params: ElicitRequestFormParams,
 ): Promise<Record<string, unknown> | undefined> {
   place.progress?.("Waiting for the person's answer");
-  const sent = mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: PATIENCE_MS });
+  const sent = mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: TIMEOUT_MS });
   const response = await sent.catch(() => undefined);
   return response?.action === "accept" ? response.content : undefined;
 }

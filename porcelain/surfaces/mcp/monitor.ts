@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { asRefusal } from "../../../plumbing/base/failure.ts";
 import { projectRoot } from "../../../plumbing/store/store.ts";
 import { paragraphs } from "../../view/prose.ts";
-import type { App } from "../monitor/app.ts";
+import type { McpApp } from "../monitor/mcp-app.ts";
 import { argument, type Call, READS, type Reply, type Tool, tool } from "./tool.ts";
 
 const PAGE = "ui://gil/monitor";
@@ -18,7 +18,7 @@ function showsApps({ extensions }: ClientCapabilities = {}): boolean {
 }
 
 async function show(wantsWindow: boolean, { place, capabilities }: Call): Promise<Reply> {
-  const { summaryOf } = await import("../monitor/app.ts");
+  const { summaryOf } = await import("../monitor/mcp-app.ts");
   const summary = await summaryOf(place);
   if (!wantsWindow && showsApps(capabilities)) return { text: paragraphs("The host shows the Monitor.", summary) };
   try {
@@ -41,9 +41,9 @@ export const MONITOR: Tool = tool({ window: argument(v.boolean(), "Always open i
 
 /** The App reads its frames as resources, which keeps them out of the model's context and out of the list of tools. */
 export function offerMonitorApp(server: McpServer, folder: string): void {
-  let app: Promise<App> | undefined;
-  const loaded = (): Promise<App> =>
-    app ??= import("../monitor/app.ts").then(({ App }) => new App(projectRoot(folder)));
+  let app: Promise<McpApp> | undefined;
+  const loaded = (): Promise<McpApp> =>
+    app ??= import("../monitor/mcp-app.ts").then(({ McpApp }) => new McpApp(projectRoot(folder)));
 
   server.registerResource("monitor", PAGE, { title: "gil Monitor", mimeType: APP_TYPE }, async () => ({
     contents: [{ uri: PAGE, mimeType: APP_TYPE, text: (await loaded()).page() }],

@@ -9,18 +9,37 @@ import {
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import manifest from "../../../package.json" with { type: "json" };
 import { asRefusal } from "../../../plumbing/base/failure.ts";
+import type { Progress } from "../../../plumbing/base/progress.ts";
 import { renderRefusal } from "../../../plumbing/base/refusal.ts";
 import { escapeControls } from "../../../plumbing/base/text.ts";
 import { lines } from "../../view/prose.ts";
 import { Elicitation, showsForms } from "./elicitation.ts";
 import { offerMonitorApp } from "./monitor.ts";
-import { progressFor } from "./progress.ts";
 import type { Call } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
 
 const INSTRUCTIONS = "gil keeps your work on this project provable, reversible and resumable. Call context first, " +
   "then report through next. Where gil's text names a command, call the tool of that name; restore, undo and adopt " +
   "are actions of files. Only the person can approve.";
+
+const PROGRESS_INTERVAL_MS = 1000;
+
+/** Repeats what a call is doing for as long as it lasts, since a client gives up on one that falls silent. */
+function progressFor({ mcpReq }: ServerContext): { readonly show: Progress } & Disposable {
+  const progressToken = mcpReq._meta?.progressToken;
+  let [message, progress] = ["Working", 0];
+  function notify(): void {
+    if (mcpReq.signal.aborted) return;
+    const params = { progressToken, progress: ++progress, message };
+    // The client may have gone, which the call learns from its signal.
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  }
+  const timer = progressToken === undefined ? undefined : setInterval(notify, PROGRESS_INTERVAL_MS);
+  return {
+    show: (activity) => void (message = escapeControls(activity)),
+    [Symbol.dispose]: () => clearInterval(timer),
+  };
+}
 
 function capabilitiesOf({ server }: McpServer, { mcpReq }: ServerContext): ClientCapabilities | undefined {
   // The newer protocol sends them with each request, and the older one once.

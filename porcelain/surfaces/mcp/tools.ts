@@ -33,10 +33,10 @@ const FILE_ARGUMENTS = {
   adopt: ["reason", "paths"],
 };
 
-function requireFitting(action: keyof typeof FILE_ARGUMENTS, given: object): void {
+function requireAllowedArguments(action: keyof typeof FILE_ARGUMENTS, given: object): void {
   const allowed = FILE_ARGUMENTS[action];
-  const stray = Object.keys(given).find((name) => !allowed.includes(name));
-  if (stray) throw refusal("usage", `${action} does not take ${stray}.`, `It takes: ${allowed.join(", ")}`);
+  const unexpected = Object.keys(given).find((name) => !allowed.includes(name));
+  if (unexpected) throw refusal("usage", `${action} does not take ${unexpected}.`, `It takes: ${allowed.join(", ")}`);
 }
 
 export const TOOLS: Readonly<Record<string, Tool>> = {
@@ -77,7 +77,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       "reverses a restore. adopt: take changes made outside the experiment into its baseline.",
     annotations: REPLACES,
     async run({ action, ...given }, call) {
-      requireFitting(action, given);
+      requireAllowedArguments(action, given);
       const { save, paths = [], reason = "", dry_run: dryRun } = given;
       if (action === "restore") return { text: renderReturned(await restore(call.place, { dryRun }), "Restored") };
       if (action === "undo") {

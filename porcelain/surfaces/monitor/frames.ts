@@ -1,8 +1,9 @@
+/** Long polling: the next update for a live page. */
 import { basename } from "node:path";
 import { asRefusal } from "../../../plumbing/base/failure.ts";
-import type { Changes } from "./changes.ts";
+import type { ChangeNotifier } from "./change-notifier.ts";
 import type { LiveProject } from "./live-project.ts";
-import { type Reader, renderBody, renderUnread, titleOf } from "./page/body.tsx";
+import { type Reader, renderBody, renderUnreadable, titleOf } from "./page/body.tsx";
 import { type ScriptWords, scriptWords } from "./page/document.tsx";
 import { refusalWords } from "./words/wording.ts";
 
@@ -25,11 +26,11 @@ export interface Viewer extends Pick<Reader, "words" | "answering"> {
   /** The open folds, with commas between them. */
   readonly unfolded: string | null;
   readonly gone?: AbortSignal;
-  readonly neighbours?: () => Reader["neighbours"];
+  readonly otherProjects?: () => Reader["otherProjects"];
 }
 
 /** The page as it is now, once that may differ from what the viewer shows. */
-export async function nextFrame(project: LiveProject, changes: Changes, viewer: Viewer): Promise<Frame> {
+export async function nextFrame(project: LiveProject, changes: ChangeNotifier, viewer: Viewer): Promise<Frame> {
   const { words, answering, since, unfolded, gone } = viewer;
   project.keepWatching();
   await changes.after(since, HEARTBEAT_MS, gone);
@@ -39,12 +40,12 @@ export async function nextFrame(project: LiveProject, changes: Changes, viewer: 
   if (frame.version === since || gone?.aborted) return frame;
   const folds = new Set(unfolded?.split(","));
   const isUnfolded = (fold: string): boolean => folds.has(fold);
-  const reader = { words, answering, isUnfolded, isLive: true, neighbours: viewer.neighbours?.() ?? [] };
+  const reader = { words, answering, isUnfolded, isLive: true, otherProjects: viewer.otherProjects?.() ?? [] };
   try {
     const view = await project.read(isUnfolded);
     return { ...frame, title: titleOf(view, words), body: renderBody(view, reader) };
   } catch (error) {
     const problem = refusalWords(asRefusal(error), words);
-    return { ...frame, problem, body: renderUnread(basename(project.root), reader) };
+    return { ...frame, problem, body: renderUnreadable(basename(project.root), reader) };
   }
 }

@@ -1,5 +1,5 @@
 /** Longer than a page ever goes without asking. */
-const LINGER_MS = 30_000;
+const IDLE_MS = 30_000;
 
 /** Work that goes on only for as long as some page keeps asking for it. */
 export class IdleTimeout implements AsyncDisposable {
@@ -11,7 +11,7 @@ export class IdleTimeout implements AsyncDisposable {
 
   keep(): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this[Symbol.asyncDispose](), LINGER_MS);
+    this.#timer = setTimeout(() => this[Symbol.asyncDispose](), IDLE_MS);
     if (!this.#running) this.start(this.#running = new AsyncDisposableStack());
   }
 

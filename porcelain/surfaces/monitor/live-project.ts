@@ -3,10 +3,10 @@ import { quotePath } from "../../../plumbing/base/text.ts";
 import { findRoot, type Place } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
-import type { Changes } from "./changes.ts";
+import type { ChangeNotifier } from "./change-notifier.ts";
 import { IdleTimeout } from "./idle-timeout.ts";
-import { hasJournal, journalStamp } from "./journal-stamp.ts";
-import { emptyMonitor, readMonitor } from "./read.ts";
+import { hasJournal, journalFingerprint } from "./journal-fingerprint.ts";
+import { emptyMonitor, readMonitor } from "./read-view.ts";
 
 const JOURNAL_POLL_MS = 200;
 
@@ -16,7 +16,7 @@ export class LiveProject implements AsyncDisposable {
   readonly #watching = new IdleTimeout((running) => this.#watch(running));
   #hadStore = false;
 
-  constructor(readonly root: string, private readonly changes: Changes) {
+  constructor(readonly root: string, private readonly changes: ChangeNotifier) {
     this.place = { folder: root, source: "monitor", command: "gil monitor" };
   }
 
@@ -44,15 +44,15 @@ export class LiveProject implements AsyncDisposable {
   #watch(running: AsyncDisposableStack): void {
     const onChange = (): void => this.changes.announce();
     let watcher: AsyncDisposable | undefined;
-    let stamp: string | undefined;
-    const look = (): void => {
-      const present = journalStamp(this.root);
-      if (present === stamp) return;
-      stamp = present;
+    let fingerprint: string | undefined;
+    const poll = (): void => {
+      const present = journalFingerprint(this.root);
+      if (present === fingerprint) return;
+      fingerprint = present;
       if (!watcher && this.#hasStore()) watcher = running.use(hostWatcher(this.root, { onChange }));
       onChange();
     };
-    running.adopt(setInterval(look, JOURNAL_POLL_MS), clearInterval);
-    look();
+    running.adopt(setInterval(poll, JOURNAL_POLL_MS), clearInterval);
+    poll();
   }
 }

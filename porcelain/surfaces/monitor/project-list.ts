@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { ifPossible } from "../../../plumbing/base/files.ts";
 import { Store } from "../../../plumbing/store/store.ts";
 import { isWaiting } from "../../workflows/experiment/queries/overview.ts";
-import type { Changes } from "./changes.ts";
+import type { ChangeNotifier } from "./change-notifier.ts";
 import { IdleTimeout } from "./idle-timeout.ts";
-import { hasJournal, journalStamp } from "./journal-stamp.ts";
+import { hasJournal, journalFingerprint } from "./journal-fingerprint.ts";
 import { knownProjects, projectId } from "./known-projects.ts";
-import type { Neighbour } from "./page/masthead.tsx";
+import type { OtherProject } from "./page/header.tsx";
 
 const POLL_MS = 2000;
 
@@ -19,21 +19,21 @@ function waitsForAnswer(root: string): boolean {
 
 /** All of the user's projects, and which of them wait for an answer. */
 export class ProjectList implements AsyncDisposable {
-  #seen = new Map<string, { stamp: string; isWaiting: boolean }>();
+  #seen = new Map<string, { fingerprint: string; isWaiting: boolean }>();
   readonly #watching = new IdleTimeout((running) => {
-    running.adopt(setInterval(() => this.#look(), POLL_MS), clearInterval);
-    this.#look();
+    running.adopt(setInterval(() => this.#poll(), POLL_MS), clearInterval);
+    this.#poll();
   });
 
-  constructor(private readonly changes: Changes) {}
+  constructor(private readonly changes: ChangeNotifier) {}
 
   keepWatching(): void {
     this.#watching.keep();
   }
 
   /** Every project but this one, those that wait first. */
-  around(own: string): Neighbour[] {
-    this.#look();
+  otherThan(own: string): OtherProject[] {
+    this.#poll();
     return Array.from(
       this.#seen,
       ([root, { isWaiting }]) => ({ id: projectId(root), name: basename(root), root, isWaiting }),
@@ -46,12 +46,12 @@ export class ProjectList implements AsyncDisposable {
     return this.#watching[Symbol.asyncDispose]();
   }
 
-  #look(): void {
+  #poll(): void {
     const before = this.#seen;
     this.#seen = new Map(
       knownProjects().map((root) => {
-        const [stamp, old] = [journalStamp(root), before.get(root)];
-        return [root, old?.stamp === stamp ? old : { stamp, isWaiting: waitsForAnswer(root) }];
+        const [fingerprint, old] = [journalFingerprint(root), before.get(root)];
+        return [root, old?.fingerprint === fingerprint ? old : { fingerprint, isWaiting: waitsForAnswer(root) }];
       }),
     );
     const isSame = before.size === this.#seen.size &&

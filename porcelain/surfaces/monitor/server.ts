@@ -2,22 +2,22 @@ import * as v from "valibot";
 import { asRefusal } from "../../../plumbing/base/failure.ts";
 import type { Place } from "../../../plumbing/store/store.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
+import { ApprovalTokens, secret } from "./approval-tokens.ts";
 import HTTP from "./browser/http.js" with { type: "text" };
 import LIVE from "./browser/live.js" with { type: "text" };
-import { Changes } from "./changes.ts";
+import { ChangeNotifier } from "./change-notifier.ts";
 import { type Frame, nextFrame, type Viewer } from "./frames.ts";
 import { bare, bodyOf, type Handler, html, json, jsonLater, listen } from "./http.ts";
 import { knownProjects, projectId } from "./known-projects.ts";
 import { LiveProject } from "./live-project.ts";
 import { policyFor, renderDocument } from "./page/document.tsx";
 import { ProjectList } from "./project-list.ts";
-import { Rights, secret } from "./rights.ts";
+import { wordsFor } from "./words/choose-language.ts";
 import type { Words } from "./words/english.ts";
-import { wordsFor } from "./words/language.ts";
 import { refusalWords } from "./words/wording.ts";
 
 const SCRIPT = LIVE + HTTP;
-const RIGHT_HEADER = "gil-right";
+const TOKEN_HEADER = "gil-token";
 
 const EXCHANGE = v.object({ key: v.string() });
 const ANSWER = v.object({ approved: v.boolean(), digest: v.string(), comment: v.string() });
@@ -29,8 +29,8 @@ function wordsOf({ headers }: Request): Words {
 export interface ServerOptions {
   /** Whether the page can switch to the user's other projects. */
   readonly showsAll?: boolean;
-  /** Told of each request for news. If it names a project, the page goes there. */
-  readonly onAsked?: (project: string, hasRight: boolean) => string | undefined;
+  /** Told of each poll. If it names a project, the page goes there. */
+  readonly onAsked?: (project: string, hasToken: boolean) => string | undefined;
   /** Makes the move of an approval, which may run checks. */
   readonly approving?: (place: Place, move: () => Promise<unknown>) => Promise<unknown>;
 }
@@ -38,18 +38,18 @@ export interface ServerOptions {
 /** The live page, under a path that is the capability to read it. */
 export class MonitorServer implements AsyncDisposable {
   readonly routes: Map<string, Handler> = new Map();
-  readonly rights: Rights = new Rights();
-  readonly changes: Changes = new Changes();
+  readonly tokens: ApprovalTokens = new ApprovalTokens();
+  readonly changes: ChangeNotifier = new ChangeNotifier();
   readonly origin: string;
   readonly finished: Promise<void>;
   readonly #path = `/${secret()}/`;
   readonly #projects = new Map<string, LiveProject>();
   readonly #resources = new AsyncDisposableStack();
-  readonly #neighbourhood: ProjectList | undefined;
+  readonly #projectList: ProjectList | undefined;
 
   constructor(private readonly root: string, private readonly options: ServerOptions = {}) {
-    this.#resources.use(this.rights);
-    this.#neighbourhood = options.showsAll ? this.#resources.use(new ProjectList(this.changes)) : undefined;
+    this.#resources.use(this.tokens);
+    this.#projectList = options.showsAll ? this.#resources.use(new ProjectList(this.changes)) : undefined;
     this.#add(root);
     this.#route("GET", "", (request, _url, project) => this.#page(request, project));
     this.#route(
@@ -57,7 +57,7 @@ export class MonitorServer implements AsyncDisposable {
       "frame",
       (request, url, project) => jsonLater((gone) => this.#frame(request, url, project, gone)),
     );
-    this.#route("POST", "right", (request) => this.#exchange(request));
+    this.#route("POST", "token", (request) => this.#exchange(request));
     this.#route("POST", "answer", (request, _url, project) => this.#answer(request, project));
 
     const { origin, server } = listen(this.routes);
@@ -96,9 +96,9 @@ export class MonitorServer implements AsyncDisposable {
 
   #frameFor(request: Request, project: LiveProject, shown: Omit<Viewer, "words">): Promise<Frame> {
     const words = wordsOf(request);
-    const neighbours = () => this.#neighbourhood?.around(project.root) ?? [];
-    this.#neighbourhood?.keepWatching();
-    return nextFrame(project, this.changes, { ...shown, words, neighbours });
+    const otherProjects = () => this.#projectList?.otherThan(project.root) ?? [];
+    this.#projectList?.keepWatching();
+    return nextFrame(project, this.changes, { ...shown, words, otherProjects });
   }
 
   async #page(request: Request, project: LiveProject): Promise<Response> {
@@ -114,27 +114,27 @@ export class MonitorServer implements AsyncDisposable {
     project: LiveProject,
     gone: AbortSignal,
   ): Promise<Frame | { goTo: string }> {
-    using attendance = this.rights.attend(request.headers.get(RIGHT_HEADER));
-    const goTo = this.options.onAsked?.(projectId(project.root), attendance !== undefined);
+    using held = this.tokens.keepAlive(request.headers.get(TOKEN_HEADER));
+    const goTo = this.options.onAsked?.(projectId(project.root), held !== undefined);
     if (goTo) return { goTo };
     const [since, unfolded] = [searchParams.get("since"), searchParams.get("unfolded")];
     return await this.#frameFor(request, project, {
       since,
       unfolded,
       gone,
-      answering: attendance ? "here" : "elsewhere",
+      answering: held ? "here" : "elsewhere",
     });
   }
 
   async #exchange(request: Request): Promise<Response> {
     const body = await bodyOf(request, EXCHANGE);
-    const right = body && this.rights.exchange(body.key);
-    return right ? json({ right }) : bare(403);
+    const token = body && this.tokens.exchange(body.key);
+    return token ? json({ token }) : bare(403);
   }
 
   async #answer(request: Request, { place }: LiveProject): Promise<Response> {
-    using attendance = this.rights.attend(request.headers.get(RIGHT_HEADER));
-    if (!attendance) return bare(403);
+    using held = this.tokens.keepAlive(request.headers.get(TOKEN_HEADER));
+    if (!held) return bare(403);
     const given = await bodyOf(request, ANSWER);
     if (!given) return bare(400);
     try {

@@ -2,17 +2,17 @@
 import * as v from "valibot";
 import { oneAtATime } from "../../../plumbing/base/async.ts";
 import { tryLock } from "../../../plumbing/store/lock.ts";
+import { GRACE_MS, secret } from "./approval-tokens.ts";
 import { bare, bodyOf, json } from "./http.ts";
 import { monitorFolder, projectId } from "./known-projects.ts";
-import { openBrowser } from "./launchers.ts";
-import { ProjectVariables } from "./project-variables.ts";
-import { GRACE_MS, secret } from "./rights.ts";
+import { openBrowser } from "./open-browser.ts";
+import { ProjectEnvironment } from "./project-environment.ts";
 import { MonitorServer } from "./server.ts";
 import type { HostAddress, OpenedWindow } from "./window.ts";
 
-const BROWSER_PATIENCE_MS = 40_000;
+const BROWSER_TIMEOUT_MS = 40_000;
 /** How long a window gets to show itself: one that is known to be there, and one that may be between two requests. */
-const SUMMONS_MS = { attended: 15_000, unattended: 2000 };
+const SWITCH_TIMEOUT_MS = { polling: 15_000, betweenPolls: 2000 };
 
 /** The caller's environment says which screen the person is at, and is the one for its project's checks. */
 const OPENING = v.object({ root: v.string(), env: v.record(v.string(), v.string()) });
@@ -27,23 +27,23 @@ async function within(milliseconds: number, event: Promise<void>): Promise<boole
 
 class WindowHost {
   readonly server: MonitorServer;
-  readonly #unwanted = Promise.withResolvers<void>();
-  readonly #variables = new ProjectVariables();
-  readonly #inTurn = oneAtATime();
+  readonly #idle = Promise.withResolvers<void>();
+  readonly #variables = new ProjectEnvironment();
+  readonly #serially = oneAtATime();
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
-  #summons: { project: string; obeyed: () => void } | undefined;
+  #switchRequest: { project: string; onSwitched: () => void } | undefined;
 
   constructor(root: string) {
     this.server = new MonitorServer(root, {
       showsAll: true,
-      onAsked: (project, hasRight) => this.#asked(project, hasRight),
+      onAsked: (project, hasToken) => this.#asked(project, hasToken),
       approving: (place, move) => this.#variables.use(place, move),
     });
     this.#stayAlive();
   }
 
-  get unwanted(): Promise<void> {
-    return this.#unwanted.promise;
+  get idle(): Promise<void> {
+    return this.#idle.promise;
   }
 
   /** One at a time, so that two callers get one window. */
@@ -51,49 +51,49 @@ class WindowHost {
     const opening = await bodyOf(request, OPENING);
     if (!opening) return bare(400);
     this.#variables.note(opening.root, opening.env);
-    return json(await this.#inTurn(() => this.#show(opening.root, opening.env)));
+    return json(await this.#serially(() => this.#show(opening.root, opening.env)));
   }
 
   #stayAlive(): void {
     clearTimeout(this.#idleTimer);
-    this.#idleTimer = setTimeout(this.#unwanted.resolve, GRACE_MS);
+    this.#idleTimer = setTimeout(this.#idle.resolve, GRACE_MS);
   }
 
-  #asked(project: string, hasRight: boolean): string | undefined {
+  #asked(project: string, hasToken: boolean): string | undefined {
     this.#stayAlive();
-    if (!hasRight || !this.#summons) return undefined;
-    if (this.#summons.project !== project) return this.#summons.project;
-    this.#summons.obeyed();
+    if (!hasToken || !this.#switchRequest) return undefined;
+    if (this.#switchRequest.project !== project) return this.#switchRequest.project;
+    this.#switchRequest.onSwitched();
   }
 
   async #show(root: string, env: Record<string, string>): Promise<OpenedWindow | null> {
     this.#stayAlive();
     const url = this.server.addressOf(root);
-    if (await this.#summon(projectId(root))) return { url, reused: true };
+    if (await this.#switchTo(projectId(root))) return { url, reused: true };
     return await this.#launch(url, env) ? { url, reused: false } : null;
   }
 
-  async #summon(project: string): Promise<boolean> {
-    const { rights, changes } = this.server;
-    if (!rights.areHeld) return false;
+  async #switchTo(project: string): Promise<boolean> {
+    const { tokens, changes } = this.server;
+    if (!tokens.areHeld) return false;
     const { promise, resolve } = Promise.withResolvers<void>();
-    this.#summons = { project, obeyed: resolve };
+    this.#switchRequest = { project, onSwitched: resolve };
     changes.announce();
-    const isOpen = await within(SUMMONS_MS[rights.areAttended ? "attended" : "unattended"], promise);
-    this.#summons = undefined;
+    const isOpen = await within(SWITCH_TIMEOUT_MS[tokens.arePolling ? "polling" : "betweenPolls"], promise);
+    this.#switchRequest = undefined;
     return isOpen;
   }
 
   /** Anyone can read a process's arguments, so the browser's are only a ticket, which its first request uses up. */
   async #launch(url: string, env: Record<string, string>): Promise<boolean> {
-    const { routes, rights, origin } = this.server;
+    const { routes, tokens, origin } = this.server;
     const ticket = `/${secret()}`;
-    using key = rights.issueKey();
+    using key = tokens.issueKey();
     routes.set(`GET ${ticket}`, () => {
       routes.delete(`GET ${ticket}`);
       return bare(303, { location: `${url}#${key.text}` });
     });
-    const isOpen = await openBrowser(origin + ticket, env, within(BROWSER_PATIENCE_MS, key.used));
+    const isOpen = await openBrowser(origin + ticket, env, within(BROWSER_TIMEOUT_MS, key.used));
     routes.delete(`GET ${ticket}`);
     return isOpen;
   }
@@ -110,6 +110,6 @@ export async function hostWindow(root: string): Promise<void> {
   const address: HostAddress = { origin: server.origin, path: `/${secret()}`, pid: Deno.pid };
   server.routes.set(`POST ${address.path}`, (request) => host.open(request));
   Deno.writeTextFileSync(monitorFolder("window.json"), JSON.stringify(address), { mode: 0o600 });
-  await host.unwanted;
+  await host.idle;
   Deno.removeSync(monitorFolder("window.json"));
 }

@@ -6,8 +6,8 @@ import { tryLock } from "../../../plumbing/store/lock.ts";
 import { monitorFolder, rememberProject } from "./known-projects.ts";
 import { refuse } from "./refusals.ts";
 
-const HOST_PATIENCE_MS = 30_000;
-const OPENING_PATIENCE_MS = 90_000;
+const HOST_TIMEOUT_MS = 30_000;
+const OPENING_TIMEOUT_MS = 90_000;
 const POLL_MS = 50;
 
 export interface HostAddress {
@@ -48,7 +48,7 @@ function askHost({ origin, path }: HostAddress, root: string): Promise<OpenedWin
       method: "POST",
       headers: { origin },
       agent: false,
-      signal: AbortSignal.timeout(OPENING_PATIENCE_MS),
+      signal: AbortSignal.timeout(OPENING_TIMEOUT_MS),
     };
     request(
       origin + path,
@@ -65,7 +65,7 @@ export async function openWindow(root: string): Promise<OpenedWindow> {
   Deno.mkdirSync(monitorFolder(), { recursive: true, mode: 0o700 });
   rememberProject(root);
   let isStarting = false;
-  for (const deadline = performance.now() + HOST_PATIENCE_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+  for (const deadline = performance.now() + HOST_TIMEOUT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
     if (!isStarting && clearIfHostless()) {
       isStarting = true;
       startHost(root).then(() => isStarting = false);

@@ -1,15 +1,18 @@
+import { join } from "node:path";
 import { asRefusal } from "../../../plumbing/base/failure.ts";
-import { ifPossible } from "../../../plumbing/base/files.ts";
+import { ifPossible, removeAll } from "../../../plumbing/base/files.ts";
+import type { Answer, CheckedCitation, Statement } from "../../../plumbing/model/checked-answer.ts";
 import { chooseProvider, noticeOf } from "../../../plumbing/model/choose-provider.ts";
 import type { ModelOptions } from "../../../plumbing/model/options.ts";
 import { currentFiles } from "../../../plumbing/search/current-files.ts";
-import type { Place } from "../../../plumbing/store/store.ts";
-import { type Answer, wordAnswer } from "../../view/answer.ts";
-import { Evidence } from "./evidence.ts";
-import { type CheckedDraft, Gates } from "./gates.ts";
-import { openJournal } from "./journal-place.ts";
+import { ensureStateStore, stateFolderFor, type StatePlace } from "../../../plumbing/store/state-folder.ts";
+import { findRoot, type Place, requireProjectFolder, Store } from "../../../plumbing/store/store.ts";
+import { citedPlace } from "../../view/answer.ts";
+import { lines, oneLine } from "../../view/prose.ts";
+import { Evidence } from "./gather-evidence.ts";
 import { ProjectFiles } from "./project-files.ts";
 import { refuse } from "./refusals.ts";
+import { type CheckedDraft, Gates } from "./review-gates.ts";
 import { Turn } from "./turn.ts";
 
 const LONGEST_QUESTION = 16_000;
@@ -30,6 +33,15 @@ function requireQuestion(text: string): string {
   throw refuse("bad-question", `The question is longer than ${LONGEST_QUESTION} characters.`, hint);
 }
 
+function marksOf(citations: readonly CheckedCitation[]): string {
+  const marks = citations.map((each) => `[${each.valid ? "" : "invalid citation: "}${citedPlace(each)}]`);
+  return [...new Set(marks)].join(" ") || "[no citation]";
+}
+
+function answerText(statements: readonly Statement[], all: readonly CheckedCitation[]): string {
+  return lines(statements.map(({ text, citations }) => `${oneLine(text)} ${marksOf(citations.map((at) => all[at]))}`));
+}
+
 function answerOf(turn: Turn, evidence: Evidence, gates: Gates, { draft, citations }: CheckedDraft): Answer {
   const all = citations.flat();
   const statements = draft.statements.map(({ text }, index) => ({
@@ -39,7 +51,7 @@ function answerOf(turn: Turn, evidence: Evidence, gates: Gates, { draft, citatio
   return {
     turn: turn.name,
     question: turn.request.question,
-    answer: wordAnswer(statements, all),
+    answer: answerText(statements, all),
     reviewed: gates.objections.length === 0,
     objections: gates.objections,
     statements,
@@ -65,6 +77,24 @@ async function takeTurn(turn: Turn): Promise<Answer> {
   turn.record("answer.worded", turn.attach(JSON.stringify(answer)));
   turn.record("answer.delivered", { draft: checked.seq, reviewed, modelCalls, tokens });
   return answer;
+}
+
+/** The store for a turn's records, which lasts as long as `resources`. An external provider never gets the project's. */
+function openJournal(place: StatePlace, isExternal: boolean, resources: DisposableStack): Store {
+  const root = findRoot(place.folder) ?? requireProjectFolder(place.folder);
+  if (isExternal && place.stateDir === undefined) {
+    const folder = resources.adopt(Deno.makeTempDirSync({ prefix: "gil-ask-" }), removeAll);
+    // Left alone by its name, should the temporary folder lie inside the project.
+    return resources.use(Store.create(root, place, join(folder, ".gil")));
+  }
+  if (isExternal && stateFolderFor(place, root) === join(root, ".gil")) {
+    throw refuse(
+      "shared-journal",
+      "An external provider may not use the project's own journal.",
+      "Give --state-dir a folder outside the project, or leave it out.",
+    );
+  }
+  return resources.use(ensureStateStore(place, root));
 }
 
 /** Answers one question. If the model fails, what the turn had recorded stays in the journal. */

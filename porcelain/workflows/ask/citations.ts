@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import type { CheckedCitation } from "../../../plumbing/model/checked-answer.ts";
 import type { Citation } from "../../../plumbing/model/nodes/answer.ts";
-import { type CheckedCitation, citedPlace } from "../../view/answer.ts";
-import { isClaim, type Line, type Passage } from "./passages.ts";
+import { citedPlace } from "../../view/answer.ts";
+import { isClaim, type Line, type Passage } from "./tool-results.ts";
 
 const LONGEST_QUOTE = 4000;
 const MARGINS = /^\s*\d+\| ?/gm;
@@ -29,8 +30,8 @@ function joined(lines: readonly Line[]): string {
 
 /** Both a search and a read may have retained a line, and a search keeps only part of a long one. */
 function linesByNumber(passages: readonly Passage[]): Map<number, Line> {
-  const worth = ({ text, isPiece }: Line): number => text.length + (isPiece ? 0 : 1);
-  const lines = passages.flatMap((passage) => passage.lines).sort((a, b) => worth(a) - worth(b));
+  const completeness = ({ text, isPiece }: Line): number => text.length + (isPiece ? 0 : 1);
+  const lines = passages.flatMap((passage) => passage.lines).sort((a, b) => completeness(a) - completeness(b));
   return new Map(lines.map((line) => [line.number, line]));
 }
 
@@ -80,8 +81,8 @@ export function checkCitation(retained: readonly Retained[], citation: Citation)
   return { ...place, quote: citation.quote, ...finding, valid, class: kind };
 }
 
-/** Why a draft with these citations, given for each statement, is not fit to be reviewed. Each cause is told once. */
-export function faultIn(citations: readonly (readonly CheckedCitation[])[]): string | undefined {
+/** Why a draft with these citations, given for each statement, is not fit to be reviewed. Each cause is given once. */
+export function describeInvalidCitations(citations: readonly (readonly CheckedCitation[])[]): string | undefined {
   const all = citations.flatMap((own, index) => own.map((citation) => ({ ...citation, statement: index + 1 })));
   if (all.length === 0) return "No statement cites anything that was looked up.";
   const byProblem = Map.groupBy(all.filter(({ valid }) => !valid), ({ problem }) => problem);

@@ -29,7 +29,7 @@ export interface EventData {
   "citations.checked": { draft: number; valid: readonly boolean[] };
   "answer.reviewed": Attached;
   "route.applied": { from: NodeName; to: NodeName | "delivery"; by: "code" | "model"; why: string };
-  /** The answer as it was shown, in JSON. */
+  /** The `Answer` of `plumbing/model/checked-answer.ts`, in JSON. */
   "answer.worded": Attached;
   "answer.delivered": { draft: number; reviewed: boolean; modelCalls: number; tokens: Tokens };
   "turn.failed": { code: string };

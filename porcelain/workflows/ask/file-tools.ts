@@ -1,12 +1,12 @@
 import { counted, quotePath } from "../../../plumbing/base/text.ts";
 import { linesOf } from "../../../plumbing/model/text-file.ts";
 import { childPath } from "../../../plumbing/store/tree.ts";
-import { inChunks, numbered, type Passage, renderLine, type Result, takeFitting, ToolFailure } from "./passages.ts";
-import type { Found, ProjectFiles } from "./project-files.ts";
+import type { ProjectEntry, ProjectFiles } from "./project-files.ts";
+import { inChunks, numbered, type Passage, renderLine, type Result, takeFitting, ToolFailure } from "./tool-results.ts";
 
 export async function readLines(
   files: ProjectFiles,
-  file: Found,
+  file: ProjectEntry,
   room: number,
   start = 1,
   end = Infinity,
@@ -28,7 +28,7 @@ export async function readLines(
 }
 
 /** Everything below the folder if that fits, and otherwise its own entries. */
-export function listFiles(files: ProjectFiles, folder: Found, room: number): Result {
+export function listFiles(files: ProjectFiles, folder: ProjectEntry, room: number): Result {
   const name = quotePath(folder.path || ".");
   const render = (path: string): string => renderLine({ number: 100, text: path });
   const listing = (paths: string[]): Passage[] => inChunks({ kind: "listing" }, numbered(paths));

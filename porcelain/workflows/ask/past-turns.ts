@@ -1,7 +1,7 @@
+import type { Answer } from "../../../plumbing/model/checked-answer.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import type { Answer } from "../../view/answer.ts";
 import { TURNS } from "./events.ts";
-import { attachedText, eventsOfTurn, questionOf, turnCount } from "./records.ts";
+import { attachedText, eventsOfTurn, questionOf, turnCount } from "./turn-records.ts";
 
 export interface PastTurn {
   readonly turn: string;

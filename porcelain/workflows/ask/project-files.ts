@@ -5,9 +5,9 @@ import { LARGEST_TEXT_FILE, textOf } from "../../../plumbing/model/text-file.ts"
 import type { CurrentFiles } from "../../../plumbing/search/current-files.ts";
 import { readVerified } from "../../../plumbing/search/read-file.ts";
 import { type Entry, entryAt, type Leaf, walkTree } from "../../../plumbing/store/tree.ts";
-import { ToolFailure, withoutKeys } from "./passages.ts";
+import { ToolFailure, withoutCredentials } from "./tool-results.ts";
 
-export interface Found<Kind extends Entry = Entry> {
+export interface ProjectEntry<Kind extends Entry = Entry> {
   readonly path: string;
   readonly entry: Kind;
 }
@@ -17,7 +17,7 @@ export class ProjectFiles {
   constructor(readonly root: string, private readonly present: CurrentFiles) {}
 
   /** A link is followed, and counts only if it leads to something that a snapshot would hold under its own name. */
-  lookUp(typed: string): Found | undefined {
+  lookUp(typed: string): ProjectEntry | undefined {
     const real = realOrGiven(resolve(this.root, typed));
     if (!isWithin(this.root, real)) return undefined;
     const path = pathFrom(this.root, real);
@@ -25,7 +25,7 @@ export class ProjectFiles {
     return entry && entry.kind !== "link" ? { path, entry } : undefined;
   }
 
-  find(typed: string): Found {
+  find(typed: string): ProjectEntry {
     const found = this.lookUp(typed);
     if (found) return found;
     const shown = /^\S{1,200}$/.test(typed) ? quotePath(typed) : "that path";
@@ -33,19 +33,19 @@ export class ProjectFiles {
   }
 
   /** The entries of a folder. */
-  childrenOf({ entry }: Found): [string, Entry][] {
+  childrenOf({ entry }: ProjectEntry): [string, Entry][] {
     return entry.kind === "folder" ? [...this.present.trees(entry.id)] : [];
   }
 
   /** The file itself, or every file and link below the folder. */
-  *leavesOf({ path, entry }: Found): Generator<Found<Leaf>> {
+  *leavesOf({ path, entry }: ProjectEntry): Generator<ProjectEntry<Leaf>> {
     if (entry.kind !== "folder") return yield { path, entry };
     for (const [below, each] of walkTree(this.present.trees, entry.id, path)) {
       if (each.kind !== "folder") yield { path: below, entry: each };
     }
   }
 
-  async text({ path, entry }: Found): Promise<string> {
+  async text({ path, entry }: ProjectEntry): Promise<string> {
     const shown = quotePath(path || ".");
     if (entry.kind !== "file") throw new ToolFailure(`${shown} is a ${entry.kind}`);
     const absolute = join(this.root, path);
@@ -55,6 +55,6 @@ export class ProjectFiles {
     if (!bytes) throw new ToolFailure(`${shown} changed after the question was asked`);
     const text = textOf(bytes);
     if (text === undefined) throw new ToolFailure(`${shown} is not UTF-8 text`);
-    return withoutKeys(text);
+    return withoutCredentials(text);
   }
 }

@@ -1,5 +1,5 @@
 /** Text from an earlier turn that this one is shown, and the files that it may quote. */
-export interface Quoting {
+export interface QuotingText {
   readonly text: string;
   readonly quotes: readonly string[];
 }
@@ -11,7 +11,7 @@ const TOKEN = /[\w+/.~-]{8,}/g;
 export class QuotedFiles {
   readonly #read = new Set<string>();
 
-  constructor(private readonly earlier: readonly Quoting[] = []) {}
+  constructor(private readonly earlier: readonly QuotingText[] = []) {}
 
   add(paths: readonly string[]): void {
     paths.forEach((path) => this.#read.add(path));
@@ -27,7 +27,7 @@ export class QuotedFiles {
     return this.#with(this.earlier.filter(({ text }) => tokens?.some((token) => text.includes(token))));
   }
 
-  #with(sources: readonly Quoting[]): string[] {
+  #with(sources: readonly QuotingText[]): string[] {
     return [...new Set([...this.#read, ...sources.flatMap(({ quotes }) => quotes)])];
   }
 }

@@ -9,7 +9,7 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import { oneLine } from "../../view/prose.ts";
 import { type Attached, type EventData, type NodeName, type TurnEvent, TURNS } from "./events.ts";
 import { QuotedFiles } from "./quoted-files.ts";
-import { earlierRecords, eventsOfTurn, questionOf, recordOf, turnCount } from "./records.ts";
+import { earlierRecords, eventsOfTurn, questionOf, recordOf, turnCount } from "./turn-records.ts";
 
 const EARLIER_CHARACTERS = 8000;
 const PREVIOUS_QUESTION_SHOWN = 500;
@@ -62,7 +62,7 @@ export class Turn {
   }
 
   /** An external provider is told nothing of what went before. */
-  get hasPast(): boolean {
+  get seesHistory(): boolean {
     return this.request.provider.kind === "ollama";
   }
 
@@ -70,7 +70,7 @@ export class Turn {
   async anchor(): Promise<void> {
     const contextTokens = await this.request.provider.contextTokens(this.request.signal);
     this.room = promptBudget(contextTokens, REPLY_SHARE) - FIXED_BYTES;
-    if (this.hasPast) {
+    if (this.seesHistory) {
       const records = earlierRecords(this.store, this.#number, Math.min(EARLIER_CHARACTERS, this.room / 4));
       this.#records.push(...records);
       this.#quoted = new QuotedFiles(records);
@@ -80,10 +80,10 @@ export class Turn {
   }
 
   /** The previous question, unless to tell it would be to tell this one. */
-  get scene(): NodeInput {
+  get nodeInput(): NodeInput {
     const [previous, present] = [this.#previousQuestion, this.request.question].map((text) => oneLine(text));
-    const isTold = previous !== "" && !previous.toLowerCase().includes(present.toLowerCase());
-    const previousQuestion = isTold ? oneLine(previous, PREVIOUS_QUESTION_SHOWN) : undefined;
+    const isShown = previous !== "" && !previous.toLowerCase().includes(present.toLowerCase());
+    const previousQuestion = isShown ? oneLine(previous, PREVIOUS_QUESTION_SHOWN) : undefined;
     return { records: this.#records, turnStart: this.start, previousQuestion };
   }
 
@@ -106,7 +106,7 @@ export class Turn {
     const { provider, signal } = this.request;
     const name = node.name as NodeName;
     this.store.place.progress?.(`${ACTIVITIES[name]} with ${provider.model} (call ${this.modelCalls + 1})`);
-    return callNode(provider, node, { ...this.scene, ...input } as Input, {
+    return callNode(provider, node, { ...this.nodeInput, ...input } as Input, {
       signal,
       onAttempt: (attempt, leftOut) => this.#count(name, attempt, leftOut),
     });

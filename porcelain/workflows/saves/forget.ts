@@ -19,7 +19,7 @@ import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { refuse } from "../../../plumbing/store/refusals.ts";
 import { openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { covers, EMPTY_TREE } from "../../../plumbing/store/tree.ts";
-import { findQuotes } from "./quotes.ts";
+import { findQuotes } from "./redact-quotes.ts";
 
 export interface ForgetOptions {
   /** Spare the versions that were also stored under a path that was not named. */
@@ -89,8 +89,8 @@ function planErasure(store: Store, scopes: readonly string[], keepCopies: boolea
   if (answers.size > 0) { for (const [, id] of stored()) answers.delete(id); }
   for (const chunk of others.flatMap(({ chunks }) => chunks)) answers.delete(chunk);
   for (const id of answers) versions.add(id);
-  const quotedIn = [...new Set([...quotedEarlier(store, paths), ...quotes.lasting])].sort((a, b) => a - b);
-  return { paths, versions: [...versions], copies: pathsOf(copies), blotted: quotes.blotted, quotedIn };
+  const quotedIn = [...new Set([...quotedEarlier(store, paths), ...quotes.unredactable])].sort((a, b) => a - b);
+  return { paths, versions: [...versions], copies: pathsOf(copies), blotted: quotes.redacted, quotedIn };
 }
 
 /** So that forgetting a file again does not make it seem gone. */
@@ -103,7 +103,7 @@ function quotedEarlier(store: Store, paths: readonly string[]): number[] {
 }
 
 /** What no tree or event names goes too: a save that was cut short can leave a version under no path at all. */
-function deleteNameless(store: Store): void {
+function deleteUnreferenced(store: Store): void {
   const isReleased = withDropped(droppedSoFar(store));
   const named = wholeJournal(store).flatMap((event) => (isReleased(event) ? [] : objectsOf(store, event)));
   deleteObjects(store.db, objectsBesides(store.db, reachableFrom(store, [...named, ...store.objects.trees()])));
@@ -130,7 +130,7 @@ function erase(store: Store, { paths, versions, blotted, quotedIn }: Plan, strea
     if (versions.length > 0) append(store, WORKTREE, [{ type: "objects.forgotten", data }]);
     redactEvents(store, blotted, streams);
     for (const id of versions) writeTombstone(db, id);
-    deleteNameless(store);
+    deleteUnreferenced(store);
   });
   const left = compact(db, (done, count) => place.progress?.(`Packing the store: ${done} of ${count} blocks`));
   // Moving a row between pages leaves a copy in the old one, which only a rewrite of the file removes.

@@ -51,17 +51,17 @@ interface Plan {
 }
 
 /** The restore that may still have to be rolled back or cleared, which takes its plan and its save. */
-function restoreInHand(store: Store): RestoreIntent | undefined {
+function pendingRestore(store: Store): RestoreIntent | undefined {
   const last = lastRestore(store);
   return last && (!last.isFinished || namesIn(store.storePath("stage")).includes(last.stage)) ? last : undefined;
 }
 
 function planCollection(store: Store, cutoff: number): Plan {
-  const inHand = restoreInHand(store);
+  const pending = pendingRestore(store);
   const isOld = ({ at }: { at: string }): boolean => Date.parse(at) <= cutoff;
   // What is dropped for good is decided from the events, which are hashed, and not from their cached state.
   const present = savesNewestFirst(replay(store, WORKTREE)).toArray().reverse();
-  const saves = present.filter((save) => save.kind !== "manual" && isOld(save) && save.tree !== inHand?.from);
+  const saves = present.filter((save) => save.kind !== "manual" && isOld(save) && save.tree !== pending?.from);
   const dropped = { saves: saves.map(({ ref }) => ref), restores: [] as string[] };
   const isReleased = withDropped([...droppedSoFar(store), dropped]);
 
@@ -70,19 +70,19 @@ function planCollection(store: Store, cutoff: number): Plan {
     if (isReleased(event)) continue;
     const isRestore = event.stream === WORKTREE.name && event.type === "restore.planned";
     const stage = isRestore && (event.data as RestoreIntent).stage;
-    if (stage && stage !== inHand?.stage && isOld(event)) dropped.restores.push(stage);
+    if (stage && stage !== pending?.stage && isOld(event)) dropped.restores.push(stage);
     else for (const id of objectsOf(store, event)) roots.add(id);
   }
   return { dropped, unneeded: objectsBesides(store.db, reachableFrom(store, roots)) };
 }
 
-function carryOut(store: Store, { dropped, unneeded }: Plan): void {
+function applyPlan(store: Store, { dropped, unneeded }: Plan): void {
   const { db, place } = store;
   // First, because on a full disk the database needs that room.
   store.clearCache();
   db.write(() => {
-    const isNews = dropped.saves.length + dropped.restores.length > 0;
-    if (isNews) append(store, WORKTREE, [{ type: "saves.dropped", data: dropped }]);
+    const hasDropped = dropped.saves.length + dropped.restores.length > 0;
+    if (hasDropped) append(store, WORKTREE, [{ type: "saves.dropped", data: dropped }]);
     deleteObjects(db, unneeded);
   });
   compact(db, (done, count) => place.progress?.(`Packing the store: ${done} of ${count} blocks`));
@@ -101,7 +101,7 @@ export async function gc(
   function collect(): Omit<Collected, "storeBytes"> {
     const plan = store.db.read(() => planCollection(store, cutoff));
     const cacheBytes = sizeOfAll(store.cached());
-    if (execute) carryOut(store, plan);
+    if (execute) applyPlan(store, plan);
     const objectBytes = plan.unneeded.reduce((sum, { size }) => sum + size, 0);
     return { executed: execute, saves: plan.dropped.saves, objects: plan.unneeded.length, objectBytes, cacheBytes };
   }

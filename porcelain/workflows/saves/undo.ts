@@ -38,12 +38,12 @@ function placedSince(store: Store, save: Save, scan: Scan, paths: readonly strin
   return new Map(placed.filter(([path]) => paths.some((scope) => covers(scope, path))));
 }
 
-interface Route {
+interface UndoPlan {
   readonly target: Save;
   readonly plan: RestorePlan;
 }
 
-async function routeTo(store: Store, scan: Scan, target: Save, paths: readonly string[]): Promise<Route> {
+async function planUndo(store: Store, scan: Scan, target: Save, paths: readonly string[]): Promise<UndoPlan> {
   const tree = graftPaths(store, scan.tree, target.tree, paths);
   return { target, plan: await planRestore(store, scan, tree, target.tree, placedSince(store, target, scan, paths)) };
 }
@@ -52,17 +52,17 @@ async function routeTo(store: Store, scan: Scan, target: Save, paths: readonly s
  * A save can differ only at paths that are now left alone, and going back to that one would do nothing. One that differs
  * only by a forgotten file is not passed over, or the files would go further back than they were meant to.
  */
-async function toNewestDiffering(store: Store, scan: Scan, paths: readonly string[]): Promise<Route> {
+async function planNewestDiffering(store: Store, scan: Scan, paths: readonly string[]): Promise<UndoPlan> {
   const latest = findSave(store);
-  if (latest && placedSince(store, latest, scan, paths).size > 0) return await routeTo(store, scan, latest, paths);
+  if (latest && placedSince(store, latest, scan, paths).size > 0) return await planUndo(store, scan, latest, paths);
 
   const trees = storedTrees(store.objects);
   const contentAt = (tree: TreeId): string => JSON.stringify(paths.map((path) => entryAt(trees, tree, path) ?? null));
   const useless = new Set([contentAt(scan.tree)]);
   const newest = (): Save | undefined => findSave(store, ({ tree }) => !useless.has(contentAt(tree)));
   for (let save = newest(); save; save = newest()) {
-    const route = await routeTo(store, scan, save, paths);
-    if (route.plan.changes.length + route.plan.forgotten.length > 0) return route;
+    const undoPlan = await planUndo(store, scan, save, paths);
+    if (undoPlan.plan.changes.length + undoPlan.plan.forgotten.length > 0) return undoPlan;
     useless.add(contentAt(save.tree));
   }
   const unknown = paths.find((path) =>
@@ -92,8 +92,8 @@ export async function undo(place: Place, options: UndoOptions = {}): Promise<Ret
 
   return await withWorktree(store, async (scan) => {
     const { target, plan } = options.save === undefined
-      ? await toNewestDiffering(store, scan, paths)
-      : await routeTo(store, scan, namedSave(store, options.save), paths);
+      ? await planNewestDiffering(store, scan, paths)
+      : await planUndo(store, scan, namedSave(store, options.save), paths);
     return returnTo(store, scan, target, { plan, dryRun: options.dryRun, reason: `before undo to ${target.ref}` });
   });
 }

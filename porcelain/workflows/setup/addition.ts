@@ -1,5 +1,5 @@
 /** Says why a file cannot take an addition. The planner puts the file's name before it. */
-export class Unfit extends Error {}
+export class UnusableFile extends Error {}
 
 /** One thing that set-up adds to a file. `Trace` is what it takes to remove it again without leaving a mark. */
 export interface Addition<Trace = unknown> {

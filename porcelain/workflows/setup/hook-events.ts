@@ -1,4 +1,4 @@
-export type Moment = "start" | "tool" | "stop";
+export type HookPhase = "start" | "tool" | "stop";
 
 /** Each host's name for the moments that gil acts on. Claude Code and Codex share theirs. */
 export const HOOK_EVENTS = {
@@ -7,7 +7,7 @@ export const HOOK_EVENTS = {
   BeforeTool: "tool",
   Stop: "stop",
   AfterAgent: "stop",
-} as const satisfies Record<string, Moment>;
+} as const satisfies Record<string, HookPhase>;
 
 export type HookEvent = keyof typeof HOOK_EVENTS;
 

@@ -7,7 +7,7 @@ import type { Addition } from "./addition.ts";
 import { HOOK_FILES, type HookEvent, RUNS_HOOK } from "./hook-events.ts";
 import { BLOCK_END, BLOCK_START, INSTRUCTIONS } from "./instructions.ts";
 import { jsonEntry } from "./json-entry.ts";
-import { passage } from "./passage.ts";
+import { textBlock } from "./text-block.ts";
 import { tomlServer } from "./toml-server.ts";
 
 export type HostName = keyof typeof HOOK_FILES;
@@ -15,9 +15,9 @@ export type HostName = keyof typeof HOOK_FILES;
 export interface Host {
   readonly title: string;
   /** The server and the hooks. */
-  readonly wiring: readonly Addition[];
+  readonly serverAndHooks: readonly Addition[];
   /** What makes the host read AGENTS.md in this project. */
-  readonly pointers: (root: string) => readonly Addition[];
+  readonly instructionImports: (root: string) => readonly Addition[];
   /** What the host will not let a file decide for the person. */
   readonly consent: string;
 }
@@ -34,7 +34,7 @@ const CODEX_VARIABLES = [
 ];
 
 /** All hosts share it. */
-export const BLOCK: Addition = passage(
+export const BLOCK: Addition = textBlock(
   "AGENTS.md",
   "the instructions",
   INSTRUCTIONS,
@@ -61,7 +61,7 @@ function hook(host: HostName, event: HookEvent, tools?: readonly string[]): Addi
 
 function importOf(file: string, target: string): Addition {
   const isImported = (text: string): boolean => /(?:^|\s)@(?:\.\.?\/)?AGENTS\.md(?!\S)/.test(text);
-  return passage(file, "the import of AGENTS.md", `${BLOCK_START}\n@${target}\n${BLOCK_END}\n`, isImported);
+  return textBlock(file, "the import of AGENTS.md", `${BLOCK_START}\n@${target}\n${BLOCK_END}\n`, isImported);
 }
 
 export const CLAUDE_IMPORTS: readonly Addition[] = [
@@ -70,7 +70,7 @@ export const CLAUDE_IMPORTS: readonly Addition[] = [
 ];
 
 /** Claude Code reads AGENTS.md only if it finds no instructions of its own kind, here or above. */
-function claudePointers(root: string): Addition[] {
+function claudeImports(root: string): Addition[] {
   const own = CLAUDE_IMPORTS.find(({ file }) => exists(join(root, file)));
   if (own) return realOrGiven(join(root, own.file)) === realOrGiven(join(root, BLOCK.file)) ? [] : [own];
   const namesAt = (folder: string): string[] => [
@@ -82,7 +82,7 @@ function claudePointers(root: string): Addition[] {
 }
 
 /** A project's list takes the place of the person's own, so it has to begin with that. */
-function geminiPointers(): Addition[] {
+function geminiImports(): Addition[] {
   const personal = ifPossible(() => parse(peekAtFile(join(homeFolder()!, HOOK_FILES.gemini))!));
   const names: unknown[] = [personal?.context?.fileName ?? "GEMINI.md"].flat();
   return [jsonEntry({
@@ -98,20 +98,20 @@ function geminiPointers(): Addition[] {
 export const HOSTS: Readonly<Record<HostName, Host>> = {
   claude: {
     title: "Claude Code",
-    wiring: [
+    serverAndHooks: [
       jsonServer(".mcp.json", SERVER),
       hook("claude", "SessionStart"),
       hook("claude", "PreToolUse", ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "mcp__.*"]),
       hook("claude", "Stop"),
     ],
-    pointers: claudePointers,
+    instructionImports: claudeImports,
     consent:
       "Start claude in the project's folder, and say yes when it asks whether to trust the folder and to use the MCP " +
       "server gil. To check: claude mcp list",
   },
   codex: {
     title: "Codex",
-    wiring: [
+    serverAndHooks: [
       tomlServer(".codex/config.toml", SERVER_NAME, {
         ...SERVER,
         tool_timeout_sec: SECONDS.toolCall,
@@ -121,20 +121,20 @@ export const HOSTS: Readonly<Record<HostName, Host>> = {
       hook("codex", "PreToolUse"),
       hook("codex", "Stop"),
     ],
-    pointers: () => [],
+    instructionImports: () => [],
     consent:
       "Start codex in the project's folder and trust the project, or it ignores .codex/. Then trust gil's three hooks " +
       "in /hooks: until you do, nothing is saved. To check: codex mcp list",
   },
   gemini: {
     title: "Gemini CLI",
-    wiring: [
+    serverAndHooks: [
       jsonServer(HOOK_FILES.gemini, { ...SERVER, timeout: SECONDS.toolCall * 1000 }),
       hook("gemini", "SessionStart"),
       hook("gemini", "BeforeTool", ["run_shell_command", "write_file", "replace", "mcp_.*", "discovered_tool_.*"]),
       hook("gemini", "AfterAgent"),
     ],
-    pointers: geminiPointers,
+    instructionImports: geminiImports,
     consent: "Start gemini in the project's folder and trust it, or it ignores .gemini/. To check: gemini mcp list",
   },
 };

@@ -1,6 +1,6 @@
 import { getNodeValue, type Node } from "jsonc-parser";
 import { canonicalJson } from "../../../plumbing/store/digest.ts";
-import { type Addition, lineEndingOf, Unfit } from "./addition.ts";
+import { type Addition, lineEndingOf, UnusableFile } from "./addition.ts";
 import {
   appendChild,
   endsInComment,
@@ -63,7 +63,7 @@ function containersIn(text: string, entry: Entry): Node[] {
     const wanted = isLast && entry.key === undefined ? "array" : "object";
     if (node.type !== wanted && !(isLast && node.type === "string" && impliedBy(entry))) {
       const what = entry.path.slice(0, containers.length - 1).join(".") || "its content";
-      throw new Unfit(`does not give ${what} as an ${wanted}, at line ${lineAt(text, node.offset)}`);
+      throw new UnusableFile(`does not give ${what} as an ${wanted}, at line ${lineAt(text, node.offset)}`);
     }
     node = isLast ? undefined : memberOf(node, entry.path[containers.length - 1]);
   }

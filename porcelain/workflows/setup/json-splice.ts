@@ -3,7 +3,7 @@
  * own `modify` lays out the neighbouring lines afresh and drops comments beside what it removes.
  */
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from "jsonc-parser";
-import { lineEndingOf, Unfit } from "./addition.ts";
+import { lineEndingOf, UnusableFile } from "./addition.ts";
 
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
@@ -16,11 +16,11 @@ export function parseSettings(text: string): Node | undefined {
     const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
     if (errors.length === 0) return root;
   } catch (error) {
-    throw error instanceof RangeError ? new Unfit("nests too deeply") : error;
+    throw error instanceof RangeError ? new UnusableFile("nests too deeply") : error;
   }
   const [{ error, offset }] = errors;
   const problem = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&").toLowerCase();
-  throw new Unfit(`is not valid JSON at line ${lineAt(text, offset)} (${problem})`);
+  throw new UnusableFile(`is not valid JSON at line ${lineAt(text, offset)} (${problem})`);
 }
 
 function endOf(node: Node): number {

@@ -1,3 +1,4 @@
+/** Finds the settings that would keep a host from using gil. */
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse, stripComments } from "jsonc-parser";
@@ -52,7 +53,7 @@ function switchedOff(host: HostName, root: string): string[] {
 }
 
 /** gil keeps what a person's editor put in a file, but each host is stricter in its own way. */
-function flawOf(host: HostName, text: string): string | undefined {
+function syntaxProblem(host: HostName, text: string): string | undefined {
   const content = text.replace(/^\uFEFF/, "");
   if (content !== text && host !== "claude") return "a byte-order mark";
   if (hasComments(content) && host !== "gemini") return "comments";
@@ -61,10 +62,10 @@ function flawOf(host: HostName, text: string): string | undefined {
 }
 
 function unreadable(host: HostName, root: string): string[] {
-  const files = new Set(HOSTS[host].wiring.map(({ file }) => file).filter((file) => file.endsWith(".json")));
+  const files = new Set(HOSTS[host].serverAndHooks.map(({ file }) => file).filter((file) => file.endsWith(".json")));
   return [...files].flatMap((file) => {
-    const flaw = flawOf(host, peekAtFile(join(root, file)) ?? "");
-    return flaw ? `${HOSTS[host].title} cannot read ${file} while it has ${flaw}. Save it as plain JSON.` : [];
+    const problem = syntaxProblem(host, peekAtFile(join(root, file)) ?? "");
+    return problem ? `${HOSTS[host].title} cannot read ${file} while it has ${problem}. Save it as plain JSON.` : [];
   });
 }
 

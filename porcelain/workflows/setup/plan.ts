@@ -11,29 +11,29 @@ import {
   requireProjectFolder,
 } from "../../../plumbing/store/store.ts";
 import type { Addition } from "./addition.ts";
-import { Draft } from "./draft.ts";
 import { type Origins, SETUP } from "./events.ts";
 import { BLOCK, CLAUDE_IMPORTS, HOST_NAMES, type HostName, HOSTS } from "./hosts.ts";
+import { SettingsDraft } from "./settings-draft.ts";
 import { removeIfEmpty, requireUnchanged, writeSettings } from "./settings-file.ts";
 
 export interface SetupPlan {
   readonly host: HostName;
   readonly isRemoval: boolean;
-  readonly draft: Draft;
+  readonly draft: SettingsDraft;
   /** What a removal leaves, and why. */
   readonly kept: readonly string[];
 }
 
 const REASONS = { "was-there": "it was there before gil setup", "changed": "it is not as gil wrote it" };
 
-export function draftAt(place: Place): Draft {
+export function draftAt(place: Place): SettingsDraft {
   using store = findStore(place);
   const origins = inspect(store, SETUP, (state) => state.get<Origins>("origins") ?? {});
-  return new Draft(requireProjectFolder(projectRoot(place.folder)), origins);
+  return new SettingsDraft(requireProjectFolder(projectRoot(place.folder)), origins);
 }
 
 export function additionsOf(host: HostName, root: string): Addition[] {
-  return [...HOSTS[host].wiring, BLOCK, ...HOSTS[host].pointers(root)];
+  return [...HOSTS[host].serverAndHooks, BLOCK, ...HOSTS[host].instructionImports(root)];
 }
 
 export function planSetup(place: Place, host: HostName): SetupPlan {
@@ -43,24 +43,24 @@ export function planSetup(place: Place, host: HostName): SetupPlan {
 }
 
 /** By this store's gil, or in another clone. Another host's broken file is no reason to stop. */
-function isSetUp(draft: Draft, host: HostName): boolean {
-  const { wiring } = HOSTS[host];
-  return wiring.some((addition) => ifPossible(() => draft.owns(addition))) ||
-    wiring.every((addition) => ifPossible(() => draft.has(addition)));
+function isSetUp(draft: SettingsDraft, host: HostName): boolean {
+  const { serverAndHooks } = HOSTS[host];
+  return serverAndHooks.some((addition) => ifPossible(() => draft.owns(addition))) ||
+    serverAndHooks.every((addition) => ifPossible(() => draft.has(addition)));
 }
 
 /** People point their hosts at AGENTS.md for reasons of their own. */
-function pointersToRemove(draft: Draft, host: HostName): Addition[] {
-  const candidates = host === "claude" ? CLAUDE_IMPORTS : HOSTS[host].pointers(draft.root);
+function importsToRemove(draft: SettingsDraft, host: HostName): Addition[] {
+  const candidates = host === "claude" ? CLAUDE_IMPORTS : HOSTS[host].instructionImports(draft.root);
   const isForGil = isSetUp(draft, host);
-  return candidates.filter((pointer) => ifPossible(() => (isForGil ? draft.has(pointer) : draft.owns(pointer))));
+  return candidates.filter((addition) => ifPossible(() => (isForGil ? draft.has(addition) : draft.owns(addition))));
 }
 
 /** Last in, first out, so that whatever made a container or a file finds it empty. */
 export function planRemoval(place: Place, host: HostName): SetupPlan {
   const draft = draftAt(place);
   const user = HOST_NAMES.find((other) => other !== host && isSetUp(draft, other));
-  const additions = [...HOSTS[host].wiring, ...(user ? [] : [BLOCK]), ...pointersToRemove(draft, host)];
+  const additions = [...HOSTS[host].serverAndHooks, ...(user ? [] : [BLOCK]), ...importsToRemove(draft, host)];
 
   const kept = additions.toReversed().flatMap((addition) => {
     const reason = draft.remove(addition);
@@ -70,7 +70,7 @@ export function planRemoval(place: Place, host: HostName): SetupPlan {
   return { host, isRemoval: true, draft, kept };
 }
 
-function takeOut(place: Place, { host, draft }: SetupPlan): void {
+function uninstall(place: Place, { host, draft }: SetupPlan): void {
   const { root, changes, origins } = draft;
   requireUnchanged(root, changes);
   writeSettings(root, changes);
@@ -80,7 +80,7 @@ function takeOut(place: Place, { host, draft }: SetupPlan): void {
 }
 
 /** Stores the files first, so that whatever would keep a hook from saving them is learnt now, with nothing changed. */
-async function putIn(place: Place, { host, draft }: SetupPlan): Promise<void> {
+async function install(place: Place, { host, draft }: SetupPlan): Promise<void> {
   const { root, changes, origins } = draft;
   using store = ensureStore(place);
   await withWorktree(store, () => {
@@ -92,6 +92,6 @@ async function putIn(place: Place, { host, draft }: SetupPlan): Promise<void> {
   await withWorktree(store, ({ tree }) => recordSave(store, tree, "hook", `after gil setup ${host}`));
 }
 
-export async function carryOut(place: Place, plan: SetupPlan): Promise<void> {
-  await (plan.isRemoval ? takeOut : putIn)(place, plan);
+export async function applyPlan(place: Place, plan: SetupPlan): Promise<void> {
+  await (plan.isRemoval ? uninstall : install)(place, plan);
 }

@@ -26,12 +26,12 @@ function diffOf({ path, before, after }: FileChange): string {
 }
 
 function notesOn({ host, isRemoval, draft, kept }: SetupPlan, executed: boolean, hasExperiment: boolean): string[] {
-  const isStray = executed && draft.changes.length > 0 && hasExperiment;
+  const needsAdoption = executed && draft.changes.length > 0 && hasExperiment;
   const isInPlace = !isRemoval && (executed || draft.changes.length === 0);
   return [
     ...kept,
     ...(isRemoval ? [] : obstaclesTo(host, draft.root)),
-    ...(isStray ? [ADOPT] : []),
+    ...(needsAdoption ? [ADOPT] : []),
     ...(isInPlace ? [HOSTS[host].consent] : []),
   ];
 }

@@ -14,7 +14,7 @@ import {
 } from "../../../plumbing/base/files.ts";
 import { MIB } from "../../../plumbing/base/input.ts";
 import { decodeExactly, encode, quotePath } from "../../../plumbing/base/text.ts";
-import { Unfit } from "./addition.ts";
+import { UnusableFile } from "./addition.ts";
 import { refuse } from "./refusals.ts";
 
 const LARGEST_FILE = 4 * MIB;
@@ -32,10 +32,10 @@ export function realPathOf(root: string, file: string): string {
   const given = join(root, file);
   const existing = upwards(given).find((path) => lstat(path))!;
   const real = ifPossible(() => Deno.realPathSync(existing));
-  if (real === undefined) throw new Unfit("is behind a link that leads nowhere");
-  if (!isWithin(root, real)) throw new Unfit(`leads out of the project, to ${quotePath(real)}`);
+  if (real === undefined) throw new UnusableFile("is behind a link that leads nowhere");
+  if (!isWithin(root, real)) throw new UnusableFile(`leads out of the project, to ${quotePath(real)}`);
   if (existing !== given && !lstat(real)?.isDirectory) {
-    throw new Unfit(`cannot be made, because ${pathFrom(root, existing)} is not a folder`);
+    throw new UnusableFile(`cannot be made, because ${pathFrom(root, existing)} is not a folder`);
   }
   return pathFrom(root, real + given.slice(existing.length));
 }
@@ -43,24 +43,24 @@ export function realPathOf(root: string, file: string): string {
 export function readSettings(root: string, path: string): string | null {
   const status = lstat(join(root, path));
   if (!status) return null;
-  if (!status.isFile) throw new Unfit("is not a file");
-  if (status.size > LARGEST_FILE) throw new Unfit(`is larger than ${LARGEST_FILE / MIB} MiB`);
+  if (!status.isFile) throw new UnusableFile("is not a file");
+  if (status.size > LARGEST_FILE) throw new UnusableFile(`is larger than ${LARGEST_FILE / MIB} MiB`);
   const text = decodeExactly(Deno.readFileSync(join(root, path)));
-  if (text === undefined || text.includes("\0")) throw new Unfit("is not UTF-8 text");
+  if (text === undefined || text.includes("\0")) throw new UnusableFile("is not UTF-8 text");
   return text;
 }
 
-function draftOf(root: string, path: string): string {
+function tempPathOf(root: string, path: string): string {
   return join(root, dirname(path), `.${basename(path)}.gil-draft`);
 }
 
-function writeDraft(root: string, { path, after }: FileChange): void {
-  const draft = draftOf(root, path);
+function writeTempFile(root: string, { path, after }: FileChange): void {
+  const temp = tempPathOf(root, path);
   const mode = lstat(join(root, path))?.mode;
-  Deno.mkdirSync(dirname(draft), { recursive: true });
-  unlessMissing(() => Deno.removeSync(draft));
-  writeDurably(draft, encode(after ?? ""), mode ?? 0o666);
-  if (mode) setMode(draft, mode);
+  Deno.mkdirSync(dirname(temp), { recursive: true });
+  unlessMissing(() => Deno.removeSync(temp));
+  writeDurably(temp, encode(after ?? ""), mode ?? 0o666);
+  if (mode) setMode(temp, mode);
 }
 
 export function removeIfEmpty(root: string, folder: string): void {
@@ -74,14 +74,14 @@ export function requireUnchanged(root: string, changes: readonly FileChange[]): 
   throw refuse("settings-changed", message, "Run the command again.");
 }
 
-/** Every draft is written before any file is replaced, so a full disk or a locked folder changes nothing. */
-function writeDrafts(root: string, changes: readonly FileChange[]): void {
+/** Every temporary file is written before any file is replaced, so a full disk or a locked folder changes nothing. */
+function writeTempFiles(root: string, changes: readonly FileChange[]): void {
   const newFolders = changes.map(({ path }) => dirname(path)).filter((folder) => !lstat(join(root, folder)));
   for (const change of changes) {
     try {
-      writeDraft(root, change);
+      writeTempFile(root, change);
     } catch (error) {
-      for (const { path } of changes) ifPossible(() => Deno.removeSync(draftOf(root, path)));
+      for (const { path } of changes) ifPossible(() => Deno.removeSync(tempPathOf(root, path)));
       for (const folder of newFolders) removeIfEmpty(root, folder);
       const message = `${quotePath(change.path)} cannot be written: ${causeOf(error)}. Nothing was changed.`;
       throw refuse("bad-settings", message, "Remove that cause, then run the command again.");
@@ -94,11 +94,11 @@ function writeDrafts(root: string, changes: readonly FileChange[]): void {
  * they hold. No byte needs storing, since set-up only ever takes away what it wrote.
  */
 export function writeSettings(root: string, changes: readonly FileChange[]): void {
-  writeDrafts(root, changes);
+  writeTempFiles(root, changes);
   for (const { path, after } of changes) {
-    const [draft, file] = [draftOf(root, path), join(root, path)];
-    if (after === null) [draft, file].forEach((each) => Deno.removeSync(each));
-    else Deno.renameSync(draft, file);
+    const [temp, file] = [tempPathOf(root, path), join(root, path)];
+    if (after === null) [temp, file].forEach((each) => Deno.removeSync(each));
+    else Deno.renameSync(temp, file);
     syncFolder(dirname(file));
   }
 }

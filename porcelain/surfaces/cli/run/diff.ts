@@ -2,7 +2,7 @@ import type { Command } from "../../../../plumbing/cli/command.ts";
 import { storeHolding } from "../../../workflows/run/history.ts";
 import { endsOf } from "../../../workflows/run/inspect.ts";
 import { compare } from "../../../workflows/saves/diff.ts";
-import { printComparison, STAT_FLAG } from "../comparison.ts";
+import { printComparison, STAT_FLAG } from "../print-diff.ts";
 import { runPlace, STATE_FLAG } from "./flags.ts";
 
 export const diff: Command = {

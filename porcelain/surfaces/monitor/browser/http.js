@@ -7,7 +7,7 @@ const project = new URLSearchParams(location.search).get("project");
 const DRAFT = `comment/${project}`;
 
 function send(name, query, options) {
-  const headers = { "gil-right": sessionStorage.getItem("right") ?? "" };
+  const headers = { "gil-token": sessionStorage.getItem("token") ?? "" };
   return fetch(`${name}?${new URLSearchParams({ ...query, ...(project && { project }) })}`, { ...options, headers });
 }
 
@@ -20,8 +20,8 @@ async function exchangeKey() {
   const key = location.hash.slice(1);
   if (!key) return;
   history.replaceState(null, "", location.pathname + location.search);
-  const response = await post("right", { key }).catch(() => null);
-  if (response?.ok) sessionStorage.setItem("right", (await response.json()).right);
+  const response = await post("token", { key }).catch(() => null);
+  if (response?.ok) sessionStorage.setItem("token", (await response.json()).token);
   refresh();
 }
 

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
-import { type Answer, type CheckedCitation, citedPlace } from "../../../view/answer.ts";
+import type { Answer, CheckedCitation } from "../../../../plumbing/model/checked-answer.ts";
+import { citedPlace } from "../../../view/answer.ts";
 import type { AnswerCard } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
 import { timeWords, type Tone } from "../words/wording.ts";
-import { useWords } from "./language.ts";
+import { Claims } from "./claims.tsx";
 import { Caution } from "./marks.tsx";
-import { Said } from "./said.tsx";
+import { useWords } from "./words-context.ts";
 
 /** A review is only a model's judgement, so it never gets the colour of a passed check. */
 const TONES: Record<keyof Words["turnStates"], Tone> = {
@@ -36,7 +37,7 @@ function Statements({ answer: { statements, citations, objections } }: { answer:
     cited.map((index) => citations[index]).filter(({ valid }) => valid).map(citedPlace).join(", ");
   return (
     <>
-      <Said lines={objections.map(({ reason }) => ({ label: words.objection, text: reason }))} isWhole />
+      <Claims lines={objections.map(({ reason }) => ({ label: words.objection, text: reason }))} isWhole />
       {statements.map(({ text, citations: cited }, index) => (
         <p key={index} class="claim">
           {text}

@@ -4,14 +4,14 @@ import { escapeControls } from "../../../../plumbing/base/text.ts";
 import type { MonitorView, Unfolded } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
 import { leadingRun } from "../words/wording.ts";
+import { type Answering, ApprovalRequest } from "./approval-request.tsx";
 import { Details } from "./details.tsx";
-import { Journey } from "./journey.tsx";
-import { Language } from "./language.ts";
-import { Masthead, type Neighbour } from "./masthead.tsx";
-import { type Answering, NeedsYou } from "./needs-you.tsx";
+import { Header, type OtherProject } from "./header.tsx";
+import { Journey } from "./journey-graph.tsx";
+import { LastFailure } from "./last-failure.tsx";
 import { Next } from "./next.tsx";
 import { Now } from "./now.tsx";
-import { Why } from "./why.tsx";
+import { WordsContext } from "./words-context.ts";
 
 /** Who is looking, and through what. */
 export interface Reader {
@@ -19,12 +19,12 @@ export interface Reader {
   readonly isUnfolded: Unfolded;
   readonly isLive: boolean;
   readonly answering: Answering;
-  readonly neighbours: readonly Neighbour[];
+  readonly otherProjects: readonly OtherProject[];
 }
 
 /** Control characters are made visible, since they could hide part of a command or reverse the order of its letters. */
 export function markup(content: VNode, words: Words): string {
-  return escapeControls(renderToString(<Language.Provider value={words}>{content}</Language.Provider>));
+  return escapeControls(renderToString(<WordsContext.Provider value={words}>{content}</WordsContext.Provider>));
 }
 
 export function titleOf({ project, request }: MonitorView, words: Words): string {
@@ -32,21 +32,21 @@ export function titleOf({ project, request }: MonitorView, words: Words): string
 }
 
 /** For a project that cannot be read: its name, and the way to the others. */
-export function renderUnread(project: string, { words, neighbours }: Reader): string {
-  return markup(<Masthead view={{ project, lastEventAt: null }} neighbours={neighbours} isLive />, words);
+export function renderUnreadable(project: string, { words, otherProjects }: Reader): string {
+  return markup(<Header view={{ project, lastEventAt: null }} otherProjects={otherProjects} isLive />, words);
 }
 
-export function renderBody(view: MonitorView, { words, isUnfolded, isLive, answering, neighbours }: Reader): string {
+export function renderBody(view: MonitorView, { words, isUnfolded, isLive, answering, otherProjects }: Reader): string {
   const { request, setback } = view;
   return markup(
     <>
-      <Masthead view={view} neighbours={neighbours} isLive={isLive} />
+      <Header view={view} otherProjects={otherProjects} isLive={isLive} />
       <main id="main" class={request ? "asking" : undefined}>
-        {request && <NeedsYou view={view} answering={answering} />}
+        {request && <ApprovalRequest view={view} answering={answering} />}
         <Now view={view} />
         <Next view={view} />
         {!leadingRun(view) && <Journey view={view} />}
-        {setback && <Why setback={setback} />}
+        {setback && <LastFailure setback={setback} />}
         <Details view={view} isUnfolded={isUnfolded} />
       </main>
       <footer id="key" class="quiet">{words.key}</footer>

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { CheckState } from "../../../view/check-state.ts";
-import { gist } from "../words/gist.ts";
+import { errorLineOf } from "../words/error-line.ts";
 import { failingFirst, measurement } from "../words/wording.ts";
+import { excerpt } from "./claims.tsx";
 import { Scroller } from "./fold.tsx";
-import { useWords } from "./language.ts";
 import { Mark, type MarkName } from "./marks.tsx";
-import { excerpt } from "./said.tsx";
+import { useWords } from "./words-context.ts";
 
 const MOST_UNFOLDED = 4;
 const LONGEST_PART = 140;
@@ -40,14 +40,14 @@ export function Output({ text }: { text: string }): VNode {
 function CheckRow({ check, isPast, isWhole }: { check: CheckState } & Omit<ChecksProps, "checks">): VNode {
   const words = useWords();
   const measured = measurement(check, words);
-  const complaint = check.state !== "unmet" && gist(check.output);
+  const errorLine = check.state !== "unmet" && errorLineOf(check.output);
   const states = { ...words.checkStates, ...(isPast && words.pastStates) };
   const row = (
     <span class="check-row">
       <Mark name={MARKS[check.state]} />
       <span class="check-words">
         <strong class={MARKS[check.state]}>{states[check.state]}</strong>
-        {measured ? <span>{measured}</span> : complaint && <q>{excerpt(complaint, LONGEST_PART)}</q>}
+        {measured ? <span>{measured}</span> : errorLine && <q>{excerpt(errorLine, LONGEST_PART)}</q>}
         <code>{isWhole ? check.command : excerpt(check.command, LONGEST_PART)}</code>
         {check.isOfChain && <small class="quiet">{words.ofGoal}</small>}
       </span>
@@ -69,8 +69,8 @@ function CheckRow({ check, isPast, isWhole }: { check: CheckState } & Omit<Check
   );
 }
 
-function CheckRows({ checks, ...manner }: ChecksProps): VNode {
-  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} {...manner} />)}</ul>;
+function CheckRows({ checks, ...options }: ChecksProps): VNode {
+  return <ul>{checks.map((check, index) => <CheckRow key={index} check={check} {...options} />)}</ul>;
 }
 
 /** What gil saw for itself. Only such things are put in this box. */

@@ -3,11 +3,11 @@ import { type CycleDetail, cycleFold, type CycleNode, type StepDetail } from "..
 import type { Words } from "../words/english.ts";
 import { type Line, subjectOf } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
+import { Claims, excerpt } from "./claims.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Fold } from "./fold.tsx";
-import { useWords } from "./language.ts";
 import { Mark } from "./marks.tsx";
-import { excerpt, Said } from "./said.tsx";
+import { useWords } from "./words-context.ts";
 
 const LONGEST_SUBJECT = 160;
 
@@ -36,7 +36,7 @@ function Step({ step }: { step: StepDetail }): VNode {
         {step.revisitFrom && <span class="pill plain">{words.wentBackTo(step.parent!)}</span>}
         <code class="quiet">{protocol}</code>
       </p>
-      <Said lines={linesOf(step, words)} isWhole />
+      <Claims lines={linesOf(step, words)} isWhole />
       {step.approval && <Approval approval={step.approval} />}
       {step.diff && <FileChanges diff={step.diff} />}
       <Checks checks={step.checks} isPast />
@@ -59,7 +59,7 @@ function Detail({ cycle, detail: { steps, asides, handoff } }: { cycle: CycleNod
         <code class="quiet">{`${kind} · cycle:C${number} · chain:C${chain}`}</code>
       </p>
       <ol class="steps">{steps.map((step) => <Step key={step.ref} step={step} />)}</ol>
-      <Said lines={[...lines, ...(handoff ? [{ label: words.handoff, text: handoff }] : [])]} isWhole />
+      <Claims lines={[...lines, ...(handoff ? [{ label: words.handoff, text: handoff }] : [])]} isWhole />
     </div>
   );
 }

@@ -7,9 +7,9 @@ import { Turn } from "./answers.tsx";
 import { Cycles } from "./cycles.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Fold } from "./fold.tsx";
-import { useWords } from "./language.ts";
 import { Plot } from "./measures.tsx";
 import { Run } from "./runs.tsx";
+import { useWords } from "./words-context.ts";
 
 interface TopicProps {
   readonly name: keyof Words["folds"];
@@ -31,7 +31,7 @@ function Topic({ name, count, badges = [], children }: TopicProps): VNode | null
   return <Fold name={name} summary={summary}>{children}</Fold>;
 }
 
-function Older({ shelf: { count, items }, command }: { shelf: FoldedList<unknown>; command?: string }): VNode | null {
+function Older({ list: { count, items }, command }: { list: FoldedList<unknown>; command?: string }): VNode | null {
   const words = useWords();
   const older = count - items!.length;
   return older > 0
@@ -70,7 +70,7 @@ export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: U
         {runs.items && (
           <>
             <ul class="items">{runs.items.map((run) => <Run key={run.runId} run={run} />)}</ul>
-            <Older shelf={runs} command="gil run list" />
+            <Older list={runs} command="gil run list" />
           </>
         )}
       </Topic>
@@ -78,7 +78,7 @@ export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: U
         {saves.items && (
           <>
             <ul class="saves">{saves.items.map((save) => <SaveRow key={save.ref} save={save} />)}</ul>
-            <Older shelf={saves} command="gil saves" />
+            <Older list={saves} command="gil saves" />
             <p class="quiet">
               {words.toUndo} <code class="command">gil undo {saves.items.at(0)?.ref}</code>
             </p>
@@ -89,7 +89,7 @@ export function Details({ view, isUnfolded }: { view: MonitorView; isUnfolded: U
         {answers.items && (
           <>
             <ul class="items">{answers.items.map((turn) => <Turn key={turn.turn} turn={turn} />)}</ul>
-            <Older shelf={answers} />
+            <Older list={answers} />
           </>
         )}
       </Topic>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { quotePath } from "../../../../plumbing/base/text.ts";
 import type { Diff, FileDiff } from "../../../view/file-diffs.ts";
-import { useWords } from "./language.ts";
+import { useWords } from "./words-context.ts";
 
 function DiffLine({ line }: { line: string }): VNode {
   if (line.startsWith("+")) return <ins>{line}</ins>;

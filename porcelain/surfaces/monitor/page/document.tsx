@@ -4,7 +4,17 @@ import { crypto } from "../../../../plumbing/base/builtins.ts";
 import { ALL_UNFOLDED, type MonitorView } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
 import { markup, renderBody, titleOf } from "./body.tsx";
-import { STYLE } from "./style.ts";
+import cards from "./styles/cards.css" with { type: "text" };
+import details from "./styles/details.css" with { type: "text" };
+import firstScreen from "./styles/first-screen.css" with { type: "text" };
+import header from "./styles/header.css" with { type: "text" };
+import journey from "./styles/journey.css" with { type: "text" };
+import live from "./styles/live.css" with { type: "text" };
+import narrow from "./styles/narrow.css" with { type: "text" };
+import theme from "./styles/theme.css" with { type: "text" };
+
+/** A later sheet overrides an earlier one. */
+const STYLE: string = [theme, header, cards, firstScreen, journey, details, live, narrow].join("");
 
 const ICON = "data:image/svg+xml," + encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-12 -12 24 24"><circle r="11" fill="#2456b8"/>' +
@@ -75,7 +85,7 @@ export function renderStandalone(view: MonitorView, words: Words): string {
     isUnfolded: ALL_UNFOLDED,
     isLive: false,
     answering: "elsewhere",
-    neighbours: [],
+    otherProjects: [],
   });
   return renderDocument({ words, title: titleOf(view, words), body, policy: policyFor() });
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useWords } from "./language.ts";
+import { useWords } from "./words-context.ts";
 
 interface FoldProps {
   /** The name by which the live page asks for its content. */

@@ -9,7 +9,7 @@ const LANE = 30;
 const MARGIN = 20;
 const CAPTION_HEIGHT = 62;
 
-export interface Spot {
+export interface PlacedNode {
   /** Null for the Cycle that has yet to open. */
   readonly cycle: CycleNode | null;
   readonly x: number;
@@ -19,7 +19,7 @@ export interface Spot {
 }
 
 export interface Layout {
-  readonly spots: readonly Spot[];
+  readonly nodes: readonly PlacedNode[];
   /** SVG paths. */
   readonly parentEdges: string;
   readonly revisitEdges: string;
@@ -39,7 +39,7 @@ function lanesOf(parents: readonly (number | null)[]): number[] {
 }
 
 /** Level until just before the end, so that it never crosses the Cycles in between, which lie in lower lanes. */
-function edge(from: Spot, to: Spot, bend: number): string {
+function edge(from: PlacedNode, to: PlacedNode, bend: number): string {
   if (from.y === to.y) return `M${from.x} ${from.y}H${to.x}`;
   const [start, middle] = [to.x - bend, to.x - bend / 2];
   return `M${from.x} ${from.y}H${start}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
@@ -53,7 +53,7 @@ export function layOut(cycles: readonly CycleNode[], upcoming: Upcoming | null):
   const leftOf = (index: number): number =>
     Math.min(index, narrow) * NARROW_COLUMN + Math.max(0, index - narrow) * WIDE_COLUMN;
 
-  const spots = links.map((_, index): Spot => {
+  const nodes = links.map((_, index): PlacedNode => {
     const cycle = cycles.at(index) ?? null;
     const beginsChain = index > 0 && cycle !== null && cycle.chain !== cycles[index - 1].chain;
     return {
@@ -67,12 +67,12 @@ export function layOut(cycles: readonly CycleNode[], upcoming: Upcoming | null):
   const edgesFrom = (link: "parent" | "revisitFrom"): string =>
     links.map((each, index) => {
       const bend = index > narrow ? WIDE_COLUMN / 2 : NARROW_COLUMN;
-      return each[link] === null ? "" : edge(spots[each[link] - 1], spots[index], bend);
+      return each[link] === null ? "" : edge(nodes[each[link] - 1], nodes[index], bend);
     }).join("");
 
   const captionTop = 2 * MARGIN + lanes.reduce((deepest, lane) => Math.max(deepest, lane), 0) * LANE;
   return {
-    spots,
+    nodes,
     parentEdges: edgesFrom("parent"),
     revisitEdges: edgesFrom("revisitFrom"),
     captionTop,

@@ -1,3 +1,4 @@
+/** The icons for verdicts and warnings. */
 import type { ComponentChildren, VNode } from "preact";
 import type { Standing } from "../../../view/monitor.ts";
 

@@ -1,9 +1,10 @@
+/** The chart of a measure's values over time. */
 import type { VNode } from "preact";
 import type { Measure, Point } from "../../../view/monitor.ts";
 import { figure, targetWords } from "../words/wording.ts";
 import { Scroller } from "./fold.tsx";
-import { useWords } from "./language.ts";
 import { Shape } from "./marks.tsx";
+import { useWords } from "./words-context.ts";
 
 const HEIGHT = 180;
 const [TOP, BOTTOM] = [30, 150];

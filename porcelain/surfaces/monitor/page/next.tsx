@@ -3,9 +3,9 @@ import { quotePath } from "../../../../plumbing/base/text.ts";
 import type { MonitorView, Phase } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
 import { leadingRun, type Line, nextTurn, runChanges, type Tone, warningWords } from "../words/wording.ts";
-import { useWords } from "./language.ts";
+import { Claims } from "./claims.tsx";
 import { Caution } from "./marks.tsx";
-import { Said } from "./said.tsx";
+import { useWords } from "./words-context.ts";
 
 const MOST_PATHS = 3;
 const TONES: Record<keyof Words["who"], Tone> = { person: "doubt", agent: "busy", gil: "busy", nobody: "good" };
@@ -76,7 +76,7 @@ export function Next({ view }: { view: MonitorView }): VNode {
         </p>
       )}
       {rejection && !rejection.comment && <p>{words.youRejected}</p>}
-      <Said lines={said} />
+      <Claims lines={said} />
       {files.changes.length > 0 && (
         <div id="changed" class="fact">
           <p class="fact-label">{words.filesChanged(files.changes.length)}</p>

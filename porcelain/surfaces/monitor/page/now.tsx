@@ -8,12 +8,12 @@ import {
   runState,
   sideRuns,
   type Statement,
-  stateOfPlay,
+  statusBadge,
   widerGoal,
 } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
-import { useWords } from "./language.ts";
-import { excerpt, Said } from "./said.tsx";
+import { Claims, excerpt } from "./claims.tsx";
+import { useWords } from "./words-context.ts";
 
 const LONG_TEXT = 100;
 
@@ -41,7 +41,7 @@ function SideRun({ run }: { run: RunBrief }): VNode {
 export function Now({ view }: { view: MonitorView }): VNode {
   const words = useWords();
   const { now, request } = view;
-  const { text, tone } = stateOfPlay(view, words);
+  const { text, tone } = statusBadge(view, words);
   const goal = widerGoal(now, words);
   return (
     <section id="now" class="card" aria-labelledby="now-title">
@@ -53,7 +53,7 @@ export function Now({ view }: { view: MonitorView }): VNode {
       <Large kind="criterion" statement={criterion(view, words)} />
       <Checks {...results(view, words)} />
       {now.problem && now.checks.length === 0 && !now.assurance && <p class="unchecked">{words.noChecks}</p>}
-      {!request && <Said lines={[...remarks(now, words), ...(goal ? [goal] : [])]} />}
+      {!request && <Claims lines={[...remarks(now, words), ...(goal ? [goal] : [])]} />}
       {sideRuns(view).map((run) => <SideRun key={run.runId} run={run} />)}
     </section>
   );

@@ -5,8 +5,8 @@ import { runState, timeWords } from "../words/wording.ts";
 import { Checks, Output } from "./checks.tsx";
 import { FileChanges } from "./diff.tsx";
 import { Scroller } from "./fold.tsx";
-import { useWords } from "./language.ts";
 import { Caution, type MarkName, Shape } from "./marks.tsx";
+import { useWords } from "./words-context.ts";
 
 const BOX = { width: 200, height: 46 };
 const PITCH = { x: 240, y: 56 };

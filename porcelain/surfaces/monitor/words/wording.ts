@@ -81,7 +81,7 @@ export function results(view: MonitorView, words: Words): { checks: readonly Che
   return { checks, remark: isOutdated ? words.beforeEdits : undefined };
 }
 
-export function stateOfPlay(view: MonitorView, words: Words): { text: string; tone: Tone } {
+export function statusBadge(view: MonitorView, words: Words): { text: string; tone: Tone } {
   const { now, next, request, files } = view;
   const { phase, chain, assurance } = now;
   const run = leadingRun(view);
@@ -191,7 +191,7 @@ export function mayLoosen({ kind }: Request): boolean {
 }
 
 /** The goal by which to judge a request to end the work. */
-export function goalAtStake({ request, now }: MonitorView): string | undefined {
+export function goalToJudge({ request, now }: MonitorView): string | undefined {
   return request?.kind === "success" || request?.kind === "failure" ? now.chain?.goal ?? undefined : undefined;
 }
 

@@ -69,9 +69,9 @@ for (const [name, [shell, loading]] of Object.entries(SHELLS)) {
 Deno.test("every command is offered, and an unknown shell is refused", async () => {
   using user = project();
   const firstWords = Array.from((await user.sh("gil --help")).matchAll(/^ {2}(\S+)/gm), (match) => match[1]);
-  const offered = await user.sh(
+  const renderCandidates = await user.sh(
     `eval "$(gil completions bash)"; COMP_WORDS=(gil ""); COMP_CWORD=1; _gil; echo "\${COMPREPLY[@]}"`,
   );
-  assert.deepEqual(offered.split(" "), [...new Set(firstWords)]);
+  assert.deepEqual(renderCandidates.split(" "), [...new Set(firstWords)]);
   assert.match((await user.refused(["completions", "bsh"])).message, /Did you mean "?bash/);
 });

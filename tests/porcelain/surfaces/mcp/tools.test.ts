@@ -13,8 +13,8 @@ Deno.test("the tools fit in 6 KB, and none takes an argument that it does not li
   const replacing = listing.tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name);
   assert.deepEqual(replacing, ["revisit", "files"]);
   for (const { name } of listing.tools) {
-    for (const stray of ["unattended", "unconfined", "approved"]) {
-      assert.match(await mcp.refused(name, { [stray]: true }), /Unknown or missing argument/);
+    for (const unexpected of ["unattended", "unconfined", "approved"]) {
+      assert.match(await mcp.refused(name, { [unexpected]: true }), /Unknown or missing argument/);
     }
   }
   await mcp.refused("next", { report: text({ ...INTERVIEW, unattended: "yes" }) });

@@ -19,15 +19,15 @@ function cyclesOf(endings) {
 Deno.test("in any journey the nodes stay apart, no edge runs through one, and the top lane is the lineage", () => {
   const endings = fc.array(fc.option(fc.nat(3), { freq: 2 }), { maxLength: 500, size: "max" });
   const property = fc.property(endings.map(cyclesOf), (cycles) => {
-    const { spots, parentEdges, revisitEdges, width, captionTop } = layOut(cycles, null);
-    assert.ok(spots.every(({ x, y }, index) => x - (spots[index - 1]?.x ?? -40) >= 40 && x < width && y < captionTop));
+    const { nodes, parentEdges, revisitEdges, width, captionTop } = layOut(cycles, null);
+    assert.ok(nodes.every(({ x, y }, index) => x - (nodes[index - 1]?.x ?? -40) >= 40 && x < width && y < captionTop));
     for (const { number, parent } of cycles.slice(1)) {
-      assert.ok(spots.slice(parent, number - 1).every(({ y }) => y > spots[parent - 1].y));
+      assert.ok(nodes.slice(parent, number - 1).every(({ y }) => y > nodes[parent - 1].y));
     }
 
     const lineage = [];
     for (let cycle = cycles.at(-1); cycle; cycle = cycles[cycle.parent - 1]) lineage.unshift(cycle);
-    assert.deepEqual(spots.filter(({ y }) => y === spots[0].y).map(({ cycle }) => cycle), lineage);
+    assert.deepEqual(nodes.filter(({ y }) => y === nodes[0].y).map(({ cycle }) => cycle), lineage);
     const counts = [parentEdges, revisitEdges].map((path) => path.split("M").length - 1);
     assert.deepEqual(counts, [cycles.length - 1, cycles.filter(({ revisitFrom }) => revisitFrom).length]);
   });

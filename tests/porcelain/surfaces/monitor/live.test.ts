@@ -116,7 +116,7 @@ async function goesStaleAndRecovers(browser) {
   ];
 
   for (const [cause, replace] of faults) {
-    await page.locator("#masthead .when-live").waitFor();
+    await page.locator("#header .when-live").waitFor();
     Deno.renameSync(database, `${p.outside}/kept.db`);
     replace();
     await shows(page, "#stale", new RegExp(`out of date. Last updated at \\d+:\\d+.*${cause}`));

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import * as gil from "../../../../porcelain/mod.ts";
-import { ask } from "../../../../porcelain/surfaces/library/ask.ts";
 import { BROKEN, CHECK } from "../../../support/experiments.ts";
 import {
   approveAsPerson,
@@ -51,7 +50,7 @@ async function crowdedProject() {
     reason: "It holds",
     verdict: "permit",
   }]);
-  await ask(p.root, `What is in noise.txt ${MARKUP}`, { baseUrl: model.url });
+  await gil.ask(p.root, `What is in noise.txt ${MARKUP}`, { baseUrl: model.url });
 
   await p.next({ ...DEFINE, ...terms });
   p.write({ [PATH]: `# ${FREE_TEXT}\n` });

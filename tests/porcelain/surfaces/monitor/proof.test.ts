@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readMonitor } from "../../../../porcelain/surfaces/monitor/read.ts";
+import { readMonitor } from "../../../../porcelain/surfaces/monitor/read-view.ts";
 import { ALL_FOLDED } from "../../../../porcelain/view/monitor.ts";
 import { CHECK, FIX, NEW_TEST, startedLibraryProject, UNNOTICED } from "../../../support/experiments.ts";
 

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { Database } from "../../../../plumbing/store/database.ts";
 import { tryLock } from "../../../../plumbing/store/lock.ts";
 import * as gil from "../../../../porcelain/mod.ts";
-import { Rights } from "../../../../porcelain/surfaces/monitor/rights.ts";
+import { ApprovalTokens } from "../../../../porcelain/surfaces/monitor/approval-tokens.ts";
 import { served, waitingProject } from "../../../support/monitor.ts";
 import { INTERVIEW } from "../../../support/reports.ts";
 import { until } from "../../../support/until.ts";
@@ -43,7 +43,7 @@ Deno.test("the server", async (t) => {
       [`${url}frame`, { headers: { origin: "https://other.example" } }],
       ...[{}, { origin: "null" }, { origin: "http://127.0.0.1:1" }].map((
         headers,
-      ) => [`${url}right`, { headers, body: { key } }]),
+      ) => [`${url}token`, { headers, body: { key } }]),
     ];
     for (const [address, options] of strays) {
       const { status, body } = await send(address, options);
@@ -58,22 +58,22 @@ Deno.test("the server", async (t) => {
     assert.ok(JSON.parse((await send(`${url}frame`)).body).body.includes(INTERVIEW.statement));
   });
 
-  await t.step("exchanges the key once, and takes an answer only with the right that it bought", async () => {
-    const exchange = (key) => send(`${url}right`, { headers: { origin }, body: { key } });
-    const answer = async (right, body, from = origin) =>
-      (await send(`${url}answer`, { headers: { origin: from, "gil-right": right }, body })).status;
+  await t.step("exchanges the key once, and takes an answer only with the token that it gave", async () => {
+    const exchange = (key) => send(`${url}token`, { headers: { origin }, body: { key } });
+    const answer = async (token, body, from = origin) =>
+      (await send(`${url}answer`, { headers: { origin: from, "gil-token": token }, body })).status;
 
     assert.deepEqual([await answer(key, yes), (await exchange("guess")).status], [403, 403]);
-    const { right } = JSON.parse((await exchange(key)).body);
+    const { token } = JSON.parse((await exchange(key)).body);
     assert.equal((await exchange(key)).status, 403);
-    assert.equal(await answer(right, yes, "https://other.example"), 404);
+    assert.equal(await answer(token, yes, "https://other.example"), 404);
     for (const bad of ["{", { ...yes, approved: "yes" }, { approved: true }]) {
-      assert.equal(await answer(right, bad), 400);
+      assert.equal(await answer(token, bad), 400);
     }
-    assert.equal(await answer(right, { ...yes, digest: "another" }), 409);
+    assert.equal(await answer(token, { ...yes, digest: "another" }), 409);
     assert.equal((await gil.status(p.root)).waitingFor, "approval");
 
-    assert.deepEqual([await answer(right, yes), await answer(right, yes)], [200, 409]);
+    assert.deepEqual([await answer(token, yes), await answer(token, yes)], [200, 409]);
     assert.equal((await gil.status(p.root)).chain.goal, INTERVIEW.statement);
   });
 
@@ -86,17 +86,17 @@ Deno.test("the server", async (t) => {
   });
 });
 
-Deno.test("a right lasts while its window keeps asking, and a withdrawn key buys none", async () => {
-  using rights = new Rights(1);
-  const [kept, closed] = [rights.issueKey(), rights.issueKey()].map((key) => rights.exchange(key.text));
-  const window = rights.attend(kept);
+Deno.test("a token lasts while its window keeps asking, and a withdrawn key gets none", async () => {
+  using tokens = new ApprovalTokens(1);
+  const [kept, closed] = [tokens.issueKey(), tokens.issueKey()].map((key) => tokens.exchange(key.text));
+  const window = tokens.keepAlive(kept);
   await new Promise((resolve) => setTimeout(resolve, 1));
-  assert.equal(rights.attend(closed), undefined);
-  assert.equal(rights.areHeld, true);
+  assert.equal(tokens.keepAlive(closed), undefined);
+  assert.equal(tokens.areHeld, true);
   window[Symbol.dispose]();
-  await until(() => !rights.areHeld);
+  await until(() => !tokens.areHeld);
 
-  const key = rights.issueKey();
+  const key = tokens.issueKey();
   key[Symbol.dispose]();
-  assert.equal(rights.exchange(key.text), undefined);
+  assert.equal(tokens.exchange(key.text), undefined);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { checkCitation } from "../../../../porcelain/workflows/ask/citations.ts";
-import { numbered } from "../../../../porcelain/workflows/ask/passages.ts";
+import { numbered } from "../../../../porcelain/workflows/ask/tool-results.ts";
 import { seededRuns } from "../../../support/sampling.ts";
 
 function kept(lines, first = 1) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
-import { readMonitor } from "../../../../porcelain/surfaces/monitor/read.ts";
-import { renderText } from "../../../../porcelain/surfaces/monitor/text.ts";
+import { readMonitor } from "../../../../porcelain/surfaces/monitor/read-view.ts";
+import { renderText } from "../../../../porcelain/surfaces/monitor/terminal-text.ts";
 import { ENGLISH } from "../../../../porcelain/surfaces/monitor/words/english.ts";
 import { KOREAN } from "../../../../porcelain/surfaces/monitor/words/korean.ts";
 import { ALL_FOLDED, ALL_UNFOLDED } from "../../../../porcelain/view/monitor.ts";

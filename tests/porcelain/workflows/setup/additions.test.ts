@@ -6,8 +6,8 @@ import { BLOCK, HOSTS } from "../../../../porcelain/workflows/setup/hosts.ts";
 import { BLOCK_END, BLOCK_START, INSTRUCTIONS } from "../../../../porcelain/workflows/setup/instructions.ts";
 import { seededRuns } from "../../../support/sampling.ts";
 
-const GEMINI = [...HOSTS.gemini.wiring, ...HOSTS.gemini.pointers("/")];
-const [CODEX_SERVER] = HOSTS.codex.wiring;
+const GEMINI = [...HOSTS.gemini.serverAndHooks, ...HOSTS.gemini.instructionImports("/")];
+const [CODEX_SERVER] = HOSTS.codex.serverAndHooks;
 const SEEDED = seededRuns(400, 4);
 
 function addAll(additions, original) {
@@ -93,7 +93,7 @@ Deno.test("settings that the host has written out afresh lose only gil's entries
 });
 
 Deno.test("a new entry is laid out as its neighbours are", () => {
-  const [server] = HOSTS.claude.wiring;
+  const [server] = HOSTS.claude.serverAndHooks;
   assert.equal(
     server.add('{\r\n\t"mcpServers": {\r\n\t\t"a": {} // ours\r\n\t}\r\n}').text,
     '{\r\n\t"mcpServers": {\r\n\t\t"a": {}, // ours\r\n\t\t"gil": {\r\n\t\t\t"command": "gil",\r\n\t\t\t"args": [\r\n' +
@@ -102,7 +102,7 @@ Deno.test("a new entry is laid out as its neighbours are", () => {
 });
 
 Deno.test("of a key given twice, the one that the host reads gets the entry", () => {
-  const { text } = HOSTS.claude.wiring[0].add('{"mcpServers": {"a": 1}, "mcpServers": {"b": 2}}');
+  const { text } = HOSTS.claude.serverAndHooks[0].add('{"mcpServers": {"a": 1}, "mcpServers": {"b": 2}}');
   assert.deepEqual(Object.keys(JSON.parse(text).mcpServers), ["b", "gil"]);
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { obstaclesTo } from "../../../../porcelain/workflows/setup/obstacles.ts";
-import { carryOut, planRemoval, planSetup } from "../../../../porcelain/workflows/setup/plan.ts";
+import { applyPlan, planRemoval, planSetup } from "../../../../porcelain/workflows/setup/plan.ts";
 import { startedLibraryProject } from "../../../support/experiments.ts";
 import { source } from "../../../support/manual.ts";
 import { project } from "../../../support/project.ts";
@@ -18,11 +18,11 @@ const LIVED_IN = {
 };
 
 const placeOf = (p) => ({ folder: p.root, source: "library" });
-const setUp = (p, host) => carryOut(placeOf(p), planSetup(placeOf(p), host));
+const setUp = (p, host) => applyPlan(placeOf(p), planSetup(placeOf(p), host));
 
 async function remove(p, host) {
   const plan = planRemoval(placeOf(p), host);
-  await carryOut(placeOf(p), plan);
+  await applyPlan(placeOf(p), plan);
   return plan.kept;
 }
 
@@ -207,7 +207,7 @@ Deno.test("an edit made while the person was being asked is not overwritten", as
   using p = project();
   const plan = planSetup(placeOf(p), "claude");
   p.write({ "AGENTS.md": "Meanwhile" });
-  await assert.rejects(carryOut(placeOf(p), plan), { code: "settings-changed" });
+  await assert.rejects(applyPlan(placeOf(p), plan), { code: "settings-changed" });
   assert.deepEqual([p.read("AGENTS.md"), p.has(".mcp.json")], ["Meanwhile", false]);
 });
 

@@ -1,9 +1,0 @@
-import { type Context, createContext } from "preact";
-import { useContext } from "preact/hooks";
-import { ENGLISH, type Words } from "../words/english.ts";
-
-export const Language: Context<Words> = createContext(ENGLISH);
-
-export function useWords(): Words {
-  return useContext(Language);
-}
