@@ -8,6 +8,7 @@ import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists, namesIn, removeAll } from "../../plumbing/base/files.ts";
 import { run } from "../bench/measure.ts";
+import { source } from "../support/manual.ts";
 import { REPOSITORY } from "../support/project.ts";
 
 /** The main job, as an ordinary user, and each part that has a worker, an asset or a library of its own. */
@@ -66,6 +67,19 @@ class Trial {
     removeAll(this.folder);
   }
 }
+
+Deno.test("clone", async () => {
+  using trial = await Trial.begin();
+  const [command] = /^npm install -g [^#\n]*/m.exec(source("README.md"));
+  const install = () => run(trial.checkout, ["sh", "-c", `${command} --prefix "$0"`, trial.prefix]);
+  await install();
+  assert.equal(await run(trial.checkout, ["git", "status", "--porcelain", "--ignored"]), "!! dist/\n");
+
+  Deno.writeTextFileSync(join(trial.checkout, "manual", "install.md"), "\nUpdated.\n", { append: true });
+  await install();
+  assert.match(await run(trial.folder, [join(trial.prefix, "bin", "gil"), "help", "install"]), /^Updated\.$/m);
+  await trial.test(join(trial.prefix, "bin"));
+});
 
 Deno.test("tarball", async () => {
   using trial = await Trial.begin();
