@@ -77,7 +77,7 @@ export async function liveOllama(
   const url = deadAddress();
   const env = { HOME: home, OLLAMA_HOST: url, OLLAMA_MODELS: join(home, "models"), OLLAMA_NO_CLOUD: "1", ...settings };
   const log = join(home, "server.log");
-  const args = ["-c", 'exec nice -n 10 "$0" serve > "$1" 2>&1', program, log];
+  const args = ["-c", 'exec "$0" serve > "$1" 2>&1', program, log];
   const server = new Deno.Command("sh", { args, env, stdin: "null" }).spawn();
   const stop = () => ifPossible(() => server.kill());
   let hasEnded = false;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { findCommand } from "../../plumbing/system/search-path.ts";
 import { type Moved, revisit } from "../../porcelain/mod.ts";
 import { makeMove } from "../../porcelain/workflows/experiment/driver.ts";
@@ -11,7 +11,9 @@ import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW, type Report } from "./repor
 const PATIENCE_MS = 90_000;
 export const UNMET_CHECK = `false # ${"long ".repeat(30)}end`;
 
-export function launchBrowser(): Promise<Browser> {
+export async function launchBrowser(): Promise<Browser> {
+  // It is slow to load, and many users of this file need no browser.
+  const { chromium } = await import("playwright-core");
   const executablePath = findCommand("chromium") ?? findCommand("chromium-browser");
   assert.ok(executablePath, "Chromium is not on PATH. Run: sh .tasks/setup.sh test");
   return chromium.launch({ executablePath, timeout: PATIENCE_MS });

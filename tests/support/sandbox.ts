@@ -13,7 +13,7 @@ import { findCommand } from "../../plumbing/system/search-path.ts";
 import type { Project, SpawnOptions } from "./project.ts";
 import { until } from "./until.ts";
 
-export const BWRAP = findCommand("bwrap");
+export const BWRAP = findCommand("bwrap")!;
 export const MIRROR = ".gil/cache/sandbox/node_modules/mirror-0";
 const WORKSPACES = ["overlay", "copy"] as const;
 

@@ -2,6 +2,7 @@
  * The long form of the crash tests. Each line that it prints is a finished job, so it can be taken up again from any.
  *
  *   deno task torture                              everything
+ *   deno task torture suite [FILE...]              the tests, with every point of the sweeps that they otherwise sample
  *   deno task torture sweep|recovery [COMMAND...]  every point of those commands, or of the recoveries from them
  *   deno task torture sequences|kills|crowds [FIRST LAST]  those seeds of the model test
  *   deno task torture fuzz [FIRST LAST]  those seeds of mangled input for each parser
@@ -23,8 +24,13 @@ function* jobs(kind, rest) {
   for (let seed = first; seed <= last; seed += step) yield [kind, seed, Math.min(last, seed + step - 1)];
 }
 
-const [only, ...rest] = Deno.args;
-for (const kind of only ? [only] : ["sweep", "recovery", ...Object.keys(SEEDS)]) {
+async function runSuite(files) {
+  const args = ["test", "-A", "--no-check", "--parallel", ...(files.length > 0 ? files : ["tests/"])];
+  const { success } = await new Deno.Command(Deno.execPath(), { args, env: { TEST_SWEEP: "all" } }).spawn().status;
+  if (!success) throw new Error("The tests failed with TEST_SWEEP=all.");
+}
+
+async function runJobs(kind, rest) {
   const total = {};
   for (const job of jobs(kind, rest)) {
     const counts = await torture(...job);
@@ -32,4 +38,9 @@ for (const kind of only ? [only] : ["sweep", "recovery", ...Object.keys(SEEDS)])
     for (const [name, count] of Object.entries(counts)) total[name] = (total[name] ?? 0) + count;
   }
   console.log(kind, "in all", JSON.stringify(total));
+}
+
+const [only, ...rest] = Deno.args;
+for (const kind of only ? [only] : ["suite", "sweep", "recovery", ...Object.keys(SEEDS)]) {
+  await (kind === "suite" ? runSuite(rest) : runJobs(kind, rest));
 }

@@ -6,6 +6,7 @@ import { readEvents } from "../../plumbing/journal/read.ts";
 import { allRefs } from "../../plumbing/store/refs.ts";
 import { hasStore } from "../../plumbing/store/store.ts";
 import * as gil from "../../porcelain/mod.ts";
+import { TEST_SEED } from "../support/sampling.ts";
 import { assertSound, storeAt, storedContents, tracesOf } from "../support/store.ts";
 import { contentsOf } from "../support/trees.ts";
 import { disturbed, MODES } from "./faults.ts";
@@ -138,14 +139,14 @@ async function at(place, body) {
   }
 }
 
-/** With a `stride` above 1, only every so manyth point is tried. Returns how many faults were made. */
+/** With a `stride` above 1, only every so manyth point is tried, from a start that `TEST_SEED` sets. */
 export async function sweepCommand(root, name, stride) {
   const sweep = new Sweep(root, name);
   await sweep.prepare();
   sweep.assertSyncedInOrder();
   let faults = 0;
   for (const [offset, mode] of MODES.entries()) {
-    for (let point = 1 + offset % stride; point <= sweep.calls.length; point += stride) {
+    for (let point = 1 + (offset + TEST_SEED) % stride; point <= sweep.calls.length; point += stride) {
       await at(`${name}, ${mode} at ${point} (${sweep.calls[point - 1]})`, async () => {
         const { refusal, isHit } = await sweep.disturbCommand({ at: point, mode });
         faults += Number(isHit);
@@ -172,7 +173,7 @@ export async function sweepRecovery(root, name, stride) {
     points += calls.length;
     for (const mode of MODES) {
       for (let point = 1; point <= calls.length; point++) {
-        if (tried++ % stride !== 0) continue;
+        if ((tried++ + TEST_SEED) % stride !== 0) continue;
         await at(`${name} halted at ${crash}, then ${mode} at ${point} (${calls[point - 1]})`, async () => {
           reset();
           const outcome = await recover({ at: point, mode });

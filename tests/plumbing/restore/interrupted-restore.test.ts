@@ -5,12 +5,13 @@ import { namesIn } from "../../../plumbing/base/files.ts";
 import { storedTrees, walkTree } from "../../../plumbing/store/tree.ts";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
-import { forAll } from "../../support/sampling.ts";
+import { forAll, sample } from "../../support/sampling.ts";
 import { assertSound, idOf, sql, storeAt, traced } from "../../support/store.ts";
 import { contentsOf, randomTrees, replaceContents } from "../../support/trees.ts";
 
 const STEPS = "/^(rename|mkdir|rmdir|unlink|fsync|fdatasync|chmod|fchmodat|symlink)";
 const AT_ONCE = 2;
+const STEPS_SAMPLED = 8;
 
 /** Going back to save:1 replaces, adds and deletes, turns files into folders and back, and enters a read-only folder. */
 async function preparedProject() {
@@ -47,8 +48,15 @@ function undoWithFault(p, folder, { name, count }, fault) {
   return traced(p, ["-e", `trace=${name}`, "-e", `inject=${name}:${fault}:when=${count}`], ["-C", folder, "undo"]);
 }
 
-async function atEachStep(p, body) {
-  const steps = (await stepsOf(p)).entries();
+/** One step before, during and after the moving of files is always tried, so that each outcome is seen. */
+function sampleOf(steps) {
+  const moving = steps.find(({ name }) => name === "renameat2");
+  const chosen = new Set([steps[0], moving, steps.at(-1), ...sample(steps, STEPS_SAMPLED)]);
+  return [...steps.entries()].filter(([, step]) => chosen.has(step));
+}
+
+async function atSampledSteps(p, body) {
+  const steps = sampleOf(await stepsOf(p)).values();
   const lanes = await Promise.allSettled(Array.from({ length: AT_ONCE }, async () => {
     for (const [index, step] of steps) {
       await body(await copyOf(p), step, index).catch((cause) => {
@@ -81,7 +89,7 @@ Deno.test("a restore killed at any step is reported, then rolled back, and edits
   using _ = p;
   const endings = new Set();
 
-  await atEachStep(p, async (folder, step, index) => {
+  await atSampledSteps(p, async (folder, step, index) => {
     const killed = await undoWithFault(p, folder, step, "signal=KILL");
     assert.notEqual(killed.code, 0);
     const found = contentsOf(folder);
@@ -110,7 +118,7 @@ Deno.test("a restore that meets an I/O error at any step either happens or is re
   using _ = p;
   const statuses = new Set();
 
-  await atEachStep(p, async (folder, step) => {
+  await atSampledSteps(p, async (folder, step) => {
     const { code, stderr } = await undoWithFault(p, folder, step, "error=EIO");
     statuses.add(code);
     assert.doesNotMatch(stderr, /hit a bug|damaged/);
