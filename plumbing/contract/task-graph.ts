@@ -22,9 +22,9 @@ export class TaskGraph<Task extends GraphNode> {
     }
 
     const order: Task[] = [];
-    const frontier = new Frontier(this, () => false);
+    const frontier = new Frontier(this);
     for (let task = frontier.take(); task; task = frontier.take()) {
-      this.#ancestors[this.indexOf(task.id)] = task.dependsOn.reduce((all, id) => all | this.#lineOf(id), 0n);
+      this.#ancestors[this.indexOf(task.id)] = task.dependsOn.reduce((all, id) => all | this.#withAncestors(id), 0n);
       order.push(task);
       frontier.complete(task);
     }
@@ -50,7 +50,7 @@ export class TaskGraph<Task extends GraphNode> {
 
   /** In dependency order, leaving out `apartFrom` and its own ancestors. */
   ancestorsOf(id: string, apartFrom?: string): Task[] {
-    const leftOut = apartFrom === undefined ? 0n : this.#lineOf(apartFrom);
+    const leftOut = apartFrom === undefined ? 0n : this.#withAncestors(apartFrom);
     return this.membersOf(this.#ancestors[this.indexOf(id)] & ~leftOut);
   }
 
@@ -60,24 +60,24 @@ export class TaskGraph<Task extends GraphNode> {
     const descendants = this.#ancestors.reduce((all, ancestors, at) => {
       return ancestors & own ? all | (1n << BigInt(at)) : all;
     }, 0n);
-    return BigInt.asUintN(this.tasks.length, ~(this.#lineOf(id) | descendants));
+    return BigInt.asUintN(this.tasks.length, ~(this.#withAncestors(id) | descendants));
   }
 
   /** A task with its ancestors. */
-  #lineOf(id: string): TaskSet {
+  #withAncestors(id: string): TaskSet {
     return this.#ancestors[this.indexOf(id)] | this.setOf(id);
   }
 }
 
 /** The tasks whose dependencies are all done. */
-export class Frontier<Task extends GraphNode> {
+class Frontier<Task extends GraphNode> {
   readonly #waitingOn = new Map<string, number>();
   /** The first in the contract is last. */
   readonly #ready: Task[] = [];
 
-  constructor(private readonly graph: TaskGraph<Task>, isDone: (id: string) => boolean) {
-    for (const task of graph.tasks.toReversed().filter(({ id }) => !isDone(id))) {
-      const count = new Set(task.dependsOn.filter((id) => !isDone(id))).size;
+  constructor(private readonly graph: TaskGraph<Task>) {
+    for (const task of graph.tasks.toReversed()) {
+      const count = new Set(task.dependsOn).size;
       if (count === 0) this.#ready.push(task);
       else this.#waitingOn.set(task.id, count);
     }

@@ -82,6 +82,13 @@ const HELD_BY_PINS =
   "Only the pinned files stand in the way. If the writer is meant to change them, as a formatter is, " +
   'list them under "unprotect" in the contract.';
 
+export const OWNER_STOPPED = "The process that was running it stopped.";
+
+export function checkFailures({ checks }: CheckReport): string {
+  const failed = checks.filter(({ passed }) => !passed);
+  return failed.map(({ check, failure }) => `The check ${check} ${failure}.`).join(" ");
+}
+
 function isHeldByPins({ verdict, checks }: CheckReport): boolean {
   return verdict === "failed" && checks.every(({ actual }) => actual === "passed");
 }

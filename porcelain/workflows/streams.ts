@@ -6,7 +6,7 @@ import { KNOWLEDGE } from "../../plumbing/search/events.ts";
 import { TURNS } from "./ask/events.ts";
 import { MEMORY } from "./experiment/state/memory.ts";
 import { EXPERIMENT } from "./experiment/state/reduce.ts";
-import { RUNS } from "./run/events.ts";
+import { RUNS } from "./run/reduce.ts";
 import { SETUP } from "./setup/events.ts";
 
 /** Every stream that a journal can hold, with the class of each of its event types. */

@@ -91,7 +91,7 @@ export function runLogs(
 export function runDiff(folder: string, runId: string, options: Options = {}): Promise<DiffSummary> {
   return withRunPlace(folder, options, async (place) => {
     using store = storeHolding(place, runId);
-    const { base, candidate } = inspecting.endsOf(store, runId);
+    const { base, candidate } = inspecting.baseAndCandidateOf(store, runId);
     return summarize(await compare(store, base, candidate), true);
   });
 }

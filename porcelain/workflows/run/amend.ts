@@ -3,20 +3,21 @@ import { badContract, type Contract } from "../../../plumbing/contract/contract.
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import type { InspectedRun } from "../../view/run.ts";
+import { runGeneration } from "./driver.ts";
 import { inWorkspace, storedBase } from "./environment.ts";
-import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { type History, readHistory, readState, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import { own } from "./owner.ts";
 import { type Base, planOn, rootOf } from "./plan.ts";
-import { survivorOf } from "./readiness.ts";
+import { findSurvivingProcess } from "./readiness.ts";
 import { refuse } from "./refusals.ts";
-import type { Attendance } from "./run-generation.ts";
-import type { Means } from "./run-options.ts";
-import { captureBase, launch, requireApproved, requireNewRun } from "./start.ts";
+import type { RunOptions } from "./run-options.ts";
+import { captureBase, prepareStart, requireApproved, requireNewRun, submitStart } from "./start.ts";
+import { submit } from "./submit.ts";
 
-export interface AmendOptions extends Guards, Attendance, Means {
+export interface AmendOptions extends Guards, RunOptions {
   /** The new contract's digest, on the folder as it is now or on the earlier run's stored base. */
   readonly approve: string;
   /** By default the earlier run's own. */
@@ -55,7 +56,7 @@ async function requireAmendable(store: Store, history: History): Promise<void> {
       `See that one with: ${commandLine(store, "inspect", successor)}`,
     );
   }
-  const survivor = await survivorOf(history);
+  const survivor = await findSurvivingProcess(history);
   if (survivor) {
     throw refuse(survivor.reason, survivor.explanation, `Look again with: ${commandLine(store, "inspect", runId)}`);
   }
@@ -85,19 +86,13 @@ export async function amendRun(place: RunPlace, earlierId: string, options: Amen
   using workspace = inWorkspace(store, setup);
   const { base, plan } = await approvedBase(workspace, history, contract, options.approve);
 
-  function alongside(): void {
-    const data = { successor: runId, command };
-    appendIn(workspace, earlierId, progress.generation, [{ type: "run.superseded", data }]);
+  await using prepared = await prepareStart({ store: workspace, runId, contract }, base, options);
+  workspace.db.write(() => {
+    submitStart(prepared, { plan, base, command, predecessor: earlierId });
+    const earlier = { store: workspace, runId: earlierId, contract: history.contract };
+    submit(earlier, { kind: "supersede", generation: progress.generation, successor: runId, command });
     // Whoever comes to the earlier run from now on is to be told of its successor, and not of a live owner.
     earlierOwnership.dispose();
-  }
-  return await launch(workspace, {
-    ...options,
-    runId,
-    contract,
-    plan,
-    base,
-    command,
-    predecessor: { runId: earlierId, alongside },
   });
+  return await runGeneration(prepared, options);
 }

@@ -28,13 +28,13 @@ import {
   type TreeSource,
 } from "../../../plumbing/store/tree.ts";
 import { inWorkspace } from "./environment.ts";
-import { streamOf } from "./events.ts";
 import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { readHistory, readState, storeHolding } from "./history.ts";
 import { commandLine, type RunPlace } from "./location.ts";
-import type { Application, Setup } from "./model.ts";
+import { streamOf } from "./reduce.ts";
 import { refuse } from "./refusals.ts";
+import type { Application, Setup } from "./state.ts";
 
 export interface Applied extends Application {
   readonly runId: string;
@@ -89,18 +89,18 @@ async function applicable(
   project: Store,
   scan: Scan,
   differences: readonly Difference[],
-): Promise<{ taken: Difference[]; passedOver: string[] }> {
+): Promise<{ taken: Difference[]; unwritable: string[] }> {
   const verdictOn = await verdictsUnder(project, scan.tree);
   const standing = new Map(scan.leftAlone.map(({ path, reason }) => [path, reason]));
-  const passedOver = new Set<string>();
+  const unwritable = new Set<string>();
   const taken: Difference[] = [];
   for (const difference of differences) {
     const { path, before, after } = difference;
     const reason = before ? undefined : standing.get(path) ?? (await verdictOn(path, after!.kind)).reason;
-    if (passedOver.has(parentPath(path)) || (reason && reason !== "ignored")) passedOver.add(path);
+    if (unwritable.has(parentPath(path)) || (reason && reason !== "ignored")) unwritable.add(path);
     else taken.push(difference);
   }
-  return { taken, passedOver: [...passedOver].filter((path) => !passedOver.has(parentPath(path))) };
+  return { taken, unwritable: [...unwritable].filter((path) => !unwritable.has(parentPath(path))) };
 }
 
 function targetTree(runs: Store, project: Store, present: TreeId, differences: readonly Difference[]): TreeId {
@@ -118,13 +118,13 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
   const { setup } = history.run;
   const candidateDigest = verifiedCandidate(runs, history);
   const differences = diffTrees(storedTrees(runs.objects), setup.base, candidateDigest);
-  const told = ({ save, skipped }: Application): Applied => {
+  const resultOf = ({ save, skipped }: Application): Applied => {
     const changes = changesOf(differences.filter(({ path }) => !skipped.some((each) => covers(each, path))));
     return { runId, candidateDigest, changes, save, skipped, undo: save && undoCommand(place, setup.root, save) };
   };
 
   const command = commandRecord(guards, "apply");
-  if (isRepeat(history.run, command)) return told(history.run.progress.application!);
+  if (isRepeat(history.run, command)) return resultOf(history.run.progress.application!);
   requireFresh(runs, history.run, guards);
   if (history.contract.apply === "artifact-only") {
     throw refuse(
@@ -145,12 +145,12 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
     }
     requireAtBase(runs, project, scan, setup);
     const prefix = pathFrom(project.root, setup.root);
-    const { taken, passedOver } = await applicable(
+    const { taken, unwritable } = await applicable(
       project,
       scan,
       differences.map((each) => ({ ...each, path: childPath(prefix, each.path) })),
     );
-    const skipped = passedOver.map((path) => pathFrom(setup.root, join(project.root, path)));
+    const skipped = unwritable.map((path) => pathFrom(setup.root, join(project.root, path)));
     // The present ignore rules decide what stays, so a candidate's new rule cannot keep a file that it deleted.
     const present = { ref: `run ${runId}`, tree: scan.tree, gitHead: null };
     const tree = targetTree(runs, project, scan.tree, taken);
@@ -168,6 +168,6 @@ export async function applyRun(place: RunPlace, runId: string, guards: Guards = 
     });
     if (!isOneStore) record(runs, save);
     mentionSuccessor(runs, history);
-    return told({ save, skipped });
+    return resultOf({ save, skipped });
   });
 }

@@ -14,29 +14,37 @@ import { treePathOf } from "../../../plumbing/store/project-path.ts";
 import { sinceBoot } from "../../../plumbing/system/clock.ts";
 import { pinRemarks } from "../../view/check-report.ts";
 import { commandInLine, lines, oneLine } from "../../view/prose.ts";
-import { type Generation, TIME_UP } from "./generation.ts";
+import { resultKey } from "./adopt.ts";
+import type { Generation } from "./generation.ts";
+import { type Outcome, TIME_UP } from "./needs.ts";
 import { excessIn, violationIn } from "./scope.ts";
-import type { Task } from "./work.ts";
+import type { TaskFailure } from "./state.ts";
+import type { Task } from "./tasks.ts";
 
 const COMMAND_SHOWN = 200;
 const REQUESTS_SHOWN = 5;
 
-export interface Failure {
-  readonly reason: string;
-  readonly output: string;
-}
-
 /** One process. `problem` ends a sentence about it. */
-interface Tried {
+interface ProcessResult {
   readonly receipt: Receipt;
   readonly problem?: string;
-  readonly failure?: Failure;
+  readonly failure?: TaskFailure;
 }
 
-/** One attempt at one task: the tree as its commands change it, and the first thing that went wrong. */
-export class Workbench {
+/** Makes one of a task's attempts on this input, and then runs the task's own checks. */
+export async function runAttempt(generation: Generation, task: Task, index: number, input: TreeId): Promise<Outcome> {
+  const attempt = new TaskAttempt(generation, task, index, input);
+  await attempt.perform();
+  const { failure, tree: output, withheld } = attempt;
+  if (failure) return { kind: "attempt-failed", task, failure };
+  const key = resultKey(generation, task, task.attempts[index], input);
+  return { kind: "attempt-succeeded", task, result: { input, output, key, adoptedFrom: null, withheld } };
+}
+
+/** The tree as its commands change it, and the first thing that went wrong. */
+class TaskAttempt {
   readonly withheld: string[] = [];
-  failure?: Failure;
+  failure?: TaskFailure;
   readonly #execute: Executor;
   readonly #input: TreeId;
   readonly #scopes: readonly string[];
@@ -55,8 +63,8 @@ export class Workbench {
   async perform(): Promise<void> {
     const attempt = this.task.attempts[this.index];
     if (isCommand(attempt)) await this.#run(attempt);
-    else if (attempt.kind === "scripted-agent") await this.#followScript(attempt);
-    else await this.#followModel(attempt);
+    else if (attempt.kind === "scripted-agent") await this.#runScript(attempt);
+    else await this.#runModel(attempt);
     const excess = !this.failure &&
       excessIn(this.generation.store, this.#input, this.tree, this.generation.contract.budget);
     if (excess) this.failure = { reason: `It ${excess}.`, output: "" };
@@ -64,7 +72,7 @@ export class Workbench {
   }
 
   /** The tree moves on only if the process succeeded and kept to its scope. */
-  async #try(argv: Argv): Promise<Tried> {
+  async #try(argv: Argv): Promise<ProcessResult> {
     const { store, setup, contract, environment } = this.generation;
     const receipt = await this.#execute({ tree: this.tree, argv, writable: this.#scopes });
     const result = judge({ argv }, receipt, contract.budget.workMs);
@@ -85,7 +93,7 @@ export class Workbench {
   }
 
   /** A failed step stays failed, and a skipped one is a failure. */
-  async #followScript({ steps, maxRequests }: ScriptedAgent): Promise<void> {
+  async #runScript({ steps, maxRequests }: ScriptedAgent): Promise<void> {
     let done = 0;
     const runStep = async (input: unknown): Promise<ToolResult> => {
       const isNext = (input as { step?: unknown } | null)?.step === done && done < steps.length && !this.failure;
@@ -102,18 +110,18 @@ export class Workbench {
       call: runStep,
     };
 
-    await this.#converse(scriptedModel(steps.length), [tool], maxRequests);
+    await this.#runAgent(scriptedModel(steps.length), [tool], maxRequests);
     if (done < steps.length) {
       this.failure ??= { reason: `The agent stopped after ${done} of ${steps.length} steps.`, output: "" };
     }
   }
 
   /** A model may see a test fail and go on. It may not end on a failure, nor break its scope at any point. */
-  async #followModel({ maxRequests }: ModelAgent): Promise<void> {
+  async #runModel({ maxRequests }: ModelAgent): Promise<void> {
     const { writerTools } = await import("../../../plumbing/model/writer-tools.ts");
     const { store, model, setup } = this.generation;
-    let last: Tried | undefined;
-    const run = async (argv: Argv): Promise<Tried> => {
+    let last: ProcessResult | undefined;
+    const run = async (argv: Argv): Promise<ProcessResult> => {
       last = await this.#try(argv);
       if (succeeded(last.receipt)) this.failure ??= last.failure;
       return last;
@@ -129,13 +137,13 @@ export class Workbench {
     };
 
     const tools = writerTools({ store, writable: this.#scopes, tree: () => this.tree, run });
-    await this.#converse({ reply }, tools, maxRequests, () => this.failure !== undefined);
+    await this.#runAgent({ reply }, tools, maxRequests, () => this.failure !== undefined);
     this.failure ??= last?.failure;
   }
 
   /** What the agent says at the end is not looked at. */
-  async #converse(model: Model, tools: readonly Tool[], maxRequests: number, isLost?: () => boolean): Promise<void> {
-    const { generation, task: { id } } = this;
+  async #runAgent(model: Model, tools: readonly Tool[], maxRequests: number, hasFailed?: () => boolean): Promise<void> {
+    const { generation, task } = this;
     const asked: string[] = [];
     const { ended } = await runAgent({
       goal: generation.contract.goal,
@@ -143,12 +151,10 @@ export class Workbench {
       tools,
       signal: generation.signal,
       spendRequest() {
-        if (isLost?.() || generation.look(({ progress }) => progress.modelRequests) >= maxRequests) return false;
-        generation.record({ type: "model.requested", data: { id } });
-        return true;
+        return !hasFailed?.() && generation.submit({ kind: "request-model", task }).events.length > 0;
       },
       onReply(reply) {
-        generation.record({ type: "model.replied", data: { id, reply } });
+        generation.submit({ kind: "observed", event: { type: "model.replied", data: { id: task.id, reply } } });
         if (reply.kind === "call") asked.push(oneLine(`${reply.tool} ${JSON.stringify(reply.input)}`, COMMAND_SHOWN));
       },
     });

@@ -9,8 +9,8 @@ import {
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import { Store } from "../../../plumbing/store/store.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
-import type { Setup } from "./model.ts";
 import type { Base } from "./plan.ts";
+import type { Setup } from "./state.ts";
 
 /** The same store, opened for the run's own workspace. */
 export function inWorkspace(store: Store, { root }: Setup): Store {

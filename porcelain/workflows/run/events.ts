@@ -1,36 +1,31 @@
-import { damaged } from "../../../plumbing/base/failure.ts";
 import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
-import type { State } from "../../../plumbing/journal/state.ts";
-import type { EventOf, Stream } from "../../../plumbing/journal/stream.ts";
+import type { EventOf } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";
 import type { WorkerId } from "../../../plumbing/remote/pending-job.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
-import type { WorkersView } from "../../view/run.ts";
-import {
-  type Application,
-  type CommandRecord,
-  type Progress,
-  RunRows,
-  type Setup,
-  type TaskRecord,
-  type TaskResult,
-} from "./model.ts";
+import type { Application, CommandRecord, Setup, StoppedAs, TaskFailure, TaskResult } from "./state.ts";
 
-interface EventData {
+/** The servers that a generation was given: as flags to give again, and the workers' address if it has any. */
+export interface ChosenServers {
+  readonly flags: readonly string[];
+  readonly server?: string;
+}
+
+export interface EventData {
   "run.started": Setup & { command: CommandRecord | null };
   "generation.opened": { generation: number; retried: readonly string[]; command: CommandRecord | null };
-  "means.chosen": { flags: readonly string[]; server?: string };
+  "means.chosen": ChosenServers;
   "worker.assigned": { task: string | null; worker: WorkerId };
   "worker.refused": { reason: string; worker: WorkerId | null };
   "workers.awaited": { cause: string | null };
   "task.started": { id: string; attempt: number; input: TreeId };
   "task.succeeded": TaskResult & { id: string };
-  "task.failed": { id: string; reason: string; output: string };
+  "task.failed": TaskFailure & { id: string };
   "model.requested": { id: string };
   "model.replied": { id: string; reply: Reply };
   "candidate.frozen": { tree: TreeId; verifyDeadline: number };
   "run.judged": { evidence: ObjectId; checks: CheckReport };
-  "run.stopped": { execution: "paused" | "failed" | "quarantined"; reason: string };
+  "run.stopped": { execution: StoppedAs; reason: string };
   "cancel.requested": { generation: number };
   "run.superseded": { successor: string; command: CommandRecord | null };
   "run.applied": Application & { command: CommandRecord | null };
@@ -40,124 +35,7 @@ interface EventData {
 
 export type RunEvent = EventOf<EventData>;
 
-class Editor extends RunRows {
-  set(changes: Partial<Progress>): void {
-    this.state.set("progress", { ...this.progress, ...changes });
-  }
-
-  setTask(id: string, changes: Partial<TaskRecord>): void {
-    this.state.set(`task/${id}`, { ...this.task(id), ...changes });
-  }
-
-  setWorkers(changes: Partial<WorkersView>): void {
-    this.state.set("workers", { ...this.workers, ...changes });
-  }
-
-  interruptTasks(): void {
-    for (const id of this.setup.taskIds) {
-      if (this.task(id).status === "running") this.setTask(id, { status: "interrupted" });
-    }
-  }
-}
-
-const REDUCERS: { [Type in keyof EventData]: (run: Editor, data: EventData[Type], at: string) => void } = {
-  "run.started"(run, { command: _recorded, ...setup }, startedAt) {
-    const progress: Progress = {
-      ...{ startedAt, execution: "running", verification: "pending", failure: null, revision: 0, generation: 1 },
-      ...{ modelRequests: 0, isCancelRequested: false, candidate: null, evidence: null, checks: null },
-      ...{ successor: null, application: null, published: null },
-    };
-    run.state.set("setup", setup);
-    run.state.set("progress", progress);
-  },
-  "generation.opened"(run, { generation, retried }) {
-    run.interruptTasks();
-    for (const id of retried) run.setTask(id, { status: "pending", failure: null });
-    run.set({ generation, execution: "running", failure: null, isCancelRequested: false });
-  },
-  "means.chosen"(run, { flags, server }) {
-    run.state.set("flags", flags);
-    run.state.set("workers", server && { server, waiting: null, checking: null, refused: run.workers?.refused ?? [] });
-  },
-  "worker.assigned"(run, { task, worker }) {
-    if (task === null) return run.setWorkers({ checking: worker.name });
-    const keys = [...new Set([...run.task(task).workerKeys ?? [], worker.key])];
-    run.setTask(task, { worker: worker.name, workerKeys: keys });
-  },
-  "worker.refused": (run, { reason }) => run.setWorkers({ refused: [...new Set([...run.workers!.refused, reason])] }),
-  "workers.awaited": (run, { cause }) => run.setWorkers({ waiting: cause }),
-  "task.started"(run, { id, attempt }) {
-    const { worker: _last, workerKeys: _earlier, ...task } = run.task(id);
-    run.state.set(`task/${id}`, { ...task, status: "running", attempts: attempt + 1 });
-  },
-  "task.succeeded": (run, { id, ...result }) => run.setTask(id, { status: "succeeded", result }),
-  "task.failed": (run, { id, ...failure }) =>
-    run.setTask(id, { status: "failed", failure, failures: run.task(id).failures + 1 }),
-  "model.requested": (run) => run.set({ modelRequests: run.progress.modelRequests + 1 }),
-  "model.replied": () => {},
-  "candidate.frozen": (run, candidate) => run.set({ candidate }),
-  "run.judged"(run, { evidence, checks }) {
-    const failed = checks.checks.filter(({ passed }) => !passed).map(({ check, failure }) =>
-      `The check ${check} ${failure}.`
-    );
-    const verdict = checks.verdict === "passed"
-      ? { execution: "succeeded", verification: "verified" } as const
-      : { execution: "failed", verification: "violated", failure: failed.join(" ") } as const;
-    run.set({ evidence, checks, ...verdict });
-  },
-  "run.stopped"(run, { execution, reason }) {
-    run.interruptTasks();
-    run.set({ execution, failure: reason });
-  },
-  "cancel.requested": (run, { generation }) => run.set({ isCancelRequested: generation === run.progress.generation }),
-  "run.superseded": (run, { successor }) => run.set({ successor }),
-  "run.applied": (run, { save, skipped }) => run.set({ application: { save, skipped } }),
-  "publish.intended": () => {},
-  "run.published": (run, { commit }) => run.set({ published: commit }),
-};
-
 /** The record of the caller's command that an event carries, if it is the first event of one. */
 export function commandOf({ data }: Pick<RunEvent, "data">): CommandRecord | null | undefined {
   return "command" in data ? data.command : undefined;
-}
-
-/** Each run is a stream of its own, named `run/ID`. */
-export const RUNS: Stream<RunEvent> = {
-  name: "run/",
-  version: 1,
-  classes: {
-    "run.started": "fact",
-    "generation.opened": "fact",
-    "means.chosen": "fact",
-    "worker.assigned": "fact",
-    // These two repeat what workers say of themselves.
-    "worker.refused": "claim",
-    "workers.awaited": "claim",
-    "task.started": "fact",
-    "task.succeeded": "fact",
-    "task.failed": "fact",
-    "model.requested": "fact",
-    "model.replied": "claim",
-    "candidate.frozen": "fact",
-    "run.judged": "fact",
-    "run.stopped": "fact",
-    "cancel.requested": "claim",
-    "run.superseded": "fact",
-    "run.applied": "fact",
-    "publish.intended": "fact",
-    "run.published": "fact",
-  },
-  reduce(state: State, event: RunEvent, at: string): void {
-    const run = new Editor(state);
-    const isInPlace = Object.hasOwn(REDUCERS, event.type) && run.exists !== (event.type === "run.started");
-    if (!isInPlace) throw damaged(`a run has an event of type ${event.type} where there can be none.`);
-    (REDUCERS[event.type] as (run: Editor, data: unknown, at: string) => void)(run, event.data, at);
-    run.set({ revision: run.progress.revision + 1 });
-    const command = commandOf(event);
-    if (command) state.set(`command/${command.id}`, command.digest);
-  },
-};
-
-export function streamOf(runId: string): Stream<RunEvent> {
-  return { ...RUNS, name: RUNS.name + runId };
 }

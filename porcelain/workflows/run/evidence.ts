@@ -34,7 +34,7 @@ function signedPredicate(envelope: Envelope, publicKey: string, runId: string): 
 }
 
 /** A judged run's evidence, once its signature holds and it says just what the journal says. */
-export function openSeal(store: Store, { run: { setup, progress }, processes }: History): Envelope {
+export function checkedEvidence(store: Store, { run: { setup, progress }, processes }: History): Envelope {
   const envelope: Envelope = JSON.parse(decode(store.objects.read(progress.evidence!)));
   const { tree, verdict, runId, contractDigest, baseDigest, generation, receipts } = signedPredicate(
     envelope,
@@ -55,8 +55,8 @@ export function openSeal(store: Store, { run: { setup, progress }, processes }: 
 }
 
 /** The journal names the run's key, but anyone who rewrote the journal could name their own. The user's key decides. */
-function requireOwnSeal(store: Store, history: History): Envelope {
-  if (hasKeyOf(history.run.setup)) return openSeal(store, history);
+function requireOwnEvidence(store: Store, history: History): Envelope {
+  if (hasKeyOf(history.run.setup)) return checkedEvidence(store, history);
   throw refusal(
     "integrity",
     `Run ${history.run.setup.runId} was signed with a key that is not the one in ${quotePath(keyFile())}.`,
@@ -76,7 +76,7 @@ export function verifiedCandidate(store: Store, history: History): TreeId {
         : `See why with: ${commandLine(store, "inspect", runId)}`,
     );
   }
-  requireOwnSeal(store, history);
+  requireOwnEvidence(store, history);
   return progress.candidate!.tree;
 }
 
@@ -98,7 +98,7 @@ export function runEvidence(place: RunPlace, runId: string): Envelope {
       `See why with: ${commandLine(store, "inspect", runId)}`,
     );
   }
-  const envelope = requireOwnSeal(store, history);
+  const envelope = requireOwnEvidence(store, history);
   const leaves = [...walkTree(storedTrees(store.objects), candidate!.tree)].flatMap(([, entry]) =>
     leafOf(entry)?.id ?? []
   );

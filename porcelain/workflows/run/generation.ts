@@ -6,39 +6,36 @@ import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { sinceBoot } from "../../../plumbing/system/clock.ts";
-import type { RunEvent } from "./events.ts";
-import { appendIn } from "./guards.ts";
+import type { Decision } from "./decide.ts";
 import { type ProcessOwner, readState } from "./history.ts";
-import type { RunRows, Setup } from "./model.ts";
-import { protectedBy } from "./work.ts";
+import { type GenerationInput, Stop } from "./needs.ts";
+import type { PreparedGeneration } from "./prepare-generation.ts";
+import type { RunState, Setup } from "./state.ts";
+import { type RunHandle, submit } from "./submit.ts";
+import { protectedBy } from "./tasks.ts";
 
-/** Thrown to end a generation without a verdict. */
-export class Stop {
-  constructor(readonly execution: "paused" | "failed" | "quarantined", readonly reason: string) {}
-
-  toString(): string {
-    return this.reason;
-  }
-}
-
-export const CANCELLED = new Stop("paused", "It was cancelled.");
-export const TIME_UP = new Stop("paused", "The time for writing ran out.");
-
-/** One owner's turn at a run: what its tasks and its checks share. */
-export class Generation {
+/** A run from its start, or from a recovery, until it stops: what its tasks and its checks share. */
+export class Generation implements RunHandle {
+  readonly store: Store;
+  readonly runId: string;
+  readonly contract: Contract;
+  readonly number: number;
+  readonly environment: Environment;
+  readonly model?: Model;
+  readonly setup: Setup;
   readonly pins: Pins;
+  readonly #executor: Executor;
   readonly #controller = new AbortController();
 
-  constructor(
-    readonly store: Store,
-    readonly setup: Setup,
-    readonly contract: Contract,
-    readonly number: number,
-    readonly environment: Environment,
-    private readonly executor: Executor,
-    /** Present when the writer is a model that has yet to do its work. */
-    readonly model?: Model,
-  ) {
+  constructor({ run: { store, runId, contract }, number, environment, model, executors }: PreparedGeneration) {
+    this.store = store;
+    this.runId = runId;
+    this.contract = contract;
+    this.number = number;
+    this.environment = environment;
+    this.model = model;
+    const setup = this.setup = this.readState((run) => run.setup);
+    this.#executor = executors.create(setup, number);
     this.pins = {
       tree: setup.base,
       protect: protectedBy(contract, textsIn(store.objects, setup.base)),
@@ -51,26 +48,26 @@ export class Generation {
   }
 
   /** Ends every process. The first cause is the one that is kept. */
-  stop(cause: unknown): void {
+  abort(cause: unknown): void {
     this.#controller.abort(cause);
   }
 
-  look<Result>(at: (run: RunRows) => Result): Result {
-    return readState(this.store, this.setup.runId, at);
+  readState<Result>(select: (run: RunState) => Result): Result {
+    return readState(this.store, this.runId, select);
   }
 
-  record(...events: RunEvent[]): void {
-    appendIn(this.store, this.setup.runId, this.number, events);
+  submit(input: GenerationInput): Decision {
+    return submit(this, { ...input, generation: this.number });
   }
 
   /** Runs processes for a task, or for the run's own checks, within the budget. It throws if one was stopped from outside. */
   executorFor(purpose: Pick<ProcessOwner, "task" | "attempt">, deadline: number): Executor {
-    const owner: ProcessOwner = { run: this.setup.runId, generation: this.number, ...purpose };
+    const owner: ProcessOwner = { run: this.runId, generation: this.number, ...purpose };
     const { maxOutputBytes: outputLimit, cleanupMs } = this.contract.budget;
     return async (request) => {
       this.signal.throwIfAborted();
       const timeoutMs = deadline - sinceBoot();
-      const receipt = await this.executor({
+      const receipt = await this.#executor({
         ...request,
         owner,
         timeoutMs,

@@ -1,3 +1,4 @@
+/** Comparing a git commit with a run's base, before publishing onto it. */
 import { encode, listPaths } from "../../../plumbing/base/text.ts";
 import { containsSecret } from "../../../plumbing/ignore/left-alone.ts";
 import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
@@ -17,7 +18,7 @@ interface GitEntry {
 }
 
 /** What a parent that agrees with the base has besides plain files. */
-export interface Agreement {
+export interface ParentDetails {
   readonly submodules: ReadonlySet<string>;
   /** Files that git stores in another form than it checks out, such as with other line ends. */
   readonly converted: ReadonlySet<string>;
@@ -38,7 +39,7 @@ async function filesOf(root: string, commit: string): Promise<Map<string, GitEnt
 }
 
 /** The checks ran on the base plus the changes, so they vouch for a commit only if its parent is that base. */
-export async function requireSameAsBase(workspace: Store, base: TreeId, parent: string): Promise<Agreement> {
+export async function requireSameAsBase(workspace: Store, base: TreeId, parent: string): Promise<ParentDetails> {
   const files = await filesOf(workspace.root, parent);
   const submodules = new Set([...files].filter(([, { mode }]) => mode === SUBMODULE).map(([path]) => path));
   const leaves = [...walkTree(storedTrees(workspace.objects), base)].flatMap(([path, entry]) => {

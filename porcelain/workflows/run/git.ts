@@ -9,7 +9,7 @@ export interface GitCall {
 }
 
 /** The repository's own hooks and monitor must not run, and its replacement objects must not stand in for real ones. */
-const INERT = ["--no-replace-objects", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+const NO_REPOSITORY_CODE = ["--no-replace-objects", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
 /** A split index would leave its shared part in the repository, and a sparse one would hide paths. */
 const PLAIN_INDEX = ["-c", "core.splitIndex=false", "-c", "index.sparse=false"];
@@ -19,7 +19,7 @@ function spawn(folder: string, args: readonly string[], env: GitCall["env"]): De
     !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name)
   );
   const options = {
-    args: [...INERT, ...PLAIN_INDEX, "-C", folder, ...args],
+    args: [...NO_REPOSITORY_CODE, ...PLAIN_INDEX, "-C", folder, ...args],
     clearEnv: true,
     env: { ...Object.fromEntries(inherited), ...env },
   };

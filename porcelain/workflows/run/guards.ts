@@ -1,11 +1,8 @@
-import { append } from "../../../plumbing/journal/append.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { type RunEvent, streamOf } from "./events.ts";
-import { readState } from "./history.ts";
 import { commandLine } from "./location.ts";
-import type { CommandRecord, RunRows } from "./model.ts";
 import { refuse } from "./refusals.ts";
+import type { CommandRecord, RunState } from "./state.ts";
 
 /** What the caller believes about a run. Each is optional, and refuses the command if it is out of date. */
 export interface Guards {
@@ -18,7 +15,7 @@ export interface Guards {
   readonly commandId?: string;
 }
 
-export function requireFresh(store: Store, { setup, progress }: RunRows, guards: Guards): void {
+export function requireFresh(store: Store, { setup, progress }: RunState, guards: Guards): void {
   const pairs = [
     ["stale-approval", "contract digest", guards.approve, setup.contractDigest],
     ["stale-base", "base", guards.base, setup.base],
@@ -36,24 +33,6 @@ export function requireFresh(store: Store, { setup, progress }: RunRows, guards:
   }
 }
 
-/**
- * Appends in one transaction with the proof that the run is still in this generation. The owner's lock should make it
- * impossible for an older one to be writing. This makes it harmless as well.
- */
-export function appendIn(store: Store, runId: string, generation: number, events: readonly RunEvent[]): void {
-  store.db.write(() => {
-    const progress = readState(store, runId, (run) => run.progress);
-    if (progress.generation !== generation || progress.successor) {
-      throw refuse(
-        "stale-generation",
-        `Run ${runId} has been taken over by another process.`,
-        `See where it stands with: ${commandLine(store, "inspect", runId)}`,
-      );
-    }
-    append(store, streamOf(runId), events);
-  });
-}
-
 /** `request` is what was asked. Together with the guards, it tells a repeat of a command from another use of its id. */
 export function commandRecord({ commandId, ...guards }: Guards, request: unknown): CommandRecord | null {
   const { approve, revision, generation, candidate, base } = guards;
@@ -63,7 +42,7 @@ export function commandRecord({ commandId, ...guards }: Guards, request: unknown
 }
 
 /** Whether this very command has been carried out before. */
-export function isRepeat(run: RunRows, command: CommandRecord | null): command is CommandRecord {
+export function isRepeat(run: RunState, command: CommandRecord | null): command is CommandRecord {
   const earlier = command && run.exists ? run.commandDigest(command.id) : undefined;
   if (earlier === undefined || earlier === command!.digest) return earlier !== undefined;
   throw refuse(

@@ -1,3 +1,4 @@
+/** Reading a run from the journal. */
 import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
 import { damaged } from "../../../plumbing/base/failure.ts";
 import type { Refusal } from "../../../plumbing/base/refusal.ts";
@@ -10,10 +11,11 @@ import type { NewEvent } from "../../../plumbing/journal/stream.ts";
 import { staleRows } from "../../../plumbing/maintenance/audit.ts";
 import { processesIn, type ProcessRecord } from "../../../plumbing/sandbox/process/events.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import { commandOf, type RunEvent, RUNS, streamOf } from "./events.ts";
+import { commandOf, type RunEvent } from "./events.ts";
 import { commandLine, findRunStore, type RunPlace } from "./location.ts";
-import { RunRows, type Setup } from "./model.ts";
+import { RUNS, streamOf } from "./reduce.ts";
 import { refuse } from "./refusals.ts";
+import { RunState, type Setup } from "./state.ts";
 
 /** On whose behalf a process ran. */
 export interface ProcessOwner {
@@ -26,14 +28,14 @@ export interface ProcessOwner {
 
 /** A run as its events tell it, each checked against its hash and its place in the chain. */
 export interface History {
-  readonly run: RunRows;
+  readonly run: RunState;
   readonly contract: Contract;
   readonly processes: readonly (ProcessRecord & { readonly owner: ProcessOwner })[];
 }
 
-/** The cached state, for a caller that has just written it or needs only a glance. */
-export function readState<Result>(store: Store, runId: string, look: (run: RunRows) => Result): Result {
-  return inspect(store, streamOf(runId), (state) => look(new RunRows(state)));
+/** The cached state, for a caller that has just written it or does not act on it. */
+export function readState<Result>(store: Store, runId: string, select: (run: RunState) => Result): Result {
+  return inspect(store, streamOf(runId), (state) => select(new RunState(state)));
 }
 
 export function runIdsIn(store: Store): string[] {
@@ -46,11 +48,11 @@ function requireSameAsCache(store: Store, runId: string, replayed: State): void 
 }
 
 /** The state that the run's own events add up to. Once this has returned, the cached state can be trusted too. */
-export function replayRun(store: Store, runId: string): RunRows {
+export function replayRun(store: Store, runId: string): RunState {
   return store.db.read(() => {
     const state = replay(store, streamOf(runId));
     requireSameAsCache(store, runId, state);
-    return new RunRows(state);
+    return new RunState(state);
   });
 }
 
@@ -95,7 +97,7 @@ export function readHistory(store: Store, runId: string, commandId?: string): Hi
     }
     if (commandId === undefined) requireSameAsCache(store, runId, state);
 
-    const run = new RunRows(state);
+    const run = new RunState(state);
     const processes = processesIn(events).filter((process): process is History["processes"][number] => {
       const owner = process.owner as ProcessOwner | undefined;
       return owner?.run === runId && owner.generation <= run.progress.generation;

@@ -1,6 +1,6 @@
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun, RunLog, RunView } from "../../view/run.ts";
-import { openSeal, verifiedCandidate } from "./evidence.ts";
+import { checkedEvidence, verifiedCandidate } from "./evidence.ts";
 import { contractOf, type History, readHistory, readState, replayRun, runIdsIn, storeHolding } from "./history.ts";
 import { commandLine, findRunStore, type RunPlace } from "./location.ts";
 import { isAlive } from "./owner.ts";
@@ -30,7 +30,7 @@ export function inspectIn(store: Store, runId: string, commandId?: string): Prom
   const [history, isOwned] = withLiveness(store, runId, () => readHistory(store, runId, commandId));
   const { verification } = history.run.progress;
   if (verification === "verified") verifiedCandidate(store, history);
-  if (verification === "violated") openSeal(store, history);
+  if (verification === "violated") checkedEvidence(store, history);
   return describe(store, history, isOwned);
 }
 
@@ -87,7 +87,7 @@ export function runLogs(place: RunPlace, runId: string, task?: string): { logs: 
 }
 
 /** The base and the candidate, whether or not it passed. */
-export function endsOf(store: Store, runId: string): { base: string; candidate: string } {
+export function baseAndCandidateOf(store: Store, runId: string): { base: string; candidate: string } {
   const { run: { setup, progress } } = readHistory(store, runId);
   if (progress.candidate) return { base: setup.base, candidate: progress.candidate.tree };
   throw refuse(

@@ -1,3 +1,4 @@
+/** Where a run's workspace and store are. */
 import { join, resolve } from "node:path";
 import { shellWord } from "../../../plumbing/base/text.ts";
 import { chosenFolder, type StatePlace } from "../../../plumbing/store/state-folder.ts";

@@ -4,10 +4,10 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { type Edit, editTree, shallow } from "../../../plumbing/store/tree-edit.ts";
 import { storedTrees } from "../../../plumbing/store/tree.ts";
-import type { TaskResult } from "./model.ts";
-import type { Task } from "./work.ts";
+import type { TaskResult } from "./state.ts";
+import type { Task } from "./tasks.ts";
 
-/** Puts finished tasks' changes together. They are always laid down in the graph's order, so timing cannot matter. */
+/** Puts finished tasks' changes together. They are always applied in the graph's order, so timing cannot matter. */
 export class Merger {
   readonly #edits = new Map<string, [string, Edit][]>();
 
@@ -22,15 +22,15 @@ export class Merger {
   inputOf({ id, dependsOn }: Task): TreeId {
     const [parent] = dependsOn;
     if (parent === undefined) return this.base;
-    return this.#layOn(this.resultOf(parent).output, this.graph.ancestorsOf(id, parent));
+    return this.#applyChanges(this.resultOf(parent).output, this.graph.ancestorsOf(id, parent));
   }
 
   candidate(): TreeId {
     const { order } = this.graph;
-    return order.length === 1 ? this.resultOf(order[0].id).output : this.#layOn(this.base, order);
+    return order.length === 1 ? this.resultOf(order[0].id).output : this.#applyChanges(this.base, order);
   }
 
-  #layOn(tree: TreeId, tasks: readonly Task[]): TreeId {
+  #applyChanges(tree: TreeId, tasks: readonly Task[]): TreeId {
     return editTree(this.store, tree, new Map(tasks.flatMap(({ id }) => this.#editsOf(id))));
   }
 

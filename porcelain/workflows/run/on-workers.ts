@@ -1,4 +1,3 @@
-import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { parsePublicKey, signingKey } from "../../../plumbing/evidence/signing-key.ts";
 import { Connection } from "../../../plumbing/remote/connection.ts";
 import { jobConfigFor } from "../../../plumbing/remote/job-config.ts";
@@ -9,19 +8,19 @@ import type { Observer } from "../../../plumbing/remote/supervisor-context.ts";
 import { remoteExecutor } from "../../../plumbing/remote/supervisor.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { digestOf } from "../../../plumbing/store/digest.ts";
-import type { Store } from "../../../plumbing/store/store.ts";
-import type { RunEvent } from "./events.ts";
-import type { Venue } from "./executor-choice.ts";
-import { appendIn } from "./guards.ts";
+import type { ExecutorFactory } from "./executor-factory.ts";
 import type { ProcessOwner } from "./history.ts";
+import type { Observation } from "./needs.ts";
+import { type RunHandle, submit } from "./submit.ts";
 
 /** Anyone who can reach the server can send rubbish, and must not be able to fill the journal with it. */
 const MOST_RECORDS_OF_ONE_REASON = 10;
 const MOST_REASONS = 50;
 
-function journaling(store: Store, runId: string, generation: number): Observer {
+function journalingObserver(run: RunHandle, generation: number): Observer {
+  const { store } = run;
   const counts = new Map<string, number>();
-  const record = (event: RunEvent): void => appendIn(store, runId, generation, [event]);
+  const record = (event: Observation): void => void submit(run, { kind: "observed", event, generation });
   return {
     assigned(owner, worker): void {
       record({ type: "worker.assigned", data: { task: owner.task as ProcessOwner["task"], worker } });
@@ -42,11 +41,11 @@ function journaling(store: Store, runId: string, generation: number): Observer {
 
 /** Connects, and stores what is to be sent. If the server cannot be used, this throws before anything is journaled. */
 export async function onWorkers(
-  store: Store,
-  contract: Contract,
+  run: RunHandle,
   environment: Environment,
   server: Server,
-): Promise<Venue> {
+): Promise<ExecutorFactory> {
+  const { store, contract } = run;
   if (!contract.workerKeys) {
     throw refuse(
       "no-worker-keys",
@@ -62,8 +61,8 @@ export async function onWorkers(
 
   const resources = onFailure.move();
   return {
-    open(setup, generation) {
-      const [session, observer] = [digestOf(setup), journaling(store, setup.runId, generation)];
+    create(setup, generation) {
+      const [session, observer] = [digestOf(setup), journalingObserver(run, generation)];
       const signer = new Signer(signingKey());
       return resources.use(remoteExecutor({ store, connection, signer, accepted, session, observer }, config)).execute;
     },

@@ -1,3 +1,4 @@
+/** The runs of a project, as the Monitor shows them. */
 import { pathFrom } from "../../../plumbing/base/files.ts";
 import { scannedTrees, type Snapshot } from "../../../plumbing/scan/scan.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
@@ -7,22 +8,22 @@ import { checkStates } from "../../view/check-state.ts";
 import { storedDiff } from "../../view/file-diffs.ts";
 import type { RunBrief, RunCard, Runs, RunStanding } from "../../view/monitor.ts";
 import { contractOf, readState, replayRun, runIdsIn } from "./history.ts";
-import type { Progress, Setup } from "./model.ts";
 import { isAlive } from "./owner.ts";
+import type { Progress, Setup } from "./state.ts";
+import { graphOf } from "./tasks.ts";
 import { runView } from "./view.ts";
-import { graphOf } from "./work.ts";
 
 const MOST_CURRENT = 3;
 /** Only the newest are looked at for what can be applied, and for what was. */
 const MOST_RECENT = 20;
 
-interface Glimpse {
+interface RunSummary {
   readonly setup: Setup;
   readonly progress: Progress;
   readonly isOwned: boolean;
 }
 
-function glimpseOf(store: Store, runId: string): Glimpse {
+function summaryOf(store: Store, runId: string): RunSummary {
   const { setup, progress } = readState(store, runId, ({ setup, progress }) => ({ setup, progress }));
   return { setup, progress, isOwned: progress.execution === "running" && isAlive(store, runId, progress.generation) };
 }
@@ -39,7 +40,7 @@ function hasLeftBase(store: Store, scan: Snapshot, setup: Setup): boolean {
   return (entryAt(scannedTrees(scan, store), scan.tree, prefix)?.id ?? EMPTY_TREE) !== setup.base;
 }
 
-function briefOf(store: Store, scan: Snapshot, { setup, progress, isOwned }: Glimpse): RunBrief {
+function briefOf(store: Store, scan: Snapshot, { setup, progress, isOwned }: RunSummary): RunBrief {
   const { goal, apply } = contractOf(store, setup);
   const { execution, verification, application, published, successor, candidate } = progress;
   function standing(): RunStanding {
@@ -52,22 +53,22 @@ function briefOf(store: Store, scan: Snapshot, { setup, progress, isOwned }: Gli
   return { runId: setup.runId, goal, standing: standing(), checks: checkStates(progress.checks) };
 }
 
-function isKept({ objects }: Store, { setup, progress: { candidate } }: Glimpse): boolean {
+function isKept({ objects }: Store, { setup, progress: { candidate } }: RunSummary): boolean {
   return candidate !== null &&
     [setup.base, candidate.tree].every((tree) => tree === EMPTY_TREE || objects.hasTree(tree));
 }
 
-function cardOf(store: Store, scan: Snapshot, glimpse: Glimpse): RunCard {
-  const { setup, progress, isOwned } = glimpse;
+function cardOf(store: Store, scan: Snapshot, summary: RunSummary): RunCard {
+  const { setup, progress, isOwned } = summary;
   const contract = contractOf(store, setup);
   const view = runView(replayRun(store, setup.runId), contract, isOwned);
   const states = new Map(view.tasks.map((task) => [task.id, task]));
   const tasks = graphOf(contract).order.map(({ id, dependsOn }) => ({ ...states.get(id)!, dependsOn }));
-  const diff = isKept(store, glimpse) ? storedDiff(store, setup.base, progress.candidate!.tree) : null;
-  return { ...view, ...briefOf(store, scan, glimpse), tasks, diff };
+  const diff = isKept(store, summary) ? storedDiff(store, setup.base, progress.candidate!.tree) : null;
+  return { ...view, ...briefOf(store, scan, summary), tasks, diff };
 }
 
-function currentAmong(store: Store, scan: Snapshot, recent: readonly Glimpse[]): RunBrief[] {
+function currentAmong(store: Store, scan: Snapshot, recent: readonly RunSummary[]): RunBrief[] {
   const open = recent
     .filter(({ isOwned, progress }) => isOwned || (progress.verification === "verified" && !progress.application))
     .map((run) => briefOf(store, scan, run)).filter(({ standing }) => standing === "running" || standing === "ready");
@@ -78,7 +79,7 @@ function currentAmong(store: Store, scan: Snapshot, recent: readonly Glimpse[]):
 function authorsOf(
   store: Store,
   scan: Snapshot,
-  recent: readonly Glimpse[],
+  recent: readonly RunSummary[],
   changes: readonly Change[],
 ): Runs["authors"] {
   const unexplained = new Set(changes.map(({ path }) => path));
@@ -98,10 +99,10 @@ function authorsOf(
 
 /** The runs that are going come first, and then the newest. */
 export function runsOverview(store: Store, scan: Snapshot, changes: readonly Change[], isUnfolded: boolean): Runs {
-  const runs = runIdsIn(store).map((runId) => glimpseOf(store, runId));
+  const runs = runIdsIn(store).map((runId) => summaryOf(store, runId));
   runs.sort((a, b) => Number(b.isOwned) - Number(a.isOwned) || (a.progress.startedAt < b.progress.startedAt ? 1 : -1));
   const recent = runs.slice(0, MOST_RECENT);
-  const hasFailed = ({ progress: { execution, verification } }: Glimpse): boolean =>
+  const hasFailed = ({ progress: { execution, verification } }: RunSummary): boolean =>
     verification === "violated" || execution === "failed" || execution === "quarantined";
   return {
     count: runs.length,

@@ -1,3 +1,4 @@
+/** The locks that say who owns a run, and whether its generation is alive. */
 import { sleep } from "../../../plumbing/base/async.ts";
 import { exists } from "../../../plumbing/base/files.ts";
 import { sha256 } from "../../../plumbing/store/id.ts";

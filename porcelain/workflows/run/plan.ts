@@ -16,7 +16,7 @@ import { cachePath, requireProjectFolder } from "../../../plumbing/store/store.t
 import { covers, entryAt, type TreeSource } from "../../../plumbing/store/tree.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import { type RunPlace, workspaceRoot } from "./location.ts";
-import { commandsOf, concurrencyOf, graphOf, modelOf, protectedBy } from "./work.ts";
+import { commandsOf, concurrencyOf, maxRequestsOf, modelOf, protectedBy, tasksOf } from "./tasks.ts";
 
 /** A workspace as it stood at one moment. */
 export interface Base {
@@ -79,7 +79,7 @@ export function attachedPaths(
 export function planOn(contract: Contract, base: Base): RunPlan {
   const { workspace, ...terms } = contract;
   const { root, tree, trees } = base;
-  const { tasks } = graphOf(contract);
+  const tasks = tasksOf(contract);
   const mounts = mountsOf(contract, base);
   const dependencies = dependencyFolders(root, base.leftAlone).map(({ path }) => path);
   const mounted = mounts.filter(({ path }) => isWithin(root, path)).map(({ path }) => pathFrom(root, path));
@@ -90,7 +90,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
     entryAt(trees, tree, path)?.kind !== "folder"
   );
 
-  const { runId, goal, profile, writablePaths, writer, checks, env, protect, unprotect, budget, apply } = contract;
+  const { runId, goal, profile, writablePaths, checks, env, protect, unprotect, budget, apply } = contract;
   return {
     ...{ runId, goal, profile, root },
     // The base that was seen stands in for the one that was written, so filling that in does not change the digest.
@@ -100,7 +100,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
     writablePaths,
     tasks: tasks.map(({ attempts, ...task }) => ({ ...task, commands: attempts.flatMap(commandsOf) })),
     maxConcurrentTasks: concurrencyOf(contract),
-    maxRequests: "maxRequests" in writer ? writer.maxRequests : null,
+    maxRequests: maxRequestsOf(contract) ?? null,
     model: modelOf(contract) ?? null,
     workerKeys: workerKeyIds(contract),
     ...{ checks, mounts, dependencies, env, protect, unprotect, unprotected, budget, apply },

@@ -9,13 +9,13 @@ import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { ancestorsOf, isSameContent, type Leaf, leafOf, storedTrees } from "../../../plumbing/store/tree.ts";
 import { oneLine } from "../../view/prose.ts";
 import { inWorkspace } from "./environment.ts";
-import { streamOf } from "./events.ts";
 import { mentionSuccessor, verifiedCandidate } from "./evidence.ts";
-import { type Agreement, convertedId, requireSameAsBase } from "./git-parent.ts";
+import { convertedId, type ParentDetails, requireSameAsBase } from "./git-parent.ts";
 import { git } from "./git.ts";
 import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { type History, readHistory, storeHolding } from "./history.ts";
 import type { RunPlace } from "./location.ts";
+import { streamOf } from "./reduce.ts";
 import { refuse } from "./refusals.ts";
 import { unscannedFiles } from "./unscanned.ts";
 
@@ -35,7 +35,7 @@ async function treeWith(
   workspace: Store,
   parent: string,
   changes: readonly { path: string; leaf?: Leaf }[],
-  converted: Agreement["converted"],
+  converted: ParentDetails["converted"],
 ): Promise<string> {
   using resources = new DisposableStack();
   const scratch = resources.adopt(Deno.makeTempDirSync({ prefix: "gil-" }), removeAll);

@@ -1,3 +1,4 @@
+/** Whether a run that has stopped can go on, and the command that continues it. */
 import { asRefusal } from "../../../plumbing/base/failure.ts";
 import { ifPossible } from "../../../plumbing/base/files.ts";
 import type { Refusal } from "../../../plumbing/base/refusal.ts";
@@ -6,19 +7,20 @@ import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import { goneWithin } from "../../../plumbing/sandbox/process/identity.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { bootId, sinceBoot } from "../../../plumbing/system/clock.ts";
-import type { Recovery } from "../../view/run.ts";
+import { OWNER_STOPPED, type Recovery } from "../../view/run.ts";
 import { digestOfEnvironment, environmentOf, hasKeyOf, inWorkspace, storedBase } from "./environment.ts";
 import type { History } from "./history.ts";
 import { commandLine } from "./location.ts";
-import { MOST_GENERATIONS } from "./model.ts";
 import { planOn } from "./plan.ts";
 import type { RunRefusalCode } from "./refusals.ts";
-import { graphOf, isGraph, WRITER } from "./work.ts";
+import { MOST_GENERATIONS } from "./state.ts";
+import { isGraph, tasksOf, WRITER } from "./tasks.ts";
+import { failureOf } from "./view.ts";
 
 export type RecoveryKind = "resume" | "restart-writer" | "retry-tasks";
 
 /** Why a run cannot be continued as it is. */
-export interface Obstacle {
+export interface Blocker {
   readonly reason: RunRefusalCode;
   readonly explanation: string;
   /** Why no process can be started at all, such as a missing sandbox or mount. Amending would not help. */
@@ -36,13 +38,12 @@ export function stoppedTasks({ run }: History): string[] {
 }
 
 export function exhaustedTasks({ run, contract }: History): string[] {
-  return graphOf(contract).tasks.filter(({ id, attempts }) => run.task(id).failures >= attempts.length).map(({ id }) =>
-    id
-  );
+  const exhausted = tasksOf(contract).filter(({ id, attempts }) => run.task(id).failures >= attempts.length);
+  return exhausted.map(({ id }) => id);
 }
 
 /** The gate fails closed, so a process with no recorded identity never ran and needs no proof. */
-export async function survivorOf({ processes, contract }: History): Promise<Obstacle | undefined> {
+export async function findSurvivingProcess({ processes, contract }: History): Promise<Blocker | undefined> {
   for (const { identity, receipt } of processes) {
     const isSettled = receipt && receipt.ending !== "quarantined";
     if (!identity || isSettled || await goneWithin(identity, contract.budget.cleanupMs)) continue;
@@ -54,7 +55,7 @@ export async function survivorOf({ processes, contract }: History): Promise<Obst
   }
 }
 
-function spentBudget({ run, contract: { writer } }: History): Obstacle | undefined {
+function spentBudget({ run, contract: { writer } }: History): Blocker | undefined {
   const { setup, progress } = run;
   if (setup.bootId !== bootId()) {
     return { reason: "rebooted", explanation: "The machine has restarted, so the run's deadlines mean nothing now." };
@@ -81,7 +82,7 @@ function spentBudget({ run, contract: { writer } }: History): Obstacle | undefin
   }
 }
 
-async function changedSurroundings(store: Store, { run: { setup }, contract }: History): Promise<Obstacle | undefined> {
+async function changedEnvironment(store: Store, { run: { setup }, contract }: History): Promise<Blocker | undefined> {
   if (!hasKeyOf(setup)) {
     return { reason: "key-changed", explanation: "The signing key is not the one that the run began with." };
   }
@@ -101,21 +102,21 @@ async function changedSurroundings(store: Store, { run: { setup }, contract }: H
 }
 
 /** For a run with no owner: what stops every kind of recovery, if anything does. */
-export async function obstacleTo(store: Store, history: History): Promise<Obstacle | undefined> {
-  const { successor, verification, execution, failure } = history.run.progress;
+export async function findBlocker(store: Store, history: History): Promise<Blocker | undefined> {
+  const { successor, verification, execution } = history.run.progress;
   if (successor) return { reason: "superseded", explanation: `It was amended, and goes on as run ${successor}.` };
   if (verification === "verified") return { reason: "finished", explanation: "The candidate passed every check." };
-  const survivor = await survivorOf(history);
+  const survivor = await findSurvivingProcess(history);
   if (survivor) return survivor;
-  if (execution === "failed") return { reason: "failed", explanation: failure! };
-  return spentBudget(history) ?? await changedSurroundings(store, history);
+  if (execution === "failed") return { reason: "failed", explanation: failureOf(history.run.progress)! };
+  return spentBudget(history) ?? await changedEnvironment(store, history);
 }
 
-/** The way past an obstacle. Amending as it is runs the same contract on the same base, with a new budget. */
-export function pastObstacle(
+/** The way past a blocker. Amending as it is runs the same contract on the same base, with a new budget. */
+export function recoveryPast(
   store: Store,
   { run: { setup, progress, flags }, contract }: History,
-  { reason, explanation, fault }: Obstacle,
+  { reason, explanation, fault }: Blocker,
 ): Recovery {
   const { runId } = setup;
   if (fault) {
@@ -169,7 +170,7 @@ export function recoveryCommand(store: Store, history: History): string {
   return commandLine(store, kind, history.run.setup.runId, "--execute", ...tasks, ...history.run.flags);
 }
 
-export function noAttemptsLeft(ids: readonly string[]): Obstacle {
+export function noAttemptsLeft(ids: readonly string[]): Blocker {
   return { reason: "attempts-used", explanation: `There is no attempt left for ${listSome(ids)}.` };
 }
 
@@ -185,11 +186,11 @@ export async function recoveryOf(store: Store, history: History, isOwned: boolea
     };
   }
   const exhausted = exhaustedTasks(history);
-  const obstacle = await obstacleTo(store, history) ?? (exhausted.length > 0 ? noAttemptsLeft(exhausted) : undefined);
-  if (obstacle) return pastObstacle(store, history, obstacle);
+  const blocker = await findBlocker(store, history) ?? (exhausted.length > 0 ? noAttemptsLeft(exhausted) : undefined);
+  if (blocker) return recoveryPast(store, history, blocker);
 
   const hasFailure = setup.taskIds.some((id) => history.run.task(id).status === "failed");
-  const explanation = `${progress.failure ?? "The process that was running it stopped."} To go on:`;
+  const explanation = `${failureOf(progress) ?? OWNER_STOPPED} To go on:`;
   return {
     readiness: "ready",
     reason: hasFailure ? "task-failed" : "interrupted",

@@ -2,57 +2,57 @@ import { didYouMean } from "../../../plumbing/base/did-you-mean.ts";
 import type { Refusal } from "../../../plumbing/base/refusal.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import type { InspectedRun } from "../../view/run.ts";
+import { isReady } from "./decide.ts";
+import { runGeneration } from "./driver.ts";
 import { environmentOf, inWorkspace } from "./environment.ts";
-import { appendIn, commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
+import { commandRecord, type Guards, isRepeat, requireFresh } from "./guards.ts";
 import { type History, readHistory, readState, storeHolding } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
 import { own } from "./owner.ts";
+import { prepareGeneration } from "./prepare-generation.ts";
 import {
+  type Blocker,
   exhaustedTasks,
+  findBlocker,
   noAttemptsLeft,
-  type Obstacle,
-  obstacleTo,
-  pastObstacle,
   recoveryCommand,
   type RecoveryKind,
   recoveryKind,
+  recoveryPast,
   stoppedTasks,
 } from "./readiness.ts";
 import { refuse } from "./refusals.ts";
-import type { Attendance } from "./run-generation.ts";
-import type { Means } from "./run-options.ts";
-import { takeTurn } from "./take-turn.ts";
+import type { RunOptions } from "./run-options.ts";
+import { submit } from "./submit.ts";
+import { tasksOf } from "./tasks.ts";
 import { taskViews } from "./view.ts";
-import { graphOf } from "./work.ts";
 
-export interface RecoveryOptions extends Guards, Attendance, Means {
+export interface RecoveryOptions extends Guards, RunOptions {
   /** For `retry-tasks`: the failed or interrupted tasks to run again. With none, only pending tasks go on. */
   readonly tasks?: readonly string[];
 }
 
-const UNFIT: Record<RecoveryKind, string> = {
+const WHY_INAPPLICABLE: Record<RecoveryKind, string> = {
   "resume": "has no candidate to check yet",
   "restart-writer": "has no single writer that was interrupted",
   "retry-tasks": "has no graph of tasks that is unfinished",
 };
 
-function blocked(store: Store, history: History, obstacle: Obstacle): Refusal {
-  const { command } = pastObstacle(store, history, obstacle);
+function blocked(store: Store, history: History, blocker: Blocker): Refusal {
+  const { command } = recoveryPast(store, history, blocker);
   const next = command ?? commandLine(store, "inspect", history.run.setup.runId);
   return refuse(
-    obstacle.reason,
-    `Run ${history.run.setup.runId} cannot be continued. ${obstacle.explanation}`,
+    blocker.reason,
+    `Run ${history.run.setup.runId} cannot be continued. ${blocker.explanation}`,
     `Next: ${next}`,
   );
 }
 
 /** Whether a generation with no retries would start a task, or find them all done. */
 function hasPendingWork({ run, contract }: History): boolean {
-  const isDone = (id: string): boolean => run.task(id).status === "succeeded";
-  const { tasks } = graphOf(contract);
-  return tasks.every(({ id }) => isDone(id)) ||
-    tasks.some(({ id, dependsOn }) => run.task(id).status === "pending" && dependsOn.every(isDone));
+  const tasks = tasksOf(contract);
+  return tasks.every(({ id }) => run.task(id).status === "succeeded") || tasks.some((task) => isReady(run, task));
 }
 
 function chosenTasks(store: Store, history: History, chosen: readonly string[]): string[] {
@@ -92,10 +92,14 @@ export async function recoverRun(
   if (isRepeat(history.run, command)) return await inspectIn(store, runId, command.id);
   const { run: { setup, progress }, contract } = history;
   requireFresh(store, history.run, options);
-  const obstacle = await obstacleTo(store, history);
-  if (obstacle) throw obstacle.fault ?? blocked(store, history, obstacle);
+  const blocker = await findBlocker(store, history);
+  if (blocker) throw blocker.fault ?? blocked(store, history, blocker);
   if (kind !== recoveryKind(history)) {
-    throw refuse("wrong-recovery", `Run ${runId} ${UNFIT[kind]}.`, `Next: ${recoveryCommand(store, history)}`);
+    throw refuse(
+      "wrong-recovery",
+      `Run ${runId} ${WHY_INAPPLICABLE[kind]}.`,
+      `Next: ${recoveryCommand(store, history)}`,
+    );
   }
 
   // The writer can have failed just before a crash kept the run from saying so.
@@ -104,7 +108,8 @@ export async function recoverRun(
     : chosenTasks(store, history, kind === "retry-tasks" ? options.tasks ?? [] : stoppedTasks(history));
   using workspace = inWorkspace(store, setup);
   const environment = await environmentOf(workspace, setup, contract);
-  const data = { generation: progress.generation + 1, retried, command };
-  const begin = (): void => appendIn(workspace, runId, progress.generation, [{ type: "generation.opened", data }]);
-  return await takeTurn(workspace, { ...options, runId, contract, environment, begin });
+  const run = { store: workspace, runId, contract };
+  await using prepared = await prepareGeneration(run, environment, options);
+  submit(run, { kind: "recover", generation: progress.generation, retried, command, servers: prepared.servers });
+  return await runGeneration(prepared, options);
 }

@@ -1,3 +1,4 @@
+/** Whether a writer kept to its `writablePaths` and its budget. */
 import { counted, listPaths } from "../../../plumbing/base/text.ts";
 import type { Budget } from "../../../plumbing/contract/contract-schema.ts";
 import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
@@ -7,7 +8,7 @@ import type { Store } from "../../../plumbing/store/store.ts";
 import { diffTrees } from "../../../plumbing/store/tree-diff.ts";
 import { covers, leafOf, storedTrees } from "../../../plumbing/store/tree.ts";
 
-const OFFENCES: Partial<Record<Dropped["reason"], string>> = {
+const VIOLATIONS: Partial<Record<Dropped["reason"], string>> = {
   "not-writable": "changed what is outside its writablePaths",
   "special": "made a socket, device or pipe, or a name that is not UTF-8",
   "set-id": "set a set-id bit",
@@ -24,16 +25,21 @@ export async function violationIn(
   scopes: readonly string[],
   dropped: readonly Dropped[],
 ): Promise<string | undefined> {
-  const suspects = dropped.filter(({ reason }) => reason in OFFENCES);
+  const suspects = dropped.filter(({ reason }) => reason in VIOLATIONS);
   if (suspects.length === 0) return undefined;
   const verdictOn = await verdictsUnder(store, base);
-  const offences: Dropped[] = [];
+  const violations: Dropped[] = [];
   for (const change of suspects) {
     const isInScope = scopes.some((scope) => covers(scope, change.path));
-    if (isInScope || !(await verdictOn(change.path, change.isFolder ? "folder" : "file")).reason) offences.push(change);
+    if (isInScope || !(await verdictOn(change.path, change.isFolder ? "folder" : "file")).reason) {
+      violations.push(change);
+    }
   }
-  const groups = Map.groupBy(offences, ({ reason }) => OFFENCES[reason]);
-  return Array.from(groups, ([offence, changes]) => `${offence}: ${listPaths(changes.map(({ path }) => path).sort())}`)
+  const groups = Map.groupBy(violations, ({ reason }) => VIOLATIONS[reason]);
+  return Array.from(
+    groups,
+    ([violation, changes]) => `${violation}: ${listPaths(changes.map(({ path }) => path).sort())}`,
+  )
     .join(
       "; ",
     ) || undefined;

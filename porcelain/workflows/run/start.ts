@@ -2,7 +2,6 @@ import ignore from "ignore";
 import { encode } from "../../../plumbing/base/text.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { publicKeyOf, requireNamedKey, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
-import { append } from "../../../plumbing/journal/append.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
 import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/process/control-group.ts";
@@ -16,21 +15,21 @@ import { storedTrees } from "../../../plumbing/store/tree.ts";
 import { bootId, sinceBoot } from "../../../plumbing/system/clock.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import type { InspectedRun } from "../../view/run.ts";
+import { runGeneration } from "./driver.ts";
 import { digestOfEnvironment } from "./environment.ts";
-import { streamOf } from "./events.ts";
 import { commandRecord, isRepeat } from "./guards.ts";
 import { readState } from "./history.ts";
 import { inspectIn } from "./inspect.ts";
 import { commandLine, type RunPlace } from "./location.ts";
-import type { CommandRecord, Setup } from "./model.ts";
 import { own } from "./owner.ts";
 import { attachedPaths, type Base, planOn, planRun, rootOf } from "./plan.ts";
+import { type PreparedGeneration, prepareGeneration } from "./prepare-generation.ts";
 import { refuse } from "./refusals.ts";
-import type { Attendance } from "./run-generation.ts";
-import type { Means } from "./run-options.ts";
-import { takeTurn } from "./take-turn.ts";
+import type { RunOptions } from "./run-options.ts";
+import type { CommandRecord, Setup } from "./state.ts";
+import { type RunHandle, submit } from "./submit.ts";
 
-export interface StartOptions extends Attendance, Means {
+export interface StartOptions extends RunOptions {
   /** The `contractDigest` of the plan. */
   readonly approve: string;
   readonly commandId?: string;
@@ -73,49 +72,44 @@ function exactPatterns({ unprotected, unprotect }: RunPlan): string[] {
   });
 }
 
-export interface Launch extends Attendance, Means {
-  readonly runId: string;
-  readonly contract: Contract;
+export interface ApprovedRun {
   readonly plan: RunPlan;
   readonly base: Base;
   readonly command: CommandRecord | null;
-  /** The run that this one amends, and what else to journal in the transaction that starts it. */
-  readonly predecessor?: { readonly runId: string; alongside(): void };
+  /** The run that this one amends. */
+  readonly predecessor: string | null;
 }
 
-/** Starts a run whose plan has been approved. The caller owns it. */
-export async function launch(workspace: Store, launch: Launch): Promise<InspectedRun> {
-  const { runId, contract, plan, base, command, predecessor } = launch;
-  const environment = await prepareEnvironment(workspace, base.leftAlone, contract);
+/** For the owner of a run that has yet to start. */
+export async function prepareStart(run: RunHandle, base: Base, options: RunOptions): Promise<PreparedGeneration> {
+  const environment = await prepareEnvironment(run.store, base.leftAlone, run.contract);
   requireNamedKey();
-  const publicKey = toPem(publicKeyOf(signingKey()));
+  // A key that cannot be made or read is found out before any server is contacted.
+  signingKey();
+  return await prepareGeneration(run, environment, options);
+}
 
-  function begin(): void {
-    const setup: Setup = {
-      runId,
-      contract: writeObjects(workspace.db, (writer) => putBytes(writer, encode(canonicalJson(contract)))),
-      contractDigest: plan.contractDigest,
-      root: base.root,
-      base: base.tree,
-      taskIds: plan.tasks.map(({ id }) => id),
-      unprotected: exactPatterns(plan),
-      attached: attachedPaths(base, plan),
-      environment: digestOfEnvironment(environment),
-      unconfined: environment.bwrap === undefined,
-      publicKey,
-      bootId: bootId(),
-      workDeadline: sinceBoot() + contract.budget.workMs,
-      predecessor: predecessor?.runId ?? null,
-    };
-    append(workspace, streamOf(runId), [{
-      type: "run.started",
-      data: { ...setup, command },
-      objects: [setup.contract, base.tree],
-    }], 0);
-    predecessor?.alongside();
-  }
-
-  return await takeTurn(workspace, { ...launch, environment, begin });
+/** Fixes the run's setup, which starts its clock. */
+export function submitStart({ run, environment, servers }: PreparedGeneration, approved: ApprovedRun): void {
+  const { store, runId, contract } = run;
+  const { plan, base, command, predecessor } = approved;
+  const setup: Setup = {
+    runId,
+    contract: writeObjects(store.db, (writer) => putBytes(writer, encode(canonicalJson(contract)))),
+    contractDigest: plan.contractDigest,
+    root: base.root,
+    base: base.tree,
+    taskIds: plan.tasks.map(({ id }) => id),
+    unprotected: exactPatterns(plan),
+    attached: attachedPaths(base, plan),
+    environment: digestOfEnvironment(environment),
+    unconfined: environment.bwrap === undefined,
+    publicKey: toPem(publicKeyOf(signingKey())),
+    bootId: bootId(),
+    workDeadline: sinceBoot() + contract.budget.workMs,
+    predecessor,
+  };
+  submit(run, { kind: "start", setup, command, servers });
 }
 
 export function requireNewRun(store: Store, runId: string): void {
@@ -151,5 +145,7 @@ export async function startRun(place: RunPlace, contract: Contract, options: Sta
   const base = await captureBase(workspace);
   const plan = planOn(contract, base);
   requireApproved(plan, options.approve);
-  return await launch(workspace, { ...options, runId, contract, plan, base, command });
+  await using prepared = await prepareStart({ store: workspace, runId, contract }, base, options);
+  workspace.db.write(() => submitStart(prepared, { plan, base, command, predecessor: null }));
+  return await runGeneration(prepared, options);
 }

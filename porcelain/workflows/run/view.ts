@@ -1,9 +1,15 @@
+/** A run's state, in the form that commands print. */
 import type { Contract } from "../../../plumbing/contract/contract.ts";
-import type { RunView, TaskView } from "../../view/run.ts";
-import type { RunRows } from "./model.ts";
-import { graphOf } from "./work.ts";
+import { checkFailures, OWNER_STOPPED, type RunView, type TaskView } from "../../view/run.ts";
+import type { Progress, RunState, TaskRecord } from "./state.ts";
+import { graphOf } from "./tasks.ts";
 
-export function taskViews(run: RunRows, contract: Contract, isOwned: boolean): TaskView[] {
+function shownStatus(status: TaskRecord["status"], isBlocked: boolean, isOwned: boolean): TaskView["status"] {
+  if (status === "pending" && isBlocked) return "blocked";
+  return status === "running" && !isOwned ? "interrupted" : status;
+}
+
+export function taskViews(run: RunState, contract: Contract, isOwned: boolean): TaskView[] {
   const graph = graphOf(contract);
   const held = new Set<string>();
   for (const { id, dependsOn } of graph.order) {
@@ -14,11 +20,7 @@ export function taskViews(run: RunRows, contract: Contract, isOwned: boolean): T
     const { status, attempts, failure, result, worker } = run.task(id);
     return {
       id,
-      status: status === "pending" && held.has(id)
-        ? "blocked"
-        : status === "running" && !isOwned
-        ? "interrupted"
-        : status,
+      status: shownStatus(status, held.has(id), isOwned),
       attempts,
       worker: worker ?? null,
       failure: failure?.reason ?? null,
@@ -29,8 +31,13 @@ export function taskViews(run: RunRows, contract: Contract, isOwned: boolean): T
   });
 }
 
+/** Why a run is not going on, if its journal says. */
+export function failureOf({ verification, checks, stopReason }: Progress): string | null {
+  return verification === "violated" ? checkFailures(checks!) : stopReason;
+}
+
 /** A run whose owner died is paused, whatever the journal last said. */
-export function runView(run: RunRows, contract: Contract, isOwned: boolean): RunView {
+export function runView(run: RunState, contract: Contract, isOwned: boolean): RunView {
   const { setup, progress } = run;
   const isOrphaned = progress.execution === "running" && !isOwned;
   const isRunning = progress.execution === "running" && isOwned;
@@ -41,7 +48,7 @@ export function runView(run: RunRows, contract: Contract, isOwned: boolean): Run
     profile: contract.profile,
     execution: isOrphaned ? "paused" : progress.execution,
     verification,
-    failure: isOrphaned ? "The process that was running it stopped." : progress.failure,
+    failure: isOrphaned ? OWNER_STOPPED : failureOf(progress),
     contractDigest: setup.contractDigest,
     baseDigest: setup.base,
     candidateDigest: progress.candidate?.tree ?? null,

@@ -1,8 +1,8 @@
 import type { Command } from "../../../../plumbing/cli/command.ts";
 import { readContract } from "../../../../plumbing/contract/read-contract.ts";
 import { amendRun } from "../../../workflows/run/amend.ts";
-import { approvalFor, attend } from "./attended.ts";
-import { CONTRACT_FLAG, GUARD_FLAGS, guardsFrom, MEANS_FLAGS } from "./flags.ts";
+import { CONTRACT_FLAG, GUARD_FLAGS, guardsFrom, RUN_FLAGS } from "./flags.ts";
+import { approvalFor, runInForeground } from "./foreground.ts";
 
 export const amend: Command = {
   summary: "Start a successor under a new approval and budget, keeping unchanged tasks",
@@ -17,16 +17,16 @@ export const amend: Command = {
       help: "The digest from gil run plan, or the run's own to repeat it from its stored base",
     },
     execute: { help: "Accepted as on the other recovery commands; --approve is what counts" },
-    ...MEANS_FLAGS,
+    ...RUN_FLAGS,
   },
   async run(context) {
     const { args, place } = context;
     const guards = guardsFrom(context);
     const contract = args.has("contract") ? readContract(place.folder, args.required("contract")) : undefined;
     const approve = contract ? await approvalFor(context, contract) : args.required("approve");
-    return attend(
+    return runInForeground(
       context,
-      (place, attendance) => amendRun(place, args.operands[0], { ...guards, approve, contract, ...attendance }),
+      (place, options) => amendRun(place, args.operands[0], { ...guards, approve, contract, ...options }),
     );
   },
 };

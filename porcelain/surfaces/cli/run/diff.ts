@@ -1,6 +1,6 @@
 import type { Command } from "../../../../plumbing/cli/command.ts";
 import { storeHolding } from "../../../workflows/run/history.ts";
-import { endsOf } from "../../../workflows/run/inspect.ts";
+import { baseAndCandidateOf } from "../../../workflows/run/inspect.ts";
 import { compare } from "../../../workflows/saves/diff.ts";
 import { printComparison, STAT_FLAG } from "../print-diff.ts";
 import { runPlace, STATE_FLAG } from "./flags.ts";
@@ -14,7 +14,7 @@ export const diff: Command = {
   async run(context) {
     const [runId] = context.args.operands;
     using store = storeHolding(runPlace(context), runId);
-    const { base, candidate } = endsOf(store, runId);
+    const { base, candidate } = baseAndCandidateOf(store, runId);
     printComparison(context, await compare(store, base, candidate));
   },
 };

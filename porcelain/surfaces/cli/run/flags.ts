@@ -6,7 +6,7 @@ import { SERVER_FLAGS, serverFrom } from "../../../../plumbing/remote/server.ts"
 import type { Guards } from "../../../workflows/run/guards.ts";
 import type { RunPlace } from "../../../workflows/run/location.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
-import { type Means, MODEL_SETTINGS } from "../../../workflows/run/run-options.ts";
+import { MODEL_SETTINGS, type ServerOptions } from "../../../workflows/run/run-options.ts";
 
 type Flags = Readonly<Record<string, Flag>>;
 
@@ -31,13 +31,13 @@ export const GUARD_FLAGS: Flags = {
   ...STATE_FLAG,
 };
 
-export const MEANS_FLAGS: Flags = {
+export const RUN_FLAGS: Flags = {
   workers: { value: "URL", help: "Run every process on workers, through this NATS server" },
   ...SERVER_FLAGS,
   ...Object.fromEntries(Object.values(MODEL_SETTINGS).map((flag) => [flag, MODEL_FLAGS[flag]])),
 };
 
-export function meansFrom({ args }: Context): Means {
+export function serverOptionsFrom({ args }: Context): ServerOptions {
   const url = args.optional("workers");
   const idle = url === undefined && Object.keys(SERVER_FLAGS).find((flag) => args.has(flag));
   if (idle) throw args.misuse(`--${idle} is for a NATS server, and --workers names none.`);

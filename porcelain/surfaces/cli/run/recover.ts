@@ -1,8 +1,8 @@
 import type { Command } from "../../../../plumbing/cli/command.ts";
 import type { RecoveryKind } from "../../../workflows/run/readiness.ts";
 import { recoverRun } from "../../../workflows/run/recover.ts";
-import { attend } from "./attended.ts";
-import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, MEANS_FLAGS, requireExecute } from "./flags.ts";
+import { EXECUTE_FLAG, GUARD_FLAGS, guardsFrom, requireExecute, RUN_FLAGS } from "./flags.ts";
+import { runInForeground } from "./foreground.ts";
 
 function recovery(kind: RecoveryKind, summary: string): Command {
   const takesTasks = kind === "retry-tasks";
@@ -14,16 +14,16 @@ function recovery(kind: RecoveryKind, summary: string): Command {
     usage: `ID --execute${takesTasks ? " --tasks A,B" : ""}`,
     example: `gil run ${kind} greeting --execute${takesTasks ? " --tasks left" : ""}`,
     operands: [1, 1],
-    flags: { ...EXECUTE_FLAG, ...(takesTasks && tasksFlag), ...GUARD_FLAGS, ...MEANS_FLAGS },
+    flags: { ...EXECUTE_FLAG, ...(takesTasks && tasksFlag), ...GUARD_FLAGS, ...RUN_FLAGS },
     run(context) {
       const { args } = context;
       const guards = guardsFrom(context);
       const typed = takesTasks ? args.required("tasks") : "-";
       const tasks = typed === "-" ? [] : typed.split(",").map((id) => id.trim());
       requireExecute(context, kind);
-      return attend(
+      return runInForeground(
         context,
-        (place, attendance) => recoverRun(place, args.operands[0], kind, { ...guards, tasks, ...attendance }),
+        (place, options) => recoverRun(place, args.operands[0], kind, { ...guards, tasks, ...options }),
       );
     },
   };

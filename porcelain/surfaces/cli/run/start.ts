@@ -1,8 +1,8 @@
 import type { Command } from "../../../../plumbing/cli/command.ts";
 import { readContract } from "../../../../plumbing/contract/read-contract.ts";
 import { startRun } from "../../../workflows/run/start.ts";
-import { approvalFor, attend } from "./attended.ts";
-import { COMMAND_ID_FLAG, CONTRACT_FLAG, guardsFrom, MEANS_FLAGS, STATE_FLAG } from "./flags.ts";
+import { COMMAND_ID_FLAG, CONTRACT_FLAG, guardsFrom, RUN_FLAGS, STATE_FLAG } from "./flags.ts";
+import { approvalFor, runInForeground } from "./foreground.ts";
 
 export const start: Command = {
   summary: "Run a contract's writer on a copy, check the result and sign it",
@@ -13,12 +13,12 @@ export const start: Command = {
     approve: { value: "DIGEST", help: "The digest from gil run plan. On a terminal, leave it out to be asked" },
     ...COMMAND_ID_FLAG,
     ...STATE_FLAG,
-    ...MEANS_FLAGS,
+    ...RUN_FLAGS,
   },
   async run(context) {
     const contract = readContract(context.place.folder, context.args.required("contract"));
     const { commandId } = guardsFrom(context);
     const approve = await approvalFor(context, contract);
-    return attend(context, (place, attendance) => startRun(place, contract, { approve, commandId, ...attendance }));
+    return runInForeground(context, (place, options) => startRun(place, contract, { approve, commandId, ...options }));
   },
 };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { removeAll } from "../../../../plumbing/base/files.ts";
-import { Generation } from "../../../../porcelain/workflows/run/generation.ts";
 import { readHistory } from "../../../../porcelain/workflows/run/history.ts";
+import { submit } from "../../../../porcelain/workflows/run/submit.ts";
 import { graph, OUT, Rig, RIGHT, shell, task, WRITERS } from "../../../support/faults.ts";
 
 const RESTART = ["restart-writer", "r", "--execute"];
@@ -181,8 +181,8 @@ Deno.test("late events of an older generation, or of an amended run, are refused
   await rig.crashAt(["writer"], RESTART);
   using store = rig.store();
   const { run: { setup }, contract } = readHistory(store, "r");
-  const late = { type: "task.failed", data: { id: "writer", reason: "Late.", output: "" } };
-  const recordIn = (number) => () => new Generation(store, setup, contract, number).record(late);
+  const late = { kind: "attempt-failed", task: { id: "writer" }, failure: { reason: "Late.", output: "" } };
+  const recordIn = (generation) => () => submit({ store, runId: "r", contract }, { ...late, generation });
 
   assert.throws(recordIn(1), { code: "stale-generation" });
   await rig.state("amend", "r", "--approve", setup.contractDigest);

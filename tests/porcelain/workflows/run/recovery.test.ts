@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { removeAll } from "../../../../plumbing/base/files.ts";
-import { graph, OUT, Rig, RIGHT, task, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
+import { graph, LEFT, OUT, Rig, RIGHT, task, tasksOf, waitAt, WRITERS } from "../../../support/faults.ts";
 import { REPOSITORY } from "../../../support/project.ts";
 import { sample } from "../../../support/sampling.ts";
 import { BWRAP, interceptBubblewrap } from "../../../support/sandbox.ts";
@@ -144,8 +144,8 @@ Deno.test("a sandbox that cannot start is exit 3, is no failure of the writer's,
   assert.equal((await rig.finish()).runId, "r");
 });
 
-Deno.test("a fatal error stops and awaits the other tasks, and is the cause that is kept", async () => {
-  using rig = new Rig(WRITERS["command-dag"]);
+Deno.test("a fatal error stops and awaits the other tasks, starts no more, and is the cause that is kept", async () => {
+  using rig = new Rig(graph(LEFT, RIGHT, task("out", "true")));
   const fault = { at: "task.succeeded left 1", mode: "failed and lost" };
   const { ended, lines } = await rig.launchUntil(["left", "right"], undefined, fault);
   rig.release(["left"]);

@@ -4,14 +4,14 @@ import { type Executor, localExecutor } from "../../../plumbing/sandbox/executor
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/process/control-group.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
-import type { Setup } from "./model.ts";
+import type { Setup } from "./state.ts";
 
-/** Where a generation's processes run. It is made before the generation is journaled, and opened after. */
-export interface Venue extends AsyncDisposable {
-  open(setup: Setup, generation: number): Executor;
+/** Where a generation's processes run. It is made before the generation is journaled, and used after. */
+export interface ExecutorFactory extends AsyncDisposable {
+  create(setup: Setup, generation: number): Executor;
 }
 
-export function onThisMachine(store: Store, contract: Contract, environment: Environment): Venue {
+export function onThisMachine(store: Store, contract: Contract, environment: Environment): ExecutorFactory {
   using onFailure = new DisposableStack();
   const group = onFailure.use(createControlGroup(contract.budget));
   if (group && !environment.bwrap) {
@@ -26,7 +26,7 @@ export function onThisMachine(store: Store, contract: Contract, environment: Env
   const executor = localExecutor(store, { ...environment, launcher: group?.launcher });
   const { execute } = resources.use(executor);
   return {
-    open: () => execute,
+    create: () => execute,
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
 }

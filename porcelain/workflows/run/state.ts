@@ -1,11 +1,14 @@
+/** What a run's events add up to. */
 import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { LeftAlone } from "../../../plumbing/ignore/left-alone.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { SaveRef } from "../../../plumbing/restore/saves.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
-import type { Execution, TaskStatus, Verification, WorkersView } from "../../view/run.ts";
 
 export const MOST_GENERATIONS = 3;
+
+/** How a generation ended without a verdict. */
+export type StoppedAs = "paused" | "failed" | "quarantined";
 
 /** What is fixed when a run starts. */
 export interface Setup {
@@ -32,9 +35,10 @@ export interface Setup {
 /** What changes as it goes. `running` means only that nobody recorded an end: the owner's lock tells if it is true. */
 export interface Progress {
   readonly startedAt: string;
-  readonly execution: Execution;
-  readonly verification: Verification;
-  readonly failure: string | null;
+  readonly execution: "running" | "succeeded" | StoppedAs;
+  readonly verification: "pending" | "verified" | "violated";
+  /** As `run.stopped` gave it. */
+  readonly stopReason: string | null;
   readonly revision: number;
   readonly generation: number;
   readonly modelRequests: number;
@@ -63,17 +67,33 @@ export interface TaskResult {
   readonly withheld: readonly string[];
 }
 
+export interface TaskFailure {
+  readonly reason: string;
+  /** The end of what the failing process printed. */
+  readonly output: string;
+}
+
 export interface TaskRecord {
-  readonly status: Exclude<TaskStatus, "blocked">;
+  readonly status: "pending" | "running" | "interrupted" | "succeeded" | "failed";
   /** How many of its attempts have been begun. One that was interrupted and is run again counts once. */
   readonly attempts: number;
   /** How many failed, which is also the index of the next to run. */
   readonly failures: number;
-  readonly failure: { readonly reason: string; readonly output: string } | null;
+  readonly failure: TaskFailure | null;
   readonly result: TaskResult | null;
   /** The last worker that was given a process of this attempt, and the keys of all that were. */
   readonly worker?: string;
   readonly workerKeys?: readonly string[];
+}
+
+export interface WorkersRecord {
+  readonly server: string;
+  /** The cause in the last `workers.awaited`. */
+  readonly waiting: string | null;
+  /** The worker that was last given one of the run's own checks. */
+  readonly checking: string | null;
+  /** The distinct reasons in `worker.refused` events. */
+  readonly refused: readonly string[];
 }
 
 /** A caller's name for one command, and a digest of what it asked. */
@@ -85,36 +105,36 @@ export interface CommandRecord {
 const UNTOUCHED: TaskRecord = { status: "pending", attempts: 0, failures: 0, failure: null, result: null };
 
 /** Typed access to one run's rows. */
-export class RunRows {
-  constructor(readonly state: State) {}
+export class RunState {
+  constructor(protected readonly rows: State) {}
 
   get exists(): boolean {
-    return this.state.get("progress") !== undefined;
+    return this.rows.get("progress") !== undefined;
   }
 
   get setup(): Setup {
-    return this.state.get("setup")!;
+    return this.rows.get("setup")!;
   }
 
   get progress(): Progress {
-    return this.state.get("progress")!;
+    return this.rows.get("progress")!;
   }
 
   /** Those that the last generation was given for reaching its model or its workers. */
   get flags(): readonly string[] {
-    return this.state.get("flags") ?? [];
+    return this.rows.get("flags") ?? [];
   }
 
   /** Present if the last generation used workers. */
-  get workers(): WorkersView | undefined {
-    return this.state.get("workers");
+  get workers(): WorkersRecord | undefined {
+    return this.rows.get("workers");
   }
 
   task(id: string): TaskRecord {
-    return this.state.get(`task/${id}`) ?? UNTOUCHED;
+    return this.rows.get(`task/${id}`) ?? UNTOUCHED;
   }
 
   commandDigest(id: string): string | undefined {
-    return this.state.get(`command/${id}`);
+    return this.rows.get(`command/${id}`);
   }
 }

@@ -1,3 +1,4 @@
+/** What the commands that run a generation share: approval, live progress and Ctrl-C. */
 import { isInteractive } from "../../../../plumbing/base/terminal.ts";
 import type { Context, Outcome } from "../../../../plumbing/cli/command.ts";
 import type { Contract } from "../../../../plumbing/contract/contract.ts";
@@ -6,11 +7,10 @@ import { type InspectedRun, renderRun, renderTasks } from "../../../view/run.ts"
 import type { RunPlace } from "../../../workflows/run/location.ts";
 import { planRun } from "../../../workflows/run/plan.ts";
 import { refuse } from "../../../workflows/run/refusals.ts";
-import type { Attendance } from "../../../workflows/run/run-generation.ts";
-import type { Means } from "../../../workflows/run/run-options.ts";
+import type { RunOptions } from "../../../workflows/run/run-options.ts";
 import { confirmOnTerminal } from "../confirm.ts";
 import { stopSignal } from "../stop-signal.ts";
-import { meansFrom, runPlace } from "./flags.ts";
+import { runPlace, serverOptionsFrom } from "./flags.ts";
 
 const MOST_TASK_ROWS = 15;
 
@@ -27,13 +27,13 @@ export async function approvalFor(context: Context, contract: Contract): Promise
 }
 
 /** Runs a generation with live progress, pauses it on Ctrl-C, and prints where it ended. Only `verified` exits 0. */
-export async function attend(
+export async function runInForeground(
   context: Context,
-  work: (place: RunPlace, attendance: Attendance & Means) => Promise<InspectedRun>,
+  work: (place: RunPlace, options: RunOptions) => Promise<InspectedRun>,
 ): Promise<Outcome> {
   const show = context.place.progress!;
   let isShowingTasks = false;
-  const onProgress: Attendance["onProgress"] = (tasks, isVerifying) => {
+  const onProgress: RunOptions["onProgress"] = (tasks, isVerifying) => {
     isShowingTasks = true;
     show(`${isVerifying ? "Checking the candidate" : "Writing"}\n${renderTasks(tasks, MOST_TASK_ROWS)}`);
   };
@@ -49,7 +49,7 @@ export async function attend(
   };
 
   const run = await work(place, {
-    ...meansFrom(context),
+    ...serverOptionsFrom(context),
     signal: stopSignal(),
     onProgress: Deno.stderr.isTerminal() ? onProgress : undefined,
   });

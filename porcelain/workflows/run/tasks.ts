@@ -1,3 +1,4 @@
+/** A contract's writer, seen as tasks. */
 import { judgesOf } from "../../../plumbing/checks/judges.ts";
 import { checkingScripts, scriptPattern } from "../../../plumbing/checks/scripts.ts";
 import type { TextOf } from "../../../plumbing/checks/task-runners.ts";
@@ -16,9 +17,13 @@ export interface Task extends Omit<ContractTask, "attempts"> {
 }
 
 /** Every profile is a graph of tasks, so scheduling, recovery and adoption are written once. */
-export function graphOf({ writer, writablePaths }: Contract): TaskGraph<Task> {
-  if (!isCommand(writer) && writer.kind === "command-dag") return new TaskGraph(writer.tasks);
-  return new TaskGraph([{ id: WRITER, dependsOn: [], writablePaths, attempts: [writer], checks: [] }]);
+export function tasksOf({ writer, writablePaths }: Contract): readonly Task[] {
+  if (!isCommand(writer) && writer.kind === "command-dag") return writer.tasks;
+  return [{ id: WRITER, dependsOn: [], writablePaths, attempts: [writer], checks: [] }];
+}
+
+export function graphOf(contract: Contract): TaskGraph<Task> {
+  return new TaskGraph(tasksOf(contract));
 }
 
 export function isGraph({ profile }: Contract): boolean {
@@ -27,6 +32,11 @@ export function isGraph({ profile }: Contract): boolean {
 
 export function concurrencyOf({ writer }: Contract): number {
   return "maxConcurrentTasks" in writer ? writer.maxConcurrentTasks : 1;
+}
+
+/** Undefined unless the writer is an agent. */
+export function maxRequestsOf({ writer }: Contract): number | undefined {
+  return "maxRequests" in writer ? writer.maxRequests : undefined;
 }
 
 /** The commands that are known in advance. A model chooses its own. */
@@ -40,7 +50,7 @@ export function modelOf({ writer }: Contract): string | undefined {
 
 /** The contract's patterns, and the scripts that give a check's verdict, which a writer could otherwise make say anything. */
 export function protectedBy(contract: Contract, textOf?: TextOf): string[] {
-  const checks = [contract, ...graphOf(contract).tasks].flatMap(({ checks }) => checks);
+  const checks = [contract, ...tasksOf(contract)].flatMap(({ checks }) => checks);
   return [
     ...new Set([
       ...contract.protect,
