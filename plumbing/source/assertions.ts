@@ -1,17 +1,9 @@
 /** Recognises code that tests something. */
 import type { SourceFile } from "./files.ts";
+import { importedBy } from "./imports.ts";
 import { parse } from "./parse.ts";
-import {
-  argumentsOf,
-  branchesOf,
-  compactText,
-  lastName,
-  operatorOf,
-  pathOf,
-  stringValue,
-  unwrapped,
-} from "./shapes.ts";
-import { descendants, enclosing, leaves, type Node, operands, type Syntax } from "./tree.ts";
+import { argumentsOf, branchesOf, compactText, lastName, operatorOf, pathOf, unwrapped } from "./shapes.ts";
+import { descendants, enclosing, type Node, operands, type Syntax } from "./tree.ts";
 
 const FRAMEWORKS = new RegExp(
   "^(_?pytest|unittest|doctest|nose2?|hypothesis|node:test|(node:)?assert|jest|@jest|vitest|mocha|chai|ava|tape?|uvu|" +
@@ -20,26 +12,6 @@ const FRAMEWORKS = new RegExp(
 );
 
 const ASSERTION = /(^|\.)(_?assert|expect\(\)|should(\.|$)|(EXPECT|ASSERT|TEST_ASSERT|CHECK|REQUIRE)(_|$)|ck_assert)/;
-
-/** The modules that an import statement, `require` call or `#include` names. */
-export function importedBy(node: Node): string[] {
-  if (node.kind === "call") {
-    const [module] = argumentsOf(node);
-    const imports = ["require", "__import__", "importlib.import_module", "source", "."].includes(pathOf(node));
-    if (node.type === "DynamicImport") return operands(node).filter(({ kind }) => kind === "string").map(stringValue);
-    return imports && module?.kind === "string" ? [stringValue(module)] : [];
-  }
-  if (node.children[0]?.text === "#include") return node.children.slice(1, 2).map(({ text }) => text.slice(1, -1));
-  if (node.kind !== "import") return [];
-  const tokens = leaves(node);
-  const quoted = tokens.filter(({ kind }) => kind === "string");
-  if (quoted.length > 0) return [stringValue(quoted[0])];
-  const words = tokens.map(({ text }) => /^(import|from|static|use|as|,|;)$/.test(text) ? ` ${text} ` : text).join("");
-  return Array.from(
-    words.matchAll(tokens[0].text === "from" ? /from +(\S+)/g : /(?:import(?: +static)?|use|,) +(\S+)/g),
-  )
-    .map(([, name]) => name);
-}
 
 export function isTestFramework(module: string): boolean {
   return FRAMEWORKS.test(module);
@@ -63,7 +35,8 @@ export function exitStatusOf(node: Node): string | undefined {
   return ["None", "False", "EXIT_SUCCESS", "os.EX_OK"].includes(status.text) ? "0" : compactText(status);
 }
 
-function fails(node: Node): boolean {
+/** Whether it ends a script or a test with a failure. */
+export function fails(node: Node): boolean {
   if (node.kind === "throw") return exitStatusOf(node) !== "0";
   if (node.kind === "assign") {
     return /^(process\.exitCode|fail\w*|err\w*|status|rc)$/i.test(pathOf(operands(node)[0] ?? node));

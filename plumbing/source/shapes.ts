@@ -22,7 +22,9 @@ export const pathOf: (node: Node) => string = memoized((node) => {
     return object ? `${stepOf(object)}.${key?.kind === "string" ? stringValue(key) : "[]"}` : "";
   }
   if (!["member", "call", "type"].includes(node.kind) && !/^(ImportMeta|Generic|Template)/.test(node.type)) return "";
-  const end = node.children.findIndex((child) => child.kind === "arguments" || child.kind === "list");
+  const end = node.kind === "call"
+    ? node.children.findIndex(({ kind }) => kind === "arguments" || kind === "list")
+    : -1;
   const steps = end < 0 ? node.children : node.children.slice(0, end);
   const named = steps.filter((step) => !/Arg(ument)?(s|List)$/.test(step.type));
   return named.map(stepOf).filter((step) => step !== "").join(".");
