@@ -8,6 +8,7 @@ export const SCRIPTS = "dist/lib/gil";
 /**
  * A shell script, because starting Node first would take longer than most commands do. It takes the Deno that npm put
  * inside the package or beside it, or else the one that made this build, which a packed tarball does not name.
+ * Without `--unstable-lazy-dynamic-imports`, Deno would read every command's code before it ran any.
  */
 function launcher(): string {
   return `#!/bin/sh
@@ -24,8 +25,10 @@ done
   exit 3
 }
 
+case \${1-} in status | context | hook) script=frequent-commands.js ;; *) script=main.js ;; esac
+
 export DENO_NO_UPDATE_CHECK=1
-exec "$deno" run --allow-all --no-config --no-lock --quiet "$dist/lib/gil/main.js" "$@"
+exec "$deno" run --allow-all --no-config --no-lock --quiet --unstable-lazy-dynamic-imports "$dist/lib/gil/$script" "$@"
 `;
 }
 

@@ -1,5 +1,5 @@
-/** The bundler marks each module with its path, which for a library is in Deno's cache: `HOST/NAME/VERSION/FILE`. */
-const LIBRARY = /^\/\/ (.*\/npm\/[^/]+\/((?:@[^/]+\/)?[^/]+)\/(\d[^/]*))\//gm;
+/** A library's file is in Deno's cache, at `npm/HOST/NAME/VERSION/FILE`. */
+const LIBRARY = /^(.*\/npm\/[^/]+\/((?:@[^/]+\/)?[^/]+)\/(\d[^/]*))\//;
 const LICENCE_FILE = /^(licen[sc]e|notice|copying)/i;
 
 function licenceIn(folder: string): string {
@@ -8,9 +8,10 @@ function licenceIn(folder: string): string {
   return texts.join("\n\n") || `Licence: ${JSON.parse(Deno.readTextFileSync(`${folder}/package.json`)).license}`;
 }
 
-/** The licences of the libraries in this bundled code. Most require that copies carry them. */
-export function noticesFor(code: string): string {
-  const folders = new Map(code.matchAll(LIBRARY).map(([, folder, name, version]) => [`${name} ${version}`, folder]));
+/** The licences of the libraries that these files belong to. Most require that copies carry them. */
+export function noticesFor(paths: readonly string[]): string {
+  const matches = paths.map((path) => LIBRARY.exec(path)).filter((match) => match !== null);
+  const folders = new Map(matches.map(([, folder, name, version]) => [`${name} ${version}`, folder]));
   const notices = [...folders.keys()].sort().map((library) => `==== ${library}\n\n${licenceIn(folders.get(library)!)}`);
   return `gil includes these libraries.\n\n${notices.join("\n\n")}\n`;
 }

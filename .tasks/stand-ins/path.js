@@ -1,4 +1,4 @@
-/** `node:path`, for the built program. */
+/** `node:path`, for the bundle of the frequent commands. */
 import portable from "path-browserify";
 
 export const posix = portable;

@@ -9,7 +9,7 @@ import { seededRuns } from "../support/sampling.ts";
 const SEEDED = seededRuns(2000, 7);
 const joined = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((chosen) => chosen.join(""));
 
-Deno.test("the built program's path functions agree with the runtime's", async () => {
+Deno.test("the stand-in's path functions agree with the runtime's", async () => {
   const typed = joined("/", "/", ".", "..", "a", "ab", "\\", "한", " ");
   await fc.assert(
     fc.property(typed, typed, (a, b) => {
@@ -21,7 +21,7 @@ Deno.test("the built program's path functions agree with the runtime's", async (
   );
 });
 
-Deno.test("the built program splits a command line as the runtime would", async () => {
+Deno.test("the stand-in splits a command line as the runtime would", async () => {
   const options = { a: { type: "string", short: "s" }, b: { type: "boolean", short: "z" } };
   await fc.assert(
     fc.property(fc.array(joined("-", "--", "a", "b", "s", "z", "="), { maxLength: 4 }), (args) => {
