@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { ifPossible } from "../base/files.ts";
 import { MIB } from "../base/input.ts";
+import type { JsonProblem } from "../base/json-problems.ts";
 import { listSome } from "../base/text.ts";
 import { holdsCredential } from "../evidence/redact.ts";
 import { parsePublicKey, toPem } from "../evidence/signing-key.ts";
@@ -18,11 +19,7 @@ import {
 } from "./contract-schema.ts";
 import { TaskGraph, type TaskSet } from "./task-graph.ts";
 
-export interface ContractProblem {
-  /** A JSON path, such as `$.writer.tasks[2].id`. */
-  readonly path: string;
-  readonly message: string;
-}
+export type ContractProblem = JsonProblem;
 
 type Problems = Generator<ContractProblem>;
 

@@ -8,7 +8,7 @@ import { keyIdOf, parsePublicKey } from "../evidence/signing-key.ts";
 import { treePathOf } from "../store/project-path.ts";
 import { type ContractProblem, isCommand, normalKey, problemsIn, profileOf } from "./contract-rules.ts";
 import { ContractSchema, type Profile, type WrittenContract } from "./contract-schema.ts";
-import { jsonPath, surveyJson } from "./json-text.ts";
+import { inspectJson, jsonPath } from "../base/json-problems.ts";
 
 export const LARGEST_CONTRACT = 8 * MIB;
 const MOST_PROBLEMS_SHOWN = 50;
@@ -137,13 +137,13 @@ function firstDistinct(...sources: Iterable<ContractProblem>[]): ContractProblem
 export function parseContract(input: string): Contract {
   const text = input.replace(/^\ufeff/, "");
   const value = parseValue(text);
-  const survey = surveyJson(text, MOST_PROBLEMS_SHOWN + 1);
+  const inspection = inspectJson(text, MOST_PROBLEMS_SHOWN + 1);
   if (Array.isArray(value)) throw badContract([{ path: "$", message: NOT_AN_ARRAY }]);
 
-  const abortEarly = survey.values > MOST_VALUES_EXPLAINED;
+  const abortEarly = inspection.values > MOST_VALUES_EXPLAINED;
   const parsed = v.safeParse(ContractSchema, value, { abortEarly });
   const problems = firstDistinct(
-    survey.problems,
+    inspection.problems,
     arraysForObjects(value),
     problemsOf(parsed.issues ?? []),
     abortEarly && !parsed.success ? [] : problemsIn(soundFields(parsed)),

@@ -1,10 +1,10 @@
+import adler32 from "adler-32";
 import { structuredPatch } from "diff";
-import { crypto } from "../base/builtins.ts";
+import { crypto, zlib } from "../base/builtins.ts";
 import { MIB } from "../base/input.ts";
 import { concat, decode, decodeExactly, encode, quotePath } from "../base/text.ts";
 import type { Difference } from "../store/tree-diff.ts";
 import { isSameContent, type Leaf, leafOf, portableKind } from "../store/tree.ts";
-import { deflated } from "./deflate.ts";
 
 const CONTEXT_LINES = 3;
 /** Past this many changed lines the search for a minimal diff is too slow, and the file is shown as replaced. */
@@ -13,6 +13,8 @@ const LARGEST_TEXT = 64 * MIB;
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const BINARY_LINE_BYTES = 52;
 const BINARY_PIECE_BYTES = 1024 * BINARY_LINE_BYTES;
+const ZLIB_HEADER = [0x78, 0x9c];
+const EMPTY_LAST_BLOCK = [0x03, 0x00];
 const NOTHING = new Uint8Array();
 
 /** Bytes that are read in pieces, and only if they are needed. Each piece is valid until the next. */
@@ -142,6 +144,17 @@ export function blobId(bytes: Uint8Array | Content | undefined, algorithm: "sha1
   const hash = crypto().createHash(algorithm).update(encode(`blob ${content.size}\0`));
   for (const piece of content.pieces()) hash.update(piece);
   return hash.digest("hex");
+}
+
+/** One zlib stream (RFC 1950) for all the pieces. `node:zlib` streams only asynchronously, and a patch is a plain iterator. */
+function* deflated(pieces: Iterable<Uint8Array>): Generator<Uint8Array> {
+  let checksum = 1;
+  yield Uint8Array.from(ZLIB_HEADER);
+  for (const piece of pieces) {
+    checksum = adler32.buf(piece, checksum);
+    yield zlib().deflateRawSync(piece, { finishFlush: zlib().constants.Z_SYNC_FLUSH });
+  }
+  yield Uint8Array.of(...EMPTY_LAST_BLOCK, checksum >> 24, checksum >> 16, checksum >> 8, checksum);
 }
 
 function* literal(content: Content): Generator<string> {

@@ -2,7 +2,7 @@ import { messageOf } from "../base/failure.ts";
 import { MIB, requireAtMost } from "../base/input.ts";
 import { exceededLimit } from "../base/json-limits.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
-import { REPEATED, surveyJson } from "../contract/json-text.ts";
+import { inspectJson, REPEATED } from "../base/json-problems.ts";
 
 export const LARGEST_REPORT = MIB;
 const MOST_PROBLEMS_SHOWN = 20;
@@ -173,7 +173,7 @@ function collectJsonText(report: Collector, text: string): void {
       typeof value === "number" ? context?.source : value;
     collectJson(report, JSON.parse(text, keepText), []);
     // `JSON.parse` keeps the last of two equal keys without a word.
-    const repeated = surveyJson(text, MOST_FIELDS).problems.filter(({ message }) => message === REPEATED);
+    const repeated = inspectJson(text, MOST_FIELDS).problems.filter(({ message }) => message === REPEATED);
     for (const { path } of repeated) report.problems.push({ text: `${path.replace("$.", "")} ${REPEATED}.` });
   } catch (error) {
     report.problems.push({ text: `It starts like JSON but is not: ${messageOf(error)}.` });

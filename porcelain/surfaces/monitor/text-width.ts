@@ -1,11 +1,10 @@
-const WIDE =
-  /[\p{Script=Hangul}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/u;
+import { eastAsianWidth } from "get-east-asian-width";
 
 /** How much of a text fits in so many of a terminal's columns, of which Korean takes two a letter. */
 function lengthWithin(text: string, columns: number): number {
   let length = 0;
   for (const letter of text) {
-    columns -= WIDE.test(letter) ? 2 : 1;
+    columns -= eastAsianWidth(letter.codePointAt(0)!);
     if (columns < 0) break;
     length += letter.length;
   }
