@@ -9,16 +9,16 @@ import { removeAll } from "../../plumbing/base/files.ts";
 import { benchAnswers } from "./answers.ts";
 import { benchSmallCheck } from "./checks.ts";
 import { ensureCorpus } from "./corpus.ts";
+import { printCommandTimes, timeEveryCommand } from "./every-command.ts";
 import { benchHooks } from "./hooks.ts";
 import { benchMcp } from "./mcp.ts";
 import { GIL, printHeading, run } from "./measure.ts";
 import { benchMonitor } from "./monitor.ts";
 import { peers } from "./peers.ts";
 import { benchProtocol } from "./protocol.ts";
-import { benchRun, benchTasks } from "./runs.ts";
+import { benchTasks } from "./runs.ts";
 import { benchSearch } from "./search.ts";
 import { benchSnapshots } from "./snapshots.ts";
-import { printTours, tour } from "./tour.ts";
 import { benchUntuned, UNTUNED } from "./untuned.ts";
 import { benchTransfer, benchWorkers } from "./workers.ts";
 
@@ -27,16 +27,15 @@ const SIZES = ["large", "medium", "small"];
 /** What `npx` and `deno task` put on `PATH`. Each would be a mount in every sandbox, which an installed gil has not. */
 const ADDED_BY_LAUNCHERS = /\/node_modules\/\.bin$|\/node-gyp-bin$/;
 
-const tours = {};
+const commandTimes = {};
 
 /** Each kind of work on the corpus, with the sizes that it is timed on. */
 const WORK = {
   snapshots: [SIZES, ({ size, folder }) => benchSnapshots(size, folder)],
   hooks: [SIZES, ({ size, folder }) => benchHooks(size, folder)],
-  run: [SIZES, ({ size, folder, source }) => benchRun(size, folder, source)],
-  tasks: [["medium"], ({ folder, source }) => benchTasks(folder, source)],
+  tasks: [["medium"], ({ folder }) => benchTasks(folder)],
   check: [["small"], ({ folder }) => benchSmallCheck(folder, scratch)],
-  protocol: [["small"], ({ folder }) => benchProtocol(folder, scratch)],
+  protocol: [["small"], ({ folder }) => benchProtocol(folder)],
   mcp: [SIZES, ({ size, folder }) => benchMcp(size, folder)],
   search: [SIZES, ({ size, folder }) => benchSearch(size, folder)],
   transfer: [["large", "medium"], ({ size, folder }) => benchTransfer(size, folder)],
@@ -44,7 +43,7 @@ const WORK = {
   monitor: [["small"], ({ source }) => benchMonitor(source, scratch)],
   workers: [["small"], () => benchWorkers(scratch)],
   // Last, because it starts the folder's store afresh and leaves a git repository there.
-  commands: [SIZES, async ({ size, folder }) => tours[size] = await tour(folder)],
+  commands: [SIZES, async ({ size, folder }) => commandTimes[size] = await timeEveryCommand(folder)],
 };
 
 const { values, positionals } = parseArgs({
@@ -85,7 +84,7 @@ try {
     if (SIZES.includes(input)) await benchSize(input, works);
     else if (works.includes("snapshots")) await benchUntuned(input, scratch);
   }
-  printTours(tours);
+  printCommandTimes(commandTimes);
 } finally {
   removeAll(scratch);
 }

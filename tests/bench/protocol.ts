@@ -22,21 +22,8 @@ async function projectAfter(steps, source) {
   return folder;
 }
 
-export async function benchProtocol(source, scratch) {
+export async function benchProtocol(source) {
   const [young, old] = [await projectAfter(10, source), await projectAfter(10_000, source)];
-  const empty = join(scratch, "empty.js");
-  Deno.writeTextFileSync(empty, "");
-  const peer = () => run(young, [Deno.execPath(), "run", "--no-config", empty]);
-
-  for (const command of ["status", "help", "context"]) {
-    const contenders = {
-      gil: () => run(young, [GIL, command]),
-      peer,
-      ...(library[command] && { library: () => library[command](young) }),
-    };
-    printRow(`\`${command}\`, small`, await race(ROUNDS, contenders), "empty Deno program", { atLeast: 1 / 2.5 });
-  }
-
   const cycle = [DEFINE, VERIFY, conclusion("success")].map(text);
   for (const command of ["status", "context", "next"]) {
     const inProject = (folder) => (round) =>

@@ -1,7 +1,7 @@
 /**
- * The tour: stages, each of legs, each of stops. A stop is a command with its `args` and `stdin`, or with `serve` for one
+ * The commands to time: stages, each of groups, each of entries. An entry is a command with its `args` and `stdin`, or with `serve` for one
  * that does not end, and the same work as `library`, `mcp`, `monitor` and `git`. What its untimed `before` returns is
- * given to each of those. A leg leaves the project fit for any leg of its stage.
+ * given to each of those. A group leaves the project fit for any group of its stage.
  */
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -19,30 +19,30 @@ const NAME = "ext4_find_entry";
 const QUESTION = "How is the journal replayed?";
 const EDITED = "12 files edited";
 
-function stop(command, fields) {
+function entry(command, fields) {
   return { command, ...fields };
 }
 
-function leg(...stops) {
-  return { stops };
+function group(...entries) {
+  return { entries };
 }
 
-/** A leg that takes too long to repeat, or cannot be repeated. */
-function once(...stops) {
-  return { stops, isOnce: true };
+/** A group that takes too long to repeat, or cannot be repeated. */
+function once(...entries) {
+  return { entries, isOnce: true };
 }
 
-/** A leg of one stop. */
+/** A group of one entry. */
 function call(command, fields) {
-  return leg(stop(command, fields));
+  return group(entry(command, fields));
 }
 
-function firstSteps(trip) {
-  const { folder, shadow } = trip;
+function firstSteps(project) {
+  const { folder, shadow } = project;
   const withoutStore = () => removeAll(join(folder, ".gil"));
   return [
     call("init", { before: withoutStore }),
-    once(stop("start", {
+    once(entry("start", {
       note: "storing every file",
       before: (way) => (way === "git" ? shadow.init() : withoutStore()),
       args: ["--unattended"],
@@ -53,59 +53,59 @@ function firstSteps(trip) {
 }
 
 /** The first check writes the sandbox's copy of the files, and the first search its index. */
-function firstUses(trip) {
+function firstUses(project) {
   async function settleIn() {
-    Deno.writeTextFileSync(join(trip.folder, ".git"), `gitdir: ${trip.shadow.repository}\n`);
-    trip.edit = (await editsIn(trip.folder, trip.shadow, "*.c")).edit;
-    for (const report of [INTERVIEW, { approved: "yes" }, HANDOFF]) await library.next(trip.folder, report);
+    Deno.writeTextFileSync(join(project.folder, ".git"), `gitdir: ${project.shadow.repository}\n`);
+    project.edit = (await editsIn(project.folder, project.shadow, "*.c")).edit;
+    for (const report of [INTERVIEW, { approved: "yes" }, HANDOFF]) await library.next(project.folder, report);
   }
   return [
-    once(stop("check", { note: "the first", before: settleIn, args: ["--", "true"] })),
-    once(stop("search", { note: "the first", args: [NAME] })),
+    once(entry("check", { note: "the first", before: settleIn, args: ["--", "true"] })),
+    once(entry("search", { note: "the first", args: [NAME] })),
   ];
 }
 
-function experiments(trip) {
-  const { folder, shadow } = trip;
-  const edit = () => trip.edit();
+function experiments(project) {
+  const { folder, shadow } = project;
+  const edit = () => project.edit();
   const plain = (command, fields) => call(command, { library: () => library[command](folder), ...fields });
   const next = (note, report, before) =>
-    stop("next", {
+    entry("next", {
       note,
       before,
       stdin: text(report),
       library: () => library.next(folder, report),
       mcp: (_, mcp) => mcp.next(report),
     });
-  const open = (kind) => stop("open", { args: [kind], library: () => library.open(folder, kind) });
-  const close = (report) => stop("close", { stdin: text(report), library: () => library.close(folder, report) });
+  const open = (kind) => entry("open", { args: [kind], library: () => library.open(folder, kind) });
+  const close = (report) => entry("close", { stdin: text(report), library: () => library.close(folder, report) });
   let minutes = 10;
   return [
-    leg(
+    group(
       next("a Define", { ...DEFINE, check: "true" }),
       next(`a Verify with a check, ${EDITED}`, VERIFY, edit),
       next("an Outcome", conclusion("failure")),
-      stop("revisit", { library: () => library.revisit(folder), mcp: (_, mcp) => mcp.call("revisit") }),
+      entry("revisit", { library: () => library.revisit(folder), mcp: (_, mcp) => mcp.call("revisit") }),
     ),
-    leg(
+    group(
       { ...open("analysis"), before: () => library.next(folder, DEFINE).then(() => library.next(folder, VERIFY)) },
       close(ANALYSIS),
       open("outcome"),
       close({ verdict: "success", lesson: "It works", reason: "It is settled" }),
-      stop("cycle", {
+      entry("cycle", {
         args: ["close"],
         stdin: "handoff_summary: Done",
         library: () => library.close(folder, "handoff_summary: Done"),
       }),
     ),
-    leg(
-      stop("amend", {
+    group(
+      entry("amend", {
         before: () => `The tests are slow\ncheck: true\ntimeout: ${++minutes}m`,
         stdin: (terms) => `reason: ${terms}`,
         library: (terms) => library.next(folder, `amend: ${terms}`),
         mcp: (terms, mcp) => mcp.call("next", { report: `amend: ${terms}` }),
       }),
-      stop("approve", {
+      entry("approve", {
         before: () => pendingPrompt({ folder }).digest,
         library: () => library.next(folder, { approved: "yes" }),
         mcp: (_, mcp) => mcp.next({ approved: "yes" }),
@@ -138,16 +138,16 @@ function experiments(trip) {
     plain("context", { mcp: (_, mcp) => mcp.call("context") }),
     plain("story"),
     call("monitor", { note: "as text", mcp: (_, mcp) => mcp.call("monitor") }),
-    call("monitor", { note: "as a file", args: ["--html", trip.outside("monitor.html")] }),
-    call("monitor", { note: "until its first page", serve: () => trip.servedPage() }),
+    call("monitor", { note: "as a file", args: ["--html", project.outside("monitor.html")] }),
+    call("monitor", { note: "until its first page", serve: () => project.servedPage() }),
   ];
 }
 
-function saves(trip) {
-  const { folder, shadow } = trip;
+function saves(project) {
+  const { folder, shadow } = project;
   async function editSinceSave(way) {
     await (way === "git" ? shadow.commit() : library.save(folder));
-    await trip.edit();
+    await project.edit();
   }
   const lastSave = async () => (await library.saves(folder, 1)).saves[0].save;
   const hook = (event, note, before) =>
@@ -158,7 +158,12 @@ function saves(trip) {
       stdin: JSON.stringify({ cwd: folder, hook_event_name: event, tool_name: "Bash", tool_input: {} }),
     });
   return [
-    call("save", { note: EDITED, before: () => trip.edit(), library: () => library.save(folder), git: shadow.commit }),
+    call("save", {
+      note: EDITED,
+      before: () => project.edit(),
+      library: () => library.save(folder),
+      git: shadow.commit,
+    }),
     call("saves", {
       library: () => library.saves(folder),
       git: () => shadow.git("-c", "log.showRoot=false", "log", "--name-status"),
@@ -177,13 +182,13 @@ function saves(trip) {
       mcp: (_, mcp) => mcp.call("files", { action: "undo" }),
       git: shadow.restore,
     }),
-    hook("PreToolUse", `before a tool, ${EDITED}`, () => trip.edit()),
+    hook("PreToolUse", `before a tool, ${EDITED}`, () => project.edit()),
     hook("SessionStart", "at a session's start"),
     hook("Stop", "at a stop"),
     call("watch", {
       note: "until it has the files",
       async serve() {
-        const watcher = await trip.started(["watch"], /Watching/);
+        const watcher = await project.started(["watch"], /Watching/);
         await coverageOf(folder);
         return watcher;
       },
@@ -191,11 +196,11 @@ function saves(trip) {
   ];
 }
 
-function checks(trip) {
-  const { folder } = trip;
-  const [evidence, key] = [trip.outside("evidence.json"), trip.outside("public.pem")];
-  const tree = () => trip.gil("write-tree");
-  const writeKey = async () => Deno.writeTextFileSync(key, await trip.gil("key"));
+function checks(project) {
+  const { folder } = project;
+  const [evidence, key] = [project.outside("evidence.json"), project.outside("public.pem")];
+  const tree = () => project.gil("write-tree");
+  const writeKey = async () => Deno.writeTextFileSync(key, await project.gil("key"));
   return [
     call("check", {
       args: ["--", "true"],
@@ -203,23 +208,23 @@ function checks(trip) {
       mcp: (_, mcp) => mcp.call("check", { command: "true" }),
     }),
     call("key"),
-    leg(
-      stop("check", { note: "with evidence", args: ["--evidence", evidence, "--", "true"] }),
-      stop("verify-evidence", { before: writeKey, args: [evidence, "--key", key] }),
+    group(
+      entry("check", { note: "with evidence", args: ["--evidence", evidence, "--", "true"] }),
+      entry("verify-evidence", { before: writeKey, args: [evidence, "--key", key] }),
     ),
-    once(stop("verify-evidence", { note: "and the files", args: [evidence, "--key", key, "--tree", "."] })),
+    once(entry("verify-evidence", { note: "and the files", args: [evidence, "--key", key, "--tree", "."] })),
     call("gate-process", { before: tree, args: (id) => ["--tree", id, "--", "true"] }),
     call("run-checks", { before: tree, args: (id) => ["--tree", id], stdin: '{"argv":["true"]}\n' }),
     call("worker", {
       note: "until ready",
-      serve: () => trip.started(["worker", trip.nats.url, "--trust", key, "--json"], /"ready"/),
+      serve: () => project.started(["worker", project.nats.url, "--trust", key, "--json"], /"ready"/),
     }),
   ];
 }
 
-function runs(trip) {
-  const { folder, shadow } = trip;
-  const gate = trip.outside("gate");
+function runs(project) {
+  const { folder, shadow } = project;
+  const gate = project.outside("gate");
   const waitAtGate = `flock --shared ${gate} true`;
   let runId, terms, approve, running, lock;
 
@@ -255,24 +260,24 @@ function runs(trip) {
     await shadow.git("update-ref", "-d", "refs/gil/accepted");
   }
   const onRun = (name, flags, inLibrary, before) =>
-    stop(`run ${name}`, { before, args: () => [runId, ...flags], library: () => inLibrary(folder, runId) });
+    entry(`run ${name}`, { before, args: () => [runId, ...flags], library: () => inLibrary(folder, runId) });
 
   return [
-    leg(
-      stop("run plan", {
+    group(
+      entry("run plan", {
         before: () => draft(),
         args: ["--contract", "-"],
         stdin: () => terms,
         library: () => library.planRun(folder, terms),
       }),
-      stop("parse-contract", { stdin: () => terms, library: () => library.parseContract(terms) }),
-      stop("run start", {
+      entry("parse-contract", { stdin: () => terms, library: () => library.parseContract(terms) }),
+      entry("run start", {
         before: () => plan(),
         args: () => ["--contract", "-", "--approve", approve],
         stdin: () => terms,
         library: start,
       }),
-      stop("run list", { library: () => library.listRuns(folder) }),
+      entry("run list", { library: () => library.listRuns(folder) }),
       onRun("inspect", [], library.inspectRun),
       onRun("logs", [], library.runLogs),
       onRun("diff", [], library.runDiff),
@@ -296,7 +301,7 @@ function runs(trip) {
         (...run) => library.retryTasks(...run, { tasks: ["left"] }),
         () => plan(graph([task("left", [], ["false", "echo done > left"])])).then(start),
       ),
-      stop("run amend", {
+      entry("run amend", {
         before: () =>
           plan(graph([task("left", [], "false")])).then(start).then(async () => {
             const failed = runId;
@@ -311,15 +316,15 @@ function runs(trip) {
   ];
 }
 
-function answersAndHosts(trip) {
-  const { folder } = trip;
+function answersAndHosts(project) {
+  const { folder } = project;
   return [
     call("search", { args: [NAME], library: () => library.search(folder, NAME) }),
     call("ask", { note: "with one search", args: [QUESTION], library: () => library.ask(folder, QUESTION) }),
     call("call-node", { args: ["review-evidence"], stdin: JSON.stringify({ question: QUESTION }) }),
-    leg(
-      stop("setup", { args: ["claude", "--execute"] }),
-      stop("setup", { args: ["claude", "--remove", "--execute"] }),
+    group(
+      entry("setup", { args: ["claude", "--execute"] }),
+      entry("setup", { args: ["claude", "--remove", "--execute"] }),
     ),
     call("mcp", {
       note: "until it lists its tools",
@@ -331,24 +336,24 @@ function answersAndHosts(trip) {
       },
     }),
     call("help", { mcp: (_, mcp) => mcp.call("help") }),
-    once(stop("doctor")),
+    once(entry("doctor")),
     call("completions", { args: ["bash"] }),
   ];
 }
 
-function plumbing(trip) {
-  const { git, commit } = trip.shadow;
-  const treeOf = (way) => (way === "git" ? commit().then(() => "HEAD") : trip.gil("write-tree"));
-  const checkout = trip.outside("checkout");
-  const file = trip.outside("object");
+function plumbing(project) {
+  const { git, commit } = project.shadow;
+  const treeOf = (way) => (way === "git" ? commit().then(() => "HEAD") : project.gil("write-tree"));
+  const checkout = project.outside("checkout");
+  const file = project.outside("object");
   const writeFile = () => Deno.writeTextFileSync(file, crypto.randomUUID().repeat(1000));
   async function storedFile(way) {
     writeFile();
-    return way === "git" ? (await git("hash-object", "-w", file)).trim() : trip.gil("write-object", file);
+    return way === "git" ? (await git("hash-object", "-w", file)).trim() : project.gil("write-object", file);
   }
   async function twoTrees(way) {
     const from = await treeOf(way);
-    await trip.edit();
+    await project.edit();
     return [way === "git" ? "HEAD~" : from, await treeOf(way)];
   }
   return [
@@ -366,7 +371,7 @@ function plumbing(trip) {
       args: (trees) => trees,
       git: (trees) => git("diff-tree", "-r", "--name-status", ...trees),
     }),
-    once(stop("checkout-tree", {
+    once(entry("checkout-tree", {
       before(way) {
         removeAll(checkout);
         return treeOf(way);
@@ -377,7 +382,7 @@ function plumbing(trip) {
     call("append-event", { stdin: '{"type":"note.review","data":{"text":"Looks right"}}\n' }),
     call("read-events", { git: () => git("log") }),
     call("parse-report", { stdin: text(DEFINE) }),
-    once(stop("fsck", { git: () => git("fsck") })),
+    once(entry("fsck", { git: () => git("fsck") })),
   ];
 }
 
@@ -390,20 +395,20 @@ function upkeep({ folder }) {
     return name;
   }
   return [
-    once(stop("forget", {
+    once(entry("forget", {
       note: "one file",
       before: leak,
       args: (name) => [name, "--execute"],
       library: (name) => library.forget(folder, name, { execute: true }),
     })),
-    once(stop("gc", {
+    once(entry("gc", {
       args: ["--older-than", "1s", "--execute"],
       library: () => library.gc(folder, { olderThanMs: 1000, execute: true }),
     })),
   ];
 }
 
-export function itinerary(trip) {
-  const daily = [saves, checks, runs, answersAndHosts, plumbing].flatMap((legs) => legs(trip));
-  return [firstSteps(trip), firstUses(trip), experiments(trip), daily, upkeep(trip)];
+export function commandSequence(project) {
+  const daily = [saves, checks, runs, answersAndHosts, plumbing].flatMap((groups) => groups(project));
+  return [firstSteps(project), firstUses(project), experiments(project), daily, upkeep(project)];
 }

@@ -30,19 +30,19 @@ async function bodyOf(request) {
   return body;
 }
 
-/** A project to tour, with the servers that its commands need. */
-export class Trip {
+/** A project to run every command in, with the servers that its commands need. */
+export class BenchProject {
   #resources = new AsyncDisposableStack();
 
   static async in(folder) {
-    const trip = new Trip();
-    trip.folder = folder;
-    trip.shadow = trip.#resources.use(await shadowGit(folder, "git"));
-    trip.nats = trip.#resources.use(await NatsServer.start());
-    Deno.env.set("OLLAMA_HOST", trip.#resources.use(scriptedOllama(searchingModel)).url);
-    Deno.mkdirSync(trip.outside(""));
-    trip.#resources.defer(() => removeAll(trip.outside("")));
-    return trip;
+    const project = new BenchProject();
+    project.folder = folder;
+    project.shadow = project.#resources.use(await shadowGit(folder, "git"));
+    project.nats = project.#resources.use(await NatsServer.start());
+    Deno.env.set("OLLAMA_HOST", project.#resources.use(scriptedOllama(searchingModel)).url);
+    Deno.mkdirSync(project.outside(""));
+    project.#resources.defer(() => removeAll(project.outside("")));
+    return project;
   }
 
   /** A path beside the project. */
