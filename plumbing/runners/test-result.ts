@@ -47,6 +47,11 @@ export interface TestReport {
   readonly tests: readonly TestResult[];
   /** Present when a runner's report is missing, cut short or malformed. `tests` then has what could be read. */
   readonly problem?: string;
+  /**
+   * A runner left tests out after a failure: the project told it to (`-x`, `--bail`), or it cannot go on past a unit
+   * that does not compile. Nothing is known of a test that is absent from such a report.
+   */
+  readonly stoppedEarly?: true;
 }
 
 export interface TestRequest {
@@ -54,4 +59,9 @@ export interface TestRequest {
   readonly reports?: readonly string[];
   /** Runs these tests, or as few more as their runner allows. One that the tree lacks is no error. */
   readonly only?: readonly TestRef[];
+}
+
+/** Whether `only` narrows a command to this test. If it cannot for one of its tests, the whole command runs. */
+export function canRunAlone({ runner }: TestRef): boolean {
+  return runner !== "junit" && runner !== "tap";
 }

@@ -4,6 +4,7 @@ import { shellWord } from "../base/text.ts";
 import type { Arguments, Flag } from "../cli/arguments.ts";
 import type { Receipt, SandboxKind } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
+import type { TestReport, TestRequest } from "../runners/test-result.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/tree.ts";
@@ -32,9 +33,12 @@ export interface ProcessRequest extends ProcessOptions {
   readonly writable?: readonly string[];
   /** Journaled with the dispatch, so that the caller can find its processes again after a crash. */
   readonly owner?: object;
+  /** Given when the results of single tests are wanted. */
+  readonly tests?: TestRequest;
 }
 
-export type Executed = Receipt & Partial<ProcessOutput>;
+/** `testReport` is not part of the journaled receipt. */
+export type Executed = Receipt & Partial<ProcessOutput> & { readonly testReport?: TestReport };
 
 export const PROCESS_FLAGS: Record<string, Flag> = {
   timeout: { value: "DURATION", help: "End a process after this long (default 10m)" },
@@ -65,12 +69,12 @@ async function executeOnce(
   request: ProcessRequest,
   borrowMirror: BorrowMirror,
 ): Promise<Executed> {
-  const { tree, argv, writable, owner } = request;
+  const { tree, argv, writable, owner, tests } = request;
   const id = crypto.randomUUID();
   const attachments = attachmentsFor(store, environment, tree);
 
   append(store, SANDBOX, [{ type: "process.dispatched", data: { id, argv, tree, owner }, objects: [tree] }]);
-  using started = await start({ store, environment, attachments, tree, borrowMirror }, request)
+  using started = await start({ store, environment, attachments, tree, borrowMirror, tests }, request)
     .catch((error) => {
       ifPossible(() => append(store, SANDBOX, [{ type: "process.unstarted", data: { id, cause: messageOf(error) } }]));
       throw error;
@@ -109,7 +113,7 @@ async function executeOnce(
   };
   append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }]);
   if (failure) throw failure;
-  return receipt;
+  return started.readTests ? { ...receipt, testReport: started.readTests() } : receipt;
 }
 
 /** An attachment never covers part of the tree, and is never reached through one of its links. */

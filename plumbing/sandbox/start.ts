@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { SandboxKind } from "../evidence/receipt.ts";
 import { checkoutTree } from "../restore/checkout.ts";
+import type { TestReport, TestRequest } from "../runners/test-result.ts";
 import { EVERYTHING, scanFolder } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
@@ -21,9 +22,19 @@ export interface Workspace {
   readonly kind: SandboxKind;
   /** Holds at least what the process wrote. */
   readonly folder: string;
-  hold(argv: readonly string[], signal?: AbortSignal): Promise<Held> | Held;
+  /** Where the process sees the project. */
+  readonly root: string;
+  readonly variables: Environment["variables"];
+  hold(argv: readonly string[], additions: Additions, signal?: AbortSignal): Promise<Held> | Held;
   /** `tree` is what the process began with. */
   touched(tree: TreeId): Promise<Touched[]> | Touched[];
+}
+
+/** What a process gets beyond its environment. Its receipt does not name these. */
+export interface Additions {
+  readonly mounts: readonly Mount[];
+  /** In place of the workspace's. */
+  readonly variables: Environment["variables"];
 }
 
 /** Gives the lower layer for an overlay. */
@@ -36,6 +47,7 @@ export interface WorkspaceRequest {
   readonly environment: Environment;
   readonly attachments: readonly Attachment[];
   readonly tree: TreeId;
+  readonly tests?: TestRequest;
 }
 
 interface Preparation extends WorkspaceRequest {
@@ -49,13 +61,23 @@ function sandboxed(
   project: readonly string[],
   attached: readonly Mount[],
   hasOverlay: boolean,
-): Workspace["hold"] {
+): Pick<Workspace, "root" | "variables" | "hold"> {
   const { store, environment } = request;
-  const mounts = [...environment.mounts, ...attached];
-  const layout = { mounts, project: { path: store.root, arguments: project }, scratch, hasOverlay };
+  const layout = { project: { path: store.root, arguments: project }, scratch, hasOverlay };
   const program = [...environment.launcher ?? [], environment.bwrap!];
-  return (argv, signal) =>
-    holdInSandbox((files) => [...program, ...bubblewrapArguments(layout, files)], argv, environment.variables, signal);
+  return {
+    root: store.root,
+    variables: environment.variables,
+    hold(argv, additions, signal): Promise<Held> {
+      const whole = { ...layout, mounts: [...environment.mounts, ...attached, ...additions.mounts] };
+      return holdInSandbox(
+        (files) => [...program, ...bubblewrapArguments(whole, files)],
+        argv,
+        additions.variables,
+        signal,
+      );
+    },
+  };
 }
 
 async function overlay(request: Preparation): Promise<Workspace> {
@@ -65,11 +87,10 @@ async function overlay(request: Preparation): Promise<Workspace> {
   const upper = scratch.newFolder();
   if (!seedUpperLayer(store, upper, base.tree, tree)) throw new GateFailure("Can't prepare overlay mount");
   const project = overlayArguments(scratch, base.folder, upper, store.root);
-  const hold = sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true);
   return {
     kind: "overlay",
     folder: upper,
-    hold,
+    ...sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true),
     touched: (tree) => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
   };
 }
@@ -88,7 +109,7 @@ async function copy(request: Preparation): Promise<Workspace> {
   return {
     kind: "copy",
     folder,
-    hold: sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], attached, false),
+    ...sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], attached, false),
     touched: (tree) => touchedInCopy(store, folder, tree, () => scanMirror(store, folder)),
   };
 }
@@ -110,7 +131,9 @@ function unconfined(request: Preparation): Workspace {
   return {
     kind: "unconfined",
     folder,
-    hold: (argv) => holdUnconfined(folder, argv, variables),
+    root: folder,
+    variables,
+    hold: (argv, additions) => holdUnconfined(folder, argv, additions.variables),
     touched: (tree) => touchedInCopy(store, folder, tree, () => scanFolder(folder, { filter: EVERYTHING })),
   };
 }
@@ -125,6 +148,8 @@ const WORKSPACES: Record<SandboxKind, (request: Preparation) => Promise<Workspac
 export interface Started extends Disposable {
   readonly workspace: Workspace;
   readonly held: Held;
+  /** Present if tests were asked for. Call it once the process has ended. */
+  readonly readTests?: () => TestReport;
 }
 
 export async function startIn(
@@ -135,7 +160,9 @@ export async function startIn(
 ): Promise<Started> {
   using resources = new DisposableStack();
   const workspace = await WORKSPACES[kind]({ ...needs, resources });
-  const held = await workspace.hold(argv, signal);
+  const capture = needs.tests &&
+    await (await import("./test-capture.ts")).captureTests(needs, needs.tests, workspace, resources);
+  const held = await workspace.hold(argv, capture ?? { mounts: [], variables: workspace.variables }, signal);
   const kept = resources.move();
-  return { workspace, held, [Symbol.dispose]: () => kept.dispose() };
+  return { workspace, held, readTests: capture?.report, [Symbol.dispose]: () => kept.dispose() };
 }
