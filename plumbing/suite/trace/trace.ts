@@ -150,7 +150,7 @@ class Tracer implements Host {
     const inner = script ? { ...context, callers: [...context.callers, script] } : context;
     const shell = new Shell(this, inner, script ? [absoluteFrom("", script), ...rest] : rest.length ? rest : [program]);
     shell.setOptions(options);
-    const key = `shell ${context.folder} ${script ?? operand} ${rest}`;
+    const key = `${script ? "file" : "line"} ${context.folder} ${script ?? operand} ${rest}`;
     const outcome = this.guarded(key, () => shell.run(script ? this.files.text(script)! : operand));
     return { ...outcome, deciders: [run, ...outcome.deciders] };
   }
