@@ -4,6 +4,7 @@ import { shellArgv } from "../../../plumbing/checks/check.ts";
 import { analyseCheck } from "../../../plumbing/suite/analyse-check.ts";
 import { project } from "../../support/project.ts";
 import { filesFrom } from "../../support/tree-files.ts";
+import { seededRuns } from "../../support/sampling.ts";
 
 const FILES = {
   "package.json": {
@@ -160,5 +161,5 @@ Deno.test("no text in a script, a makefile or a manifest makes the analysis thro
     const files = filesFrom({ "a.sh": first, Makefile: `test:${second}`, "package.json": first });
     assert.ok(analyseCheck(shellArgv("sh a.sh; make test; npm test"), files).canFail);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, seededRuns(1000));
 });
