@@ -45,6 +45,7 @@ const GIL: Program = {
       title: "Checks",
       isPorcelain: true,
       commands: {
+        prove: async () => (await import("./surfaces/cli/prove.ts")).prove,
         check: async () => (await import("./surfaces/cli/check.ts")).check,
         key: async () => (await import("./surfaces/cli/key.ts")).key,
       },

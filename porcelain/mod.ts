@@ -2,6 +2,9 @@
  * gil as a library: the typed functions behind the commands. Each takes the folder to work in, returns what the command
  * prints under `--json`, and throws a `Refusal` where the command would refuse.
  */
+import type { ProofView } from "./view/proof.ts";
+import { proveProject } from "./workflows/prove-project.ts";
+import type { ProveOptions } from "./workflows/prove/prove.ts";
 import type { CheckReport } from "../plumbing/checks/check-report.ts";
 import type { Answer } from "../plumbing/model/checked-answer.ts";
 import type { Returned } from "../plumbing/restore/return-to.ts";
@@ -43,6 +46,8 @@ export type {
   GcOptions,
   Memory,
   Moved,
+  ProofView,
+  ProveOptions,
   Remembered,
   Returned,
   Saved,
@@ -77,6 +82,10 @@ export function diff(folder: string, from: string, to?: string): Promise<DiffSum
     using store = openStore(place);
     return summarize(await compare(store, from, to), true);
   });
+}
+
+export function prove(folder: string, options?: ProveOptions): Promise<ProofView> {
+  return inFolder(folder, (place) => proveProject(place, options));
 }
 
 export function check(folder: string, options?: CheckOptions): Promise<CheckReport> {

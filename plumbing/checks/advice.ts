@@ -1,7 +1,7 @@
 import { listPaths, listSome, shellWord } from "../base/text.ts";
 import { couldNotRun, type Receipt } from "../evidence/receipt.ts";
 import type { Environment } from "../sandbox/policy/environment.ts";
-import { failedForOverlay } from "../sandbox/policy/unavailable.ts";
+import { crossDeviceErrors } from "../sandbox/policy/unavailable.ts";
 import { covers, nameOf } from "../store/tree.ts";
 
 const NETWORK_ERROR =
@@ -12,21 +12,25 @@ const NOT_A_REPOSITORY = /not a git repository|setuptools.scm/i;
 /** Set by shells and terminals. Their names turn up in output for other reasons. */
 const AMBIENT_VARIABLE = /^(_|OLDPWD|PWD|SHELL|SHLVL|TERM|DEBUG|DISPLAY|EDITOR|HOSTNAME|NAME|MAIL)$/;
 
+export function neededNetwork({ stdout, stderr }: Receipt): boolean {
+  return NETWORK_ERROR.test(`${stdout.text}\n${stderr.text}`);
+}
+
 /** What the sandbox withheld that a failed process seems to have wanted, and how to grant it. */
 export function adviceFor(receipt: Receipt, environment: Environment): string[] {
   const output = `${receipt.stdout.text}\n${receipt.stderr.text}`;
   const words = new Set(output.split(/[^\p{L}\p{N}_.@-]+/u).flatMap((word) => [word, word.replace(/\.+$/, "")]));
   const advice: string[] = [];
 
-  if (environment.bwrap && NETWORK_ERROR.test(output)) {
+  if (environment.bwrap && neededNetwork(receipt)) {
     advice.push(
       "The sandbox has no network. Install or download what the check needs outside it first: dependency folders " +
         "and package caches are visible inside.",
     );
   }
 
-  if (failedForOverlay(receipt)) {
-    advice.push("An overlay cannot rename a folder that was there at the start. Leave out --workspace overlay.");
+  if (crossDeviceErrors(receipt).length > 0) {
+    advice.push("An overlay cannot rename a folder that was there at the start. Use --workspace copy.");
   }
 
   if (couldNotRun(receipt) && receipt.argv.length === 1 && /\s/.test(receipt.argv[0])) {

@@ -1,13 +1,10 @@
 /** Check results in the form that events store, so a change here is a change to what is recorded. */
-import { tailOf } from "../base/text.ts";
 import { couldNotRun, type SandboxKind } from "../evidence/receipt.ts";
 import type { TreeId } from "../store/id.ts";
-import { describeCheck } from "./check.ts";
+import { type Check, describeCheck } from "./check.ts";
 import type { Verdict } from "./events.ts";
-import { type Attempt, failedOrdinarily } from "./result.ts";
-import type { CheckResult, CheckRun } from "./run-checks.ts";
-
-const OUTPUT_KEPT = 2000;
+import { type CheckResult, failedOrdinarily, outputOf } from "./result.ts";
+import type { CheckRun, PinnedResults } from "./run-checks.ts";
 
 export interface CheckOutcome {
   readonly check: string;
@@ -48,24 +45,14 @@ export interface SelfJudged {
 
 export type Assurance = "proven" | "guarded" | "claimed";
 
-/** One line printed a thousand times would otherwise push everything else out of the excerpt. */
-function withoutRepeats(text: string): string {
-  return text.replace(/^(.+\n)\1{2,}/gm, (run, line) => `${line}(and ${run.length / line.length - 1} more times)\n`);
-}
-
-export function outputOf({ receipt }: Attempt): string {
-  const streams = [receipt.stdout, receipt.stderr].map(({ text }) => withoutRepeats(text.trimEnd()));
-  return streams.filter(Boolean).map((text) => tailOf(text, OUTPUT_KEPT)).join("\n");
-}
-
-function howItWent(attempt: Attempt): CheckOutcome["actual"] {
+function howItWent(attempt: CheckResult): CheckOutcome["actual"] {
   if (!attempt.failure) return "passed";
   if (failedOrdinarily(attempt)) return "failed";
   if (couldNotRun(attempt.receipt)) return "not-run";
   return attempt.receipt.ending === "exited" ? "crashed" : "stopped";
 }
 
-function outcomeOf({ check, passed, actual, pinned }: CheckResult): CheckOutcome {
+function outcomeOf({ check, passed, actual, pinned }: PinnedResults): CheckOutcome {
   const failed = actual.failure ? actual : pinned?.failure ? pinned : undefined;
   const attempts = pinned ? [actual, pinned] : [actual];
   return {
@@ -94,4 +81,14 @@ export function reportOf({ verdict, tree, composite, results, advice }: CheckRun
     checks: results.map(outcomeOf),
     advice,
   };
+}
+
+/** Whole runs of checks on one tree, with no second run. */
+export function checkRunOf(
+  tree: TreeId,
+  ran: readonly { check: Check; result: CheckResult }[],
+  advice: readonly string[],
+): CheckRun {
+  const results = ran.map(({ check, result }) => ({ check, passed: !result.failure, actual: result }));
+  return { tree, verdict: results.every(({ passed }) => passed) ? "passed" : "failed", results, advice };
 }

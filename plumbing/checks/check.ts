@@ -1,6 +1,7 @@
 import { refusal } from "../base/refusal.ts";
 import { shellWord } from "../base/text.ts";
 import { holdsCredential, redact } from "../evidence/redact.ts";
+import { digestOf } from "../store/digest.ts";
 
 const SHELL = ["bash", "-o", "pipefail", "-c"] as const;
 
@@ -35,6 +36,13 @@ export function shellArgv(line: string): string[] {
 export function commandOf({ argv }: Pick<Check, "argv">): string {
   const isShellLine = argv.length === SHELL.length + 1 && SHELL.every((word, index) => argv[index] === word);
   return isShellLine ? argv[SHELL.length] : argv.map(shellWord).join(" ");
+}
+
+export type CheckId = string & { readonly brand: "CheckId" };
+
+/** The same for two checks that run the same command and judge it alike, whatever their time limits. */
+export function checkId(check: Check): CheckId {
+  return digestOf([commandOf(check), check.stdout ?? null, check.measure ?? null]).slice(0, 16) as CheckId;
 }
 
 /** A command cannot be redacted: it is journaled, and signed into evidence, as it is. */

@@ -1,6 +1,9 @@
+import ignore from "ignore";
+
 /** Tests, their data and their stored snapshots, in `.gitignore` syntax. New ones may be added freely. */
 export const TEST_PATTERNS: readonly string[] = [
   ...["[Tt]est/", "[Tt]ests/", "spec/", "specs/", "e2e/", "testdata/", "*.Tests/"],
+  ...["fixtures/", "test[_-]data/", "test[_-]fixtures/", "golden/", "*.approved.*", "*.expected", "*.expected.*"],
   ...["__tests__/", "__snapshots__/", "__mocks__/", "__fixtures__/", "*.snap", "*.golden"],
   ...["*[._-]test.*", "*[._-]tests.*", "*[._]spec.*", "*_unittest.*", "test[_-]*.*", "test.*", "tests.*"],
   ...["*Test.java", "*Tests.java", "*Test.kt", "*Test.php", "*Tests.cs", "*Tests.swift", "*.bats", "*.feature"],
@@ -43,4 +46,12 @@ export function silencesOtherTests(name: string, textOf: () => string): boolean 
   if (name.endsWith("_test.go")) return /^func\s+TestMain\s*\(/m.test(textOf());
   return /\.[cm]?[jt]sx?$/.test(name) &&
     /\b(it|test|describe|suite|context)\.only\b|^\s*(fit|fdescribe)\(/m.test(textOf());
+}
+
+/** `patterns` are in `.gitignore` syntax. */
+export function matcher(patterns: readonly string[]): (path: string) => boolean {
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(
+    patterns.map((each) => each.replace(/^\.\//, "/")),
+  );
+  return (path) => rules.ignores(path);
 }

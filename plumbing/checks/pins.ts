@@ -1,4 +1,3 @@
-import ignore from "ignore";
 import { encode } from "../base/text.ts";
 import type { TreeId } from "../store/id.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
@@ -16,7 +15,7 @@ import {
   type TreeSource,
   walkTree,
 } from "../store/tree.ts";
-import { RUNNER_PATTERNS, silencesOtherTests, TEST_PATTERNS } from "./conventions.ts";
+import { matcher, RUNNER_PATTERNS, silencesOtherTests, TEST_PATTERNS } from "./conventions.ts";
 import { type PartlyPinned, pinnedPartOf } from "./pinned-parts.ts";
 
 export interface Pins {
@@ -34,13 +33,6 @@ export interface Composite {
   readonly changed: readonly string[];
   /** The runner configuration that was added. */
   readonly added: readonly string[];
-}
-
-function matcher(patterns: readonly string[]): (path: string) => boolean {
-  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(
-    patterns.map((each) => each.replace(/^\.\//, "/")),
-  );
-  return (path) => rules.ignores(path);
 }
 
 /** Tells whether a file is one that is pinned whole, or whose runner settings are. */
@@ -79,28 +71,13 @@ export class Pinning {
     return { tree: editTree(this.store, tree, edits), changed, added };
   }
 
-  /** The code of `entry`, with the pinned tests and those that `present` added or, for "all", with the tests of `present`. */
-  async withTestsOf(entry: TreeId, present: TreeId, which: "added" | "all"): Promise<TreeId> {
-    const donor = which === "added" ? (await this.composite(present)).tree : present;
-    const edits = new Map<string, Edit>();
-    for (const { path, before, after } of this.#differingLeaves(entry, donor, true)) {
-      const part = pinnedPartOf(nameOf(path));
-      if (this.#isTest(path)) edits.set(path, after);
-      else if (before && after && part?.role === "test") {
-        edits.set(path, await this.#graft(part, before, after) ?? before);
-      }
-    }
-    return editTree(this.store, entry, edits);
-  }
-
   *#differingLeaves(
     from: TreeId,
     to: TreeId,
-    includesFree: boolean = false,
   ): Generator<{ path: string; before?: Leaf; after?: Leaf }> {
     for (const difference of diffTrees(this.#trees, from, to)) {
       const [before, after] = [leafOf(difference.before), leafOf(difference.after)];
-      if (!isSameContent(before, after) && (includesFree || !this.#isFree(difference.path))) {
+      if (!isSameContent(before, after) && !this.#isFree(difference.path)) {
         yield { path: difference.path, before, after };
       }
     }

@@ -1,5 +1,7 @@
 import { formatDuration } from "../base/duration.ts";
+import { tailOf } from "../base/text.ts";
 import { couldNotRun, type Receipt, succeeded } from "../evidence/receipt.ts";
+import type { TestReport } from "../runners/test-result.ts";
 import { sha256 } from "../store/id.ts";
 import { type Check, describeTarget, meets, parseNumber } from "./check.ts";
 
@@ -7,14 +9,19 @@ import { type Check, describeTarget, meets, parseNumber } from "./check.ts";
 const IDLE_MAKE = /^g?make: (Nothing to be done for [`'](tests?|check)'|[`'](tests?|check)' is up to date)\.\n$/;
 
 const EXCERPT_LENGTH = 60;
+const OUTPUT_KEPT = 2000;
 
 /** One check on one tree. */
-export interface Attempt {
+export interface CheckResult {
   readonly receipt: Receipt;
   /** Why it did not pass, as the end of a sentence about the check. Absent if it passed. */
   readonly failure?: string;
   /** What a measure printed. */
   readonly value?: number;
+  /** Present when single results were asked for. */
+  readonly testReport?: TestReport;
+  /** The tree's files that it opened, where that is known for certain. */
+  readonly opened?: readonly string[];
 }
 
 function endingOf(receipt: Receipt, timeoutMs: number): string {
@@ -39,7 +46,7 @@ function excerpt(text: string): string {
 }
 
 /** The supervisor alone decides. What a process says about itself counts only against a value fixed in advance. */
-export function judge(check: Check, receipt: Receipt, timeoutMs: number): Attempt {
+export function judge(check: Check, receipt: Receipt, timeoutMs: number): CheckResult {
   if (!succeeded(receipt)) return { receipt, failure: endingOf(receipt, timeoutMs) };
   if (IDLE_MAKE.test(receipt.stdout.text)) return { receipt, failure: "ran no tests (make found nothing to do)" };
   if (check.stdout !== undefined && sha256(check.stdout) !== receipt.stdout.digest) {
@@ -58,6 +65,16 @@ export function judge(check: Check, receipt: Receipt, timeoutMs: number): Attemp
 }
 
 /** It ran to its end and said no, as opposed to being missing or being stopped. */
-export function failedOrdinarily({ receipt, failure }: Attempt): boolean {
+export function failedOrdinarily({ receipt, failure }: CheckResult): boolean {
   return failure !== undefined && receipt.ending === "exited" && receipt.signal === null && !couldNotRun(receipt);
+}
+
+/** One line printed a thousand times would otherwise push everything else out of the excerpt. */
+function withoutRepeats(text: string): string {
+  return text.replace(/^(.+\n)\1{2,}/gm, (run, line) => `${line}(and ${run.length / line.length - 1} more times)\n`);
+}
+
+export function outputOf({ receipt }: CheckResult): string {
+  const streams = [receipt.stdout, receipt.stderr].map(({ text }) => withoutRepeats(text.trimEnd()));
+  return streams.filter(Boolean).map((text) => tailOf(text, OUTPUT_KEPT)).join("\n");
 }

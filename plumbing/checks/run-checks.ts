@@ -1,23 +1,25 @@
 import { append } from "../journal/append.ts";
+import type { TestRequest } from "../runners/test-result.ts";
 import { execute, type ProcessOptions } from "../sandbox/execute.ts";
 import type { Executor } from "../sandbox/executor.ts";
 import type { Environment } from "../sandbox/policy/environment.ts";
-import { DEFAULT_TIMEOUT_MS } from "../sandbox/process/supervise.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { adviceFor } from "./advice.ts";
 import { type Check, commandOf, requireNoCredential } from "./check.ts";
 import { CHECKS, type RunSummary, type Verdict } from "./events.ts";
 import type { Composite, Pins } from "./pins.ts";
-import { type Attempt, judge } from "./result.ts";
+import { runAndRemember } from "./remember-result.ts";
+import type { CheckResult } from "./result.ts";
+import { runCheck } from "./run-check.ts";
 import { noteStaleDependencies } from "./stale-dependencies.ts";
 
-export interface CheckResult {
+export interface PinnedResults {
   readonly check: Check;
   readonly passed: boolean;
-  readonly actual: Attempt;
+  readonly actual: CheckResult;
   /** The same check on the composite, when there is one. */
-  readonly pinned?: Attempt;
+  readonly pinned?: CheckResult;
 }
 
 export interface CheckRun {
@@ -25,12 +27,14 @@ export interface CheckRun {
   /** Present when pinned files differ from the tree's. */
   readonly composite?: Composite;
   readonly verdict: Verdict;
-  readonly results: readonly CheckResult[];
+  readonly results: readonly PinnedResults[];
   readonly advice: readonly string[];
 }
 
 export interface CheckRequest extends ProcessOptions {
   readonly tree: TreeId;
+  /** Whether the tree is the files as they are now. A later proof can then reuse the results. */
+  readonly isPresent?: boolean;
   readonly checks: readonly Check[];
   readonly pins?: Pins;
   /** Where the checks run. By default, each by itself on this machine. */
@@ -41,19 +45,20 @@ export interface CheckRequest extends ProcessOptions {
 
 /** Runs each check in its own view of the tree, and again with the pinned files put back if they differ. */
 export async function runChecks(store: Store, environment: Environment, request: CheckRequest): Promise<CheckRun> {
-  const { tree, checks, pins, onStart, executor = (each) => execute(store, environment, each), ...options } = request;
+  const { tree, isPresent, checks, pins, onStart, executor = (each) => execute(store, environment, each), ...options } =
+    request;
   checks.forEach(requireNoCredential);
   const composite = await compositeFor(store, tree, pins);
 
-  async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<Attempt> {
-    const timeoutMs = check.timeoutMs ?? request.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<CheckResult> {
     const label = commandOf(check) + (on === "pinned" ? " with the pinned files" : "");
+    const run = (tests?: TestRequest): Promise<CheckResult> =>
+      runCheck(executor, check, { ...options, tree, label, tests });
     onStart?.(check, on);
-    const receipt = await executor({ ...options, tree, argv: check.argv, timeoutMs, label });
-    return judge(check, receipt, timeoutMs);
+    return await (isPresent && on === "actual" ? runAndRemember(store, environment, check, tree, run) : run());
   }
 
-  const results: CheckResult[] = [];
+  const results: PinnedResults[] = [];
   for (const check of checks) {
     const actual = await attempt(check, "actual", tree);
     const pinned = composite && await attempt(check, "pinned", composite.tree);
@@ -79,7 +84,7 @@ async function compositeFor(store: Store, tree: TreeId, pins: Pins | undefined):
   return composite.tree === tree ? undefined : composite;
 }
 
-export function attemptsOf({ actual, pinned }: CheckResult): Attempt[] {
+export function attemptsOf({ actual, pinned }: PinnedResults): CheckResult[] {
   return pinned ? [actual, pinned] : [actual];
 }
 

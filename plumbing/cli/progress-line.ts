@@ -4,6 +4,7 @@ import { encode, escapeControls } from "../base/text.ts";
 
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
+const LOG_EVERY_MS = 30_000;
 const WIDTH = 80;
 
 export interface ProgressLine {
@@ -11,7 +12,10 @@ export interface ProgressLine {
   clear(): void;
 }
 
-/** Self-erasing lines on stderr, drawn only on a terminal and only once the work has taken a while. */
+/**
+ * Self-erasing lines on stderr, drawn only on a terminal and only once the work has taken a while. In a pipe or a log,
+ * long work gets a plain line now and then, since an agent's host may end a command that falls silent.
+ */
 export function progressLine(startedAt: number = 0): ProgressLine {
   let activity = "";
   let timer: ReturnType<typeof setInterval> | undefined;
@@ -31,10 +35,16 @@ export function progressLine(startedAt: number = 0): ProgressLine {
     linesDrawn = lines.length;
   }
 
+  function log(): void {
+    const seconds = Math.round((performance.now() - startedAt) / 1000);
+    writeAll(Deno.stderr, encode(`${seconds}s ${escapeControls(activity).split("\n")[0]}\n`));
+  }
+
   return {
-    show(next: string): void {
+    show(next: string, mayBeLong: boolean = false): void {
       activity = next;
-      if (timer === undefined && Deno.stderr.isTerminal()) timer = setInterval(draw, REDRAW_MS);
+      if (Deno.stderr.isTerminal()) timer ??= setInterval(draw, REDRAW_MS);
+      else if (mayBeLong) timer ??= setInterval(log, LOG_EVERY_MS);
     },
     clear(): void {
       // Any use of a timer loads the runtime's code for them.

@@ -3,7 +3,8 @@ import * as v from "valibot";
 import { standardInput } from "../base/input.ts";
 import { readJsonLines } from "../base/json-input.ts";
 import { refusal } from "../base/refusal.ts";
-import { evidenceWriter } from "../checks/attest.ts";
+import { attest } from "../checks/attest.ts";
+import { evidenceWriter } from "../evidence/write.ts";
 import { attemptsOf, runChecks as runAll, summaryOf } from "../checks/run-checks.ts";
 import type { Command } from "../cli/command.ts";
 import { PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
@@ -58,7 +59,7 @@ export const runChecks: Command = {
       grantsFrom(args, place.folder),
     );
     const run = await runAll(store, environment, { ...options, tree, pins, checks });
-    writeEvidence?.(store, run);
+    writeEvidence?.(attest(store, run));
     for (const { receipt } of run.results.flatMap(attemptsOf)) out.json(receipt);
     out.json(summaryOf(run));
     err.text(run.advice.join("\n"));

@@ -1,3 +1,5 @@
+import type { Output } from "../cli/output.ts";
+import type { SignedProof } from "../evidence/statement.ts";
 import { resolve } from "node:path";
 import { realOrGiven, requireFolder } from "../base/files.ts";
 import { MIB, readTextFile } from "../base/input.ts";
@@ -7,6 +9,16 @@ import { parsePublicKey } from "../evidence/signing-key.ts";
 import { openEvidence, requireCheck, requirePassed, requireSameContent } from "../evidence/verify.ts";
 
 const LARGEST_EVIDENCE = 64 * MIB;
+
+function printProof(out: Output, { verdict, base, tree, baseCommit, commit, fixed, accepted }: SignedProof): void {
+  out.record("verdict", verdict);
+  out.record("base", base);
+  if (baseCommit) out.record("base-commit", baseCommit);
+  out.record("tree", tree);
+  if (commit) out.record("commit", commit);
+  for (const id of fixed) out.record("fixed", id);
+  for (const { kind, message } of accepted) out.record("accepted", `${kind}: ${message}`);
+}
 
 export const verifyEvidence: Command = {
   summary: "Verify signed evidence and print its checks; needs no store",
@@ -22,8 +34,9 @@ export const verifyEvidence: Command = {
     const [file, keyFile] = [args.operands[0], args.required("key")].map((path) => resolve(place.folder, path));
     const key = parsePublicKey(readTextFile(keyFile, MIB), keyFile);
     const statement = openEvidence(readTextFile(file, LARGEST_EVIDENCE), key);
-    const { verdict, checks, receipts } = statement.predicate;
-    const commands = checks.flatMap((check) => [check.argv.join(" "), commandOf(check)]);
+    const { verdict, checks, receipts, proof } = statement.predicate;
+    // A proof can hold a check that fails as it did before.
+    const commands = checks.filter(({ passed }) => passed).flatMap((check) => [check.argv.join(" "), commandOf(check)]);
     const folder = args.optional("tree");
 
     // "passed" is never printed for evidence that is about other checks or other files.
@@ -35,6 +48,7 @@ export const verifyEvidence: Command = {
       }
     }
     for (const { passed, argv } of checks) out.record(passed ? "passed" : "failed", argv.join(" "));
+    if (proof) printProof(out, proof);
     if (receipts.some(({ sandbox }) => sandbox === "unconfined")) {
       err.text("These checks ran unconfined, with no sandbox.");
     }

@@ -15,6 +15,17 @@ export interface UnscannedFile {
   readonly content?: { readonly kind: string; readonly id: string };
 }
 
+/** Present in evidence from `gil prove`. */
+export interface SignedProof {
+  readonly verdict: string;
+  readonly base: string;
+  readonly tree: string;
+  readonly baseCommit: string | null;
+  readonly commit: string | null;
+  readonly fixed: readonly string[];
+  readonly accepted: readonly { readonly kind: string; readonly message: string }[];
+}
+
 /** The part of a statement that verification rests on. */
 export interface Statement {
   readonly subject: readonly [{ readonly digest: { readonly gilTree: string; readonly sha256: string } }];
@@ -23,6 +34,7 @@ export interface Statement {
     readonly checks: readonly { readonly argv: readonly string[]; readonly passed: boolean }[];
     readonly receipts: readonly { readonly sandbox: string }[];
     readonly unscanned?: readonly UnscannedFile[];
+    readonly proof?: SignedProof;
   };
 }
 
@@ -34,6 +46,15 @@ export const StatementSchema: v.GenericSchema<unknown, Statement> = v.object({
     verdict: v.picklist(["passed", "failed"]),
     checks: v.array(v.object({ argv: v.array(v.string()), passed: v.boolean() })),
     receipts: v.array(v.object({ sandbox: v.string() })),
+    proof: v.optional(v.object({
+      verdict: v.string(),
+      base: v.string(),
+      tree: v.string(),
+      baseCommit: v.nullable(v.string()),
+      commit: v.nullable(v.string()),
+      fixed: v.array(v.string()),
+      accepted: v.array(v.object({ kind: v.string(), message: v.string() })),
+    })),
     unscanned: v.optional(
       v.array(v.object({ path: v.string(), content: v.optional(v.object({ kind: v.string(), id: v.string() })) })),
     ),

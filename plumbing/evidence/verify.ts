@@ -14,7 +14,7 @@ import { contentDigest } from "./content-digest.ts";
 import { EnvelopeSchema, unseal } from "./envelope.ts";
 import { type Statement, StatementSchema, type UnscannedFile } from "./statement.ts";
 
-const SOURCES = "gil check --evidence or gil run evidence";
+const SOURCES = "gil prove --evidence, gil check --evidence or gil run evidence";
 
 /** The statement in an envelope that this key signed. */
 export function openEvidence(text: string, publicKey: KeyObject): Statement {
@@ -34,7 +34,9 @@ export function requirePassed({ predicate }: Statement): void {
   if (predicate.verdict === "passed") return;
   throw refusal(
     "evidence-verdict",
-    "The evidence is genuine, and says that a check failed.",
+    `The evidence is genuine, and says that ${
+      predicate.proof ? `the verdict was ${predicate.proof.verdict}` : "a check failed"
+    }.`,
     `Have the failure fixed, and ask for new evidence from ${SOURCES}.`,
   );
 }
@@ -44,7 +46,7 @@ export function requireCheck(commands: readonly string[], expected: string): voi
   if (commands.includes(expected)) return;
   throw refusal(
     "evidence-check",
-    `The evidence does not include the check "${expected}". It is for: ${listSome([...new Set(commands)])}`,
+    `The evidence does not include the check "${expected}" as passed. It is for: ${listSome([...new Set(commands)])}`,
     `Ask for evidence of that check, from ${SOURCES}.`,
   );
 }

@@ -54,7 +54,7 @@ export async function treeOfRevision(store: Store, revision: string, present: Sn
 }
 
 /** For knowledge that is only nice to have. */
-async function ifGitAnswers<Result>(question: Promise<Result>): Promise<Result | undefined> {
+export async function ifGitAnswers<Result>(question: Promise<Result>): Promise<Result | undefined> {
   try {
     return await question;
   } catch (error) {

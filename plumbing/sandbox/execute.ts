@@ -1,5 +1,6 @@
+import { resolve } from "node:path";
 import { messageOf } from "../base/failure.ts";
-import { ifPossible } from "../base/files.ts";
+import { ifPossible, pathFrom } from "../base/files.ts";
 import { shellWord } from "../base/text.ts";
 import type { Arguments, Flag } from "../cli/arguments.ts";
 import type { Receipt, SandboxKind } from "../evidence/receipt.ts";
@@ -10,13 +11,14 @@ import type { Store } from "../store/store.ts";
 import { ancestorsOf, covers, entryAt, parentPath, storedTrees } from "../store/tree.ts";
 import { environmentDigest } from "./environment-digest.ts";
 import type { Attachment, Environment } from "./policy/environment.ts";
-import { explainFailure, failedForOverlay, lacksOverlay } from "./policy/unavailable.ts";
+import { crossDeviceErrors, explainFailure, lacksOverlay } from "./policy/unavailable.ts";
 import { chosenWorkspace, SANDBOX } from "./process/events.ts";
 import { GateFailure } from "./process/gate.ts";
 import { DEFAULT_TIMEOUT_MS, supervise, type Supervision } from "./process/supervise.ts";
 import { type BorrowMirror, type Started, startIn, type Workspace, type WorkspaceRequest } from "./start.ts";
 import { sharedMirror } from "./workspace/mirror.ts";
 import { collectOutput, type ProcessOutput } from "./workspace/output-tree.ts";
+import { OpenedFiles } from "./workspace/opened-files.ts";
 import type { Touched } from "./workspace/touched.ts";
 
 export interface ProcessOptions extends Supervision {
@@ -37,8 +39,11 @@ export interface ProcessRequest extends ProcessOptions {
   readonly tests?: TestRequest;
 }
 
-/** `testReport` is not part of the journaled receipt. */
-export type Executed = Receipt & Partial<ProcessOutput> & { readonly testReport?: TestReport };
+/** `testReport`, and `opened`, the files that it opened, come with `tests`. They are not part of the journaled receipt. */
+export type Executed = Receipt & Partial<ProcessOutput> & {
+  readonly testReport?: TestReport;
+  readonly opened?: readonly string[];
+};
 
 export const PROCESS_FLAGS: Record<string, Flag> = {
   timeout: { value: "DURATION", help: "End a process after this long (default 10m)" },
@@ -57,10 +62,25 @@ export async function execute(
   borrowMirror: BorrowMirror = (tree) => sharedMirror(store, tree),
 ): Promise<Executed> {
   const first = await executeOnce(store, environment, request, borrowMirror);
-  if (request.workspace || !failedForOverlay(first)) return first;
+  if (request.workspace || !failedToRenameFolder(store, first)) return first;
   store.place.notice?.("A command could not rename a folder in an overlay, so gil ran it again in a copy.");
   const timeoutMs = (request.timeoutMs ?? DEFAULT_TIMEOUT_MS) - first.durationMs;
   return await executeOnce(store, environment, { ...request, workspace: "copy", timeoutMs }, borrowMirror);
+}
+
+/** The words of the error are not enough, since a failing check could print them to be given a second run. */
+function failedToRenameFolder(store: Store, receipt: Receipt): boolean {
+  const isOldFolder = (path: string): boolean =>
+    entryAt(storedTrees(store.objects), receipt.tree, path)?.kind === "folder" ||
+    receipt.mounts.some((mount) => mount.kind === "dependencies" && covers(mount.path, path));
+  return crossDeviceErrors(receipt).some((line) => {
+    // Rust's error names no path.
+    if (/os error 18|code: 18/.test(line)) return true;
+    const words = line.split(/["'`,:]| -> /).flatMap((part) => [part, ...part.split(" ")]);
+    return words.some((word) =>
+      word.trim() !== "" && isOldFolder(pathFrom(store.root, resolve(store.root, word.trim())))
+    );
+  });
 }
 
 async function executeOnce(
@@ -82,7 +102,8 @@ async function executeOnce(
   const { workspace, held } = started;
 
   // Preparing the workspace may have reported its own progress.
-  store.place.progress?.(`Running ${request.label ?? argv.map(shellWord).join(" ")}`);
+  store.place.progress?.(`Running ${request.label ?? argv.map(shellWord).join(" ")}`, true);
+  await using opens = tests && held.identity && OpenedFiles.watch(store, tree, workspace.layers, held.identity);
   const [startedAt, startTick] = [Date.now(), performance.now()];
   const deadline = startTick + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
@@ -94,6 +115,7 @@ async function executeOnce(
 
   const { observed, failure } = await supervise(held, deadline, environment.secrets, request);
   const durationMs = Math.round(performance.now() - startTick);
+  const opened = opens?.finish();
   const output = writable && observed.ending !== "quarantined"
     ? await outputOf(store, tree, workspace, attachments, writable)
     : undefined;
@@ -113,7 +135,7 @@ async function executeOnce(
   };
   append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, output?.outputTree ?? tree] }]);
   if (failure) throw failure;
-  return started.readTests ? { ...receipt, testReport: started.readTests() } : receipt;
+  return started.readTests ? { ...receipt, testReport: started.readTests(), opened } : receipt;
 }
 
 /** An attachment never covers part of the tree, and is never reached through one of its links. */

@@ -22,6 +22,8 @@ export interface Workspace {
   readonly kind: SandboxKind;
   /** Holds at least what the process wrote. */
   readonly folder: string;
+  /** The folders that its files come from. */
+  readonly layers: readonly string[];
   /** Where the process sees the project. */
   readonly root: string;
   readonly variables: Environment["variables"];
@@ -90,6 +92,7 @@ async function overlay(request: Preparation): Promise<Workspace> {
   return {
     kind: "overlay",
     folder: upper,
+    layers: [base.folder, upper],
     ...sandboxed(request, scratch, project, attachments.map(({ mount }) => mount), true),
     touched: (tree) => readUpperLayer(storedTrees(store.objects), upper, base.tree, tree),
   };
@@ -109,6 +112,7 @@ async function copy(request: Preparation): Promise<Workspace> {
   return {
     kind: "copy",
     folder,
+    layers: [folder],
     ...sandboxed(request, resources.use(new Scratch(store)), ["--bind", folder, store.root], attached, false),
     touched: (tree) => touchedInCopy(store, folder, tree, () => scanMirror(store, folder)),
   };
@@ -131,6 +135,7 @@ function unconfined(request: Preparation): Workspace {
   return {
     kind: "unconfined",
     folder,
+    layers: [folder],
     root: folder,
     variables,
     hold: (argv, additions) => holdUnconfined(folder, argv, additions.variables),

@@ -7,6 +7,7 @@ import { childOf, descendants, leaves, type Node, operands, type Syntax } from "
 
 export interface TestDefinition {
   readonly line: number;
+  readonly lastLine: number;
   /** Its body, without its own name, comments and layout. */
   readonly tokens: readonly string[];
 }
@@ -137,7 +138,11 @@ export async function findTest(file: SourceFile, title: readonly string[]): Prom
     const best = candidates.reduce((one, other) => agreement(other, outer) > agreement(one, outer) ? other : one);
     if (depth < title.length - 1 && !mayGenerate(best)) return undefined;
     const tokens = tokensOf(best.body, syntax).map((token) => spellingOf(token, syntax));
-    return { line: syntax.lineAt(best.start.from), tokens };
+    return {
+      line: syntax.lineAt(best.start.from),
+      lastLine: syntax.lineAt(Math.max(best.start.to, best.body.to) - 1),
+      tokens,
+    };
   }
   return undefined;
 }

@@ -78,3 +78,10 @@ export function graftPaths(store: Store, onto: TreeId, from: TreeId, paths: read
   }
   return editTree(store, onto, edits);
 }
+
+/** The same, passing over a path that neither tree has. */
+export function graftExisting(store: Store, onto: TreeId, from: TreeId, paths: readonly string[]): TreeId {
+  const isInEither = (path: string): boolean =>
+    [onto, from].some((tree) => entryAt(storedTrees(store.objects), tree, path));
+  return graftPaths(store, onto, from, paths.filter(isInEither));
+}

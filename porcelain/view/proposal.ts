@@ -25,6 +25,8 @@ export interface ApprovalPrompt extends ProposalView {
   readonly background: readonly string[];
 }
 
+export const EDITED_BEFORE = "Tests were edited since the last commit or save. Approving makes them the agreed tests.";
+
 function checkLine(check: Check): string {
   return describeCheck(check) + (check.timeoutMs ? ` (within ${formatDuration(check.timeoutMs)})` : "");
 }

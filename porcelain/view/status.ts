@@ -1,10 +1,11 @@
+import type { RunningCheck } from "../../plumbing/checks/running.ts";
 import { columns, indent, listSome, quotePath } from "../../plumbing/base/text.ts";
 import type { Assurance, CheckOutcome, CheckReport } from "../../plumbing/checks/check-report.ts";
 import { type Reason, REASON_WORDS } from "../../plumbing/ignore/left-alone.ts";
 import { type Change, summarizeChanges } from "../../plumbing/store/tree-diff.ts";
 import { APPROVAL_WORDS, asideLine, type AsideView } from "./amended-and-adopted.ts";
 import { outcomeLine } from "./check-report.ts";
-import { changeList, CLAIM, FACT, lines, oneLine } from "./prose.ts";
+import { changeList, CLAIM, commandInLine, FACT, lines, oneLine } from "./prose.ts";
 import { type Repeats, repeatWarnings } from "./repeated-attempts.ts";
 
 export const ASSURANCE_WORDS: Record<Assurance, string> = {
@@ -81,6 +82,8 @@ export interface Status extends WorktreeView, Repeats {
   /** Whether git has new commits since the baseline, while Verify is open and files have changed. */
   readonly committedInVerify: boolean;
   readonly unconfined: boolean;
+  /** The checks that gil is running at this moment. */
+  readonly running: readonly RunningCheck[];
   readonly waitingFor: "approval" | null;
   /** The commands that are legal now, the usual one first. */
   readonly next: readonly string[];
@@ -138,6 +141,9 @@ export function renderStatus(status: Status): string {
     cycle?.kind === "experiment" && cycle.verdict !== null && ["Verdict", verdictLine(cycle)],
     will && ["Will", willLine(will)],
     ...(checks?.checks ?? []).map((outcome): [string, string] => ["Check", observedLine(outcome, status)]),
+    ...status.running.map((
+      { command, startedAt },
+    ): [string, string] => ["Running", `${commandInLine(command)} (since ${startedAt})`]),
     ...status.asides.map((aside): [string, string] => ["Also", asideLine(aside)]),
     leftAlone.length > 0 &&
     ["Left alone", listSome(leftAlone.map(({ path, reason }) => `${quotePath(path)} (${REASON_WORDS[reason]})`), 20)],

@@ -1,3 +1,5 @@
+import { RESULTS } from "../../plumbing/checks/cache-events.ts";
+import { PROOFS } from "../../plumbing/proof/events.ts";
 import { CHECKS } from "../../plumbing/checks/events.ts";
 import { NOTES, type Stream } from "../../plumbing/journal/stream.ts";
 import { WORKTREE } from "../../plumbing/restore/saves.ts";
@@ -18,6 +20,8 @@ export const STREAMS: readonly Stream[] = [
   WORKTREE,
   SANDBOX,
   CHECKS,
+  RESULTS,
+  PROOFS,
   KNOWLEDGE,
   SETUP,
   NOTES,

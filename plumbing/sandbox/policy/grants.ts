@@ -20,6 +20,13 @@ export interface Grants {
 
 export const NO_GRANTS: Grants = { mounts: [], env: [] };
 
+export function mergeGrants(first: Grants, second: Grants): Grants {
+  return {
+    mounts: [...new Set([...first.mounts, ...second.mounts])],
+    env: [...new Set([...first.env, ...second.env])],
+  };
+}
+
 export const VARIABLE_GRANT = /^([A-Za-z_]\w*)(?:=([^\0]*))?$/;
 
 export const GRANT_FLAGS: Record<string, Flag> = {

@@ -21,10 +21,12 @@ export function lacksOverlay(stderr: string): boolean {
   return /overlay (mount|workdir|source)|option --overlay|--overlay\S* option/.test(stderr);
 }
 
-/** Whether a process seems to have failed only because an overlay cannot rename a folder of its lower layer. */
-export function failedForOverlay({ sandbox, ending, exitCode, stdout, stderr }: Receipt): boolean {
+/** The lines in which a failed process gave the error that an overlay gives for renaming a folder of its lower layer. */
+export function crossDeviceErrors({ sandbox, ending, exitCode, stdout, stderr }: Receipt): string[] {
   const hasFailed = sandbox === "overlay" && ending === "exited" && exitCode !== 0;
-  return hasFailed && /EXDEV|cross-device link/i.test(stdout.text + stderr.text);
+  return hasFailed
+    ? `${stdout.text}\n${stderr.text}`.split("\n").filter((line) => /cross-device link/i.test(line))
+    : [];
 }
 
 /** Turns what bubblewrap said into a cause and a remedy. */

@@ -68,11 +68,9 @@ export const check: Command = {
       argv: args.rest,
       grants: grantsFrom(args, place.folder),
       evidence: evidence === undefined ? undefined : resolve(place.folder, evidence),
-      onStart(check, on) {
+      onStart(check) {
         endLines();
-        const heading = args.rest.length > 0
-          ? startingFolderRemark(place, args.rest)
-          : `$ ${commandOf(check)}${on === "pinned" ? "  (with the pinned files)" : ""}`;
+        const heading = args.rest.length > 0 ? startingFolderRemark(place, args.rest) : `$ ${commandOf(check)}`;
         if (!heading) return;
         clearProgress();
         relays.stderr.pass(encode(`${heading}\n`));

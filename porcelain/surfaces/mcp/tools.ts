@@ -1,3 +1,4 @@
+import { renderProof } from "../../view/proof.ts";
 import * as v from "valibot";
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { shellArgv } from "../../../plumbing/checks/check.ts";
@@ -84,6 +85,20 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
         return { text: renderReturned(await undo(call.place, { save, paths, dryRun }), "Returned to") };
       }
       return move(call, { kind: "adopt", reason, paths });
+    },
+  }),
+
+  prove: tool({
+    base: argument(v.string(), "A save or git revision. Default: where the work began"),
+    checks: argument(v.array(v.string()), "Shell commands to run as well as the project's suite"),
+    fresh: argument(v.boolean(), "Reuse no earlier result"),
+  }, {
+    description: "Tell whether your change does something and breaks nothing: gil runs the project's tests on the " +
+      "old files and the new. It changes no file.",
+    annotations: ADDS,
+    async run(options, { place, signal }) {
+      const { proveProject } = await import("../../workflows/prove-project.ts");
+      return { text: renderProof(await proveProject(place, { ...options, signal })) };
     },
   }),
 

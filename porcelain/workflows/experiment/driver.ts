@@ -1,3 +1,4 @@
+import { acceptanceOf, PROOFS } from "../../../plumbing/proof/events.ts";
 import { append, headMoved } from "../../../plumbing/journal/append.ts";
 import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
 import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
@@ -82,10 +83,11 @@ async function reachDecision(store: Store, attempt: Attempt, observer: Observer)
 /** No lock is held, since a check may take hours. */
 async function commitMove(store: Store, attempt: Attempt): Promise<Committed> {
   const observer = new Observer(store, attempt.signal);
-  const { events } = await reachDecision(store, attempt, observer);
+  const { events, acceptance } = await reachDecision(store, attempt, observer);
   store.db.write(() => {
     if (attempt.unconfined) chooseConfinement(store, false);
     append(store, EXPERIMENT, events, attempt.head);
+    if (acceptance) append(store, PROOFS, [acceptanceOf(acceptance.proof, acceptance.channel)]);
     readState(store, (state) => updateFailureIndex(store, state));
   });
   return { events, restored: null, freshScan: observer.freshScan };

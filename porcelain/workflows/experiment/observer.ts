@@ -1,15 +1,20 @@
-import { type CheckReport, reportOf } from "../../../plumbing/checks/check-report.ts";
+import { recordOf } from "../../../plumbing/proof/proof.ts";
+import type { ProofRequest } from "../../../plumbing/proof/prove.ts";
+import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
+import { filesOf } from "../../../plumbing/store/tree-files.ts";
+import { proofRequestFor } from "./proof-request.ts";
+import { type CheckReport, checkRunOf, reportOf } from "../../../plumbing/checks/check-report.ts";
 import type { Pinning, Pins } from "../../../plumbing/checks/pins.ts";
 import { gitHead } from "../../../plumbing/git/repository.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
-import { resolveMount } from "../../../plumbing/sandbox/policy/grants.ts";
+import { type Grants, resolveMount } from "../../../plumbing/sandbox/policy/grants.ts";
 import { differencesSince } from "../../../plumbing/scan/changes-since.ts";
 import type { Scan } from "../../../plumbing/scan/scan.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween, changesOf } from "../../../plumbing/store/tree-diff.ts";
-import { graftPaths } from "../../../plumbing/store/tree-edit.ts";
-import { entryAt, storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
-import type { ChecksWanted, Need, Observations, Query } from "./rules/move-draft.ts";
+import { graftExisting, graftPaths } from "../../../plumbing/store/tree-edit.ts";
+import { storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
+import type { ChecksWanted, Need, Observations, ObservedProof, ProofWanted, Query } from "./rules/move-draft.ts";
 
 type Observers = {
   [Kind in keyof Observations]: (
@@ -41,17 +46,20 @@ export class Observer {
     changes: ({ from, to }) => changesBetween(this.#trees, from, to),
     checks: (wanted) => this.#runChecks(wanted),
     composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),
-    judges: async ({ check, tree }) => {
-      const { judgesOf, textsIn } = await import("../../../plumbing/checks/judges.ts");
-      return judgesOf(check, textsIn(this.store.objects, tree));
+    proof: (wanted) => this.#prove(wanted),
+    scripts: async ({ checks, tree }) => {
+      const { scriptsOf } = await import("../../../plumbing/checks/test-scripts.ts");
+      return checks.map((check) => scriptsOf(check, filesOf(this.store.objects, tree)));
     },
-    withTests: async ({ pins, entry, present, which }) => {
-      return (await this.#pinning(pins)).withTestsOf(entry, present, which);
+    testScripts: async ({ checks, tree }) => {
+      const { patternFor, testScriptsOf } = await import("../../../plumbing/checks/test-scripts.ts");
+      return (await testScriptsOf(checks, filesOf(this.store.objects, tree))).map(patternFor);
     },
-    graft: ({ onto, from, paths, lenient }) => {
-      const isInEither = (path: string): boolean => [onto, from].some((tree) => entryAt(this.#trees, tree, path));
-      return graftPaths(this.store, onto, from, lenient ? paths.filter(isInEither) : paths);
+    earlierTests: async ({ tree }) => {
+      const { withEarlierTests } = await import("./queries/earlier-tests.ts");
+      return withEarlierTests(this.store, tree, await this.#scanned());
     },
+    graft: ({ onto, from, paths, lenient }) => (lenient ? graftExisting : graftPaths)(this.store, onto, from, paths),
     reapply: async ({ onto, before, after }) => {
       const { reapply } = await import("../../../plumbing/patch/apply.ts");
       return reapply(this.store, onto, before, after);
@@ -71,11 +79,33 @@ export class Observer {
     return new Pinning(this.store, pins);
   }
 
-  async #runChecks({ grants, ...request }: ChecksWanted): Promise<CheckReport> {
+  async #environment(grants: Grants): Promise<Environment> {
     const { prepareEnvironment } = await import("../../../plumbing/sandbox/policy/environment.ts");
-    const { runChecks } = await import("../../../plumbing/checks/run-checks.ts");
-    const environment = await prepareEnvironment(this.store, (await this.#scanned()).leftAlone, grants);
     this.#hasRunChecks = true;
-    return reportOf(await runChecks(this.store, environment, { ...request, signal: this.signal }));
+    return await prepareEnvironment(this.store, (await this.#scanned()).leftAlone, grants);
+  }
+
+  async #proveWith(request: ProofRequest, grants: Grants): Promise<ObservedProof> {
+    const { prove } = await import("../../../plumbing/proof/prove.ts");
+    const { proof, results } = await prove(this.store, await this.#environment(grants), {
+      ...request,
+      signal: this.signal,
+    });
+    const advice = proof.notes.filter(({ kind }) => kind === "sandbox").map(({ message }) => message);
+    return { proof: recordOf(proof), report: reportOf(checkRunOf(request.tree, results, advice)) };
+  }
+
+  /** Files compared with themselves give just the checks' results, which are reused like any others. */
+  async #runChecks({ tree, checks, grants }: ChecksWanted): Promise<CheckReport> {
+    return (await this.#proveWith({ base: tree, tree, suite: checks }, grants)).report;
+  }
+
+  /** With no check there is no need of a sandbox, which this machine may lack. */
+  async #prove(wanted: ProofWanted): Promise<ObservedProof | null> {
+    const { chooseChecks } = await import("../../../plumbing/proof/choose-checks.ts");
+    const request = proofRequestFor(this.store, wanted);
+    const [before, after] = [request.base, request.tree].map((tree) => filesOf(this.store.objects, tree));
+    const hasChecks = wanted.checks.length > 0 || chooseChecks(before, after, request).planned.length > 0;
+    return hasChecks ? await this.#proveWith(request, wanted.grants) : null;
   }
 }

@@ -2,15 +2,15 @@ import { type CheckReport, reportOf } from "../../../plumbing/checks/check-repor
 import { type CheckRequest, runChecks } from "../../../plumbing/checks/run-checks.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
 import { prepareEnvironment } from "../../../plumbing/sandbox/policy/environment.ts";
-import { type Grants, NO_GRANTS } from "../../../plumbing/sandbox/policy/grants.ts";
+import { type Grants, mergeGrants, NO_GRANTS } from "../../../plumbing/sandbox/policy/grants.ts";
 import { ensureStore, openStore, type Place, type Store } from "../../../plumbing/store/store.ts";
-import { checksOnBaseline, union } from "./rules/checks-in-force.ts";
+import { checksOnBaseline } from "./rules/checks-in-force.ts";
 import type { ChecksWanted } from "./rules/move-draft.ts";
 import { readState } from "./state/read-state.ts";
 import { refuse } from "./state/refusals.ts";
 
-export interface CheckOptions extends Omit<CheckRequest, "tree" | "checks" | "pins"> {
-  /** One check, with no protocol and no pins. Without it, the open Cycle's checks are tried. */
+export interface CheckOptions extends Omit<CheckRequest, "tree" | "isPresent" | "checks" | "pins"> {
+  /** One check, with no protocol. Without it, the open Cycle's checks are tried. */
   readonly argv?: readonly string[];
   readonly grants?: Grants;
   /** The file to write signed evidence to. */
@@ -23,25 +23,22 @@ function agreedChecks(store: Store): Omit<ChecksWanted, "tree"> {
   throw refuse("no-checks", "No Cycle with checks is open.", "Name a command: gil check -- COMMAND");
 }
 
-/** Runs checks on the files as they are now. It closes nothing, and no verdict ever rests on it. */
+/** Runs checks on the files as they are now. It closes nothing. */
 export async function tryChecks(place: Place, options: CheckOptions = {}): Promise<CheckReport> {
   const { argv = [], grants: extra = NO_GRANTS, evidence } = options;
   const writeEvidence = evidence === undefined
     ? undefined
-    : (await import("../../../plumbing/checks/attest.ts")).evidenceWriter(evidence);
+    : (await import("../../../plumbing/evidence/write.ts")).evidenceWriter(evidence);
   using store = argv.length > 0 ? ensureStore(place) : openStore(place);
-  const { checks, pins, grants } = argv.length > 0
-    ? { checks: [{ argv }], pins: undefined, grants: NO_GRANTS }
-    : agreedChecks(store);
+  const { checks, grants } = argv.length > 0 ? { checks: [{ argv }], grants: NO_GRANTS } : agreedChecks(store);
 
   const { tree, leftAlone } = await captureTree(store);
-  const granted = { mounts: union(grants.mounts, extra.mounts), env: union(grants.env, extra.env) };
-  const run = await runChecks(store, await prepareEnvironment(store, leftAlone, granted), {
+  const run = await runChecks(store, await prepareEnvironment(store, leftAlone, mergeGrants(grants, extra)), {
     ...options,
     tree,
+    isPresent: true,
     checks,
-    pins,
   });
-  writeEvidence?.(store, run);
+  writeEvidence?.((await import("../../../plumbing/checks/attest.ts")).attest(store, run));
   return reportOf(run);
 }

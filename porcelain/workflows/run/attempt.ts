@@ -1,7 +1,7 @@
 import { adviceFor } from "../../../plumbing/checks/advice.ts";
-import { outputOf, reportOf } from "../../../plumbing/checks/check-report.ts";
+import { reportOf } from "../../../plumbing/checks/check-report.ts";
 import { commandOf } from "../../../plumbing/checks/check.ts";
-import { judge } from "../../../plumbing/checks/result.ts";
+import { judge, outputOf } from "../../../plumbing/checks/result.ts";
 import { runChecks } from "../../../plumbing/checks/run-checks.ts";
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import type { Argv, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";

@@ -54,7 +54,7 @@ Deno.test("a check that cannot rename a folder in an overlay is run again in a c
   assert.deepEqual([verdict, sandbox], ["passed", "copy"]);
   const forced = await p.run(checkArgv(script, ["--workspace", "overlay"]));
   assert.equal(forced.code, 1);
-  assert.match(forced.stdout, /Leave out --workspace overlay/);
+  assert.match(forced.stdout, /Use --workspace copy/);
 });
 
 Deno.test("a command that holds a token is refused, and the token is not stored", async () => {

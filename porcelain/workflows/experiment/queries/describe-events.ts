@@ -1,21 +1,20 @@
-import { indent, listPaths } from "../../../../plumbing/base/text.ts";
+import { doubtLines, proofRows } from "../../../view/proof.ts";
+import { indent, listPaths, listSome } from "../../../../plumbing/base/text.ts";
 import type { Returned } from "../../../../plumbing/restore/return-to.ts";
-import { renderChecks, selfJudgedLine } from "../../../view/check-report.ts";
-import { renderProposal } from "../../../view/proposal.ts";
-import { commandInLine, lines } from "../../../view/prose.ts";
+import { renderChecks } from "../../../view/check-report.ts";
+import { EDITED_BEFORE, renderProposal } from "../../../view/proposal.ts";
+import { commandInLine, lines, oneLine } from "../../../view/prose.ts";
 import { renderReturned } from "../../../view/restore-result.ts";
 import { ASSURANCE_WORDS } from "../../../view/status.ts";
 import type { EventData, ExperimentEvent } from "../state/events.ts";
 
 const NO_CHECKS = "It has no check, so a success will count only as your word. To add one, ask with: gil amend";
 const UNATTENDED = "Unattended: approvals are relayed by the agent.";
-const HOW_TO_COUNT = "If that is the code under test, let another command judge what it prints.";
 
-function describeSuccess({ assurance, selfJudged = [], unmet }: EventData["success.assured"]): string {
+function describeSuccess({ assurance, tests = [], unmet }: EventData["success.assured"]): string {
   return lines(
     `The success is ${ASSURANCE_WORDS[assurance]}.`,
-    selfJudged.map(selfJudgedLine),
-    selfJudged.length > 0 && HOW_TO_COUNT,
+    tests.length > 0 && `Fixed: ${oneLine(listSome(tests))}`,
     unmet.map((check) => `An acceptance check of the Chain does not pass yet: ${commandInLine(check)}`),
   );
 }
@@ -44,12 +43,23 @@ function describe({ type, data }: ExperimentEvent, all: readonly ExperimentEvent
     case "checks.observed":
       return lines(
         data.on === "entry" ? "gil ran the checks before any change:" : "gil ran the checks:",
-        indent(renderChecks(data.run.report, true)),
+        // A failing test's own message says more than the end of the output does.
+        indent(renderChecks(data.run.report, !data.run.proof?.failures.length)),
+        data.run.proof &&
+          lines(
+            `Against the entry, this is ${data.run.proof.verdict}:`,
+            proofRows({ ...data.run.proof, notes: data.run.proof.notes.filter(({ kind }) => kind !== "sandbox") }),
+          ),
       );
     case "success.assured":
       return describeSuccess(data);
     case "approval.requested":
-      return lines("Waiting for approval.", indent(renderProposal(data.proposal)));
+      return lines(
+        "Waiting for approval.",
+        indent(renderProposal(data.proposal)),
+        data.proof?.doubts.map((doubt) => indent(doubtLines(doubt))),
+        data.effect.kind === "synthesis" && data.repin && indent(EDITED_BEFORE),
+      );
     case "approval.answered":
       return data.approved ? "Approved." : "Rejected.";
     case "approval.relayed":
@@ -61,6 +71,10 @@ function describe({ type, data }: ExperimentEvent, all: readonly ExperimentEvent
         `Went back to ${data.target}. What was learnt in ${data.from} is kept: gil context`,
         data.conflicts.length > 0 &&
           `An adopted change did not fit, so the adopted file was kept whole: ${listPaths(data.conflicts)}`,
+        data.installed &&
+          `No snapshot holds installed files, so the edit to ${
+            listPaths(data.installed)
+          } is still there, and so is the doubt. Install again to take it back.`,
       );
     default:
       return false;

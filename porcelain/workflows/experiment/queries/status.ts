@@ -1,3 +1,4 @@
+import { runningChecks } from "../../../../plumbing/checks/running.ts";
 import { gitHead } from "../../../../plumbing/git/repository.ts";
 import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import { findSave, lastRestore } from "../../../../plumbing/restore/saves.ts";
@@ -84,6 +85,7 @@ export function statusFrom(store: Store, state: ExperimentState, scan: Snapshot)
     ...worktree,
     committedInVerify: isVerifying(position) && worktree.world === "dirty" && hasHeadMoved(store, state),
     unconfined: !isConfined(store),
+    running: runningChecks(store),
     waitingFor: position.at === "waiting" ? "approval" : null,
     next: isChangedOutsideVerify ? ["gil restore", 'gil adopt -m "REASON"', ...next] : next,
     advice: isChangedOutsideVerify ? `Files changed outside Verify: put them aside or adopt them. ${advice}` : advice,

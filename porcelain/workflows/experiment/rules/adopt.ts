@@ -5,7 +5,7 @@ import type { Adoption, Channel } from "../state/experiment-state.ts";
 import { isVerifying, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { requestApproval } from "./approval.ts";
-import { checksInForce, currentChecks, isExperimenting, pinsInForce, setPins, union } from "./checks-in-force.ts";
+import { currentProof, isExperimenting, pinsInForce, setPins, union } from "./checks-in-force.ts";
 import { outOfOrder, requireNotWaiting } from "./guidance.ts";
 import type { MoveDraft } from "./move-draft.ts";
 
@@ -103,7 +103,7 @@ export function completeAdoption(
   draft.emit("adoption.explained", { reason, channel });
   const { pinned } = draft.inherited;
   if (pinned) setPins(draft, pinsWith(draft, pinned, adoption));
-  if (isVerdictDue(draft) && checksInForce(draft).length > 0) currentChecks(draft);
+  if (isVerdictDue(draft)) currentProof(draft);
 }
 
 /** Between a closed Verify and the close of the Outcome, the verdict would rest on that Verify's checks. */

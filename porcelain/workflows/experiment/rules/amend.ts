@@ -1,13 +1,14 @@
+import type { ProofRecord } from "../../../../plumbing/proof/proof.ts";
 import { parseDuration } from "../../../../plumbing/base/duration.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import { itemsOf } from "../../../../plumbing/report/syntax.ts";
 import { leadsOut, treePathOf } from "../../../../plumbing/store/project-path.ts";
 import type { Pending } from "../state/experiment-state.ts";
 import { AMENDMENT_FORM, type Report } from "../state/grammar.ts";
-import { positionOf } from "../state/position.ts";
+import { isVerifying, positionOf } from "../state/position.ts";
 import { refuse } from "../state/refusals.ts";
 import { grantsIn, requestApproval } from "./approval.ts";
-import { checksIn, isExperimenting } from "./checks-in-force.ts";
+import { checksIn, isExperimenting, proofWanted } from "./checks-in-force.ts";
 import { outOfOrder, requireUnblocked } from "./guidance.ts";
 import type { MoveDraft } from "./move-draft.ts";
 import type { ReportFields } from "./report-fields.ts";
@@ -26,21 +27,42 @@ export function proposeAmendment(draft: MoveDraft, fields: ReportFields): void {
   const report = fields.take(AMENDMENT_FORM);
   const { note } = fields.takeNote();
   const changeable = Object.keys(AMENDMENT_FORM.fields).filter((name) => name !== "reason");
-  if (!changeable.some((name) => report[name])) {
-    fields.addProblem(`An amendment needs at least one of: ${changeable.join(", ")}.`);
+  const isBare = !changeable.some((name) => report[name]);
+  const proof = isExperimenting(draft) && report.reason && (isBare || report.repin)
+    ? proofInDoubt(draft, report)
+    : undefined;
+  if (isBare && !proof) {
+    fields.addProblem(`With no doubt to accept, an amendment needs at least one of: ${changeable.join(", ")}.`);
   }
   fields.finish("gil amend --help");
 
   const scope = scopeOf(draft, report);
   const present = scope === "cycle" ? draft.cycle.checks : draft.chain.checks;
   const checks = amendedChecks(present, report);
-  requestApproval(draft, { kind: "amendment", scope }, {
-    heading: `The agent asks to change the terms of this ${scope === "cycle" ? "Experiment" : "Chain"}, because:`,
-    statement: note ? `${report.reason}\n${note}` : report.reason,
-    ...(checks && { checks, replacedChecks: present }),
-    ...grantsIn(report),
-    repin: itemsOf(report.repin),
-  }, repinned(draft, itemsOf(report.repin)));
+  requestApproval(
+    draft,
+    { kind: "amendment", scope },
+    {
+      heading: isBare
+        ? "The agent asks you to accept gil's doubts about its change, because:"
+        : `The agent asks to change the terms of this ${scope === "cycle" ? "Experiment" : "Chain"}, because:`,
+      statement: note ? `${report.reason}\n${note}` : report.reason,
+      ...(checks && { checks, replacedChecks: present }),
+      ...grantsIn(report),
+      repin: itemsOf(report.repin),
+    },
+    repinned(draft, itemsOf(report.repin)),
+    proof,
+  );
+}
+
+/** The proof of the files as they are, if it has doubts that this amendment would not otherwise settle. */
+function proofInDoubt(draft: MoveDraft, report: Report): ProofRecord | undefined {
+  const wanted = proofWanted(draft);
+  const approved = { ...wanted.approved, to: repinned(draft, itemsOf(report.repin))?.to ?? wanted.approved.to };
+  const tree = isVerifying(positionOf(draft)) ? draft.ask("worktree", null).tree : wanted.tree;
+  const { proof } = draft.ask("proof", { ...wanted, approved, tree }) ?? {};
+  return proof?.doubts.length ? proof : undefined;
 }
 
 /** An Experiment with no checks of its own runs the Chain's, so a timeout alone can only be meant for those. */

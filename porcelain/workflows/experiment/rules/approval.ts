@@ -13,7 +13,6 @@ import type {
 } from "../state/experiment-state.ts";
 import type { Report } from "../state/grammar.ts";
 import { refuse } from "../state/refusals.ts";
-import { acceptanceJudgesDiff } from "./changed-check-scripts.ts";
 import { checksIn, isExperimenting, pinEntryTests, pinTests, setPins, union } from "./checks-in-force.ts";
 import type { MoveDraft } from "./move-draft.ts";
 import { requireAcceptance } from "./success.ts";
@@ -23,20 +22,33 @@ export function requestApproval(
   effect: Effect,
   proposal: Partial<Proposal> & Pick<Proposal, "heading" | "statement">,
   repin: Pending["repin"] = null,
+  proof?: Pending["proof"],
 ): void {
   const whole = { checks: null, replacedChecks: [], mounts: [], env: [], protect: [], unprotect: [], ...proposal };
   if (whole.mounts.length > 0) draft.ask("mountable", { mounts: whole.mounts });
   const adopted = effect.kind === "adoption" ? effect.adoption.after : null;
-  draft.emit("approval.requested", { proposal: whole, effect, repin }, [repin?.from, repin?.to, adopted]);
+  draft.emit("approval.requested", { proposal: whole, effect, repin, ...(proof && { proof }) }, [
+    repin?.from,
+    repin?.to,
+    adopted,
+    proof?.base,
+    proof?.tree,
+  ]);
 }
 
 export function grantsIn(report: Report): Pick<Proposal, "mounts" | "env" | "unprotect"> {
   return { mounts: itemsOf(report.mounts), env: itemsOf(report.env), unprotect: itemsOf(report.unprotect) };
 }
 
+/** Once anything is pinned, an edit to a test meets a proof or an adoption. Before that, only this shows it. */
+function editedBeforeTheGoal(draft: MoveDraft): Pending["repin"] {
+  const { pinned, baseline: { tree } } = draft.inherited;
+  const from = pinned || draft.chain.goal ? tree : draft.ask("earlierTests", { tree });
+  return from === tree ? null : { from, to: tree };
+}
+
 export function proposeSynthesis(draft: MoveDraft, report: Report): void {
   const checks = checksIn(report);
-  const judgesDiff = report.chain_verdict === "success" ? acceptanceJudgesDiff(draft) : null;
   requestApproval(draft, { kind: "synthesis", step: draft.step!.ref }, {
     heading: report.chain_verdict
       ? `The agent proposes to end this work as a ${report.chain_verdict}:`
@@ -45,7 +57,7 @@ export function proposeSynthesis(draft: MoveDraft, report: Report): void {
     ...(checks.length > 0 && { checks, replacedChecks: draft.chain.checks }),
     ...grantsIn(report),
     protect: itemsOf(report.protect),
-  }, judgesDiff);
+  }, editedBeforeTheGoal(draft));
 }
 
 export function requirePending(state: ExperimentState): Pending {

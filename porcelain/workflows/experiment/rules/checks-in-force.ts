@@ -1,15 +1,14 @@
 /** Which checks and pins apply at present, and the events that run the checks or move the pins. */
 import { parseDuration } from "../../../../plumbing/base/duration.ts";
 import type { CheckReport } from "../../../../plumbing/checks/check-report.ts";
-import { type Check, describeCheck, parseTarget, shellArgv } from "../../../../plumbing/checks/check.ts";
+import { type Check, checkId, parseTarget, shellArgv } from "../../../../plumbing/checks/check.ts";
 import type { Pins } from "../../../../plumbing/checks/pins.ts";
-import { checkingScripts } from "../../../../plumbing/checks/scripts.ts";
 import { itemsOf } from "../../../../plumbing/report/syntax.ts";
 import { digestOf } from "../../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
-import type { ExperimentState, RecordedRun } from "../state/experiment-state.ts";
+import { type ExperimentState, numbersFrom, stepRef } from "../state/experiment-state.ts";
 import type { Report } from "../state/grammar.ts";
-import type { ChecksWanted, MoveDraft } from "./move-draft.ts";
+import type { ChecksWanted, MoveDraft, ObservedProof, ProofWanted } from "./move-draft.ts";
 
 export function checksIn(report: Report): Check[] {
   const timeout = report.timeout ? { timeoutMs: parseDuration(report.timeout) } : {};
@@ -27,9 +26,7 @@ export function union(first: readonly string[], second: readonly string[]): stri
 /** The open Cycle's checks and the Chain's, each once. */
 export function checksInForce({ cycle, chain }: ExperimentState): Check[] {
   const all = [...(cycle.closed ? [] : cycle.checks), ...(chain.report ? [] : chain.checks)];
-  return all.filter((check, index) =>
-    all.findIndex((other) => describeCheck(other) === describeCheck(check)) === index
-  );
+  return all.filter((check, index) => all.findIndex((other) => checkId(other) === checkId(check)) === index);
 }
 
 export function pinsInForce(
@@ -43,33 +40,51 @@ export function checksOnBaseline(state: ExperimentState): ChecksWanted {
     tree: state.inherited.baseline.tree,
     checks: checksInForce(state),
     grants: state.chain.grants,
-    pins: pinsInForce(state),
   };
 }
 
-/** Whether a recorded run is of these checks on this tree. Pins aside, since they do not affect the actual tree's result. */
-export function isRunOf(run: RecordedRun | null, { tree, checks, grants }: ChecksWanted): run is RecordedRun {
-  return run?.report.tree === tree && run.terms === digestOf({ checks, grants });
-}
-
-/** Runs the checks on the baseline and records the result. */
-export function observeChecks(draft: MoveDraft, on: "entry" | "baseline"): CheckReport {
-  const wanted = checksOnBaseline(draft);
-  const report = draft.ask("checks", wanted);
-  const run = {
-    terms: digestOf({ checks: wanted.checks, grants: wanted.grants }),
-    pins: digestOf(wanted.pins),
-    report,
+/** For an Experiment whose Define is closed, or is closing. */
+export function proofWanted(state: ExperimentState): ProofWanted {
+  const { cycle, chain, inherited: now } = state;
+  const atEntry = state.stepAt(stepRef(cycle, 1))!.closed?.inherited ?? now;
+  const entry = atEntry.baseline.tree;
+  const adopted = numbersFrom(atEntry.adoptions + 1, now.adoptions).flatMap((number) =>
+    state.adoptionAt(number).repinned
+  );
+  return {
+    ...checksOnBaseline(state),
+    entry,
+    approved: { from: atEntry.pinned ?? entry, to: now.pinned ?? entry, adopted },
+    protect: now.protect,
+    unprotect: chain.unprotect,
+    baseDependencies: cycle.entryRun?.report.dependencies,
   };
-  draft.emit("checks.observed", { on, run }, [report.tree, report.compositeTree]);
-  return report;
 }
 
-/** The result for the present baseline and terms: the recorded one if nothing has changed since, else a new one. */
+function record(draft: MoveDraft, on: "entry" | "baseline", report: CheckReport, proof?: ObservedProof["proof"]): void {
+  draft.emit("checks.observed", { on, run: { report, ...(proof && { proof }) } }, [report.tree, proof?.base]);
+}
+
+/** Proves the baseline against the entry, and records that. On entry, this only gets the results to compare with later. */
+export function observeProof(draft: MoveDraft, on: "entry" | "baseline"): ObservedProof | null {
+  const observed = draft.ask("proof", proofWanted(draft));
+  if (observed) record(draft, on, observed.report, on === "entry" ? undefined : observed.proof);
+  return observed;
+}
+
+/** Results are reused, so this starts no process unless something has changed. Only then is it recorded again. */
+export function currentProof(draft: MoveDraft): ObservedProof | null {
+  const observed = draft.ask("proof", proofWanted(draft));
+  const isNews = observed && digestOf(observed.proof) !== digestOf(draft.cycle.lastRun?.proof);
+  if (isNews) record(draft, "baseline", observed.report, observed.proof);
+  return observed;
+}
+
+/** The checks in force by themselves, with nothing to compare them with. */
 export function currentChecks(draft: MoveDraft): CheckReport {
-  const wanted = checksOnBaseline(draft);
-  const run = draft.cycle.lastRun;
-  return isRunOf(run, wanted) && run.pins === digestOf(wanted.pins) ? run.report : observeChecks(draft, "baseline");
+  const report = draft.ask("checks", checksOnBaseline(draft));
+  if (digestOf(report) !== digestOf(draft.cycle.lastRun?.report)) record(draft, "baseline", report);
+  return report;
 }
 
 /** From its Define to its close, an Experiment's baseline may hold the agent's own edits. */
@@ -77,19 +92,22 @@ export function isExperimenting({ cycle }: ExperimentState): boolean {
   return cycle.entryTree !== null && !cycle.closed;
 }
 
-/** Makes `tree` the pinned one. The scripts that the checks run are protected along with `more`. */
+/** Makes `tree` the pinned one. The test scripts that the checks run are protected along with `more`. */
 export function setPins(draft: MoveDraft, tree: TreeId | null, more: readonly string[] = []): void {
   const { pinned, protect: before } = draft.inherited;
-  const protect = union(before, [...more, ...checkingScripts(checksInForce(draft))]);
+  const checks = checksInForce(draft);
+  const scripts = tree && checks.length > 0 ? draft.ask("testScripts", { checks, tree }) : [];
+  const protect = union(before, [...more, ...scripts]);
   if (tree !== pinned || protect.length > before.length) draft.emit("tests.pinned", { tree, protect }, [tree]);
 }
 
-/** Pins the baseline's tests. Those pinned before keep their pinned content, and any that were added since join them. */
-export function pinTests(draft: MoveDraft, protect: readonly string[]): void {
-  const { tree } = draft.inherited.baseline;
-  const pins = pinsInForce(draft);
-  if (pins) setPins(draft, draft.ask("composite", { pins, tree }).tree, protect);
-  else setPins(draft, checksInForce(draft).length > 0 ? tree : null, protect);
+/** Pins the baseline's tests. What a success added, or the person accepted, is simply the tests from then on. */
+export function pinTests(
+  draft: MoveDraft,
+  protect: readonly string[] = [],
+  hasChecks: boolean = checksInForce(draft).length > 0,
+): void {
+  setPins(draft, hasChecks || draft.inherited.pinned ? draft.inherited.baseline.tree : null, protect);
 }
 
 /** For checks that arrive during an Experiment: the tests are pinned as they were before the agent could edit them. */

@@ -4,7 +4,7 @@ import type { Step, StepRef } from "../state/experiment-state.ts";
 import { ACTION, type Report, stepForm, type StepKind, TARGET_NODE } from "../state/grammar.ts";
 import { parseStepRef } from "../state/references.ts";
 import { proposeSynthesis } from "./approval.ts";
-import { checksIn, checksInForce, observeChecks, pinTests } from "./checks-in-force.ts";
+import { checksIn, observeProof, pinTests } from "./checks-in-force.ts";
 import type { MoveDraft } from "./move-draft.ts";
 import { requireStarting, requireWorking } from "./refuse-broken-checks.ts";
 import { badField, derive } from "./report-fields.ts";
@@ -31,9 +31,12 @@ function closeDefine(draft: MoveDraft, report: Report): Report {
   const checks = checksIn(report);
   if (checks.length > 0) draft.emit("checks.agreed", { scope: "cycle", checks });
   pinTests(draft, itemsOf(report.protect));
-  if (checksInForce(draft).length === 0) return report;
+  const observed = observeProof(draft, "entry");
+  if (!observed) return report;
 
-  requireWorking("Define", checks, observeChecks(draft, "entry"));
+  // The project's own suite may be the only check.
+  pinTests(draft, [], true);
+  requireWorking(draft, "Define", checks, observed.report);
   return report;
 }
 
@@ -41,7 +44,7 @@ function closeDefine(draft: MoveDraft, report: Report): Report {
 function closeVerify(draft: MoveDraft, report: Report): Report {
   const { tree, gitHead } = draft.ask("worktree", null);
   draft.moveBaselineTo(tree, gitHead);
-  if (checksInForce(draft).length > 0) observeChecks(draft, "baseline");
+  observeProof(draft, "baseline");
   return report;
 }
 
@@ -77,6 +80,7 @@ function concludeExperiment(draft: MoveDraft, given: Report): Report {
     const earned = assessSuccess(draft);
     const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.inherited.held.includes(check));
     draft.emit("success.assured", { cycle: draft.cycle.ref, ...earned, unmet });
+    pinTests(draft);
   }
   return derive(given, ACTION, "close_cycle");
 }

@@ -4,7 +4,7 @@ import type { ApprovalAnswer, ExperimentState, Move } from "../state/experiment-
 import { ANSWER_FORM } from "../state/grammar.ts";
 import { adopt, completeAdoption } from "./adopt.ts";
 import { proposeAmendment } from "./amend.ts";
-import { applyProposal, recordAnswer, requestApproval, requirePending } from "./approval.ts";
+import { applyProposal, recordAnswer, requirePending } from "./approval.ts";
 import { closeChain, closeCycle } from "./close-cycle.ts";
 import { closeStep } from "./close-step.ts";
 import { outOfOrder } from "./guidance.ts";
@@ -14,12 +14,12 @@ import { ReportFields } from "./report-fields.ts";
 import { revisit } from "./revisit.ts";
 import { type Operation, route } from "./route-next.ts";
 import { routeClose, routeOpen } from "./route-open-close.ts";
-import { DependenciesChanged, describeDependencies } from "./success.ts";
 
 export interface Decided {
   readonly events: readonly ExperimentEvent[];
   /** As it is after them. */
   readonly baseline: RestorePoint;
+  readonly acceptance: MoveDraft["acceptance"];
 }
 
 export type Decision = Decided | { readonly need: Need };
@@ -27,27 +27,12 @@ export type Decision = Decided | { readonly need: Need };
 /** Pure: gives a move's events, or what must be found out first, or throws a refusal. `known` answers earlier needs. */
 export function decide(state: ExperimentState, move: Move, known: ReadonlyMap<string, unknown>): Decision {
   try {
-    const draft = attempt(new MoveDraft(state, known), move);
-    return { events: draft.events, baseline: draft.inherited.baseline };
+    const draft = new MoveDraft(state, known);
+    applyMove(draft, move);
+    return { events: draft.events, baseline: draft.inherited.baseline, acceptance: draft.acceptance };
   } catch (thrown) {
     if (thrown instanceof Need) return { need: thrown };
     throw thrown;
-  }
-}
-
-function attempt(draft: MoveDraft, move: Move): MoveDraft {
-  try {
-    applyMove(draft, move);
-    return draft;
-  } catch (thrown) {
-    if (!(thrown instanceof DependenciesChanged)) throw thrown;
-    const held = draft.restarted();
-    const original = held.project.pending?.effect.kind === "dependencies" ? held.project.pending.effect.move : move;
-    requestApproval(held, { kind: "dependencies", digest: thrown.digest, move: original }, {
-      heading: "The agent reports a success, which counts only if you accept this:",
-      statement: describeDependencies(thrown),
-    });
-    return held;
   }
 }
 
@@ -111,7 +96,8 @@ function answer(draft: MoveDraft, given: ApprovalAnswer): void {
   if (!approved) return;
   const { effect, proposal } = approved;
   if (effect.kind === "adoption") return completeAdoption(draft, effect.adoption, proposal.statement, given.channel);
-  if (effect.kind !== "dependencies") return applyProposal(draft, approved);
-  draft.emit("dependencies.accepted", { digest: effect.digest });
-  applyMove(draft, effect.move);
+  if (approved.proof) draft.acceptance = { proof: approved.proof, channel: given.channel };
+  // No move makes such a proposal any more, but a store may hold one that is still waiting.
+  if (effect.kind === "dependencies") draft.emit("dependencies.accepted", { digest: effect.digest });
+  else applyProposal(draft, approved);
 }

@@ -1,3 +1,4 @@
+import type { ProofRecord } from "../../../../plumbing/proof/proof.ts";
 import { listPaths } from "../../../../plumbing/base/text.ts";
 import type { CheckReport } from "../../../../plumbing/checks/check-report.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
@@ -8,7 +9,7 @@ import { canonicalJson } from "../../../../plumbing/store/digest.ts";
 import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { Change } from "../../../../plumbing/store/tree-diff.ts";
 import type { EventData, ExperimentEvent } from "../state/events.ts";
-import { ExperimentState } from "../state/experiment-state.ts";
+import { type Channel, ExperimentState } from "../state/experiment-state.ts";
 import { EXPERIMENT } from "../state/reduce.ts";
 import { refuse } from "../state/refusals.ts";
 
@@ -16,7 +17,21 @@ export interface ChecksWanted {
   readonly tree: TreeId;
   readonly checks: readonly Check[];
   readonly grants: Grants;
-  readonly pins?: Pins;
+}
+
+export interface ProofWanted extends ChecksWanted {
+  readonly entry: TreeId;
+  /** The pinned tree on entry and now, and the paths at which an adoption moved it. */
+  readonly approved: { readonly from: TreeId; readonly to: TreeId; readonly adopted: readonly string[] };
+  readonly protect: readonly string[];
+  readonly unprotect: readonly string[];
+  readonly baseDependencies?: Readonly<Record<string, string>>;
+}
+
+export interface ObservedProof {
+  readonly proof: ProofRecord;
+  /** Its checks are the proof's, in the same order. */
+  readonly report: CheckReport;
 }
 
 /** Everything that a rule can ask about the files and the checks. The rules are pure; the driver finds these out. */
@@ -28,9 +43,14 @@ export interface Observations {
   changes(query: { from: TreeId; to: TreeId }): Change[];
   checks(query: ChecksWanted): CheckReport;
   composite(query: { pins: Pins; tree: TreeId }): Composite;
-  /** The scripts that give the check its verdict, going by the task runners of that tree. */
-  judges(query: { check: Check; tree: TreeId }): string[];
-  withTests(query: { pins: Pins; entry: TreeId; present: TreeId; which: "added" | "all" }): TreeId;
+  /** Null if there is no check at all, not even a suite of the project's. */
+  proof(query: ProofWanted): ObservedProof | null;
+  /** The project's files that each check runs as programs, whether or not they exist yet. */
+  scripts(query: { checks: readonly Check[]; tree: TreeId }): string[][];
+  /** Patterns for those of them that test something. */
+  testScripts(query: { checks: readonly Check[]; tree: TreeId }): string[];
+  /** The tree with its tests as they were last committed or saved. */
+  earlierTests(query: { tree: TreeId }): TreeId;
   /** Unless `lenient`, a path that neither tree has is refused. */
   graft(query: { onto: TreeId; from: TreeId; paths: readonly string[]; lenient?: boolean }): TreeId;
   reapply(query: { onto: TreeId; before: TreeId; after: TreeId }): Reapplied;
@@ -52,14 +72,11 @@ export class Need<Kind extends keyof Observations = keyof Observations> {
 /** One attempt at a move: the state as it would be, and the events that would make it so. */
 export class MoveDraft extends ExperimentState {
   readonly events: ExperimentEvent[] = [];
+  /** Set when the move accepts the doubts of a proof. */
+  acceptance?: { readonly proof: ProofRecord; readonly channel: Channel };
 
-  constructor(private readonly committed: ExperimentState, private readonly known: ReadonlyMap<string, unknown>) {
+  constructor(committed: ExperimentState, private readonly known: ReadonlyMap<string, unknown>) {
     super(committed.rows.draft());
-  }
-
-  /** Another attempt from the same start, with none of this one's events. */
-  restarted(): MoveDraft {
-    return new MoveDraft(this.committed, this.known);
   }
 
   ask<Kind extends keyof Observations>(kind: Kind, query: Query<Kind>): ReturnType<Observations[Kind]> {

@@ -1,7 +1,6 @@
 /** Only the person can change a check once it is agreed, so one that can never pass is refused before that. */
 import type { CheckOutcome, CheckReport } from "../../../../plumbing/checks/check-report.ts";
 import { type Check, describeCheck } from "../../../../plumbing/checks/check.ts";
-import { scriptsOf } from "../../../../plumbing/checks/scripts.ts";
 import { outcomeLine } from "../../../view/check-report.ts";
 import { lines, quoted } from "../../../view/prose.ts";
 import { refuse } from "../state/refusals.ts";
@@ -13,8 +12,11 @@ const UNKNOWN_COMMAND = /^bash: (line \d+: )?\S+: command not found$/m;
 const BAD_SYNTAX = /^bash: -c: line \d+: (syntax error|unexpected EOF)/m;
 
 /** Whether no change to the project could make the check pass. A missing script may be about to be written. */
-function isBroken(check: Check, { actual, output }: CheckOutcome): boolean {
-  if (actual === "not-run") return scriptsOf(check).length === 0 || UNKNOWN_COMMAND.test(output);
+function isBroken(draft: MoveDraft, check: Check, { actual, output }: CheckOutcome): boolean {
+  if (actual === "not-run") {
+    return UNKNOWN_COMMAND.test(output) ||
+      draft.ask("scripts", { checks: [check], tree: draft.inherited.baseline.tree })[0].length === 0;
+  }
   return actual === "stopped" || (actual === "failed" && BAD_SYNTAX.test(output));
 }
 
@@ -34,10 +36,10 @@ function cannotRun(title: string, broken: readonly CheckOutcome[], advice: reado
   );
 }
 
-export function requireWorking(title: string, checks: readonly Check[], observed: CheckReport): void {
+export function requireWorking(draft: MoveDraft, title: string, checks: readonly Check[], observed: CheckReport): void {
   const broken = observed.checks.filter((outcome) => {
     const own = checks.find((check) => describeCheck(check) === outcome.check);
-    return own && isBroken(own, outcome);
+    return own && isBroken(draft, own, outcome);
   });
   if (broken.length > 0) throw cannotRun(title, broken, observed.advice);
 }
@@ -46,7 +48,7 @@ export function requireWorking(title: string, checks: readonly Check[], observed
 export function requireStarting(draft: MoveDraft, proposed: readonly Check[]): void {
   const checks = proposed.map((check) => ({ ...check, timeoutMs: START_TIMEOUT_MS }));
   const observed = draft.ask("checks", { tree: draft.inherited.baseline.tree, checks, grants: draft.chain.grants });
-  requireWorking("The Synthesis", checks, {
+  requireWorking(draft, "The Synthesis", checks, {
     ...observed,
     checks: observed.checks.filter(({ actual }) => actual !== "stopped"),
   });

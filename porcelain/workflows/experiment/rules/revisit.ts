@@ -34,7 +34,15 @@ export function revisit(draft: MoveDraft): void {
 
   const { tree, gitHead, pinned, conflicts } = reapplyAdoptions(draft, earlier);
   const inherited = { ...earlier, pinned, adoptions: draft.project.counts.adoptions };
-  draft.emit("revisit.made", { target, from, footing: inherited, conflicts }, [earlier.baseline.tree, pinned]);
+  const doubts = draft.cycle.lastRun?.proof?.doubts ?? [];
+  const installed = doubts.filter(({ kind }) => kind === "dependencies-edited").flatMap(({ paths }) => paths);
+  draft.emit("revisit.made", {
+    target,
+    from,
+    footing: inherited,
+    conflicts,
+    ...(installed.length > 0 && { installed }),
+  }, [earlier.baseline.tree, pinned]);
   draft.moveBaselineTo(tree, gitHead);
   // Checks that an amendment added stay in force, although the target may be from before anything was pinned.
   if (!isCycle) pinEntryTests(draft);

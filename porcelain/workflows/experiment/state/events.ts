@@ -48,6 +48,8 @@ export interface EventData {
     assurance: Assurance;
     /** The checks that prove it. */
     fixed?: readonly string[];
+    /** The tests in them that do. */
+    tests?: readonly string[];
     unmet: readonly string[];
     selfJudged?: readonly SelfJudged[];
   };
@@ -63,6 +65,8 @@ export interface EventData {
     from: CycleRef | StepRef;
     footing: InheritedState;
     conflicts: readonly string[];
+    /** The installed files that were edited, which no snapshot can take back. */
+    installed?: readonly string[];
   };
 }
 

@@ -1,4 +1,5 @@
 /** The experiment stream's data types, and typed access to its rows. */
+import type { ProofRecord } from "../../../../plumbing/proof/proof.ts";
 import type { Assurance, BriefOutcome, CheckReport, SelfJudged } from "../../../../plumbing/checks/check-report.ts";
 import type { Check } from "../../../../plumbing/checks/check.ts";
 import type { State } from "../../../../plumbing/journal/state.ts";
@@ -47,11 +48,10 @@ export interface InheritedState {
   readonly adoptions: number;
 }
 
-/** A run of checks, with digests of what it was asked, which tell whether it still answers the present question. */
 export interface RecordedRun {
-  readonly terms: string;
-  readonly pins: string;
   readonly report: CheckReport;
+  /** Absent where there was no change to judge. */
+  readonly proof?: ProofRecord;
 }
 
 export interface Adoption {
@@ -84,13 +84,15 @@ export type Effect =
   | { readonly kind: "synthesis"; readonly step: StepRef }
   | { readonly kind: "amendment"; readonly scope: "cycle" | "chain" }
   | { readonly kind: "adoption"; readonly adoption: Adoption }
-  | { readonly kind: "dependencies"; readonly digest: string; readonly move: Move };
+  | { readonly kind: "dependencies"; readonly digest: string };
 
 export interface Pending {
   readonly proposal: Proposal;
   readonly effect: Effect;
-  /** The pinned tree as it is, and as it would be. With a Synthesis it is only shown: see `acceptanceJudgesDiff`. */
+  /** The pinned tree as it is, and as it would be. With a Synthesis it only shows how the tests were edited before. */
   readonly repin: { readonly from: TreeId; readonly to: TreeId } | null;
+  /** The proof whose doubts a yes would accept. */
+  readonly proof?: ProofRecord;
 }
 
 type Counted =

@@ -1,0 +1,155 @@
+/** Remembers what checks gave, so that the same check on the same files need not run again. */
+import { ifPossible, lstat, namesIn, removeAll } from "../base/files.ts";
+import { decode, encode } from "../base/text.ts";
+import { couldNotRun } from "../evidence/receipt.ts";
+import { signingKey } from "../evidence/signing-key.ts";
+import { append } from "../journal/append.ts";
+import { inspect } from "../journal/projection.ts";
+import type { Environment } from "../sandbox/policy/environment.ts";
+import { fingerprintToolchains } from "../sandbox/policy/toolchain-fingerprint.ts";
+import { canonicalJson, digestOf } from "../store/digest.ts";
+import { sha256, type TreeId } from "../store/id.ts";
+import type { Store } from "../store/store.ts";
+import { diffTrees } from "../store/tree-diff.ts";
+import { storedTrees } from "../store/tree.ts";
+import { neededNetwork } from "./advice.ts";
+import { type CachedResult, type Installed, RESULTS, resultsKey } from "./cache-events.ts";
+import { type Check, checkId } from "./check.ts";
+import type { CheckResult } from "./result.ts";
+
+export const DAY_MS = 24 * 60 * 60_000;
+/** A result is reused for a day. After that it only helps to tell flaky tests, and what was installed earlier. */
+const KEPT_FOR_MS = 30 * DAY_MS;
+const MOST_BYTES = 256 << 20;
+/** How many of the latest results are compared with a tree that has none of its own. */
+const MOST_COMPARED = 16;
+
+/** Raised when the same process would give another result, as when a runner's adapter changes its ids. */
+const FORMAT = 1;
+
+const DOCUMENTATION =
+  /(\.(mdx?|markdown|rst|adoc|txt)|(^|\/)(README|LICEN[CS]E|CHANGES|CHANGELOG|NEWS|AUTHORS|NOTICE))$/i;
+
+function isDocumentation(path: string): boolean {
+  return DOCUMENTATION.test(path);
+}
+
+export function dependencyFingerprints({ attachments }: Environment): Installed["folders"] {
+  const folders = attachments.filter(({ listed }) => listed.kind === "dependencies");
+  return Object.fromEntries(folders.map(({ path, listed }) => [path, listed.fingerprint ?? ""]));
+}
+
+function conditionsOf(environment: Environment, reports: readonly string[]): string {
+  const { bwrap, mounts, listed, attachments, variables, secrets } = environment;
+  const granted = attachments.map((each) => each.listed).filter(({ kind }) => kind === "granted");
+  // A plain digest would let a granted secret be guessed.
+  const salt = secrets.length > 0 ? signingKey().export({ format: "jwk" }).d : "";
+  return digestOf({ FORMAT, kernel: Deno.osRelease(), bwrap, mounts, listed, granted, variables, reports, salt });
+}
+
+/** A check that was cut short, or that lacked something from outside, may do better the next time. */
+function isRepeatable({ receipt, failure, testReport }: CheckResult, selection: string | null): boolean {
+  if (receipt.ending === "timeout") return selection !== null;
+  if (receipt.ending !== "exited" || receipt.signal !== null || couldNotRun(receipt)) return false;
+  return !failure || !neededNetwork(receipt) || (testReport?.tests.some(({ status }) => status === "passed") ?? false);
+}
+
+export class ResultCache {
+  readonly installed: Installed;
+  readonly #conditions: string;
+  readonly #loaded = new Map<string, CheckResult | undefined>();
+
+  constructor(private readonly store: Store, environment: Environment, reports: readonly string[]) {
+    this.installed = {
+      folders: dependencyFingerprints(environment),
+      toolchains: fingerprintToolchains(environment, store.root),
+    };
+    this.#conditions = conditionsOf(environment, reports);
+  }
+
+  /** Names a piece of work, for telling that another process is doing the very same. */
+  keyOf(check: Check, tree: TreeId, selection: string | null): string {
+    return digestOf([checkId(check), this.#conditions, this.installed, tree, selection]);
+  }
+
+  add(check: Check, result: CheckResult, selection: string | null, hasOwnDependencies: boolean): void {
+    if (!isRepeatable(result, selection)) return;
+    const bytes = encode(JSON.stringify(result));
+    const file = sha256(bytes);
+    Deno.mkdirSync(this.#path(), { recursive: true });
+    if (selection === null) this.#prune();
+    Deno.writeFileSync(this.#path(file), bytes);
+    this.#loaded.set(file, result);
+
+    const { tree, endedAt } = result.receipt;
+    const cached = {
+      tree,
+      selection,
+      installed: this.installed,
+      hasOwnDependencies,
+      endedAt: Date.parse(endedAt),
+      file,
+    };
+    const data = { ...cached, check: checkId(check), conditions: this.#conditions };
+    append(this.store, RESULTS, [{ type: "result.cached", data }]);
+  }
+
+  /** Undefined if its file is gone or was altered. */
+  load({ file }: CachedResult): CheckResult | undefined {
+    if (!this.#loaded.has(file)) {
+      const bytes = ifPossible(() => Deno.readFileSync(this.#path(file)));
+      this.#loaded.set(file, bytes && sha256(bytes) === file ? JSON.parse(decode(bytes)) : undefined);
+    }
+    return this.#loaded.get(file);
+  }
+
+  /** The check's results on this tree, oldest first, whatever was installed. */
+  history(check: Check, tree: TreeId): CachedResult[] {
+    return this.#all(check).filter((each) => each.tree === tree);
+  }
+
+  hasSameInstalled({ installed }: CachedResult): boolean {
+    return canonicalJson(installed) === canonicalJson(this.installed);
+  }
+
+  /** The results since a time that stand for running the check on this tree now, oldest first. */
+  reusable(check: Check, tree: TreeId, selection: string | null, since: number): CheckResult[] {
+    const recent = this.#all(check).filter((each) =>
+      each.selection === selection && each.endedAt >= since && each.endedAt <= Date.now() && this.hasSameInstalled(each)
+    );
+    const compared = new Set(recent.slice(-MOST_COMPARED));
+    const fitting = recent.filter((each) => each.tree === tree || (compared.has(each) && this.#standsFor(each, tree)));
+    return fitting.flatMap((each) => this.load(each) ?? []);
+  }
+
+  /** Whether the tree differs only in the contents of documentation that the process never opened. */
+  #standsFor(cached: CachedResult, tree: TreeId): boolean {
+    if (!this.store.objects.hasTree(cached.tree)) return false;
+    const differences = diffTrees(storedTrees(this.store.objects), cached.tree, tree);
+    const isEditedDocumentation = differences.every(({ path, before, after }) =>
+      before?.kind === "file" && after?.kind === "file" && before.mode === after.mode && isDocumentation(path)
+    );
+    const opened = isEditedDocumentation ? this.load(cached)?.opened : undefined;
+    return opened !== undefined && !differences.some(({ path }) => opened.includes(path));
+  }
+
+  #all(check: Check): CachedResult[] {
+    const key = resultsKey(checkId(check), this.#conditions);
+    return inspect(this.store, RESULTS, (state) => state.get<CachedResult[]>(key) ?? []);
+  }
+
+  #path(...names: string[]): string {
+    return this.store.cached("results", ...names);
+  }
+
+  #prune(): void {
+    const files = namesIn(this.#path()).map((name) => {
+      const info = lstat(this.#path(name));
+      return { name, size: info?.size ?? 0, ageMs: Date.now() - (info?.mtime?.getTime() ?? 0) };
+    });
+    let bytes = 0;
+    for (const { name, size, ageMs } of files.sort((a, b) => a.ageMs - b.ageMs)) {
+      if ((bytes += size) > MOST_BYTES || ageMs > KEPT_FOR_MS) removeAll(this.#path(name));
+    }
+  }
+}

@@ -1,0 +1,78 @@
+/** A proof as the text of a pull request. Every name and message is in a code span or block, and so stays text. */
+import { counted } from "../../plumbing/base/text.ts";
+import type { ShownDoubt } from "../../plumbing/proof/doubt-diffs.ts";
+import type { Verdict } from "../../plumbing/proof/proof.ts";
+import { CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
+import { countsLine, firstLines, fixWords, type ProofView } from "./proof.ts";
+import { commandInLine, lines, oneLine, paragraphs } from "./prose.ts";
+
+/** GitHub takes 65,536 characters for a pull request's text. */
+const MOST_ITEMS = 10;
+const MOST_BLOCK_LINES = 25;
+const LONGEST_LINE = 160;
+
+const MEANINGS: Record<Verdict, string> = {
+  broken: "The change breaks something.",
+  review: "There are doubts that only a person can settle.",
+  claimed: "Nothing passed, so nothing shows that the change works.",
+  proven: "Something that failed on the old code passes on the new, and nothing broke.",
+  guarded: "Nothing broke, but nothing shows that the change does anything.",
+};
+
+function fenceFor(text: string, least: number): string {
+  const longest = Math.max(0, ...Array.from(text.matchAll(/`+/g), ([run]) => run.length));
+  return "`".repeat(Math.max(least, longest + 1));
+}
+
+function code(text: string): string {
+  const flat = oneLine(text, 4 * LONGEST_LINE);
+  return flat.includes("`") ? `${fenceFor(flat, 1)} ${flat} ${fenceFor(flat, 1)}` : `\`${flat}\``;
+}
+
+function block(text: string, language: string = "text"): string {
+  const cut = firstLines(text, MOST_BLOCK_LINES).split("\n").map((line) => line.slice(0, LONGEST_LINE).toWellFormed())
+    .join("\n");
+  return `${fenceFor(cut, 3)}${language}\n${cut}\n${fenceFor(cut, 3)}`;
+}
+
+function section<Item>(
+  title: string,
+  items: readonly Item[],
+  render: (item: Item) => string,
+  gap: string = "\n",
+): string | false {
+  const more = items.length > MOST_ITEMS && `And ${items.length - MOST_ITEMS} more.`;
+  return items.length > 0 && paragraphs(`### ${title}`, items.slice(0, MOST_ITEMS).map(render).join(gap), more);
+}
+
+function doubtText({ kind, message, diff }: Pick<ShownDoubt, "kind" | "message"> & { diff?: string }): string {
+  return paragraphs(`**${kind}**`, block(message.replace(/(.{100,}?) /g, "$1\n")), diff && block(diff, "diff"));
+}
+
+export function renderProofMarkdown(proof: ProofView): string {
+  const { verdict, baseName, baseCommit, changes, failures } = proof;
+  const base = code(baseName) + (baseCommit ? ` (${baseCommit.slice(0, 12)})` : "");
+  const item = (text: string): string => `- ${code(text)}`;
+  const failing = (id: string): string =>
+    paragraphs(code(id), block(failures.find((each) => each.id === id)?.message ?? ""));
+  return paragraphs(
+    `## gil: ${verdict}`,
+    lines(MEANINGS[verdict], `Against ${base}, with ${counted(changes.length, "file")} changed: ${countsLine(proof)}.`),
+    section("Broke", proof.broken, failing, "\n\n"),
+    section("Doubts", proof.doubts, doubtText, "\n\n"),
+    section("Fixed", proof.fixes, (fix) => `${item(fix.id)}: ${fix.noticed ? code(fixWords(fix)) : fixWords(fix)}`),
+    section(
+      "Accepted doubts",
+      proof.accepted,
+      (doubt) =>
+        `${doubtText(doubt)}\n\nAccepted ${doubt.approval === "relayed" ? "on the agent's word" : "by a person"}.`,
+      "\n\n",
+    ),
+    section("Failing as before", proof.stillFailing, item),
+    section("Flaky", proof.flaky, item),
+    section("Changed files", changes, ({ change, path }) => `- ${CHANGE_LETTERS[change]} ${code(path)}`),
+    section("Checks", proof.checks, ({ command }) => item(commandInLine(command))),
+    section("Notes", proof.notes, ({ message }) => item(message)),
+    proof.sandbox === "unconfined" && "The checks ran unconfined, with no sandbox.",
+  );
+}
