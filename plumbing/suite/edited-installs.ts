@@ -16,44 +16,63 @@ const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall"];
 /** A copy or an unpacking writes one file after another, with no pause this long. */
 const LONGEST_PAUSE_MS = 2000;
 const LONGEST_POSTINSTALL_MS = 5 * 60_000;
+const RECORD_ROW = /^"?(.*?)"?,(sha256|sha384|sha512)=([\w-]+)=*,\d+$/;
 
-interface InstalledFile {
-  readonly size: number;
-  readonly modifiedMs: number;
-}
+/** In milliseconds, by each file's path. */
+type ModifiedTimes = ReadonlyMap<string, number>;
 
 /** By their paths from `top`. Links are not followed. */
-function filesBelow(top: string, enters: (name: string) => boolean): Map<string, InstalledFile> {
-  const files = new Map<string, InstalledFile>();
+function filesBelow(top: string, enters: (name: string) => boolean): ModifiedTimes {
+  const files = new Map<string, number>();
   const folders = [""];
   for (const folder of folders) {
     const listing = ifPossible(() => folderReader().list(join(top, folder))) ?? new Uint32Array();
-    for (const { name, kind, size, offset } of entriesOf(listing)) {
+    for (const { name, kind, offset } of entriesOf(listing)) {
       const modifiedMs = listing[offset + STAT.mtime] * 1000 + listing[offset + STAT.mtimeNs] / 1e6;
-      if (kind === "file") files.set(childPath(folder, name), { size, modifiedMs });
+      if (kind === "file") files.set(childPath(folder, name), modifiedMs);
       else if (kind === "folder" && enters(name)) folders.push(childPath(folder, name));
     }
   }
   return files;
 }
 
+/** The time of the last file in the unbroken series of writes that goes on from `startMs`. */
+function endOfWrites(files: ModifiedTimes, startMs: number): number {
+  let end = startMs;
+  for (const time of Float64Array.from(files.values().filter((each) => each > startMs)).sort()) {
+    if (time - end < LONGEST_PAUSE_MS) end = time;
+  }
+  return end;
+}
+
+/** A digest is in base64url or, from some installers, in hex. */
+function hasDigest(path: string, algorithm: string, digest: string): boolean {
+  const bytes = ifPossible(() => Deno.readFileSync(path));
+  const hash = bytes && crypto().createHash(algorithm).update(bytes).digest();
+  return !hash || hash.toString("base64url") === digest || hash.toString("hex") === digest;
+}
+
 function editedInSitePackages(folder: string): string[] {
   const files = filesBelow(folder, (name) => name !== "__pycache__");
   const [edited, intact] = [new Set<string>(), new Set<string>()];
-  for (const [record, { modifiedMs: installedMs }] of files) {
+  for (const [record, recordedMs] of files) {
     if (!/^[^/]+\.dist-info\/RECORD$/.test(record)) continue;
+    const differing: string[] = [];
+    let mayBeCopy = false;
     for (const row of linesOf(peekAtFile(join(folder, record), 64 * MIB) ?? "")) {
-      const [, path = "", algorithm, digest, size] = /^"?(.*?)"?,(sha256|sha384|sha512)=([\w-]+)=*,(\d+)$/.exec(row) ??
-        [];
-      const file = files.get(path);
+      const [, path = "", algorithm, digest] = RECORD_ROW.exec(row) ?? [];
       // Tools that move an environment rewrite its `.pth` files and metadata.
-      if (!file || /\.pth$|\.dist-info\/|^__editable__/.test(path)) continue;
-      const isUntouched = file.modifiedMs <= installedMs && file.size === Number(size);
-      const bytes = isUntouched ? undefined : ifPossible(() => Deno.readFileSync(join(folder, path)));
-      const hash = bytes && crypto().createHash(algorithm).update(bytes).digest();
-      const differs = hash && hash.toString("base64url") !== digest && hash.toString("hex") !== digest;
-      (differs ? edited : intact).add(path);
+      if (!files.has(path) || /\.pth$|\.dist-info\/|^__editable__/.test(path)) continue;
+      const isNewer = files.get(path)! > recordedMs;
+      if (isNewer && !hasDigest(join(folder, path), algorithm, digest)) differing.push(path);
+      else {
+        intact.add(path);
+        mayBeCopy ||= isNewer;
+      }
     }
+    // Some wheels are published with a wrong record, so a file that came with the rest of a copy was not edited.
+    const end = mayBeCopy && differing.length > 0 ? endOfWrites(files, recordedMs) : recordedMs;
+    for (const path of differing) if (files.get(path)! > end) edited.add(path);
   }
   // Two packages may install the same file, and then only one of their records fits.
   return [...edited.difference(intact)];
@@ -73,16 +92,12 @@ function packageOf(path: string): { folder: string; named: string } | undefined 
 }
 
 /** When the installer finished or, if the folder was copied since and its times were not kept, when the copy did. */
-function installEnd(files: ReadonlyMap<string, InstalledFile>): number {
+function installEnd(files: ModifiedTimes): number {
   const latest = (paths: Iterable<string>): number =>
-    Iterator.from(paths).reduce((time, path) => Math.max(time, files.get(path)?.modifiedMs ?? 0), 0);
+    Iterator.from(paths).reduce((time, path) => Math.max(time, files.get(path) ?? 0), 0);
   const markedMs = latest(MARKERS);
-  let end = latest(files.keys().filter((path) => path.endsWith("/package.json")));
-  if (markedMs > end) return markedMs;
-
-  const later = files.values().map(({ modifiedMs }) => modifiedMs).filter((time) => time > end);
-  for (const time of Float64Array.from(later).sort()) if (time - end < LONGEST_PAUSE_MS) end = time;
-  return end;
+  const lastPackageMs = latest(files.keys().filter((path) => path.endsWith("/package.json")));
+  return markedMs > lastPackageMs ? markedMs : endOfWrites(files, lastPackageMs);
 }
 
 /** The paths, each from its package's name on, that patch-package changes. */
@@ -101,7 +116,7 @@ function editedInNodeModules(top: string): string[] {
   const hasOwnScript = typeof postinstall === "string" && !/^(npx )?(patch-package|husky)[\w -]*$/.test(postinstall);
   const end = installEnd(files) + (hasOwnScript ? LONGEST_POSTINSTALL_MS : 0);
 
-  const later = [...files.keys()].filter((path) => files.get(path)!.modifiedMs > end && LOADED_BY_NODE.test(path));
+  const later = [...files.keys()].filter((path) => files.get(path)! > end && LOADED_BY_NODE.test(path));
   const patched = later.length > 0 ? patchedPaths(dirname(top)) : new Set();
   return later.filter((path) => {
     const owner = packageOf(path);

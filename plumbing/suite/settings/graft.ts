@@ -29,7 +29,10 @@ function lineAt(text: string, offset: number): number {
 function graftJson(old: string, present: string, locations: readonly (readonly string[])[]): Grafts | undefined {
   const documents = [old, present].map((text) => parseJsonc(text));
   const isReachable = (keys: readonly string[]): boolean =>
-    documents.every((document) => document && isTable(valueAt(document, ...keys.slice(0, -1)) ?? {}));
+    documents.every((document) => {
+      const parent = valueAt(document, ...keys.slice(0, -1));
+      return document && (parent === undefined || isTable(parent));
+    });
   if (!locations.every(isReachable)) return undefined;
 
   const withValuesOf = (donor: unknown, text: string): string =>

@@ -131,8 +131,9 @@ function comparisonFor(tool: Tool, place: Place, path: string, change: Change): 
   const owner = isInDotFolder ? parentPath(parentPath(path)) : parentPath(path);
   // A build runs in a folder of its own, and its files are anywhere.
   const start = tool.name === "CTest" ? "" : place.folder;
-  const isBelow = (tool.readsBelow || tool.name === "Cargo") && covers(start, owner) &&
-    !SAMPLES.test(path.slice(start.length));
+  // A folder that came or went as a whole took its settings with it.
+  const isBelow = tool.readsBelow && covers(start, owner) && !SAMPLES.test(path.slice(start.length)) &&
+    change.before.has(owner) && change.after.has(owner);
   if (!isBelow && !covers(owner, place.folder)) return undefined;
 
   if (tool.files?.test(isInDotFolder ? path.slice(owner.length).replace(/^\//, "") : name)) {

@@ -118,7 +118,13 @@ export const TOOLS: readonly Tool[] = [
 
   { name: "Go", command: /^(go (test|vet)|gotestsum )/, runner: "go" },
   { name: "golangci-lint", command: /^golangci-lint /, files: /^\.golangci\.\w+$/, options: CONFIG },
-  { name: "Cargo", command: /^cargo (test|nextest)/, runner: "cargo", files: /^\.config\/nextest\.toml$/ },
+  {
+    name: "Cargo",
+    command: /^cargo (test|nextest)/,
+    runner: "cargo",
+    files: /^\.config\/nextest\.toml$/,
+    readsBelow: true,
+  },
   {
     name: "Clippy",
     command: /^cargo clippy/,

@@ -62,7 +62,7 @@ export class Shell {
   #compared = new Set<string>();
   #last: Outcome = PASSES;
   /** Runs whose status went into a variable, as in `sh a.sh || failed=1`. */
-  #remembered: Run[] = [];
+  #remembered = new Set<Run>();
   #exitTrap = "";
   readonly #exits: Outcome[] = [];
   #returns: Outcome[] = this.#exits;
@@ -110,7 +110,7 @@ export class Shell {
   #list({ commands }: Pick<bash.CompoundList, "commands">, position: Position): Outcome {
     let outcome = PASSES;
     for (const { command, background } of commands) {
-      if (background) this.#remembered.push(...this.#inSubshell((shell) => shell.#node(command, position)).deciders);
+      if (background) this.#remember(this.#inSubshell((shell) => shell.#node(command, position)).deciders);
       outcome = background ? PASSES : this.#node(command, position);
       if (!outcome.canPass && !outcome.canFail) break;
       this.#last = outcome;
@@ -253,9 +253,14 @@ export class Shell {
     return outcome;
   }
 
+  #remember(runs: readonly Run[]): void {
+    for (const run of runs) this.#remembered.add(run);
+  }
+
   /** The runs whose status a test or an `exit` may be looking at. */
   #statusesRead(node: bash.SyntaxNode): readonly Run[] {
-    return someNode(node, readsStatus) ? [...this.#last.deciders, ...this.#remembered] : [...this.#remembered];
+    const latest = someNode(node, readsStatus) ? this.#last.deciders : [];
+    return [...this.#remembered.union(new Set(latest))];
   }
 
   #contextAt({ isJudged, readsPipe }: Pick<Position, "isJudged" | "readsPipe">): Context {
@@ -267,7 +272,7 @@ export class Shell {
     for (const [name, value] of words.map(assignmentIn).filter((pair) => pair !== undefined)) {
       this.variables.set(name, value);
     }
-    this.#remembered.push(...position.guards);
+    this.#remember(position.guards);
   }
 
   #command(node: bash.Command, outer: Position): Outcome {
@@ -275,7 +280,7 @@ export class Shell {
     const substituted = this.#substitutions(node, position);
     const assignments = node.prefix.flatMap((word) => (word.type === "Assignment" ? fieldsOf(word, this) : []));
     const argv = argvOf(node, this);
-    if (someNode(node, readsStatus) && argv[0] !== "echo") this.#remembered.push(...this.#last.deciders);
+    if (someNode(node, readsStatus) && argv[0] !== "echo") this.#remember(this.#last.deciders);
     if (argv.length === 0) {
       this.#assign(assignments, position);
       return substituted ?? PASSES;

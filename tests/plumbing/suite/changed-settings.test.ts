@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { shellArgv } from "../../../plumbing/checks/check.ts";
+import { changedDependencies } from "../../../plumbing/suite/changed-dependencies.ts";
+import { detectSuite } from "../../../plumbing/suite/detect-suite.ts";
 import { changedSettings } from "../../../plumbing/suite/settings/changed-settings.ts";
 import { filesFrom } from "../../support/tree-files.ts";
 
@@ -174,4 +177,29 @@ Deno.test("the settings are put back, or carried over, without the rest of the c
       withNew: pyproject("--co", 1),
     },
   ]);
+});
+
+Deno.test("a folder that is removed takes its settings with it", async () => {
+  const before = { "CMakeLists.txt": "", "old/CMakeLists.txt": "add_test(a a)" };
+  assert.deepEqual(await changesOf("ctest", before, { "old/CMakeLists.txt": undefined }), []);
+});
+
+Deno.test("no malformed project file makes anything throw", async () => {
+  const paths =
+    "package.json deno.json tsconfig.json pyproject.toml setup.cfg Cargo.toml pom.xml build.gradle CMakeLists.txt Makefile a.sh uv.lock yarn.lock package-lock.json"
+      .split(" ");
+  const line = "npm test; deno task test; tsc; pytest; cargo test; mvn test; gradle test; ctest; make test; sh a.sh";
+  const key = fc.constantFrom("scripts", "tasks", "test", "packages", "extends", "dependencies", "__proto__");
+  const value = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.dictionary(key, fc.jsonValue({ maxDepth: 1 })));
+  const text = fc.oneof(fc.string(), fc.dictionary(key, value).map(JSON.stringify), key.map((name) => `${name} = 1`));
+  const property = fc.asyncProperty(text, text, async (...texts) => {
+    const [before, after] = texts.map((each) => Object.fromEntries(paths.map((path) => [path, each])));
+    const changed = [
+      ...(await changesOf(line, before, after)).map(({ path }) => path),
+      ...changedDependencies(filesFrom(before), filesFrom(after), paths),
+    ];
+    assert.ok(texts[0] !== texts[1] || changed.length === 0);
+    assert.ok(detectSuite(filesFrom(after)).commands.includes("mvn test"));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });

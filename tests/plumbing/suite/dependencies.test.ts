@@ -63,6 +63,6 @@ Deno.test("an edit in a virtual environment is found by its hash", async () => {
     python3 -m zipfile -e "$(python3 -c 'import ensurepip as e; print(e.__path__[0])')"/_bundled/pip-*.whl env/lib/*/site-packages
     cp -r env copied`);
   assert.deepEqual(editedSinceInstall(user.path("copied")), []);
-  await user.sh("cd env/lib/*/site-packages/pip && sed -i s/main/nain/ __init__.py && touch __main__.py");
+  await user.sh("cd env/lib/*/site-packages/pip && sed -i s/main/nain/ __init__.py && touch -d '1 minute' __*.py");
   assert.match(editedSinceInstall(user.path("env")).join(), /^lib\/python[\d.]+\/site-packages\/pip\/__init__\.py$/);
 });
