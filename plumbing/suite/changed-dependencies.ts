@@ -1,7 +1,6 @@
 /** Tells a change to a project's dependencies from a change to its own version, scripts or description. */
-import type { TreeFiles } from "../store/tree-files.ts";
-import { childPath, nameOf, parentPath } from "../store/tree.ts";
 import {
+  canonical,
   isTable,
   linesOf,
   parseIni,
@@ -11,8 +10,9 @@ import {
   type Table,
   tableAt,
   valueAt,
-} from "./formats.ts";
-import { canonical } from "./settings/setting.ts";
+} from "../base/config-formats.ts";
+import type { TreeFiles } from "../store/tree-files.ts";
+import { childPath, nameOf, parentPath } from "../store/tree.ts";
 import { workspaceMembers } from "./trace/package-scripts.ts";
 
 const NEVER_INSTALLED = /(^|\/)(_*fixtures?_*|testdata|test-data|templates?|examples?|docs?)\//;

@@ -1,11 +1,11 @@
 /** Reads `gil.toml`, the project's optional settings. */
 import { parse, TomlError } from "smol-toml";
+import { parseToml, type Table } from "../base/config-formats.ts";
 import { didYouMean } from "../base/did-you-mean.ts";
 import { DURATION_EXAMPLES, parseDuration } from "../base/duration.ts";
 import { type Refusal, type RefusalKind, type Refuser, refuser } from "../base/refusal.ts";
 import { escapeControls } from "../base/text.ts";
 import type { TreeFiles } from "../store/tree-files.ts";
-import { parseToml, type Table } from "./formats.ts";
 
 export const CONFIG_FILE = "gil.toml";
 

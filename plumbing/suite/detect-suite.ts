@@ -1,10 +1,10 @@
 /** Finds the commands that test a project, where `gil.toml` names none. */
+import { parseJsonc, parseToml, stringsIn, valueAt } from "../base/config-formats.ts";
 import { shellWord } from "../base/text.ts";
 import type { TreeFiles } from "../store/tree-files.ts";
 import { childPath, nameOf, parentPath } from "../store/tree.ts";
 import { factsOf } from "./analyse-check.ts";
 import { type Candidate, pythonSuite } from "./detect-python.ts";
-import { parseJsonc, parseToml, stringsIn, valueAt } from "./formats.ts";
 import { Makefile } from "./trace/makefile.ts";
 import type { Run } from "./trace/outcome.ts";
 import { PACKAGE_MANAGERS, workspaceMembers } from "./trace/package-scripts.ts";

@@ -1,12 +1,12 @@
 /** Finds installed files that were edited by hand, from what the installer itself left behind. */
 import { dirname, join } from "node:path";
+import { linesOf, parseJsonc, tableAt } from "../base/config-formats.ts";
 import { crypto } from "../base/builtins.ts";
 import { exists, ifPossible, namesIn } from "../base/files.ts";
 import { MIB, peekAtFile } from "../base/input.ts";
 import { childPath } from "../store/tree.ts";
 import { folderReader } from "../system/folder-reader.ts";
 import { entriesOf, STAT } from "../system/listing.ts";
-import { linesOf, parseJsonc, tableAt } from "./formats.ts";
 
 /** What npm, pnpm and Yarn write when they have finished. */
 const MARKERS = [".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"];

@@ -1,9 +1,9 @@
 /** The parts of Cargo's, Maven's, Gradle's and CMake's files that are about tests. The rest of each is a list of sources and dependencies. */
 import type { Element } from "@xmldom/xmldom";
+import { canonical, isTable, stringsIn, type Table, tableAt, valueAt } from "../../base/config-formats.ts";
 import { childPath } from "../../store/tree.ts";
 import type { TreeFiles } from "../../store/tree-files.ts";
-import { isTable, stringsIn, type Table, tableAt, valueAt } from "../formats.ts";
-import { canonical, isSameData, isSubset, type Text } from "./setting.ts";
+import { isSameData, isSubset, type Text } from "./setting.ts";
 
 /** The keys with these names, at any depth, each with the keys above it. */
 export function keysNamed(table: Table, names: RegExp): Table {

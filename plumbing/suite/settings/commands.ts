@@ -2,11 +2,11 @@
 import { diffArrays } from "diff";
 import { parse } from "unbash";
 import { print } from "unbash/printer";
+import { isTable, valueAt } from "../../base/config-formats.ts";
 import { hasAssertions } from "../../source/assertions.ts";
 import { extensionOf } from "../../source/files.ts";
 import type { TreeFiles } from "../../store/tree-files.ts";
 import { nameOf } from "../../store/tree.ts";
-import { isTable, valueAt } from "../formats.ts";
 import { type MakeCall, Makefile, type RecipeLine } from "../trace/makefile.ts";
 import type { Run } from "../trace/outcome.ts";
 import { pathFromWord } from "../trace/paths.ts";

@@ -1,7 +1,7 @@
 /** Separates the change to a file's settings from the rest of its change, such as a new dependency. */
 import { diffLines } from "diff";
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser";
-import { isTable, parseJsonc, valueAt } from "../formats.ts";
+import { isTable, parseJsonc, valueAt } from "../../base/config-formats.ts";
 import type { Setting, Text } from "./setting.ts";
 
 const MOST_HUNKS = 100;

@@ -1,4 +1,4 @@
-import { isTable, parseIni, parseJsonc, parseToml, type Table, valueAt } from "../formats.ts";
+import { canonical, isTable, parseIni, parseJsonc, parseToml, type Table, valueAt } from "../../base/config-formats.ts";
 
 /** A file's text, or undefined for no file. */
 export type Text = string | undefined;
@@ -12,14 +12,6 @@ export interface Setting {
   readonly jsonKeys?: readonly string[];
   /** Whether going from one text of the file to the other leaves it as it was, or only adds tests or sources to it. */
   isKept(old: Text, present: Text): boolean | Promise<boolean>;
-}
-
-/** Equal for equal data, whatever the order of its keys. An empty table is the same as none. */
-export function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isTable(value) || value instanceof Date) return value === undefined ? "" : JSON.stringify(String(value));
-  const entries = Object.entries(value).map(([key, inner]) => [key, canonical(inner)]).filter(([, inner]) => inner);
-  return entries.length === 0 ? "" : `{${entries.map(([key, inner]) => `${key}:${inner}`).sort().join()}}`;
 }
 
 export function isSubset(some: readonly unknown[], all: readonly unknown[]): boolean {

@@ -1,11 +1,11 @@
 /** Finds the settings, among the changed files, of the runners and checkers that a check runs. */
+import { canonical, isTable, linesOf, parseJsonc, stringsIn, type Table, valueAt } from "../../base/config-formats.ts";
 import type { RunnerName } from "../../runners/test-result.ts";
 import { extensionOf, isCode } from "../../source/files.ts";
 import { parse } from "../../source/parse.ts";
 import { isSameCode, spellingOf, tokensOf } from "../../source/tokens.ts";
 import type { TreeFiles } from "../../store/tree-files.ts";
 import { childPath, covers, nameOf, parentPath } from "../../store/tree.ts";
-import { isTable, linesOf, parseJsonc, stringsIn, type Table, valueAt } from "../formats.ts";
 import type { Run } from "../trace/outcome.ts";
 import { nearestFile, PACKAGE_MANAGERS } from "../trace/package-scripts.ts";
 import { pathFromWord } from "../trace/paths.ts";
@@ -19,7 +19,7 @@ import {
   keysNamed,
 } from "./builds.ts";
 import type { Change } from "./commands.ts";
-import { canonical, comparingData, type Format, isSameData, type Setting, type Text } from "./setting.ts";
+import { comparingData, type Format, isSameData, type Setting, type Text } from "./setting.ts";
 import { isRunOf, type Tool, TOOLS } from "./tools.ts";
 
 const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|test-data|examples?|templates?|samples?|docs?|vendor|third[_-]?party)\//;

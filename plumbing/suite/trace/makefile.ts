@@ -1,7 +1,7 @@
 /** Reads as much of a makefile as shows which recipes a goal runs. */
 import { posix } from "node:path";
+import { linesOf } from "../../base/config-formats.ts";
 import type { TreeFiles } from "../../store/tree-files.ts";
-import { linesOf } from "../formats.ts";
 import { MakeVariables, outsideReferences, stemOf, wordsOf } from "./make-variables.ts";
 import { pathFromWord } from "./paths.ts";
 

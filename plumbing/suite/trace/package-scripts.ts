@@ -1,8 +1,8 @@
 /** Works out which scripts of `package.json`, or tasks of `deno.json`, a command runs. */
+import { parseJsonc, stringsIn, tableAt, valueAt } from "../../base/config-formats.ts";
 import { shellWord } from "../../base/text.ts";
 import type { TreeFiles } from "../../store/tree-files.ts";
 import { ancestorsOf, childPath, nameOf, parentPath } from "../../store/tree.ts";
-import { parseJsonc, stringsIn, tableAt, valueAt } from "../formats.ts";
 import { pathFromWord } from "./paths.ts";
 import { afterOptions, optionValues } from "./programs.ts";
 

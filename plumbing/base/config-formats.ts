@@ -70,3 +70,11 @@ export function parseIni(text: string = ""): Record<string, Record<string, strin
   }
   return sections;
 }
+
+/** Equal for equal data, whatever the order of its keys. An empty table is the same as none. */
+export function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  if (!isTable(value) || value instanceof Date) return value === undefined ? "" : JSON.stringify(String(value));
+  const entries = Object.entries(value).map(([key, inner]) => [key, canonical(inner)]).filter(([, inner]) => inner);
+  return entries.length === 0 ? "" : `{${entries.map(([key, inner]) => `${key}:${inner}`).sort().join()}}`;
+}
