@@ -14,7 +14,7 @@ const IMPORTS = new Map(
 
 /** Imports may only go down this list. */
 const LAYERS = [
-  /^porcelain\/(main|mod)\.ts$/,
+  /^porcelain\/(main|frequent-commands|mod)\.ts$/,
   /^porcelain\/surfaces\//,
   /^porcelain\/workflows\//,
   /^porcelain\/view\//,
