@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the system packages that a task needs and this machine lacks. Usage: setup.sh demo|test|bench
+# Installs the system packages that a task needs and this machine lacks. Usage: setup.sh demo|test|runners|bench
 # The gil program itself never installs anything.
 set -eu
 # Debian puts nats-server there, and leaves it off an ordinary user's PATH.
@@ -8,14 +8,15 @@ PATH=$PATH:/usr/sbin
 missing=
 # COMMAND:PACKAGE, by Debian's names. package_for knows where other distributions differ.
 demo="bwrap:bubblewrap bash:bash"
-case ${1:?usage: setup.sh demo|test|bench} in
+case ${1:?usage: setup.sh demo|test|runners|bench} in
   demo) needs=$demo ;;
   test)
     needs="$demo git:git make:make openssl:openssl strace:strace script:bsdutils setpriv:util-linux python3:python3"
     needs="$needs cc:gcc zsh:zsh fish:fish nats-server:nats-server socat:socat ip:iproute2"
-    needs="$needs chromium:chromium"
+    needs="$needs chromium:chromium pytest:python3-pytest node:nodejs npm:npm go:golang"
     fc-list :lang=ko 2>/dev/null | grep -q . || missing=" fonts-noto-cjk"
     ;;
+  runners) needs="$demo make:make cc:gcc node:nodejs npm:npm python3:python3 cargo:cargo mvn:maven javac:default-jdk cmake:cmake" ;;
   bench) needs="$demo git:git /usr/bin/time:time xz:xz-utils rg:ripgrep chromium:chromium nats-server:nats-server socat:socat" ;;
   *) echo "setup.sh: unknown task $1" >&2; exit 2 ;;
 esac
@@ -45,6 +46,8 @@ package_for() {
     *:xz-utils) echo xz ;;
     dnf:iproute2) echo iproute ;;
     pacman:python3) echo python ;;
+    pacman:python3-pytest) echo python-pytest ;;
+    pacman:golang | zypper:golang) echo go ;;
     *) echo "$2" ;;
   esac
 }

@@ -113,6 +113,7 @@ const GIL: Program = {
         "read-events": async () => (await import("../plumbing/commands/read-events.ts")).readEvents,
         "parse-contract": async () => (await import("../plumbing/commands/parse-contract.ts")).parseContract,
         "parse-report": async () => (await import("../plumbing/commands/parse-report.ts")).parseReport,
+        "parse-results": async () => (await import("../plumbing/commands/parse-results.ts")).parseResults,
         "gate-process": async () => (await import("../plumbing/commands/gate-process.ts")).gateProcess,
         "run-checks": async () => (await import("../plumbing/commands/run-checks.ts")).runChecks,
         "call-node": async () => (await import("../plumbing/commands/call-node.ts")).callNode,

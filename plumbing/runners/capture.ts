@@ -4,19 +4,27 @@
  *
  *   bin/             wrappers, first on PATH
  *   python/, node/   plug-ins, which PYTHONPATH and NODE_OPTIONS load
+ *   jdk/             stands in for JAVA_HOME, where that is set
  *   only/            which tests to run. Absent when all are to run.
  *   runs/            a folder for each start of a runner, named RUNNER.ORDER
  *
  * A runner that starts takes the variables away again, so whatever its tests start is left alone.
  */
 import { delimiter, dirname, join } from "node:path";
+import { exists } from "../base/files.ts";
 import { shellWord } from "../base/text.ts";
 import { findCommand } from "../system/search-path.ts";
 import type { Adapter, ProjectFiles, Run } from "./adapter.ts";
+import { cargo } from "./cargo.ts";
+import { ctest } from "./ctest.ts";
+import { deno } from "./deno.ts";
+import { go } from "./go.ts";
+import { gradle, mirrorJavaHome, surefire } from "./java.ts";
 import { jest, mocha, node, vitest } from "./javascript.ts";
 import { LeftFiles, unlessUnreadable } from "./left-files.ts";
 import { cleanMessage, normalize, withOriginalNames } from "./normalize.ts";
 import { pytest, unittest } from "./python.ts";
+import jsonLibrary from "./scripts/json.awk" with { type: "text" };
 import wrapperLibrary from "./scripts/wrapper.sh" with { type: "text" };
 import {
   canRunAlone,
@@ -25,9 +33,13 @@ import {
   type TestRef,
   type TestReport,
   type TestRequest,
+  type TestResult,
 } from "./test-result.ts";
 
-const ADAPTERS: Partial<Record<RunnerName, Adapter>> = { pytest, unittest, node, jest, vitest, mocha };
+const ADAPTERS: Partial<Record<RunnerName, Adapter>> = {
+  ...{ pytest, unittest, node, jest, vitest, mocha, deno },
+  ...{ go, cargo, surefire, gradle, ctest },
+};
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -51,10 +63,12 @@ export interface Capture {
 }
 
 export async function prepareCapture(site: CaptureSite, request: TestRequest): Promise<Capture> {
-  const scripts = Object.assign({}, ...Object.values(ADAPTERS).map(({ scripts }) => scripts));
+  const scripts = Object.assign({ "json.awk": jsonLibrary }, ...Object.values(ADAPTERS).map(({ scripts }) => scripts));
   writeFiles(site.folder, { ...scripts, ...settingsFor(site), ...wrappersFor(site.variables) });
   Deno.mkdirSync(join(site.folder, "runs"));
-  if (request.only?.every(canRunAlone)) writeSelection(site, request.only.map(withOriginalNames));
+  if (wrapsJavaHome(site.variables)) mirrorJavaHome(site.variables.JAVA_HOME, join(site.folder, "jdk"));
+  const only = request.only?.every(canRunAlone) ? request.only.map(withOriginalNames) : undefined;
+  if (only) writeSelection(site, only);
 
   const { reports = [] } = request;
   const files = reports.length > 0 ? await import("./report-files.ts") : undefined;
@@ -62,7 +76,7 @@ export async function prepareCapture(site: CaptureSite, request: TestRequest): P
 
   return {
     variables: variablesFor(site),
-    report: () => reportOf([...readRuns(site), ...readReportFiles?.() ?? []], site),
+    report: () => reportOf([...readRuns(site), ...readReportFiles?.() ?? []], site, only),
   };
 }
 
@@ -95,6 +109,10 @@ function wrappersFor(variables: Variables): Record<string, string> {
   return Object.fromEntries(installed.map(([command, script]) => [`bin/${command}`, script]));
 }
 
+function wrapsJavaHome({ JAVA_HOME }: Variables): boolean {
+  return Deno.build.os !== "windows" && Boolean(JAVA_HOME) && exists(join(JAVA_HOME, "bin", "java"));
+}
+
 function variablesFor({ seenAt, variables }: CaptureSite): Variables {
   const before = (name: string, own: string, separator: string): string =>
     variables[name] ? own + separator + variables[name] : own;
@@ -103,6 +121,7 @@ function variablesFor({ seenAt, variables }: CaptureSite): Variables {
     PATH: before("PATH", join(seenAt, "bin"), delimiter),
     PYTHONPATH: before("PYTHONPATH", join(seenAt, "python"), delimiter),
     NODE_OPTIONS: before("NODE_OPTIONS", preloadOption(seenAt), " "),
+    ...(wrapsJavaHome(variables) && { JAVA_HOME: join(seenAt, "jdk") }),
   };
 }
 
@@ -129,15 +148,27 @@ function readRuns({ folder, project }: CaptureSite): Run[] {
   });
 }
 
-function reportOf(runs: readonly Run[], { project, secrets }: CaptureSite): TestReport {
+/** Many runners call a test that a filter left out skipped. */
+function withoutLeftOut(tests: readonly TestResult[], only: readonly TestRef[]): TestResult[] {
+  const pathsTo = ({ unit, title }: TestRef): string[] =>
+    [unit, ...title].map((_, last, path) => JSON.stringify(path.slice(0, last + 1)));
+  const selected = new Set(only.map((test) => pathsTo(test).at(-1)));
+  const around = new Set(only.flatMap(pathsTo));
+  return tests.filter((test) =>
+    test.status !== "skipped" || around.has(pathsTo(test).at(-1)!) || pathsTo(test).some((path) => selected.has(path))
+  );
+}
+
+function reportOf(runs: readonly Run[], { project, secrets }: CaptureSite, only?: readonly TestRef[]): TestReport {
   const results = runs.flatMap(({ runner, results }) => results.map((result) => ({ ...result, runner })));
   const context = { root: project.root, secrets };
+  const tests = normalize(results, context);
   const problems = new Set(
     runs.flatMap(({ runner, label, problem }) => (problem ? `${label ?? runner} ${problem}.` : [])),
   );
   return {
     runners: RUNNER_NAMES.filter((name) => runs.some(({ runner }) => runner === name)),
-    tests: normalize(results, context),
+    tests: only ? withoutLeftOut(tests, only) : tests,
     ...(problems.size > 0 && { problem: cleanMessage([...problems].join(" "), context) }),
     ...(runs.some(({ stoppedEarly }) => stoppedEarly) && { stoppedEarly: true }),
   };

@@ -108,7 +108,7 @@ export function readJUnit(xml: string, resultOf: (test: TestCase) => RawResult =
     parser.write(xml).close();
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
-    return { results, problem: `has JUnit XML that is cut short or malformed (${error.message})` };
+    return { results, problem: `wrote JUnit XML that is cut short or malformed (${error.message})` };
   }
-  return hasRoot ? { results } : { results, problem: "has an empty report" };
+  return hasRoot ? { results } : { results, problem: "wrote XML that has no test suite" };
 }

@@ -70,7 +70,7 @@ export function normalize(results: readonly (RawResult & { runner: RunnerName })
       const title = result.title.map((name) => stableName(name, context));
       const file = result.file && pathIn(result.file, context);
       const isInProject = file && !(context.root && /^(\/|\.\.\/)/.test(file));
-      const id = idFor([unit, ...title].join("::"));
+      const id = idFor((unit === "." && title.length > 0 ? title : [unit, ...title]).join("::"));
       const test = { id, runner: result.runner, unit, ...(isInProject && { file }), title };
       if (result.status !== "failed") return { ...test, status: result.status };
       const { kind, message } = result.failure;

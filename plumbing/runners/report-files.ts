@@ -17,7 +17,7 @@ export async function watchReportFiles(site: Site, patterns: readonly string[]):
       isXml ||= /^\s*</.test(text);
       return isXml ? readJUnit(text) : readTap(text, path);
     });
-    return { runner: isXml ? "junit" : "tap", label: path, ...reading };
+    return { runner: isXml ? "junit" : "tap", label: `The runner behind ${path}`, ...reading };
   }
   return () => written().map(read);
 }

@@ -56,5 +56,5 @@ export function readTap(text: string, unit: string): Reading {
   const results = points.map((point): RawResult => ({ unit, title: point.title, ...outcomeOf(point) }));
   if (stoppedEarly && results.some(({ status }) => status === "failed")) return { results, stoppedEarly };
   if (stoppedEarly) return { results, problem: "bailed out before any test had failed" };
-  return { results, problem: problem && `has TAP that is cut short or malformed (${problem})` };
+  return { results, problem: problem && `wrote TAP that is cut short or malformed (${problem})` };
 }

@@ -78,8 +78,6 @@ class Run {
   }
 
   result(unit, title, outcome) {
-    // Runners call a test that a filter left out skipped.
-    if (outcome.status === "skipped" && this.selection && !this.selection.has(unit, title)) return;
     const message = outcome.message?.slice(0, LONGEST_MESSAGE);
     if (!this.hasEnded) writeSync(this.descriptor, `${stringify({ unit, title, ...outcome, message })}\n`);
   }

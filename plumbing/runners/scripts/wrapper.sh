@@ -82,3 +82,16 @@ gil_selected() {
 gil_has_none() {
   [ -d "$gil_only" ] && [ ! -e "$gil_only/$1" ]
 }
+
+# gil_awk SCRIPT ARGUMENT...: filters a stream as it arrives. mawk would otherwise wait for a whole block.
+gil_awk() {
+  gil_script=$gil_folder/$1
+  shift
+  case $(awk -W version 2>&1 </dev/null) in mawk*) set -- -W interactive "$@" ;; esac
+  awk "$@" -f "$gil_folder/json.awk" -f "$gil_script"
+}
+
+# gil_copy_if_written FILE: takes the report that the command asked for itself, unless it is from before this run.
+gil_copy_if_written() {
+  [ -f "$1" ] && [ "$1" -nt "$gil_run/folder" ] && cp "$1" "$gil_run/report.xml"
+}
