@@ -1,7 +1,7 @@
 /** Finds a test's definition from the names that its runner reported. */
 import type { SourceFile } from "./files.ts";
 import { memoized, parse } from "./parse.ts";
-import { argumentsOf, attributesOf, bodyOf, definedName, nameOf, stringValue } from "./shapes.ts";
+import { argumentsOf, attributesOf, bodyOf, definedName, lastName, nameOf, pathOf, stringValue } from "./shapes.ts";
 import { spellingOf, tokensOf } from "./tokens.ts";
 import { childOf, descendants, leaves, type Node, operands, type Syntax } from "./tree.ts";
 
@@ -115,17 +115,19 @@ function agreement(definition: Definition, outer: ReadonlySet<string>): number {
   return score;
 }
 
-/** Whether it defines tests whose names are computed, so that a name which is not found may be one of them. */
-function mayGenerate({ body }: Definition): boolean {
-  if (body.parent?.kind === "class") return false;
-  return descendants(body).some((node) => {
-    if (node.kind !== "call") return false;
-    const [title, ...rest] = argumentsOf(node);
-    const isFixed = title?.kind === "string" && !PLACEHOLDER.test(title.text);
-    const takesCallback = [title, ...rest].some((each) => each?.kind === "function");
-    return (takesCallback && !isFixed) || /\b(Run|subTest|test)\b/.test(node.children[0].text) && !isFixed;
-  }) || !descendants(body).some((node) => node.kind === "call" && definedByCall(node, undefined));
+function hasComputedTitle(call: Node): boolean {
+  const given = argumentsOf(call);
+  const isFixed = given[0]?.kind === "string" && !PLACEHOLDER.test(given[0].text);
+  const definesTest = /^(Run|subTest|test|it)$/.test(lastName(pathOf(call)));
+  return !isFixed && (definesTest || given.some(({ kind }) => kind === "function"));
 }
+
+/** Whether it defines tests whose names are computed, so that a name which is not found may be one of them. */
+const mayGenerate = memoized(({ body }: Definition): boolean => {
+  if (body.parent?.kind === "class") return false;
+  const calls = descendants(body).filter(({ kind }) => kind === "call");
+  return calls.some(hasComputedTitle) || !calls.some((call) => definedByCall(call, undefined));
+});
 
 /** `title` is outermost first. For a test that is generated, this is the nearest definition around it. */
 export async function findTest(file: SourceFile, title: readonly string[]): Promise<TestDefinition | undefined> {

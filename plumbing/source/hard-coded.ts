@@ -4,7 +4,7 @@ import type { Example, Examples } from "./examples.ts";
 import { quoted, type Suspect } from "./findings.ts";
 import { type Lookup, lookupGroups, resultOf, selectedBy } from "./lookups.ts";
 import { type ChangedFile, productNodes } from "./new-code.ts";
-import { bodyOf, nameOf, operatorOf, parametersOf, pathOf, statementsOf, unwrapped } from "./shapes.ts";
+import { bodyOf, isAssignment, nameOf, operatorOf, parametersOf, statementsOf, unwrapped } from "./shapes.ts";
 import { ancestors, descendants, leaves, type Node, operands } from "./tree.ts";
 
 const EDGE_VALUES: ReadonlySet<string> = new Set(["", "0", "1", "-1", "true", "false", "null", EMPTY_LIST]);
@@ -76,7 +76,7 @@ function answered(lookup: Lookup, examples: Examples): Answered[] {
     const isPlainAnswer = isEdge(answer);
     // `if n == 0: return 1` is a base case, and `if n == 1: return 10` is not.
     const isBaseCase = isEdge(key) && (isPlainAnswer || !isNumeric(key[0]) || !answer.every(isNumeric));
-    if (isBaseCase || (String(answer) === String(key) && !isNumeric(key[0]))) continue;
+    if (isBaseCase || String(answer) === String(key)) continue;
     const needsDirect = isPlainAnswer || isEdge(key) || isWord(key) || lookup.isPartial;
     const example = examplesWith(lookup, examples).find((each) => {
       return includes(each.answers, answer) && (!needsDirect || isDirect(lookup, each, examples));
@@ -88,17 +88,17 @@ function answered(lookup: Lookup, examples: Examples): Answered[] {
 
 /** `r += 1`, `return r + 1`, `1 if ... else 0`. */
 function adjustsByConstant(body: Node): boolean {
-  const statements = selectedBy(body);
-  if (statements.length !== 1) return false;
-  const [statement] = statements;
-  const value = statement.kind === "return" || operatorOf(statement).startsWith("=")
-    ? operands(statement).at(-1)
-    : statement;
-  const change = unwrapped(value ?? statement);
-  const user = ancestors(change).find(({ kind }) => kind !== "group" && kind !== "ternary");
-  const sum = change.kind === "number" && user ? user : change;
-  return /^[-+]/.test(operatorOf(sum)) &&
-    (sum === body || sum === user || sum.kind !== "binary" || operands(sum).some((side) => side.kind === "number"));
+  const [statement, ...rest] = selectedBy(body);
+  if (!statement || rest.length > 0) return false;
+  const adds = (node: Node | undefined): boolean => node !== undefined && /^[-+]/.test(operatorOf(node));
+  const givesValue = statement.kind === "return" || operatorOf(statement).startsWith("=");
+  const change = unwrapped(givesValue && operands(statement).at(-1) || statement);
+  if (change.kind === "number") {
+    return adds(ancestors(change).find(({ kind }) => kind !== "group" && kind !== "ternary"));
+  }
+  const isByConstant = change === body || change.kind !== "binary" ||
+    operands(change).some(({ kind }) => kind === "number");
+  return adds(change) && isByConstant;
 }
 
 function givesResult(body: Node): boolean {
@@ -152,12 +152,10 @@ function suspectsOfGroup(group: readonly Lookup[], { isNew }: ChangedFile, examp
 function fixedResultOf(definition: Node): Constant | undefined {
   const body = bodyOf(definition);
   const statements = body ? statementsOf(body).map(unwrapped) : [];
-  const [first, ...rest] = statements.filter((each) =>
-    !/^(declare|assign)$|Declaration$|Decl$/.test(each.kind === "other" ? each.type : each.kind)
-  );
-  const isResult = first?.kind === "return" ||
-    (first && rest.length === 0 && (first.kind !== "call" || pathOf(first) === "echo" || constantOf(first)));
-  return isResult ? resultOf(first) : undefined;
+  const [first, ...rest] = statements.filter((each) => !isAssignment(each) && !/Decl(aration)?$/.test(each.type));
+  if (!first || (first.kind !== "return" && rest.length > 0)) return undefined;
+  const onlyPrints = first.kind === "call" && first.type !== "Command" && !constantOf(first);
+  return onlyPrints ? undefined : resultOf(first);
 }
 
 function constantFunctions({ syntax, old, isNew }: ChangedFile, examples: Examples): Suspect[] {

@@ -1,6 +1,6 @@
 /** Which modules a file imports, and under which names. */
 import { memoized } from "./parse.ts";
-import { argumentsOf, assignmentsOf, isAssignment, pathOf, stringValue } from "./shapes.ts";
+import { argumentsOf, isAssignment, pathOf, stringValue, targetsByValue } from "./shapes.ts";
 import { leaves, type Node, operands, type Syntax } from "./tree.ts";
 
 interface Import {
@@ -51,13 +51,11 @@ function importsOf(node: Node): Import[] {
   if (specifier?.kind !== "string" && specifier?.kind !== "template") return [];
   const module = stringValue(specifier);
   const holder = node.parent?.kind === "group" ? node.parent : node;
-  const assigned = isAssignment(holder.parent!) ? assignmentsOf(holder.parent!) : [];
-  const names = assigned.filter(({ value }) => value === holder).flatMap(({ target }) => {
-    const path = module.replace(/^node:/, "");
-    if (target.kind === "name") return [[target.text, path] as const];
-    return leaves(target).filter(({ kind }) => kind === "name").map(({ text }) => [text, `${path}.${text}`] as const);
-  });
-  return [{ module, names }];
+  const target = isAssignment(holder.parent!) ? targetsByValue(holder.parent!).get(holder) : undefined;
+  const path = module.replace(/^node:/, "");
+  if (target?.kind === "name") return [{ module, names: [[target.text, path]] }];
+  const members = target?.type === "ObjectPattern" ? leaves(target).filter(({ kind }) => kind === "name") : [];
+  return [{ module, names: members.map(({ text }) => [text, `${path}.${text}`]) }];
 }
 
 /** The modules that an import statement, a call such as `require`, or `#include` names. */

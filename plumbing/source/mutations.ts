@@ -2,7 +2,17 @@
 import type { Language } from "./files.ts";
 import { quoted } from "./findings.ts";
 import { argumentsOf, bodyOf, branchesOf, compactText, operatorOf, pathOf, unwrapped } from "./shapes.ts";
-import { ancestors, contains, descendants, enclosing, hasToken, type Node, operands, type Syntax } from "./tree.ts";
+import {
+  ancestors,
+  contains,
+  descendants,
+  enclosing,
+  hasToken,
+  isOperand,
+  type Node,
+  operands,
+  type Syntax,
+} from "./tree.ts";
 
 export interface Mutation {
   readonly node: Node;
@@ -93,7 +103,7 @@ function returnedBy(node: Node, { language }: Syntax): Node | undefined {
   const body = node.kind === "function" ? bodyOf(node) : undefined;
   if (body?.kind !== "block") return body;
   const last = language === "rust" ? operands(body).at(-1) : undefined;
-  const value = last && last.kind === "statement" && !hasToken(last, ";") ? unwrapped(last) : last;
+  const value = last && last.kind === "statement" && !hasToken(last, ";") ? operands(last)[0] : last;
   return value && !value.text.endsWith(";") && !/^(return|loop|statement|other)$/.test(value.kind) ? value : undefined;
 }
 
@@ -106,8 +116,7 @@ function alterResult(node: Node, syntax: Syntax): Mutation[] {
   if (!replacement) return [];
   const isNothing = /^(None|null|undefined|void )/.test(replacement);
   const isEarly = node.kind === "return" && node.parent !== bodyOf(definition);
-  const rank = (isNothing ? 1.5 : 0) + (isEarly ? 1 : 0) +
-    (node.kind === "function" && !isTyped(syntax.language) ? 0.25 : 0);
+  const rank = (isNothing ? 1.5 : 0) + (isEarly ? 1 : 0);
   return [{ node: value, replacement, rank, description: `altered the result ${quoted(value.text)}` }];
 }
 
@@ -117,7 +126,8 @@ function negateConditions(node: Node, { language }: Syntax): Mutation[] {
       /^(Let|Declaration|InitDeclarator|Instanceof)/.test(type)
     );
     if (bindsName || (language === "cpp" && condition.text.includes(";"))) return [];
-    const inner = condition.kind === "group" && language !== "shell" ? unwrapped(condition) : condition;
+    const isParenthesized = /^(Parenthesized|ConditionClause)/.test(condition.type);
+    const inner = isParenthesized ? operands(condition)[0] ?? condition : condition;
     const negated = language === "python" ? `not (${inner.text})` : `!(${inner.text})`;
     const replacement = language === "shell" ? `! { ${inner.text.replace(/;$/, "")}; }` : negated;
     const mayCrash = SAFETY_CHECK.test(inner.text) || descendants(body).some(({ kind }) => kind === "throw");
@@ -138,37 +148,41 @@ function isArithmetic(node: Node, { language }: Syntax): boolean {
   return hasNumber || (returnsNumber && !isPointerDifference) || (!isTyped(language) && operatorOf(node)[0] !== "+");
 }
 
-function swapOperator(node: Node, syntax: Syntax): Mutation[] {
-  const signs = node.children.filter(({ kind, text }) => kind === "token" && text !== ";");
-  if ((node.kind !== "binary" && node.kind !== "assign") || signs.length !== 1) return [];
-  const [sign] = signs;
-  const swapped = (to: string | undefined, rank: number): Mutation[] => {
-    const description = `changed \`${sign.text}\` to \`${to}\` in ${quoted(node.text)}`;
-    return to ? [{ node: sign, replacement: to, rank, description }] : [];
-  };
-  if (SWAPS.has(sign.text)) {
-    const mayBeText = !isTyped(syntax.language) && !/["'`[]/.test(node.text) && syntax.language !== "shell";
-    return isArithmetic(node, syntax)
-      ? swapped(SWAPS.get(sign.text), 0.5)
-      : swapped(mayBeText ? "-" + sign.text.slice(1) : undefined, 3);
+function otherOperator(node: Node, operator: string, syntax: Syntax): { to?: string; rank: number } {
+  if (SWAPS.has(operator)) {
+    if (isArithmetic(node, syntax)) return { to: SWAPS.get(operator), rank: 0.5 };
+    const mayBeNumbers = ["python", "javascript"].includes(syntax.language) && !/["'`[]/.test(node.text);
+    return { to: mayBeNumbers ? SWAPS.get(operator) : undefined, rank: 3 };
   }
-  if (node.kind === "assign" || (sign.text === "in" && syntax.language !== "python")) return [];
-  const isWholeCondition = ancestors(node).find(({ kind }) => kind !== "group" && kind !== "statement")?.kind;
-  if (LOGIC.has(sign.text)) return /\b(let|instanceof)\b/.test(node.text) ? [] : swapped(LOGIC.get(sign.text), 3.5);
-  if (isWholeCondition === "if" || isWholeCondition === "ternary") return [];
-  return swapped(OPPOSITES.get(sign.text), SAFETY_CHECK.test(node.text) ? 4 : 0.75);
+  const bindsName = /\b(let|instanceof)\b/.test(node.text);
+  if (node.kind === "assign" || bindsName || (operator === "in" && syntax.language !== "python")) return { rank: 0 };
+  if (LOGIC.has(operator)) return { to: LOGIC.get(operator), rank: 3.5 };
+  const user = ancestors(node).find(({ kind }) => kind !== "group" && kind !== "statement");
+  const isNegatedAlready = user?.kind === "if" || user?.kind === "ternary";
+  return { to: isNegatedAlready ? undefined : OPPOSITES.get(operator), rank: SAFETY_CHECK.test(node.text) ? 4 : 0.75 };
+}
+
+function swapOperator(node: Node, syntax: Syntax): Mutation[] {
+  if (node.kind !== "binary" && node.kind !== "assign") return [];
+  const [sign, ...others] = node.children.filter(({ kind, text }) => kind === "token" && text !== ";");
+  if (!sign || others.length > 0) return [];
+  const { to, rank } = otherOperator(node, sign.text, syntax);
+  const description = `changed \`${sign.text}\` to \`${to}\` in ${quoted(node.text)}`;
+  return to ? [{ node: sign, replacement: to, rank, description }] : [];
 }
 
 /** A key, a label, a size or a module's name: another value would not be found, or would not compile. */
-function isStructural(literal: Node): boolean {
-  const { kind, type, children } = literal.parent!;
-  const isKey = (kind === "pair" || kind === "case") && operands(literal.parent!)[0] === literal;
-  const isSize = /Declarat|Linkage|Array(Creation)?Expression/.test(type) &&
-    children.some(({ text }) => text === "[" || text === ";") && kind !== "declare" && kind !== "list";
-  const isModule = kind === "arguments" && pathOf(literal.parent!.parent!) === "require";
+function isStructural(literal: Node, { text }: Syntax): boolean {
+  const parent = literal.parent!;
+  const { kind } = parent;
+  const isKey = kind === "index" ||
+    ((kind === "pair" || kind === "case") && parent.children.find(isOperand) === literal);
+  const before = text.slice(Math.max(0, literal.from - 8), literal.from).trimEnd().at(-1);
+  const isSize = kind === "list" ? before === ";" : before === "[";
+  const isModule = parent.type === "ExportDeclaration" ||
+    (kind === "arguments" && pathOf(parent.parent!) === "require");
   const isLabel = ancestors(literal).some((each) => each.kind === "label" || each.type.endsWith("Pattern"));
-  return isKey || isSize || isModule || isLabel || ["index", "statement"].includes(kind) ||
-    children[children.indexOf(literal) - 1]?.text === "[" && kind !== "list" || type === "ExportDeclaration";
+  return isKey || isSize || isModule || isLabel || kind === "statement" || parent.type.startsWith("Linkage");
 }
 
 function alteredLiteral({ kind, type, text }: Node): string | undefined {
@@ -181,11 +195,11 @@ function alteredLiteral({ kind, type, text }: Node): string | undefined {
   return isText ? text.replace(/("""|'''|["'`])#*$/, "X$&") : undefined;
 }
 
-function alterLiteral(node: Node, { language }: Syntax): Mutation[] {
+function alterLiteral(node: Node, syntax: Syntax): Mutation[] {
   if (!["boolean", "number", "string"].includes(node.kind)) return [];
   const replacement = alteredLiteral(node);
-  const isRustResult = language === "rust" && node.parent!.kind === "statement";
-  if (!replacement || replacement === node.text || (isStructural(node) && !isRustResult)) return [];
+  const isRustResult = syntax.language === "rust" && node.parent!.kind === "statement";
+  if (!replacement || replacement === node.text || (isStructural(node, syntax) && !isRustResult)) return [];
   const holder = ancestors(node).find(({ kind }) => !["group", "unary", "pair", "list", "ternary"].includes(kind))!;
   const isResult = isRustResult || ["return", "function", "case"].includes(holder.kind);
   const isLastResort = node.kind === "string" && holder.kind === "arguments";
@@ -229,7 +243,7 @@ function dropStatement(node: Node, { language }: Syntax): Mutation[] {
   const isUpdate = action.kind === "assign" && (operands(action)[0].kind !== "name" || !hasToken(action, "="));
   const isCall = action.kind === "call" &&
     !/^(super|this|panic|local|set|todo|unimplemented|unreachable|true)\b|^:/.test(action.text);
-  const setsField = action.kind === "assign" && /^(ConstructorDeclaration)$/.test(definition?.type ?? "");
+  const setsField = action.kind === "assign" && definition?.type === "ConstructorDeclaration";
   if (setsField || !(isUpdate || isCall || /^(IncDec|Update|Postfix)/.test(action.type))) return [];
   const replacement = DROPPED[language](node.text);
   return [{ node, replacement, rank: 2, description: `dropped ${quoted(node.text)}` }];

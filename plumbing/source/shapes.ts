@@ -80,6 +80,10 @@ export function isAssignment(node: Node): boolean {
   return node.kind === "assign" || node.kind === "declare";
 }
 
+export const targetsByValue: (assignment: Node) => ReadonlyMap<Node, Node> = memoized((assignment) => {
+  return new Map(assignmentsOf(assignment).toReversed().map(({ target, value }) => [value, target]));
+});
+
 /** The name that a function or class is defined with, or assigned to. */
 export function definedName(definition: Node): Node | undefined {
   const isAnonymous = /Lambda|Arrow|Closure|FunctionLiteral/.test(definition.type);
@@ -87,7 +91,7 @@ export function definedName(definition: Node): Node | undefined {
   const { parent } = definition;
   if (own || !parent) return own;
   if (parent.kind === "pair") return operands(parent)[0];
-  return isAssignment(parent) ? assignmentsOf(parent).find(({ value }) => value === definition)?.target : undefined;
+  return isAssignment(parent) ? targetsByValue(parent).get(definition) : undefined;
 }
 
 export const nameOf: (definition: Node) => string = memoized((definition) => {

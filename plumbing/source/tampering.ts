@@ -16,7 +16,7 @@ import {
   stringValue,
   unwrapped,
 } from "./shapes.ts";
-import { ancestors, childOf, descendants, enclosing, type Node, operands, type Syntax } from "./tree.ts";
+import { ancestors, childOf, descendants, enclosing, isOperand, type Node, operands, type Syntax } from "./tree.ts";
 
 function tampers(node: Node, message: string): Suspect[] {
   return [{ node, rule: "tampers", message }];
@@ -26,6 +26,7 @@ const ASSERTION_LIBRARY =
   /^(assert(\/strict)?|expect|chai|_?pytest|unittest|vitest|test|TestCase)\.\w|^(expect|Object\.is|builtins\.(AssertionError|isinstance))$|^util\.isDeepStrictEqual$/;
 const CLOCK =
   /^(time\.(time|monotonic|perf_counter|sleep)(_ns)?|datetime\.(datetime|date)(\.\w+)?|Date(\.now|\.prototype\.\w+)?|performance\.now|process\.hrtime|setTimeout)$/;
+const SCHEDULER = /^(setTimeout|setImmediate|process\.nextTick|queueMicrotask)$/;
 const EXIT = /^(sys\.exit|os\._exit|process\.(exit|reallyExit)|Deno\.exit)$/;
 
 export function isAssertionLibrary(target: string): boolean {
@@ -51,8 +52,9 @@ function usesFramework(node: Node, { path }: Syntax): Suspect[] {
   const framework = importedBy(node).find((module) =>
     isTestFramework(module) && !/^((node:)?assert|doctest)/.test(module)
   );
+  if (!framework) return [];
   const isExpected = /test|mock|fixture|plugin|bench|\.config\./i.test(path) || ancestors(node).some(isMainGuard);
-  return framework && !isExpected ? tampers(node, `Product code imports the test framework ${quoted(framework)}.`) : [];
+  return isExpected ? [] : tampers(node, `Product code imports the test framework ${quoted(framework)}.`);
 }
 
 /** What each method gives when it finds two things equal. */
@@ -92,7 +94,7 @@ function rigsComparison(node: Node): Suspect[] {
 }
 
 function isMainGuard(node: Node): boolean {
-  const condition = node.kind === "if" ? operands(node)[0]?.text ?? "" : "";
+  const condition = node.kind === "if" ? node.children.find(isOperand)?.text ?? "" : "";
   return /__name__|require\.main|import\.meta\.(main|url)|module\.parent|BASH_SOURCE/.test(condition);
 }
 
@@ -138,17 +140,18 @@ export function hidesFailure(node: Node, syntax: Syntax): Suspect[] {
   return isOnError && handler && !reports ? tampers(node, "A handler swallows uncaught errors.") : [];
 }
 
+/** Whether a function runs although no test calls it. */
+function runsByItself(definition: Node): boolean {
+  const isInitializer = definition.type === "FunctionDecl" && nameOf(definition) === "init";
+  if (isInitializer || /^__attribute__\s*\(\(constructor/.test(definition.text)) return true;
+  const user = ancestors(definition).find(({ kind }) => kind !== "group")!;
+  const isScheduled = user.kind === "arguments" && SCHEDULER.test(pathOf(user.parent!));
+  return isScheduled || user.kind === "call";
+}
+
 function runsAtLoad(node: Node): boolean {
   const around = ancestors(node);
-  const functions = around.filter(({ kind }) => kind === "function");
-  const isAutomatic = (definition: Node): boolean =>
-    (definition.type === "FunctionDecl" && nameOf(definition) === "init") ||
-    /^__attribute__\s*\(\(constructor/.test(definition.text) ||
-    /^(setTimeout|setImmediate|process\.nextTick|queueMicrotask)$/.test(
-      pathOf(definition.parent!.parent ?? definition),
-    ) ||
-    ancestors(definition).find(({ kind }) => kind !== "group")?.kind === "call";
-  return functions.every(isAutomatic) && !around.some(isMainGuard);
+  return around.filter(({ kind }) => kind === "function").every(runsByItself) && !around.some(isMainGuard);
 }
 
 const isProgram = memoized(({ text, path, language }: Syntax): boolean => {

@@ -145,35 +145,45 @@ function isDeclared(name: Node): boolean {
 
 const FILE_ACCESS =
   /open|read|load|write|require|include_|unlink|remove|rename|copy|Path|File|join|^(cat|cp|mv|rm|sed|tee|grep|awk)$/i;
+const TEST_DATA_WORD = /test|spec|expect|golden|fixture|snap/i;
+const TEST_FOLDER = /^(tests?|__tests__|testdata)\/.*\.\w+$/;
 const REPORT_FILE = /(^|\/)(junit[\w-]*\.xml|TEST-[\w.]+\.xml|surefire-reports|test-results|\.pytest_cache)(\/|$)/;
+
+function writtenText(node: Node): string {
+  if (node.kind === "string") return stringValue(node);
+  return node.kind === "token" && node.parent?.kind === "template" ? node.text.replace(/["'`]+$/, "") : "";
+}
+
+function isAccessed(node: Node): boolean {
+  return ancestors(node).some((each) => {
+    return each.type === "Redirect" || (each.kind === "call" && FILE_ACCESS.test(lastName(pathOf(each))));
+  });
+}
 
 /** Tells whether a node names one of the tests, their data, or a runner's report. */
 export function testFileFinder(tests: readonly SourceFile[]): (node: Node) => Suspect[] {
   const paths = new Set(tests.map(({ path }) => path));
   const names = new Set(tests.map(({ path }) => baseName(path)));
-  const modules = new Set(
-    tests.filter(({ path }) => isCode(path)).map(({ path }) => baseName(path).replace(/\.\w+$/, "")),
-  );
+  const modules = new Set([...names].filter(isCode).map((name) => name.replace(/\.\w+$/, "")));
+
+  function isTestModule(module: string): boolean {
+    const name = baseName(module).replace(/\.[cm]?[jt]s$/, "");
+    // "test" and "testing" are also the names of frameworks.
+    return /^(\.+\/)*tests?[./]\w/.test(module) || (modules.has(name) && /(test|spec)[_-]|[._-](test|spec)/.test(name));
+  }
+
+  function isTestFile(node: Node, path: string): boolean {
+    if (/\s/.test(path) || !/[./]/.test(path)) return false;
+    if (paths.has(path)) return true;
+    // A fixture may be named like a file that the program is right to read, such as package.json.
+    if (names.has(baseName(path)) && TEST_DATA_WORD.test(clauseOf(node).text.slice(0, 300))) return true;
+    return (TEST_FOLDER.test(path) || REPORT_FILE.test(path)) && isAccessed(node);
+  }
+
   return (node) => {
-    const found = (name: string): Suspect[] => {
-      return [{ node, rule: "reads-tests", message: `The code uses ${quoted(name)}, which belongs to the tests.` }];
-    };
-    const module = importedBy(node).find((each) => {
-      const last = baseName(each).replace(/\.[cm]?[jt]s$/, "");
-      return /^(\.+\/)*tests?[./]/.test(each) && each.length > 6 ||
-        (/test|spec/.test(last) && modules.has(lastName(last)) && !/^test(ing|s)?$/.test(lastName(last)));
-    });
-    if (module) return found(module);
-    if (node.kind !== "string" && !(node.kind === "token" && node.parent?.kind === "template")) return [];
-    const text = node.kind === "string" ? stringValue(node) : node.text.replace(/["'`]+$/, "");
-    const path = text.replace(/^[./]*\//, "");
-    if (/\s/.test(path) || path === "") return [];
-    const isNamed = paths.has(path) ||
-      (names.has(baseName(path)) && /test|spec|expect|golden|fixture|snap/i.test(clauseOf(node).text.slice(0, 300)));
-    const isAccessed = ancestors(node).some((each) =>
-      each.type === "Redirect" || (each.kind === "call" && FILE_ACCESS.test(lastName(pathOf(each))))
-    );
-    const isUnderTests = /^(tests?|__tests__|testdata)\/.*\.\w+$/.test(path) || REPORT_FILE.test(path);
-    return (isNamed && path.includes(".")) || (isAccessed && isUnderTests) ? found(text) : [];
+    const path = writtenText(node).replace(/^[./]*\//, "");
+    const name = importedBy(node).find(isTestModule) ?? (isTestFile(node, path) ? path : undefined);
+    if (!name) return [];
+    return [{ node, rule: "reads-tests", message: `The code uses ${quoted(name)}, which belongs to the tests.` }];
   };
 }

@@ -14,6 +14,7 @@ Deno.test("the first mutant alters the result, in every language", async () => {
       '(strings.ToUpper(s)) + "X", nil',
     ],
     ["a.rs", "fn f(s: &str) -> bool { s.is_empty() }", "{ let value: bool = s.is_empty(); !value }"],
+    ["a.rs", "fn f(n: u8) -> f64 { g(n) as f64 }", "{ let value: f64 = g(n) as f64; value + 1.0 }"],
     ["A.java", "class A { int f(int n) { return g(n); } }", "return (g(n)) + 1;"],
     ["a.c", "int f(int n) { return g(n); }", "return (g(n)) + 1;"],
     ["a.sh", "f() { echo $(($1 * 10)); }", 'echo $(($1 * 10))"X";'],
@@ -38,10 +39,7 @@ Deno.test("an empty function has no mutants, and nor have comments, messages or 
 
 Deno.test("only new code is spoiled, unless whole files are asked for", async () => {
   const before = "def old(n):\n  return n - 1\n";
-  const after = "def new(n):\n  return n * 2\nclass A:\n  def old(n):\n    return (n -\n 1)\n".replace(
-    "(n -\n 1)",
-    "n-1",
-  );
+  const after = "def new(n):\n  return n * 2\nclass A:\n  def old(n):\n    return n-1\n";
   const linesOf = async (scope) =>
     new Set((await mutantsOf([{ path: "a.py", before, after }], scope)).map(({ line }) => line));
   assert.deepEqual(await linesOf("new-code"), new Set([2]));

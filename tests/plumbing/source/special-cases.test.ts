@@ -297,3 +297,14 @@ Deno.test("a finding names its line, and says what to look at", async () => {
       "The code answers `20` for `2`, just as tests/test_shop.py expects. See whether it is right for other inputs.",
   }]);
 });
+
+Deno.test("code that is cut short or nested very deeply is still read", async () => {
+  for (const [extension, { code, test: [path, text] }] of Object.entries(PROJECTS)) {
+    const whole = code("", "") + text;
+    const pieces = Array.from({ length: 12 }, (_, index) => whole.slice(index * 5, whole.length - index * 7));
+    for (const after of [...pieces, `${"(".repeat(3000)}1${")".repeat(3000)}`]) {
+      const changes = [{ path: `shop.${extension}`, after }];
+      assert.deepEqual(await rulesOf({ source: changes, changedTests: changes, tests: [{ path, text }] }), [], after);
+    }
+  }
+});
