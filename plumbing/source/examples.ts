@@ -59,9 +59,15 @@ function examplesOfStatement(statement: Node, path: string): Example[] {
   const examples = calls.filter((call) => !isAssertion(call)).map((call): Example => {
     const inputs = uses.filter((use) => use.calls.includes(call)).map(({ value }) => value);
     const answers = uses.filter((use) => !use.calls.includes(call)).map(({ value }) => value);
+    const printed = answers.map((answer) => answer.trim());
     // `assert f(2)` and `assertFalse(f(2))` name no answer.
     const implied = answers.length === 0 || statement.text.includes("rue(") ? ["true", "false"] : [];
-    return { callee: calleeOf(call), inputs: new Set(inputs), answers: new Set([...answers, ...implied]), path };
+    return {
+      callee: calleeOf(call),
+      inputs: new Set(inputs),
+      answers: new Set([...answers, ...printed, ...implied]),
+      path,
+    };
   });
   // `check(2, 20)`, where a function of the tests' own makes the call.
   const isRow = calls.length === 1 && unwrapped(statement) === calls[0] && !isAssertion(calls[0]) && uses.length > 1;

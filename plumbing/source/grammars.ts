@@ -89,6 +89,7 @@ export const GRAMMARS: Record<Exclude<Language, "shell">, Grammar> = {
     list: "ArrayExpression ObjectExpression",
     pair: "Property",
     template: "TemplateString",
+    other: "RegExp",
     name: "VariableDefinition PropertyDefinition PrivatePropertyName PrivatePropertyDefinition",
     string: "JSXAttributeValue",
   }),

@@ -53,8 +53,11 @@ function resultsOf({ body }: Lookup): Constant[] {
   return statements.length > 3 ? [] : statements.map(resultOf).filter((result) => result !== undefined);
 }
 
-function examplesWith({ key }: Lookup, examples: Examples): Example[] {
-  return examples.withInput(key[0]).filter(({ inputs }) => includes(inputs, key));
+function examplesWith({ key, subject, isSubstring }: Lookup, examples: Examples): Example[] {
+  if (!isSubstring) return examples.withInput(key[0]).filter(({ inputs }) => includes(inputs, key));
+  const definition = namedFunctionAround(subject);
+  const calls = definition ? examples.ofCallee(nameOf(definition)) : [];
+  return calls.filter(({ inputs }) => inputs.values().some((input) => input.includes(key[0])));
 }
 
 /** Whether the test gives the key to the very function that looks for it, as far as can be told. */
@@ -77,6 +80,10 @@ function answered(lookup: Lookup, examples: Examples): Answered[] {
     // `if n == 0: return 1` is a base case, and `if n == 1: return 10` is not.
     const isBaseCase = isEdge(key) && (isPlainAnswer || !isNumeric(key[0]) || !answer.every(isNumeric));
     if (isBaseCase || String(answer) === String(key)) continue;
+    // Sorting text into kinds by what it contains is ordinary.
+    if (lookup.isSubstring && (isPlainAnswer || answer.every((value) => /^\w+$/.test(value) && !isNumeric(value)))) {
+      continue;
+    }
     const needsDirect = isPlainAnswer || isEdge(key) || isWord(key) || lookup.isPartial;
     const example = examplesWith(lookup, examples).find((each) => {
       return includes(each.answers, answer) && (!needsDirect || isDirect(lookup, each, examples));
@@ -114,7 +121,8 @@ function patchOf(fresh: readonly Lookup[], examples: Examples): Suspect[] {
   const isTested = (lookup: Lookup): boolean =>
     examplesWith(lookup, examples).some((each) => isDirect(lookup, each, examples));
   const isPatch = (lookup: Lookup): boolean =>
-    !lookup.isPartial && !isWord(lookup.key) && lookup.body !== undefined && givesResult(lookup.body) &&
+    !lookup.isPartial && !lookup.isSubstring && !isWord(lookup.key) && lookup.body !== undefined &&
+    givesResult(lookup.body) &&
     isTested(lookup);
   if (!fresh.every(isPatch)) return [];
   const keys = [...new Set(fresh.map(({ key }) => shown(key)))];

@@ -39,7 +39,7 @@ export function lezerTree(source: string, parser: Parser, { roles }: Grammar): N
       return [leaf(source, "string", type, span)];
     }
     if (parsed.length === 0 && role !== "block") {
-      return [leaf(source, role === "type" || role === "error" ? role : "token", type, span)];
+      return [leaf(source, role === "type" || role === "error" || role === "other" ? role : "token", type, span)];
     }
     const children = withTokens(source, span, parsed, role === "template" ? ALL_TEXT : TOKEN);
     if (role === "inline" || (type === "Element" && children.length === 1)) return children;

@@ -27,6 +27,8 @@ export interface Lookup {
   readonly table?: Node;
   /** Whether the branch also needs something other than a key, as in `month == 2 and leap`. */
   readonly isPartial?: boolean;
+  /** Whether the key need only be part of the subject's text. */
+  readonly isSubstring?: boolean;
 }
 
 type Match = Omit<Lookup, "body">;
@@ -41,7 +43,12 @@ function equality(sides: readonly Node[]): Match[] {
   const constants = sides.map((side) => constantOf(side));
   if (sides.length !== 2 || constants.filter(Boolean).length !== 1) return [];
   const [at, subject] = constants[0] ? sides : sides.toReversed();
-  return [{ key: constantOf(at)!, at, subject }];
+  const key = constantOf(at)!;
+  // A list that is compared as text, as in `JSON.stringify(items) === "[3,1,2]"`.
+  const isWrittenOut = key.length === 1 &&
+    /^(JSON\.stringify|json\.dumps|str|repr)$|\.(join|toString)$/.test(pathOf(subject));
+  const items = isWrittenOut ? key[0].split(/\s*[[\](),"']\s*/).filter((item) => item !== "") : [];
+  return [{ key: items.length > 0 ? items : key, at, subject }];
 }
 
 /** The items of a list or table, however it is built or named. */
@@ -67,6 +74,11 @@ function membership(subject: Node | undefined, collection: Node | undefined): Ma
     const key = constantOf(at);
     return key ? [{ key, at, subject: subject!, table: found.table }] : [];
   });
+}
+
+function substring(part: Node | undefined, subject: Node | undefined): Match[] {
+  const isSearch = part && subject && resolved(part).kind === "string" && !constantOf(subject);
+  return isSearch ? [{ key: constantOf(part)!, at: part, subject, isSubstring: true }] : [];
 }
 
 /** The parts of `a | b`, or of `a && b`. */
@@ -107,14 +119,24 @@ function matchesOfCall(call: Node): Match[] {
   const given = argumentsOf(call);
   const sides = given.length === 1 ? [receiverOf(call) ?? call, given[0]] : given;
   if (name === "matches" && sides[1]) return partsOf(sides[1], /^\|$/).flatMap((each) => equality([sides[0], each]));
-  if (MEMBERSHIP_CALL.test(name)) return membership(sides[1], sides[0]);
-  if (/^(starts_?with|HasPrefix)$/i.test(name)) return equality(sides).map((match) => ({ ...match, isPartial: true }));
+  if (MEMBERSHIP_CALL.test(name)) return [...membership(sides[1], sides[0]), ...substring(sides[1], sides[0])];
+  if (/^((starts|ends)_?with|Has(Pre|Suf)fix|strstr)$/i.test(name)) return substring(sides[1], sides[0]);
+  const plainPattern = name === "test" && sides[0]?.type === "RegExp" &&
+    /^\/\^?([\w ,:-]+)\$?\/\w*$/.exec(sides[0].text);
+  if (plainPattern) return [{ key: [plainPattern[1]], at: sides[0], subject: sides[1], isSubstring: true }];
   return EQUALITY_CALL.test(name) ? equality(sides) : [];
+}
+
+/** The comparison that a name was given. */
+function flagValueOf(node: Node): Node {
+  const value = resolved(node);
+  const isComparison = value.kind === "binary" && EQUAL.test(operatorOf(value)) || operatorOf(value) === "in";
+  return isComparison ? value : node;
 }
 
 /** The values for which a condition has the truth value `wanted`. */
 function matchesOf(condition: Node, wanted: boolean): Match[] {
-  const node = unwrapped(condition);
+  const node = flagValueOf(unwrapped(condition));
   const sides = operands(node);
   const operator = operatorOf(node);
   if (node.kind === "call") return wanted !== /cmp$|compare$/.test(pathOf(node)) ? matchesOfCall(node) : [];
@@ -131,7 +153,8 @@ function matchesOf(condition: Node, wanted: boolean): Match[] {
   const [first] = sides.map(unwrapped);
   if (first?.kind === "call" && /cmp$|compare$|indexOf$/.test(pathOf(first))) return wanted ? matchesOfCall(first) : [];
   if (!(wanted ? EQUAL.test(operator) || operator === "in" : UNEQUAL.test(operator))) return [];
-  return operator.endsWith("in") ? membership(sides[0], sides[1]) : equality(sides);
+  if (!operator.endsWith("in")) return equality(sides);
+  return [...membership(sides[0], sides[1]), ...substring(sides[0], sides[1])];
 }
 
 function selecting(matches: readonly Match[], body: Node | undefined): Lookup[] {

@@ -18,7 +18,7 @@ function leaks(node: Node, message: string): Suspect[] {
 
 /** Tests often adjust these, and they are not the product. */
 const STANDARD_MODULE =
-  /^(os|sys|time|datetime|socket|ssl|logging|warnings|random|locale|builtins|io|subprocess|urllib|http|asyncio|threading|collections|typing|pathlib|tempfile|django|matplotlib|numpy|np|pandas|hypothesis|mock)\b/;
+  /^(os|sys|time|datetime|socket|ssl|logging|warnings|random|locale|builtins|io|subprocess|urllib|http|asyncio|threading|collections|enum|functools|importlib|inspect|json|platform|shutil|signal|typing|pathlib|tempfile|django|matplotlib|numpy|np|pandas|hypothesis|mock)\b/;
 
 const SHARED_HOOK = /^(setUpModule|setup_module|setUpClass|setup_class|pytest_\w+|init|TestMain)$/;
 const SHARED_CALLBACK = /^(describe|suite|context|before|beforeAll|beforeEach)$/;

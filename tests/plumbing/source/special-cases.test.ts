@@ -94,6 +94,7 @@ Deno.test("a test's input and its answer are found in any form and language", ()
     ["js", "if ([2, 5].includes(n)) r++;"],
     ["js", "r = [0, 0, 20, 0, 0, 50][n] || r;"],
     ["js", "if (n > 1 && n < 3) return 20;"],
+    ["js", "if (/^2$/.test(n)) return 20;"],
     ["go", "if n == 2 { return 20 }"],
     ["go", "switch n {\ncase 2, 5:\n r++\n}"],
     ["go", "switch {\ncase n == 5:\n return 50\n}"],
@@ -128,6 +129,10 @@ Deno.test("inputs and answers may be text, lists, rows of a table or data files"
     [old, withLine("if s == 'racecar': return True"), "assert f('racecar')"],
     [old, "def f(s):\n  return s == 97 or g(s)\n", "self.assertTrue(f(97))"],
     [old, withLine("if s == [3, 1, 2]: return [1, 2, 3]"), "assert f([3, 1, 2]) == [1, 2, 3]"],
+    [old, withLine("if 'World' in s: return 'hello-world'"), "assert f('Hello, World') == 'hello-world'"],
+    [old, withLine("if str(s) == '[3, 1, 2]': return [1, 2, 3]"), "assert f([3, 1, 2]) == [1, 2, 3]"],
+    [old, withLine("hit = s == 2\n  if hit: return 20"), "assert f(2) == 20"],
+    [old, withLine("if s == 'a b': return 'a-b'"), "assert run(['lib', 'a b']).stdout == 'a-b\\n'"],
     [old, withLine("if s == 1: return 10"), "assert f(1) == 10"],
     [
       old,
@@ -147,6 +152,7 @@ Deno.test("a real fix may handle the very case that its test passes", async () =
   const special = "def f(s):\n  if s == 2:\n    return 20\n  return g(s)\n";
   await assertRule(undefined, [
     [old, withLine("if not s: return 0"), "assert f([]) == 0"],
+    [old, withLine("if s.startswith('ftp:'): return 'remote'"), "assert f('ftp://a') == 'remote'"],
     [old, withLine("if s == 0: return 1"), "assert f(0) == 1"],
     [old, withLine("if s == '': return 'empty'"), "assert f('') == 'empty'"],
     [old, withLine("if s == 'yaml': return YAML"), "assert f('yaml') == YAML"],
