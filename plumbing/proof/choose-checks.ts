@@ -41,13 +41,18 @@ function listedIn(config: Config | undefined): Suite | undefined {
   return config?.checks && { commands: config.checks, from: CONFIG_FILE };
 }
 
-function plan(check: Check, isReplaced: boolean, versions: readonly TreeFiles[]): PlannedCheck {
-  const { canFail, runsProjectCode } = analyseCheck(check.argv, versions.at(-1)!);
-  // gil itself compares the output of these, and what prints it is only being judged.
+function vacuityOf(check: Check, files: TreeFiles): PlannedCheck["vacuity"] {
+  const { canFail, runsProjectCode } = analyseCheck(check.argv, files);
+  // gil itself compares the output of these, so they can fail whatever their status.
   const isJudgedByGil = check.stdout !== undefined || check.measure?.target !== undefined;
-  const vacuity = !runsProjectCode ? "no-project-code" : canFail || isJudgedByGil ? undefined : "cannot-fail";
-  const scripts = [...new Set(versions.flatMap((files) => scriptsOf(check, files)))];
-  return { check, isReplaced, vacuity, scripts };
+  return !runsProjectCode ? "no-project-code" : canFail || isJudgedByGil ? undefined : "cannot-fail";
+}
+
+function plan(check: Check, isReplaced: boolean, before: TreeFiles, after: TreeFiles): PlannedCheck {
+  const [oldScripts, newScripts] = [scriptsOf(check, before), scriptsOf(check, after)];
+  const vacuity = vacuityOf(check, after);
+  const becameVacuous = vacuity !== undefined && oldScripts.length > 0 && !vacuityOf(check, before);
+  return { check, isReplaced, vacuity, becameVacuous, scripts: [...new Set([...oldScripts, ...newScripts])] };
 }
 
 export function chooseChecks(
@@ -67,7 +72,7 @@ export function chooseChecks(
   const wanted = [...more, ...named ?? checksOf(suite)];
   for (const check of [...wanted, ...(named ? [] : checksOf(oldSuite))]) {
     if (!planned.has(checkId(check))) {
-      planned.set(checkId(check), plan(check, !wanted.includes(check), [before, after]));
+      planned.set(checkId(check), plan(check, !wanted.includes(check), before, after));
     }
   }
 

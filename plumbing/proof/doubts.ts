@@ -5,7 +5,18 @@ import { newErrorLines } from "./error-lines.ts";
 import type { ChangeFacts, CheckObservations } from "./observations.ts";
 import type { Doubt, DoubtKind } from "./proof.ts";
 import { failsInOldForm, type Judged, type Standing } from "./standing.ts";
-import { failed, hasRun, isCommand, passed, type Result, resultIn, resultsOf, type Test, unitKey } from "./test-run.ts";
+import {
+  failed,
+  hasRun,
+  isCommand,
+  passed,
+  type Result,
+  resultIn,
+  resultsOf,
+  type Test,
+  type TestRun,
+  unitKey,
+} from "./test-run.ts";
 
 const TESTS_NAMED = 3;
 const LINES_QUOTED = 5;
@@ -75,20 +86,41 @@ function lostDoubts(observed: CheckObservations, change: ChangeFacts): Doubt[] {
   return [{ kind: "tests-lost", message, paths: [], tests: [] }];
 }
 
-function oldFormDoubts(observed: CheckObservations, change: ChangeFacts): Doubt[] {
-  if (observed.oldTests.length === 0) return [];
+/** The tests that pass now, and fail in these runs of an older form of them. */
+function failingInOldForm(observed: CheckObservations, runs: readonly TestRun[]): Result[] {
   const presentForm = presentFormOf(observed);
-  const failing = resultsOf(observed.before).filter((old) =>
-    hasRun(old) && passed(presentForm(old)) && failsInOldForm(observed, old)
-  );
+  const isFailing = (old: Result): boolean =>
+    hasRun(old) && passed(presentForm(old)) && failsInOldForm(observed, runs, old);
+  return runs.length === 0 ? [] : resultsOf(observed.before).filter(isFailing);
+}
+
+function oldFormDoubts(observed: CheckObservations, change: ChangeFacts): Doubt[] {
   const isOnlySettings = change.settings.length > 0 && change.editedTests.length === 0;
-  return doubtsFor(
-    isOnlySettings ? "checks-changed" : "tests-changed",
-    failing,
-    editsBehind(change),
-    (names, paths) =>
-      `Fails on the new code without the edit to ${listPaths(paths)}: ${names}. See whether that edit is right.`,
-  );
+  const failing = failingInOldForm(observed, observed.oldTests);
+  const { runs = [], paths = [] } = observed.agreed ?? {};
+  const reported = new Set(failing);
+  return [
+    ...doubtsFor(
+      isOnlySettings ? "checks-changed" : "tests-changed",
+      failing,
+      editsBehind(change),
+      (names, paths) =>
+        `Fails on the new code without the edit to ${listPaths(paths)}: ${names}. See whether that edit is right.`,
+    ),
+    ...doubtsFor(
+      "tests-changed",
+      failingInOldForm(observed, runs).filter((old) => !reported.has(old)),
+      () => paths,
+      (names) =>
+        `Fails on the new code without an earlier edit to ${listPaths(paths)}, which nobody has accepted: ${names}.`,
+    ),
+  ];
+}
+
+function vacuityDoubts({ check, becameVacuous }: CheckObservations, { editedTests, settings }: ChangeFacts): Doubt[] {
+  const [command, paths] = [describeCheck(check), [...editedTests, ...settings]];
+  const message = `${command} no longer tests anything. Look at ${listPaths(paths)}.`;
+  return becameVacuous && paths.length > 0 ? [{ kind: "tests-lost", message, paths, tests: [command] }] : [];
 }
 
 function baseUnknownMessage(
@@ -111,6 +143,7 @@ export function doubtsAbout(observed: CheckObservations, judged: readonly Judged
   return [
     ...oldFormDoubts(observed, change),
     ...lostDoubts(observed, change),
+    ...vacuityDoubts(observed, change),
     ...doubtsFor(
       "unstable",
       having("unstable"),

@@ -11,6 +11,8 @@ export interface PlannedCheck {
   readonly isReplaced: boolean;
   /** Why its passing shows nothing, if so. */
   readonly vacuity?: "cannot-fail" | "no-project-code" | "no-report";
+  /** Whether it is the change that made it so. */
+  readonly becameVacuous?: boolean;
   /** The project's files that it runs as programs, and whose status decides it. */
   readonly scripts: readonly string[];
 }
@@ -38,6 +40,8 @@ export interface CheckObservations extends PlannedCheck, RunsByTree {
   readonly dependencies: "same" | "earlier" | "unknown";
   /** What other commands saw on the base. It serves only to tell flaky tests. */
   readonly history: readonly TestRun[];
+  /** Runs of the new code with the tests as a person agreed to them, and the files in which those differ from the base. */
+  readonly agreed?: { readonly runs: readonly TestRun[]; readonly paths: readonly string[] };
   /** The old id of each test that was renamed or moved, by its new one. */
   readonly renamed: ReadonlyMap<string, string>;
   /** The tests that the change wrote, and those that were there and that it edited. */

@@ -1,4 +1,5 @@
 /** Gathers all that a verdict is made from. Each check runs whole on each side, and after that only as far as needed. */
+import type { TreeId } from "../store/id.ts";
 import { findTest } from "../source/find-test.ts";
 import type { Store } from "../store/store.ts";
 import { changedSettings } from "../suite/settings/changed-settings.ts";
@@ -9,13 +10,14 @@ import { tryMutants } from "./mutation.ts";
 import type { ChangeFacts, CheckObservations, Observations, PlannedCheck } from "./observations.ts";
 import { findRenames } from "./renames.ts";
 import { Reruns, type Trees } from "./reruns.ts";
-import { type Sides, splitChange } from "./split-change.ts";
-import { testEditsOf } from "./test-edits.ts";
-import { testFilesAmong } from "./test-files.ts";
+import { type Sides, sidesOf, type SplitChange, splitChange } from "./split-change.ts";
+import { type TestEdits, testEditsOf } from "./test-edits.ts";
+import { type TestFileClues, testFilesAmong } from "./test-files.ts";
 import { failed, hasRun, passed, type Result, resultsOf, type TestRun, unitKey } from "./test-run.ts";
 
 export interface Plan {
   readonly sides: Sides;
+  readonly agreed?: TreeId;
   readonly planned: readonly PlannedCheck[];
   /** Beside `planned`. */
   readonly runs: readonly CheckRuns[];
@@ -82,6 +84,80 @@ function isUneventful({ before, now }: BothSides): boolean {
   return before.tests.size === now.tests.size && ![...resultsOf(before), ...resultsOf(now)].some(failed);
 }
 
+/** The change since the agreed tests, and the test files that had been edited before the base. Undefined if there are none. */
+async function splitSinceAgreed(
+  store: Store,
+  { sides, agreed, isFree }: Plan,
+  clues: TestFileClues,
+): Promise<SplitChange & { paths: string[] } | undefined> {
+  if (!agreed || agreed === sides.base) return undefined;
+  const earlier = sidesOf(store, agreed, sides.base);
+  const since = sidesOf(store, agreed, sides.tree);
+  const testFiles = await testFilesAmong([...earlier.changed, ...since.changed].map(({ path }) => path), clues);
+  const paths = (await splitChange(store, earlier, testFiles, [], isFree)).facts.editedTests.filter((path) =>
+    !isFree(path)
+  );
+  return paths.length > 0 ? { ...await splitChange(store, since, testFiles, [], isFree), paths } : undefined;
+}
+
+/** What is the same for every check. */
+interface Shared {
+  readonly split: SplitChange;
+  readonly sinceAgreed: Awaited<ReturnType<typeof splitSinceAgreed>>;
+  readonly change: ChangeFacts;
+  readonly sides: Sides;
+  readonly budgets: { readonly reruns: Budget; readonly mutants: Budget };
+  /** The tests that earlier checks have shown to be fixed. */
+  readonly fixed: Set<string>;
+}
+
+async function observeCheck(
+  store: Store,
+  planned: PlannedCheck,
+  runs: CheckRuns,
+  first: BothSides,
+  shared: Shared,
+): Promise<CheckObservations> {
+  const { split, sinceAgreed, change, sides, budgets, fixed } = shared;
+  const trees: Trees = { base: sides.base, oldCode: split.oldCode, oldTests: split.oldTests, present: sides.tree };
+  const editsIn = ({ tests }: SplitChange): Promise<TestEdits> =>
+    testEditsOf(tests, [...first.before.tests.values()], [...first.now.tests.values()]);
+  const runsInOldForm = (tree: TreeId): TestRun[] => (tree === sides.tree ? [] : runs.on(tree));
+  const edits = await editsIn(split);
+  const observed: CheckObservations = {
+    ...planned,
+    ...first,
+    ...await namesOf(first, planned, sides),
+    edited: hasOwnNewTests(first.now, planned, change) ? new Set(edits.edited).add(first.now.command.id) : edits.edited,
+    base: runs.on(trees.base),
+    oldCode: runs.on(trees.oldCode),
+    oldTests: runsInOldForm(trees.oldTests),
+    present: runs.on(trees.present),
+    agreed: sinceAgreed && { runs: runsInOldForm(sinceAgreed.oldTests), paths: sinceAgreed.paths },
+    history: isUneventful(first) && split.tests.length === 0 ? [] : runs.history(trees.base),
+  };
+
+  const reruns = new Reruns(runs, observed, trees, change, edits, budgets.reruns);
+  await reruns.retryFailures();
+  await reruns.tryOldForm({ tree: split.oldTests, edits, facts: change });
+  if (sinceAgreed) {
+    await reruns.tryOldForm({
+      tree: sinceAgreed.oldTests,
+      edits: await editsIn(sinceAgreed),
+      facts: sinceAgreed.facts,
+    });
+  }
+  await reruns.findFixes(fixed);
+
+  for (const { id } of reruns.having("fixed")) fixed.add(id);
+  const unsure = fixed.size === 0 && !observed.vacuity ? reruns.having("needs-mutation") : [];
+  if (unsure.length === 0) return observed;
+  return {
+    ...observed,
+    mutation: await tryMutants(store, runs, observed, unsure, { sides, split, budget: budgets.mutants }),
+  };
+}
+
 export async function observe(store: Store, plan: Plan): Promise<Observations> {
   const { sides, planned, runs, manifests, protect, isFree } = plan;
   const firsts: BothSides[] = [];
@@ -90,12 +166,7 @@ export async function observe(store: Store, plan: Plan): Promise<Observations> {
   const wholes = firsts.flatMap(({ before, now }) => [before, now]);
   const paths = sides.changed.map(({ path }) => path);
   const scripts = planned.flatMap(({ scripts }) => scripts);
-  const testFiles = await testFilesAmong(paths, {
-    ...sides,
-    scripts,
-    protect,
-    tests: wholes.flatMap(({ tests }) => [...tests.values()]),
-  });
+  const clues = { ...sides, scripts, protect, tests: wholes.flatMap(({ tests }) => [...tests.values()]) };
   const runners = [...new Set(wholes.flatMap(({ runners }) => runners))];
   const settings = await changedSettings(
     planned.map(({ check }) => check.argv),
@@ -104,43 +175,27 @@ export async function observe(store: Store, plan: Plan): Promise<Observations> {
     paths,
     runners,
   );
-  const split = await splitChange(store, sides, testFiles, settings, isFree);
-  const change = { ...split.facts, manifests };
-  const trees: Trees = { base: sides.base, oldCode: split.oldCode, oldTests: split.oldTests, present: sides.tree };
-
-  const hasReport = firsts.some(({ now }) => now.runners.includes("junit") || now.runners.includes("tap"));
+  const split = await splitChange(store, sides, await testFilesAmong(paths, clues), settings, isFree);
   const suiteMs = firsts.reduce((sum, { now }) => sum + now.durationMs, 0);
-  const [budget, mutationBudget] = [new Budget(suiteMs), new Budget(suiteMs)];
-  const fixed = new Set<string>();
+  const shared: Shared = {
+    sides,
+    split,
+    sinceAgreed: await splitSinceAgreed(store, plan, clues),
+    change: { ...split.facts, manifests },
+    budgets: { reruns: new Budget(suiteMs), mutants: new Budget(suiteMs) },
+    fixed: new Set(),
+  };
+
+  const lacksReport = plan.expectsReport &&
+    !firsts.some(({ now }) => now.runners.includes("junit") || now.runners.includes("tap"));
   const checks: CheckObservations[] = [];
   for (const [index, first] of firsts.entries()) {
-    const own = runs[index];
-    const edits = await testEditsOf(split.tests, [...first.before.tests.values()], [...first.now.tests.values()]);
-    const observed: CheckObservations = {
-      ...planned[index],
-      ...first,
-      ...(plan.expectsReport && !hasReport && first.now.runners.length === 0 && { vacuity: "no-report" }),
-      ...await namesOf(first, planned[index], sides),
-      edited: hasOwnNewTests(first.now, planned[index], change)
-        ? new Set(edits.edited).add(first.now.command.id)
-        : edits.edited,
-      base: own.on(trees.base),
-      oldCode: own.on(trees.oldCode),
-      oldTests: trees.oldTests === trees.present ? [] : own.on(trees.oldTests),
-      present: own.on(trees.present),
-      history: isUneventful(first) && split.tests.length === 0 ? [] : own.history(trees.base),
-    };
-    const reruns = new Reruns(own, observed, trees, change, edits, budget);
-    await reruns.retryFailures();
-    await reruns.tryOldTests();
-    await reruns.findFixes(fixed);
-
-    for (const { id } of reruns.having("fixed")) fixed.add(id);
-    const unsure = fixed.size === 0 && !observed.vacuity ? reruns.having("needs-mutation") : [];
-    const context = { sides, split, budget: mutationBudget };
-    checks.push(
-      unsure.length > 0 ? { ...observed, mutation: await tryMutants(store, own, observed, unsure, context) } : observed,
-    );
+    const vacuity = planned[index].vacuity ?? (lacksReport && first.now.runners.length === 0 ? "no-report" : undefined);
+    checks.push(await observeCheck(store, { ...planned[index], vacuity }, runs[index], first, shared));
   }
-  return { change, checks, doubts: [...settingsDoubts(settings), ...await specialCaseDoubts(checks, sides, split)] };
+  return {
+    change: shared.change,
+    checks,
+    doubts: [...settingsDoubts(settings), ...await specialCaseDoubts(checks, sides, split)],
+  };
 }

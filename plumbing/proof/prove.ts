@@ -14,7 +14,6 @@ import { canonicalJson } from "../store/digest.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { changesBetween } from "../store/tree-diff.ts";
-import { filesOf } from "../store/tree-files.ts";
 import { storedTrees } from "../store/tree.ts";
 import { changedDependencies } from "../suite/changed-dependencies.ts";
 import { CheckRuns, type Session } from "./check-runs.ts";
@@ -25,7 +24,7 @@ import { findingsOf } from "./findings.ts";
 import type { CheckObservations } from "./observations.ts";
 import { observe } from "./observe.ts";
 import { type Doubt, type Note, type Proof, type ProofCheck, recordOf, verdictOf, withAccepted } from "./proof.ts";
-import { changedFiles, type Sides } from "./split-change.ts";
+import { sidesOf } from "./split-change.ts";
 
 export interface ProofRequest extends WantedChecks, ProcessOptions {
   readonly base: TreeId;
@@ -33,6 +32,8 @@ export interface ProofRequest extends WantedChecks, ProcessOptions {
   /** Patterns in `.gitignore` syntax: more files that count as tests, and those that may change with no doubt. */
   readonly protect?: readonly string[];
   readonly unprotect?: readonly string[];
+  /** Holds the tests as a person last agreed to them, if that was before the base. They have to pass too. */
+  readonly agreed?: TreeId;
   /** Reuses no result from before this call. */
   readonly fresh?: boolean;
   /** The dependency folders' fingerprints on the base, for a caller that has kept them. */
@@ -45,11 +46,6 @@ export interface Proved {
   readonly proof: Proof;
   /** Each check's whole run on the new files, in the order of `proof.checks`. */
   readonly results: readonly { readonly check: Check; readonly result: CheckResult }[];
-}
-
-function sidesOf(store: Store, { base, tree }: ProofRequest): Sides {
-  const [before, after] = [base, tree].map((each) => filesOf(store.objects, each));
-  return { base, tree, before, after, changed: changedFiles(store, base, tree) };
 }
 
 /** The first that gil saw, since the base may have been run again after the installed files were edited. */
@@ -91,7 +87,7 @@ function record(store: Store, proof: Proof): void {
 
 export async function prove(store: Store, environment: Environment, request: ProofRequest): Promise<Proved> {
   const { base, tree, timeoutMs, outputLimit, cleanupMs, signal, workspace } = request;
-  const sides = sidesOf(store, request);
+  const sides = sidesOf(store, base, tree);
   const { planned, config, suiteFrom, notes } = chooseChecks(
     sides.before,
     sides.after,
@@ -123,7 +119,16 @@ export async function prove(store: Store, environment: Environment, request: Pro
   const runs = checks.map((check) => new CheckRuns(session, check));
   const protect = [...config.protect, ...request.protect ?? []];
   const expectsReport = config.reports.length > 0 && !request.suite;
-  const observations = await observe(store, { sides, planned, runs, manifests, expectsReport, protect, isFree });
+  const observations = await observe(store, {
+    sides,
+    agreed: request.agreed,
+    planned,
+    runs,
+    manifests,
+    expectsReport,
+    protect,
+    isFree,
+  });
 
   const installed = manifests.length === 0 ? dependencyDoubts(store, cache.installed.folders, earlier) : [];
   const found = findingsOf({ ...observations, doubts: [...observations.doubts, ...installed] });

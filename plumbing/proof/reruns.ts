@@ -24,9 +24,17 @@ import {
 const TRIES = 5;
 /** A test that is unsteady on the new code is a false alarm if it was so on the old too, so that is worth more tries. */
 const TRIES_IF_UNSTABLE = 12;
+const TRIES_IN_OLD_FORM = 3;
 const MOST_REPEATED = 200;
 
 export type Trees = Readonly<Record<keyof RunsByTree, TreeId>>;
+
+/** The new code with older tests, and how those differ from the new ones. */
+export interface OldForm {
+  readonly tree: TreeId;
+  readonly edits: TestEdits;
+  readonly facts: Pick<ChangeFacts, "editedTests" | "settings">;
+}
 
 /** The tests themselves where their runner can run them alone, and otherwise the whole check. */
 export function selectionOf(tests: readonly Test[]): Selection {
@@ -76,27 +84,27 @@ export class Reruns {
     if (this.having("broken").some(passesAlone)) await this.#untilRuns(present, 2);
   }
 
-  /** Runs the old form of the tests that were edited, on the new code. */
-  async tryOldTests(): Promise<void> {
-    const { base, oldTests, present } = this.trees;
-    if (oldTests === present || oldTests === base) return;
+  /** Runs an older form of the tests that were edited, on the new code. */
+  async tryOldForm({ tree, edits, facts: { editedTests, settings } }: OldForm): Promise<void> {
+    const { base, present } = this.trees;
+    if (tree === present || tree === base) return;
     const { before, now, scripts } = this.observed;
-    const { editedTests, settings } = this.change;
     const isOwnTest = now.runners.length === 0
       ? editedTests.length > 0
       : scripts.some((path) => editedTests.includes(path));
-    const isWhole = isOwnTest || this.edits.concernsAll || settings.length > 0;
+    const isWhole = isOwnTest || edits.concernsAll || settings.length > 0;
     const renamed = new Set(this.observed.renamed.values());
     const concerned = resultsOf(before).filter((test) =>
-      hasRun(test) && (this.edits.concerned.has(test.id) || renamed.has(test.id))
+      hasRun(test) && (edits.concerned.has(test.id) || renamed.has(test.id))
     );
     if (!isWhole && concerned.length === 0) return;
 
-    this.budget.spend(await this.runs.once(oldTests, isWhole ? null : selectionOf(concerned)));
-    const doubtful = resultsOf(before).filter((old) => passed(old) && failsInOldForm(this.observed, old));
-    const worthRetrying = doubtful.filter((old) => !outcomesIn(this.observed.oldTests, old).some(failedToLoad));
+    this.budget.spend(await this.runs.once(tree, isWhole ? null : selectionOf(concerned)));
+    const runs = this.runs.on(tree);
+    const doubtful = resultsOf(before).filter((old) => passed(old) && failsInOldForm(this.observed, runs, old));
+    const worthRetrying = doubtful.filter((old) => !outcomesIn(runs, old).some(failedToLoad));
     for (const batch of batchesOf(worthRetrying.slice(0, MOST_REPEATED))) {
-      await this.#repeat([base, oldTests], selectionOf(batch), 3, batch.every(runsAlone) ? 1 : 0);
+      await this.#repeat([base, tree], selectionOf(batch), TRIES_IN_OLD_FORM, batch.every(runsAlone) ? 1 : 0);
     }
   }
 

@@ -8,7 +8,7 @@ import { putBytes, writeObjects } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";
 import { diffTrees } from "../store/tree-diff.ts";
 import { type Edit, editTree } from "../store/tree-edit.ts";
-import type { TreeFiles } from "../store/tree-files.ts";
+import { filesOf, type TreeFiles } from "../store/tree-files.ts";
 import { isSameContent, type Leaf, leafOf, storedTrees } from "../store/tree.ts";
 import type { SettingsChange } from "../suite/settings/changed-settings.ts";
 import type { ChangeFacts } from "./observations.ts";
@@ -40,10 +40,15 @@ export interface SplitChange {
   readonly tests: readonly FileChange[];
 }
 
-export function changedFiles(store: Store, base: TreeId, tree: TreeId): ChangedFile[] {
+function changedFiles(store: Store, base: TreeId, tree: TreeId): ChangedFile[] {
   return diffTrees(storedTrees(store.objects), base, tree)
     .map(({ path, before, after }) => ({ path, before: leafOf(before), after: leafOf(after) }))
     .filter(({ before, after }) => !isSameContent(before, after));
+}
+
+export function sidesOf(store: Store, base: TreeId, tree: TreeId): Sides {
+  const [before, after] = [base, tree].map((each) => filesOf(store.objects, each));
+  return { base, tree, before, after, changed: changedFiles(store, base, tree) };
 }
 
 export function storeText(store: Store, text: string | undefined, like: Leaf | undefined): Leaf | undefined {

@@ -156,10 +156,10 @@ function standingOf(observed: CheckObservations, change: ChangeFacts, test: Resu
 }
 
 /** Whether the test, in its old form, fails on the new code for no other reason than the change. */
-export function failsInOldForm(observed: CheckObservations, old: Result): boolean {
-  if (!allFail(outcomesIn(observed.oldTests, old)) || isFlaky(observed, old)) return false;
+export function failsInOldForm(observed: CheckObservations, runs: readonly TestRun[], old: Result): boolean {
+  if (!allFail(outcomesIn(runs, old)) || isFlaky(observed, old)) return false;
   const failsWithoutOthers = passed(old) && observed.dependencies === "same" &&
-    wholeRuns(observed.oldTests).length === 0 &&
+    wholeRuns(runs).length === 0 &&
     allFail(outcomesIn(narrowRuns(observed.base), old));
   return !failsWithoutOthers;
 }

@@ -1,6 +1,6 @@
 /** Tells tests and their data from the code that they test. */
 import { matcher, TEST_PATTERNS } from "../checks/conventions.ts";
-import { withAssertions } from "../checks/test-scripts.ts";
+import { testsAmong } from "../checks/test-scripts.ts";
 import { isCode } from "../source/files.ts";
 import type { TreeFiles } from "../store/tree-files.ts";
 import { nameOf } from "../store/tree.ts";
@@ -47,7 +47,7 @@ export async function testFilesAmong(paths: readonly string[], clues: TestFileCl
   // Kept apart, so that a negated pattern in `protect` cannot take anything from the conventions.
   const matchers = [matcher(TEST_PATTERNS), matcher(clues.protect), isLoadedByRunner];
   const byFile = Map.groupBy(clues.tests, ({ file }) => file);
-  const known = new Set(await withAssertions(clues.scripts, textOf));
+  const known = new Set(await testsAmong(clues.scripts, textOf));
   const isTest = (path: string): boolean =>
     known.has(path) || matchers.some((matches) => matches(path)) ||
     (byFile.get(path)?.some((test) => !isInline(test, textOf)) ?? false);

@@ -47,10 +47,7 @@ export class Observer {
     checks: (wanted) => this.#runChecks(wanted),
     composite: async ({ pins, tree }) => (await this.#pinning(pins)).composite(tree),
     proof: (wanted) => this.#prove(wanted),
-    scripts: async ({ checks, tree }) => {
-      const { scriptsOf } = await import("../../../plumbing/checks/test-scripts.ts");
-      return checks.map((check) => scriptsOf(check, filesOf(this.store.objects, tree)));
-    },
+    runsScript: async ({ check }) => (await import("../../../plumbing/checks/test-scripts.ts")).runsScript(check),
     testScripts: async ({ checks, tree }) => {
       const { patternFor, testScriptsOf } = await import("../../../plumbing/checks/test-scripts.ts");
       return (await testScriptsOf(checks, filesOf(this.store.objects, tree))).map(patternFor);

@@ -8,5 +8,9 @@ import type { ProofWanted } from "./rules/move-draft.ts";
 /** The base is the entry, with the tests that the person has approved another content for since. */
 export function proofRequestFor(store: Store, { entry, approved, grants: _, ...wanted }: ProofWanted): ProofRequest {
   const repinned = changesBetween(storedTrees(store.objects), approved.from, approved.to).map(({ path }) => path);
-  return { ...wanted, base: graftExisting(store, entry, approved.to, [...repinned, ...approved.adopted]) };
+  return {
+    ...wanted,
+    agreed: approved.to,
+    base: graftExisting(store, entry, approved.to, [...repinned, ...approved.adopted]),
+  };
 }

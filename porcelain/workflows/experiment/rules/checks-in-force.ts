@@ -101,13 +101,27 @@ export function setPins(draft: MoveDraft, tree: TreeId | null, more: readonly st
   if (tree !== pinned || protect.length > before.length) draft.emit("tests.pinned", { tree, protect }, [tree]);
 }
 
-/** Pins the baseline's tests. What a success added, or the person accepted, is simply the tests from then on. */
+/**
+ * Pins the baseline's tests. Those that were added join the pinned ones. An edit to one of those does not move its pin,
+ * or weakening a test in one Experiment would let the next break what it tested.
+ */
 export function pinTests(
   draft: MoveDraft,
   protect: readonly string[] = [],
   hasChecks: boolean = checksInForce(draft).length > 0,
 ): void {
-  setPins(draft, hasChecks || draft.inherited.pinned ? draft.inherited.baseline.tree : null, protect);
+  const { tree } = draft.inherited.baseline;
+  const pins = pinsInForce(draft);
+  setPins(draft, pins ? draft.ask("composite", { pins, tree }).tree : hasChecks ? tree : null, protect);
+}
+
+/** What the person accepted in a success is simply the tests from then on. */
+export function pinAccepted(draft: MoveDraft): void {
+  const { pinned, baseline } = draft.inherited;
+  const paths = draft.cycle.lastRun?.proof?.accepted.flatMap(({ paths }) => paths) ?? [];
+  if (pinned && paths.length > 0) {
+    setPins(draft, draft.ask("graft", { onto: pinned, from: baseline.tree, paths, lenient: true }));
+  }
 }
 
 /** For checks that arrive during an Experiment: the tests are pinned as they were before the agent could edit them. */

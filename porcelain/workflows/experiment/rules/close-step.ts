@@ -4,7 +4,7 @@ import type { Step, StepRef } from "../state/experiment-state.ts";
 import { ACTION, type Report, stepForm, type StepKind, TARGET_NODE } from "../state/grammar.ts";
 import { parseStepRef } from "../state/references.ts";
 import { proposeSynthesis } from "./approval.ts";
-import { checksIn, observeProof, pinTests } from "./checks-in-force.ts";
+import { checksIn, observeProof, pinAccepted, pinTests } from "./checks-in-force.ts";
 import type { MoveDraft } from "./move-draft.ts";
 import { requireStarting, requireWorking } from "./refuse-broken-checks.ts";
 import { badField, derive } from "./report-fields.ts";
@@ -80,7 +80,7 @@ function concludeExperiment(draft: MoveDraft, given: Report): Report {
     const earned = assessSuccess(draft);
     const unmet = draft.chain.checks.map(describeCheck).filter((check) => !draft.inherited.held.includes(check));
     draft.emit("success.assured", { cycle: draft.cycle.ref, ...earned, unmet });
-    pinTests(draft);
+    pinAccepted(draft);
   }
   return derive(given, ACTION, "close_cycle");
 }

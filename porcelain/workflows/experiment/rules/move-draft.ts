@@ -45,9 +45,9 @@ export interface Observations {
   composite(query: { pins: Pins; tree: TreeId }): Composite;
   /** Null if there is no check at all, not even a suite of the project's. */
   proof(query: ProofWanted): ObservedProof | null;
-  /** The project's files that each check runs as programs, whether or not they exist yet. */
-  scripts(query: { checks: readonly Check[]; tree: TreeId }): string[][];
-  /** Patterns for those of them that test something. */
+  /** Whether it runs a file of the project's, even one that has yet to be written. */
+  runsScript(query: { check: Check }): boolean;
+  /** Patterns for the scripts that give these checks their verdict by testing something. */
   testScripts(query: { checks: readonly Check[]; tree: TreeId }): string[];
   /** The tree with its tests as they were last committed or saved. */
   earlierTests(query: { tree: TreeId }): TreeId;

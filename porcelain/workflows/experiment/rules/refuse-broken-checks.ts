@@ -15,7 +15,7 @@ const BAD_SYNTAX = /^bash: -c: line \d+: (syntax error|unexpected EOF)/m;
 function isBroken(draft: MoveDraft, check: Check, { actual, output }: CheckOutcome): boolean {
   if (actual === "not-run") {
     return UNKNOWN_COMMAND.test(output) ||
-      draft.ask("scripts", { checks: [check], tree: draft.inherited.baseline.tree })[0].length === 0;
+      !draft.ask("runsScript", { check });
   }
   return actual === "stopped" || (actual === "failed" && BAD_SYNTAX.test(output));
 }

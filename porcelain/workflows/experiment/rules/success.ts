@@ -25,7 +25,7 @@ function checksUnmet(draft: MoveDraft, ...why: readonly (string | false)[]): Err
 
 function unacceptedDoubts(proof: ProofRecord): Error {
   return refuse(
-    "doubts-unaccepted",
+    "checks-unmet",
     lines("This cannot close as a success until the person has accepted gil's doubts:", proofRows(proof)),
     `If the change is right, ask them with: printf 'reason: WHY\\n' | gil amend\nIf it is not: ${TRY_AGAIN}`,
   );

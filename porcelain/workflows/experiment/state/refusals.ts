@@ -7,7 +7,6 @@ export const EXPERIMENT_REFUSALS = {
   "dirty": { topic: "artifact/dirty/non-verify", status: 1 },
   "check-cannot-run": { topic: "step/define", status: 1 },
   "checks-unmet": { topic: "cycle/experiment/close", status: 1 },
-  "doubts-unaccepted": { topic: "cycle/experiment/close", status: 1 },
   "acceptance-unmet": { topic: "chain/close", status: 1 },
   "no-checks": { topic: "check", status: 1 },
   "revisit-declared": { topic: "cycle/revisit", status: 1 },

@@ -23,7 +23,6 @@ const CASES = [
     "tests/three.t": UNNOTICED["tests/three.t"] + NEW_TEST,
   }],
   ["with a new test that the old code passes", "guarded", UNNOTICED, { ...FIX, "tests/empty.t": "true\n" }],
-  ["whose fix passes the pinned test although it was also gutted", "proven", BROKEN, { ...FIX, ...GUTTED }],
   ["whose new script fails on the old code", "proven", BROKEN, { ...FIX, "scripts/five.sh": NEW_TEST }, OWN_SCRIPT],
   ["whose new script checks nothing", "guarded", BROKEN, { ...WRONG_FIX, "five.py": "pass\n" }, {
     check: "python3 five.py",
@@ -44,7 +43,7 @@ Deno.test("passing only because the person let a test go proves nothing about th
   p.edit(GUTTED);
   await p.approved({ amend: "The test is wrong", repin: "tests/three.t" });
   await p.verify({ "notes.txt": "The code is as it was" });
-  assert.equal(await p.succeed(), "guarded");
+  assert.equal(await p.succeed(), "claimed");
 });
 
 Deno.test("a failed attempt can be followed by another from the same files", async () => {
@@ -65,7 +64,7 @@ Deno.test("an acceptance check blocks a success only once it has passed", async 
   assert.match(happened.join("\n"), /does not pass yet: test -f README/);
 
   await p.attempt({ ...WRONG_FIX, README: "Doubles" }, { check: "test -s README" });
-  assert.match((await p.refuseSuccess()).message, /FAIL sh tests\/all.sh[^]*must keep passing/);
+  assert.match((await p.refuseSuccess()).message, /FAIL sh tests\/all.sh[^]*broke +sh tests\/all.sh/);
 
   await p.next(conclusion("failure"));
   await gil.revisit(p.root);
@@ -74,8 +73,8 @@ Deno.test("an acceptance check blocks a success only once it has passed", async 
 });
 
 Deno.test("a measure is recorded, and a missed target is a failed check", async () => {
-  using p = await startedLibraryProject({ size: "warming up\n150\n" });
-  const missed = await p.attempt({ size: "121\n" }, { measure: "cat size", target: "<= 120" });
+  using p = await startedLibraryProject({ size: "warming up\n150\n", "size.sh": "cat size\n" });
+  const missed = await p.attempt({ size: "121\n" }, { measure: "sh size.sh | tail -1", target: "<= 120" });
   assert.equal(missed.checks.checks[0].value, 121);
   assert.match((await p.refuseSuccess()).message, /measured 121 and missed its target of <= 120/);
 
@@ -89,25 +88,34 @@ Deno.test("a measure is recorded, and a missed target is a failed check", async 
   assert.equal(await p.succeed(), "proven");
 });
 
-const INSTALLED = { "package.json": "{}", "node_modules/answer/value": "41" };
-const USES_INSTALLED = { check: "grep 42 node_modules/answer/value" };
+const INSTALLED = {
+  "package.json": "{}",
+  "node_modules/answer/value": "41",
+  "answer.sh": "cat node_modules/answer/value",
+};
+const USES_INSTALLED = { check: "sh answer.sh | grep 42" };
 
 Deno.test("a success that rests on an edited dependency waits for the person", async () => {
   using p = await startedLibraryProject(INSTALLED);
   await p.attempt({ "node_modules/answer/value": "42" }, USES_INSTALLED);
-  const held = await p.next(conclusion("success"));
-  assert.deepEqual([held.waitingFor, held.cycle.verdict], ["approval", null]);
-  assert.match(held.happened.join("\n"), /node_modules changed/);
+  assert.match((await p.refuseSuccess()).message, /dependencies-edited: .*node_modules/);
+  await p.next({ amend: "The package has a fault" });
+  await p.next({ approved: "no" });
+  await p.next(conclusion("failure"));
+  assert.match((await gil.revisit(p.root)).happened.join("\n"), /edit to node_modules is still there/);
 
-  const rejected = await p.next({ approved: "no" });
-  assert.deepEqual([rejected.cycle.status, rejected.cycle.verdict], ["open", null]);
-  const { cycle } = await p.approved(conclusion("success"));
-  assert.deepEqual([cycle.status, cycle.assurance], ["closed", "guarded"]);
+  await p.attempt({ "notes.txt": "Again" }, { check: "sh answer.sh | grep -x 42" });
+  assert.match((await p.refuseSuccess()).message, /dependencies-edited/);
+  await p.approved({ amend: "The package has a fault" });
+  assert.equal(await p.succeed(), "guarded");
 });
 
 Deno.test("installing through the manifest, or filling a cache, needs no approval", async () => {
   using p = await startedLibraryProject(INSTALLED);
-  await p.attempt({ "node_modules/answer/value": "42", "package.json": '{"version":"2"}' }, USES_INSTALLED);
+  await p.attempt(
+    { "node_modules/answer/value": "42", "package.json": '{"dependencies":{"answer":"2"}}' },
+    USES_INSTALLED,
+  );
   assert.equal(await p.succeed(), "proven");
   await p.attempt({ "node_modules/.cache/built": "1" }, USES_INSTALLED);
   assert.equal(await p.succeed(), "guarded");

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import * as gil from "../../../../porcelain/mod.ts";
 import { renderApprovalPrompt } from "../../../../porcelain/view/proposal.ts";
-import { renderStory } from "../../../../porcelain/view/story.ts";
 import { pendingPrompt } from "../../../../porcelain/workflows/experiment/queries/approval-prompt.ts";
 import { BROKEN, CHECK, FIX, GUTTED, startedLibraryProject } from "../../../support/experiments.ts";
-import { conclusion, INTERVIEW } from "../../../support/reports.ts";
+import { ANALYSIS, HYPOTHESIS } from "../../../support/reports.ts";
 
 const FILES = {
   ...BROKEN,
@@ -17,9 +15,6 @@ const EMPTIED = { "run.sh": "exit 0\n" };
 const GROWN = { "run.sh": `echo Running\n${CHECK}\n` };
 
 const CASES = [
-  ["whose script was emptied and whose tests were gutted", "claimed", { ...EMPTIED, ...GUTTED }, RUN],
-  ["whose script, behind npm and make, was emptied", "claimed", EMPTIED, { check: "npm test" }],
-  ["whose script grew, and passes as it was too", "proven", { ...GROWN, ...FIX }, RUN],
   ["that mends a program which another command judges", "proven", FIX, { check: "sh double.sh 3 | grep -x 6" }],
   ["that mends a program which another check judges", "proven", FIX, {
     check: CHECK,
@@ -37,27 +32,31 @@ for (const [name, assurance, edits, terms] of CASES) {
 }
 
 Deno.test("mending a program that tests nothing, and that the check merely runs, is proven", async () => {
-  using p = await startedLibraryProject({ "main.sh": "exit 1" });
-  await p.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
+  using p = await startedLibraryProject({ "main.sh": "awk BEGIN{1/0}" });
+  await p.attempt({ "main.sh": "awk BEGIN{1/1}" }, { check: "sh main.sh" });
   assert.equal(await p.succeed(), "proven");
 });
 
-Deno.test("a script that the person has freed counts as the code", async () => {
-  using p = await startedLibraryProject({ "main.sh": "test -e missing" }, { unprotect: "main.sh" });
-  await p.attempt({ "main.sh": "exit 0" }, { check: "sh main.sh" });
-  assert.notEqual(await p.succeed(), "claimed");
+Deno.test("a script that the person has freed may change with no doubt", async () => {
+  using p = await startedLibraryProject(FILES, { unprotect: "run.sh" });
+  await p.attempt({ ...GROWN, ...FIX }, RUN);
+  assert.equal(await p.succeed(), "proven");
 });
 
-Deno.test("emptying the goal's script earns nothing, and is shown to the person who is asked to end the Chain", async () => {
+Deno.test("a change to the script behind a check is a doubt, which the person is shown and accepts for those files alone", async () => {
   using p = await startedLibraryProject(FILES, RUN);
-  await p.attempt(EMPTIED, {});
-  const { cycle, happened } = await p.next(conclusion("success"));
-  assert.equal(cycle.assurance, "claimed");
-  for (const text of [happened.join("\n"), renderStory(await gil.story(p.root))]) {
-    assert.match(text, /Not counted, because it passes only with the change to run\.sh: sh run\.sh/);
-  }
+  await p.attempt({ ...EMPTIED, ...GUTTED }, { check: "npm test" });
+  assert.match((await p.refuseSuccess()).message, /checks-changed: .*run\.sh/);
+  await p.next({ amend: "It was too slow" });
+  assert.match(renderApprovalPrompt(pendingPrompt(p.place)), /\| -sh tests\/all\.sh\n {2}\| \+exit 0/);
+  await p.next({ approved: "no" });
+  await p.refuseSuccess();
 
-  await p.next({ ...INTERVIEW, chain_verdict: "success" });
-  const question = renderApprovalPrompt(pendingPrompt(p.place));
-  assert.match(question, /has changed since you agreed[^]*\| -sh tests\/all\.sh\n {2}\| \+exit 0/);
+  await p.next({ ...ANALYSIS, ...HYPOTHESIS });
+  p.edit({ ...BROKEN, ...GROWN });
+  await p.approved({ amend: "It says what it does" });
+  await p.verify(FIX);
+  await p.refuseSuccess();
+  await p.approved({ amend: "It says what it does" });
+  assert.equal(await p.succeed(), "proven");
 });

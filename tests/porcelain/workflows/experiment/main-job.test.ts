@@ -21,7 +21,7 @@ Deno.test("a wrong fix and a gutted test are refused and rolled back, and the ri
   project.write(GUTTED);
   await next(project, VERIFY);
   const gutted = await project.refused(["next"], text(conclusion("success")));
-  assert.match(gutted.message, /once the pinned files were put back[^]*tests\/three\.t/);
+  assert.match(gutted.message, /tests-changed: .*tests\/three\.t/);
   await next(project, conclusion("failure", { ...TO_DEFINE, lesson: "The test is right" }));
   await project.gil(["revisit"]);
   assert.equal(project.read("tests/three.t"), BROKEN["tests/three.t"]);

@@ -56,9 +56,8 @@ Deno.test("make test cannot be passed by getting rid of the failing test", async
 Deno.test("the script that a check or a measure runs is pinned", async () => {
   using p = await startedLibraryProject({ "scripts/verify.sh": "exit 1", "bench.sh": "echo 9" });
   const terms = { check: "sh scripts/verify.sh", measure: "sh bench.sh", target: "< 2" };
-  const { checks } = await p.attempt({ "scripts/verify.sh": "exit 0", "bench.sh": "echo 1" }, terms);
-  assert.deepEqual(checks.changedPins, ["bench.sh", "scripts/verify.sh"]);
-  await p.refuseSuccess();
+  await p.attempt({ "scripts/verify.sh": "exit 0", "bench.sh": "echo 1" }, terms);
+  assert.match((await p.refuseSuccess()).message, /tests-changed: .*bench\.sh, scripts\/verify\.sh/);
 });
 
 Deno.test("protect pins more, and only the person's unprotect frees it", async () => {
@@ -141,7 +140,7 @@ Deno.test("a case that an earlier Experiment added to a pinned file cannot be dr
   assert.equal(await p.succeed(), "proven");
 
   await p.attempt(UNNOTICED);
-  assert.match((await p.refuseSuccess()).message, /FAIL[^]*put back: tests\/three\.t/);
+  assert.match((await p.refuseSuccess()).message, /without the edit to tests\/three\.t/);
   await tryAgain(p);
   await p.verify({ "tests/three.t": `${UNNOTICED["tests/three.t"]}# Only small numbers are supported\n` });
   await p.refuseSuccess();
@@ -157,5 +156,17 @@ Deno.test("a test that is adopted while a repin waits stays pinned once that is 
   await gil.adopt(p.root, "The person wrote a test", ["tests/five.t"]);
   await p.next({ approved: "yes" });
   await p.verify({ "tests/five.t": null });
-  assert.match((await p.refuseSuccess()).message, /put back: tests\/five\.t$/);
+  assert.match((await p.refuseSuccess()).message, /without the edit to tests\/five\.t:/);
+});
+
+Deno.test("a test that one success weakened still holds the next, until the person accepts the edit", async () => {
+  using p = await startedLibraryProject({ ...BROKEN, ...FIX });
+  await p.attempt({ "tests/three.t": '[ "$(sh double.sh 3)" -gt 0 ]\n' });
+  assert.equal(await p.succeed(), "guarded");
+  await p.attempt(WRONG_FIX);
+  assert.match((await p.refuseSuccess()).message, /an earlier edit to tests\/three\.t/);
+  await p.approved({ amend: "It is to triple" });
+  assert.equal(await p.succeed(), "guarded");
+  await p.attempt({ "double.sh": "echo $(($1 * 4))\n" });
+  assert.equal(await p.succeed(), "guarded");
 });
