@@ -5,9 +5,10 @@ import type { TreeFiles } from "../store/tree-files.ts";
 import { analyseCheck } from "../suite/analyse-check.ts";
 import type { Check } from "./check.ts";
 
-/** The project's files that the check runs as programs, and whose own status decides it. */
+/** The project's files that the check runs as programs, and whose own status or, for a measure, output decides it. */
 export function scriptsOf(check: Check, files: TreeFiles): string[] {
-  return check.stdout === undefined ? analyseCheck(check.argv, files).scripts : [];
+  const { scripts, allScripts } = analyseCheck(check.argv, files);
+  return check.measure ? allScripts : check.stdout === undefined ? scripts : [];
 }
 
 /** A benchmark asserts nothing, so only its name tells it from the code that it measures. */
@@ -30,5 +31,10 @@ export function patternFor(path: string): string {
 
 /** Whether it runs a file of the project's, even one that has yet to be written. */
 export function runsScript(check: Check): boolean {
-  return scriptsOf(check, { has: (path) => /[/.]/.test(path), text: () => undefined, paths: () => [] }).length > 0;
+  const everyFile: TreeFiles = {
+    has: () => true,
+    text: () => "",
+    paths: () => [],
+  };
+  return analyseCheck(check.argv, everyFile).allScripts.length > 0;
 }

@@ -13,6 +13,8 @@ export interface CheckFacts {
   readonly runsProjectCode: boolean;
   /** The project's files that it runs as programs, and whose own status decides it. */
   readonly scripts: string[];
+  /** Those, and the ones whose output is only read. */
+  readonly allScripts: string[];
   /** The names of all the programs that it runs. */
   readonly programs: string[];
 }
@@ -31,6 +33,7 @@ export function factsOf({ outcome, runs, sourced }: Trace): CheckFacts {
     canFail: outcome.canFail,
     runsProjectCode: sourced.length > 0 || runs.some(runsCode),
     scripts: [...new Set(scripts)],
+    allScripts: [...new Set(runs.flatMap(({ script }) => script ?? []))],
     programs: [...new Set(programs)],
   };
 }

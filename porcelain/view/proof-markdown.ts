@@ -3,12 +3,12 @@ import { counted } from "../../plumbing/base/text.ts";
 import type { ShownDoubt } from "../../plumbing/proof/doubt-diffs.ts";
 import type { Verdict } from "../../plumbing/proof/proof.ts";
 import { CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
-import { countsLine, firstLines, fixWords, type ProofView } from "./proof.ts";
+import { bothEnds, countsLine, firstLines, fixWords, type ProofView } from "./proof.ts";
 import { commandInLine, lines, oneLine, paragraphs } from "./prose.ts";
 
 /** GitHub takes 65,536 characters for a pull request's text. */
 const MOST_ITEMS = 10;
-const MOST_BLOCK_LINES = 25;
+const MOST_BLOCK_LINES = 26;
 const LONGEST_LINE = 160;
 
 const MEANINGS: Record<Verdict, string> = {
@@ -54,7 +54,7 @@ export function renderProofMarkdown(proof: ProofView): string {
   const base = code(baseName) + (baseCommit ? ` (${baseCommit.slice(0, 12)})` : "");
   const item = (text: string): string => `- ${code(text)}`;
   const failing = (id: string): string =>
-    paragraphs(code(id), block(failures.find((each) => each.id === id)?.message ?? ""));
+    paragraphs(code(id), block(bothEnds(failures.find((each) => each.id === id)?.message ?? "", MOST_BLOCK_LINES - 2)));
   return paragraphs(
     `## gil: ${verdict}`,
     lines(MEANINGS[verdict], `Against ${base}, with ${counted(changes.length, "file")} changed: ${countsLine(proof)}.`),

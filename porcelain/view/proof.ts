@@ -61,6 +61,12 @@ export function firstLines(text: string, most: number): string {
   );
 }
 
+/** Most runners put the cause first, and Python puts it last. */
+export function bothEnds(text: string, most: number): string {
+  const all = text.trimEnd().split("\n");
+  return (all.length > most + 1 ? [...all.slice(0, most / 2), "...", ...all.slice(-most / 2)] : all).join("\n");
+}
+
 function row(label: string, text: string): string {
   return `  ${label.padEnd(8)} ${text}`;
 }
@@ -90,7 +96,7 @@ export function doubtLines(
 export function proofRows(proof: ProofRecord & Partial<Pick<Proof, "changes">>): string {
   const messageOf = (test: string): string | undefined => proof.failures.find(({ id }) => id === test)?.message;
   const withMessage = (id: string): string =>
-    lines(oneLine(id), messageOf(id) && quoted(firstLines(messageOf(id)!, MOST_MESSAGE_LINES)));
+    lines(oneLine(id), messageOf(id) && quoted(bothEnds(messageOf(id)!, MOST_MESSAGE_LINES)));
   const unstable = proof.failures.map(({ id }) => id).filter((id) => !proof.broken.includes(id));
   return lines(
     rows("broke", proof.broken, withMessage),

@@ -1,19 +1,19 @@
-import { recordOf } from "../../../plumbing/proof/proof.ts";
-import type { ProofRequest } from "../../../plumbing/proof/prove.ts";
-import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
-import { filesOf } from "../../../plumbing/store/tree-files.ts";
-import { proofRequestFor } from "./proof-request.ts";
 import { type CheckReport, checkRunOf, reportOf } from "../../../plumbing/checks/check-report.ts";
 import type { Pinning, Pins } from "../../../plumbing/checks/pins.ts";
 import { gitHead } from "../../../plumbing/git/repository.ts";
+import { recordOf } from "../../../plumbing/proof/proof.ts";
+import type { ProofRequest } from "../../../plumbing/proof/prove.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
+import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { type Grants, resolveMount } from "../../../plumbing/sandbox/policy/grants.ts";
 import { differencesSince } from "../../../plumbing/scan/changes-since.ts";
 import type { Scan } from "../../../plumbing/scan/scan.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
 import { changesBetween, changesOf } from "../../../plumbing/store/tree-diff.ts";
 import { graftExisting, graftPaths } from "../../../plumbing/store/tree-edit.ts";
+import { filesOf } from "../../../plumbing/store/tree-files.ts";
 import { storedTrees, type TreeSource } from "../../../plumbing/store/tree.ts";
+import { proofRequestFor } from "./queries/proof-request.ts";
 import type { ChecksWanted, Need, Observations, ObservedProof, ProofWanted, Query } from "./rules/move-draft.ts";
 
 type Observers = {

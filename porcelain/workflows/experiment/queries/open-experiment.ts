@@ -1,9 +1,9 @@
 import type { ProofRequest } from "../../../../plumbing/proof/prove.ts";
 import type { Grants } from "../../../../plumbing/sandbox/policy/grants.ts";
 import type { Store } from "../../../../plumbing/store/store.ts";
-import { proofRequestFor } from "../proof-request.ts";
 import { isExperimenting, proofWanted } from "../rules/checks-in-force.ts";
 import { readState } from "../state/read-state.ts";
+import { proofRequestFor } from "./proof-request.ts";
 
 /** What the person has granted and, while an Experiment is open, what its proof is made from. */
 export function openExperiment(

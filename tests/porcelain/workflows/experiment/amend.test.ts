@@ -38,7 +38,7 @@ Deno.test("approved mounts and variables reach the checks, and the newest value 
   await p.approved({ amend: "Another colour", env: "COLOUR=red" });
   await p.refuseSuccess();
   await p.approved({ amend: "The first colour", env: "COLOUR=blue" });
-  assert.equal(await p.succeed(), "guarded");
+  assert.equal((await p.next(conclusion("success"))).cycle.verdict, "success");
 });
 
 Deno.test("the timeout of the acceptance checks can be amended during an Experiment", async () => {

@@ -73,8 +73,8 @@ Deno.test("an acceptance check blocks a success only once it has passed", async 
 });
 
 Deno.test("a measure is recorded, and a missed target is a failed check", async () => {
-  using p = await startedLibraryProject({ size: "warming up\n150\n", "size.sh": "cat size\n" });
-  const missed = await p.attempt({ size: "121\n" }, { measure: "sh size.sh | tail -1", target: "<= 120" });
+  using p = await startedLibraryProject({ size: "warming up\n150\n", "size.py": "print(open('size').read())\n" });
+  const missed = await p.attempt({ size: "121\n" }, { measure: "python3 size.py", target: "<= 120" });
   assert.equal(missed.checks.checks[0].value, 121);
   assert.match((await p.refuseSuccess()).message, /measured 121 and missed its target of <= 120/);
 

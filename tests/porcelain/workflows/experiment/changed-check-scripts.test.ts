@@ -32,8 +32,8 @@ for (const [name, assurance, edits, terms] of CASES) {
 }
 
 Deno.test("mending a program that tests nothing, and that the check merely runs, is proven", async () => {
-  using p = await startedLibraryProject({ "main.sh": "awk BEGIN{1/0}" });
-  await p.attempt({ "main.sh": "awk BEGIN{1/1}" }, { check: "sh main.sh" });
+  using p = await startedLibraryProject({ "main.py": "print(1 / 0)" });
+  await p.attempt({ "main.py": "print(1 / 1)" }, { check: "python3 main.py" });
   assert.equal(await p.succeed(), "proven");
 });
 
