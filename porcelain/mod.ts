@@ -2,16 +2,14 @@
  * gil as a library: the typed functions behind the commands. Each takes the folder to work in, returns what the command
  * prints under `--json`, and throws a `Refusal` where the command would refuse.
  */
-import type { ProofView } from "./view/proof.ts";
-import { proveProject } from "./workflows/prove-project.ts";
-import type { ProveOptions } from "./workflows/prove/prove.ts";
 import type { CheckReport } from "../plumbing/checks/check-report.ts";
 import type { Answer } from "../plumbing/model/checked-answer.ts";
 import type { Returned } from "../plumbing/restore/return-to.ts";
 import { openStore } from "../plumbing/store/store.ts";
 import { inFolder } from "./surfaces/library/in-folder.ts";
 import type { Memory, Remembered } from "./view/memory.ts";
-import type { Moved } from "./view/moved.ts";
+import type { Moved } from "./view/move-result.ts";
+import type { ProofView } from "./view/proof.ts";
 import type { Status } from "./view/status.ts";
 import type { Story } from "./view/story.ts";
 import { ask as askQuestion, type AskOptions } from "./workflows/ask/ask.ts";
@@ -22,6 +20,8 @@ import { storyOf } from "./workflows/experiment/queries/story.ts";
 import { keepMemory, retireMemory } from "./workflows/experiment/remember.ts";
 import { restore as restoreBaseline } from "./workflows/experiment/restore.ts";
 import { type CheckOptions, tryChecks } from "./workflows/experiment/try-checks.ts";
+import { proveProject } from "./workflows/prove-project.ts";
+import type { ProveOptions } from "./workflows/prove/prove.ts";
 import { compare, type DiffSummary, summarize } from "./workflows/saves/diff.ts";
 import { forget as erase, type ForgetOptions, type Forgotten } from "./workflows/saves/forget.ts";
 import { type Collected, gc as collect, type GcOptions } from "./workflows/saves/gc.ts";

@@ -6,7 +6,7 @@ import { filesOf } from "../store/tree-files.ts";
 import { type Check, commandOf } from "./check.ts";
 import { ResultCache } from "./result-cache.ts";
 import type { CheckResult } from "./result.ts";
-import { markRunning } from "./running.ts";
+import { markRunning } from "./running-checks.ts";
 
 /** The TOML library is loaded only for a project that needs it. */
 async function reportsIn(store: Store, tree: TreeId): Promise<string[]> {

@@ -1,3 +1,5 @@
+import type { Receipt } from "../evidence/receipt.ts";
+import type { ProcessOutput } from "../sandbox/workspace/output-tree.ts";
 import type { Command } from "../cli/command.ts";
 import { succeeded } from "../evidence/receipt.ts";
 import { execute, PROCESS_FLAGS, processOptionsFrom } from "../sandbox/execute.ts";
@@ -35,7 +37,7 @@ export const gateProcess: Command = {
       (await scanProject(store)).leftAlone,
       grantsFrom(args, place.folder),
     );
-    const receipt = await execute(store, environment, { ...options, tree, argv, writable });
+    const receipt: Receipt & Partial<ProcessOutput> = await execute(store, environment, { ...options, tree, argv, writable });
     out.json(receipt);
     return succeeded(receipt) ? 0 : 1;
   },

@@ -3,7 +3,7 @@ import { type Check, commandOf } from "../checks/check.ts";
 import type { ResultCache } from "../checks/result-cache.ts";
 import type { CheckResult } from "../checks/result.ts";
 import { runCheck } from "../checks/run-check.ts";
-import { awaitTurn } from "../checks/running.ts";
+import { awaitTurn } from "../checks/running-checks.ts";
 import type { TestRef } from "../runners/test-result.ts";
 import type { ProcessOptions } from "../sandbox/execute.ts";
 import type { Executor } from "../sandbox/executor.ts";

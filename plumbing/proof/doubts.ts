@@ -1,10 +1,10 @@
 /** Pure: the doubts that follow from one check's results, each in words that say what to look at. */
 import { listPaths, listSome } from "../base/text.ts";
 import { describeCheck } from "../checks/check.ts";
+import { type Category, failsInOldForm, type Judged } from "./classify-test.ts";
 import { newErrorLines } from "./error-lines.ts";
 import type { ChangeFacts, CheckObservations } from "./observations.ts";
 import type { Doubt, DoubtKind } from "./proof.ts";
-import { failsInOldForm, type Judged, type Standing } from "./standing.ts";
 import {
   failed,
   hasRun,
@@ -137,8 +137,8 @@ function baseUnknownMessage(
 }
 
 export function doubtsAbout(observed: CheckObservations, judged: readonly Judged[], change: ChangeFacts): Doubt[] {
-  const having = (wanted: Standing): Result[] =>
-    judged.filter(({ standing }) => standing === wanted).map(({ test }) => test);
+  const having = (wanted: Category): Result[] =>
+    judged.filter(({ category }) => category === wanted).map(({ test }) => test);
   const hasOwnTests = (test: Test): boolean => !isCommand(test) || having("no-code-change").length === 1;
   return [
     ...oldFormDoubts(observed, change),

@@ -68,7 +68,7 @@ export function acceptedDoubts(store: Store, about: Pick<Acceptance, "tree" | "d
 }
 
 /** A doubt about a dependency folder's content stays, whatever happens to the project's files, until it is accepted. */
-export function installationStanding(store: Store, fingerprint: string): "doubted" | "accepted" | undefined {
+export function installationStatus(store: Store, fingerprint: string): "doubted" | "accepted" | undefined {
   return inspect(store, PROOFS, (state) => state.get(`installation/${fingerprint}`));
 }
 

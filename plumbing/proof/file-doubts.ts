@@ -8,11 +8,11 @@ import { specialCases } from "../source/special-cases.ts";
 import type { Store } from "../store/store.ts";
 import { editedSinceInstall } from "../suite/edited-installs.ts";
 import type { SettingsChange } from "../suite/settings/changed-settings.ts";
-import { installationStanding } from "./events.ts";
+import { outcomesOnOldCode, resultBefore } from "./classify-test.ts";
+import { installationStatus } from "./events.ts";
 import type { CheckObservations } from "./observations.ts";
 import type { Doubt } from "./proof.ts";
 import type { Sides, SplitChange } from "./split-change.ts";
-import { outcomesOnOldCode, resultBefore } from "./standing.ts";
 import { failed, isCommand, passed, resultsOf } from "./test-run.ts";
 
 const MOST_TEST_FILES = 100;
@@ -89,12 +89,12 @@ export function dependencyDoubts(
   earlier: Readonly<Record<string, string>> | undefined,
 ): Doubt[] {
   return Object.entries(present).flatMap(([folder, fingerprint]): Doubt[] => {
-    const standing = installationStanding(store, fingerprint);
-    if (standing ? standing === "accepted" : earlier?.[folder] === fingerprint) return [];
+    const status = installationStatus(store, fingerprint);
+    if (status ? status === "accepted" : earlier?.[folder] === fingerprint) return [];
     const edited = editedIn(store, folder, fingerprint).map((path) => `${folder}/${path}`);
     const isFirstInstall = earlier?.[folder] === undefined &&
       INSTALLERS_MARKS.some((name) => exists(join(store.root, folder, name)));
-    if (!standing && edited.length === 0 && (!earlier || isFirstInstall)) return [];
+    if (!status && edited.length === 0 && (!earlier || isFirstInstall)) return [];
     const paths = edited.length > 0 ? edited : [folder];
     const message = `Installed files changed, and no dependency did: ${listPaths(paths)}. ` +
       "The checks ran with them, and no snapshot or commit holds them. To take that back, install again.";

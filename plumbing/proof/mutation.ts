@@ -5,10 +5,10 @@ import type { Store } from "../store/store.ts";
 import { editTree } from "../store/tree-edit.ts";
 import type { Budget } from "./budget.ts";
 import type { CheckRuns } from "./check-runs.ts";
+import { noticedBy } from "./classify-test.ts";
 import type { CheckObservations } from "./observations.ts";
 import { selectionOf } from "./reruns.ts";
 import { type Sides, type SplitChange, storeText } from "./split-change.ts";
-import { noticedBy } from "./standing.ts";
 import { failedToLoad, resultIn, runsAlone, type Test, type TestRun } from "./test-run.ts";
 
 const LEAST_TRIES = 3;

@@ -2,9 +2,9 @@
 import { counted, listPaths, listSome } from "../base/text.ts";
 import { describeCheck } from "../checks/check.ts";
 import { nameOf } from "../store/tree.ts";
+import type { Category, Judged } from "./classify-test.ts";
 import type { ChangeFacts, CheckObservations } from "./observations.ts";
 import type { Note, NoteKind } from "./proof.ts";
-import type { Judged, Standing } from "./standing.ts";
 import { hasRun, passed, wholeRuns } from "./test-run.ts";
 
 const VACUITIES = {
@@ -26,8 +26,8 @@ function whyNotNoticed({ mutation }: CheckObservations): string {
 export function notesAbout(observed: CheckObservations, judged: readonly Judged[], change: ChangeFacts): Note[] {
   const { now, vacuity } = observed;
   const command = describeCheck(observed.check);
-  const namesOf = (wanted: Standing): string =>
-    listSome(judged.filter(({ standing }) => standing === wanted).map(({ test }) => test.id), 3);
+  const namesOf = (wanted: Category): string =>
+    listSome(judged.filter(({ category }) => category === wanted).map(({ test }) => test.id), 3);
   const [unnoticed, unattributed] = [namesOf("needs-mutation"), namesOf("unattributed")];
   const isIdle = now.runners.length > 0 && passed(now.command) && !now.problem && !now.tests.values().some(hasRun);
   return [

@@ -1,4 +1,4 @@
-/** All that a verdict is made from. It is plain data: `observe.ts` gathers it, and `findings.ts` judges it. */
+/** All that a verdict is made from. It is plain data: `observe.ts` gathers it, and `judge-results.ts` judges it. */
 import type { Check } from "../checks/check.ts";
 import type { Mutant } from "../source/mutants.ts";
 import type { Doubt } from "./proof.ts";

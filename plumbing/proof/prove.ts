@@ -1,4 +1,4 @@
-/** Makes a proof: runs each check on both sides, reruns what is in question, and has `findings.ts` judge the results. */
+/** Makes a proof: runs each check on both sides, reruns what is in question, and has `judge-results.ts` judge the results. */
 import { delimiter } from "node:path";
 import { adviceFor } from "../checks/advice.ts";
 import { type Check, checkId, commandOf, requireNoCredential } from "../checks/check.ts";
@@ -20,7 +20,7 @@ import { CheckRuns, type Session } from "./check-runs.ts";
 import { chooseChecks, type WantedChecks } from "./choose-checks.ts";
 import { acceptedDoubts, doubtId, lastProof, PROOFS } from "./events.ts";
 import { dependencyDoubts } from "./file-doubts.ts";
-import { findingsOf } from "./findings.ts";
+import { findingsOf } from "./judge-results.ts";
 import type { CheckObservations } from "./observations.ts";
 import { observe } from "./observe.ts";
 import { type Doubt, type Note, type Proof, type ProofCheck, recordOf, verdictOf, withAccepted } from "./proof.ts";

@@ -2,8 +2,15 @@
 import type { TreeId } from "../store/id.ts";
 import type { Budget } from "./budget.ts";
 import type { CheckRuns, Selection } from "./check-runs.ts";
+import {
+  type Category,
+  failsInOldForm,
+  isFlaky,
+  judgeTests,
+  outcomesOnOldCode,
+  resultBefore,
+} from "./classify-test.ts";
 import type { ChangeFacts, CheckObservations, RunsByTree } from "./observations.ts";
-import { failsInOldForm, isFlaky, judgeTests, outcomesOnOldCode, resultBefore, type Standing } from "./standing.ts";
 import type { TestEdits } from "./test-edits.ts";
 import {
   failed,
@@ -56,8 +63,8 @@ export class Reruns {
     private readonly budget: Budget,
   ) {}
 
-  having(...wanted: Standing[]): Result[] {
-    return judgeTests(this.observed, this.change).filter(({ standing }) => wanted.includes(standing)).map(({ test }) =>
+  having(...wanted: Category[]): Result[] {
+    return judgeTests(this.observed, this.change).filter(({ category }) => wanted.includes(category)).map(({ test }) =>
       test
     );
   }

@@ -36,6 +36,7 @@ const WITH_SERVER = `
 /** Where an example makes sense, and a script that prepares for it. Any other command starts from a save or a run. */
 const SITUATIONS = {
   "start": ["files"],
+  "prove": ["saved", "echo 'echo $(($1 + $2))' > add.sh"],
   "open": ["started"],
   "approve": ["proposed"],
   "restore": ["agreed"],

@@ -1,7 +1,7 @@
 import type { Command } from "../../../plumbing/cli/command.ts";
 import { findStore } from "../../../plumbing/store/store.ts";
 import { currentTree } from "../../../plumbing/watch/current-tree.ts";
-import { renderNextAction } from "../../view/moved.ts";
+import { renderNextAction } from "../../view/move-result.ts";
 import { nextActionIn, statusWithForm } from "../../workflows/experiment/queries/next-action.ts";
 import { readState, readStateIn } from "../../workflows/experiment/state/read-state.ts";
 import { readReport, runMove } from "./run-move.ts";

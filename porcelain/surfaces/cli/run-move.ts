@@ -1,7 +1,7 @@
 import { readText, standardInput } from "../../../plumbing/base/input.ts";
 import type { Context } from "../../../plumbing/cli/command.ts";
 import { LARGEST_REPORT } from "../../../plumbing/report/syntax.ts";
-import { renderMoved } from "../../view/moved.ts";
+import { renderMoved } from "../../view/move-result.ts";
 import { makeMove, type MoveOptions } from "../../workflows/experiment/driver.ts";
 import type { Move } from "../../workflows/experiment/state/experiment-state.ts";
 import { rememberProject } from "../monitor/known-projects.ts";

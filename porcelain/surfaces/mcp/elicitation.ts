@@ -8,7 +8,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { escapeControls } from "../../../plumbing/base/text.ts";
-import { renderMoved } from "../../view/moved.ts";
+import { renderMoved } from "../../view/move-result.ts";
 import { renderApprovalPrompt } from "../../view/proposal.ts";
 import { lines, paragraphs } from "../../view/prose.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";

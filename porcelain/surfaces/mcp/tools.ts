@@ -1,11 +1,11 @@
-import { renderProof } from "../../view/proof.ts";
 import * as v from "valibot";
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { shellArgv } from "../../../plumbing/checks/check.ts";
 import { renderChecks } from "../../view/check-report.ts";
 import { renderHelp } from "../../view/manual.ts";
 import { renderRemembered } from "../../view/memory.ts";
-import { renderHappened, renderMoved, renderNextAction } from "../../view/moved.ts";
+import { renderHappened, renderMoved, renderNextAction } from "../../view/move-result.ts";
+import { renderProof } from "../../view/proof.ts";
 import { renderReturned } from "../../view/restore-result.ts";
 import { makeMove } from "../../workflows/experiment/driver.ts";
 import { contextOf, DEFAULT_BUDGET } from "../../workflows/experiment/queries/context.ts";

@@ -1,5 +1,5 @@
-import { acceptanceOf, PROOFS } from "../../../plumbing/proof/events.ts";
 import { append, headMoved } from "../../../plumbing/journal/append.ts";
+import { acceptanceOf, PROOFS } from "../../../plumbing/proof/events.ts";
 import { type Returned, returnTo } from "../../../plumbing/restore/return-to.ts";
 import { withWorktree } from "../../../plumbing/restore/worktree-lock.ts";
 import { chooseConfinement } from "../../../plumbing/sandbox/process/events.ts";
@@ -7,7 +7,7 @@ import type { Scan } from "../../../plumbing/scan/scan.ts";
 import { projectPath } from "../../../plumbing/store/project-path.ts";
 import { ensureStore, findStore, type Place, type Store } from "../../../plumbing/store/store.ts";
 import { currentTree } from "../../../plumbing/watch/current-tree.ts";
-import type { Moved } from "../../view/moved.ts";
+import type { Moved } from "../../view/move-result.ts";
 import { Observer } from "./observer.ts";
 import { describeEvents } from "./queries/describe-events.ts";
 import { statusWithForm } from "./queries/next-action.ts";

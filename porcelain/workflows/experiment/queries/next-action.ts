@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../../../plumbing/scan/scan.ts";
 import type { Store } from "../../../../plumbing/store/store.ts";
-import type { NextAction } from "../../../view/moved.ts";
+import type { NextAction } from "../../../view/move-result.ts";
 import type { Status } from "../../../view/status.ts";
 import { guidanceFor } from "../rules/guidance.ts";
 import type { ExperimentState } from "../state/experiment-state.ts";

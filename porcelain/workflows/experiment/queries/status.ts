@@ -1,4 +1,4 @@
-import { runningChecks } from "../../../../plumbing/checks/running.ts";
+import { runningChecks } from "../../../../plumbing/checks/running-checks.ts";
 import { gitHead } from "../../../../plumbing/git/repository.ts";
 import type { RestorePoint } from "../../../../plumbing/restore/return-to.ts";
 import { findSave, lastRestore } from "../../../../plumbing/restore/saves.ts";

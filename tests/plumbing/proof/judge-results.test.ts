@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { findingsOf } from "../../../plumbing/proof/findings.ts";
+import { findingsOf } from "../../../plumbing/proof/judge-results.ts";
 import { verdictOf } from "../../../plumbing/proof/proof.ts";
 import { testRunOf } from "../../../plumbing/proof/test-run.ts";
 import { seededRuns } from "../../support/sampling.ts";
@@ -63,7 +63,7 @@ function judged(before, now, more) {
   return [verdictOf(findings), ...named, ...findings.doubts.map(({ kind }) => kind)].join(" ");
 }
 
-Deno.test("a test's results on the two sides give its standing", () => {
+Deno.test("a test's results on the two sides give its category", () => {
   const cases = [
     ["FFFFF", "PPPPP", "proven fixed"],
     ["FF", "PP", "proven fixed"],

@@ -18,7 +18,7 @@ import {
   wholeRuns,
 } from "./test-run.ts";
 
-export type Standing =
+export type Category =
   /** It passes, and shows nothing about the change. */
   | "passing"
   | "skipped"
@@ -101,7 +101,7 @@ function mayDependenciesBreakOldCode(
   return [...base, ...oldCode].some(({ tests }) => tests.values().some(isSuspect));
 }
 
-function standingOfFix(observed: CheckObservations, test: Test, was: Result | undefined): Standing {
+function categoryOfFix(observed: CheckObservations, test: Test, was: Result | undefined): Category {
   const isWritten = observed.added.has(test.id) || observed.edited.has(test.id);
   const needsMutation = observed.dependencies === "same"
     ? outcomesOnOldCode(observed.oldCode, test).some(failedToLoad)
@@ -115,7 +115,7 @@ function standingOfFix(observed: CheckObservations, test: Test, was: Result | un
   return noticedBy(observed, test) ? "fixed" : "needs-mutation";
 }
 
-function standingOfPassing(observed: CheckObservations, change: ChangeFacts, test: Test): Standing {
+function categoryOfPassing(observed: CheckObservations, change: ChangeFacts, test: Test): Category {
   const was = resultBefore(observed, test);
   const onBase = outcomesOnOldCode(observed.base, test);
   const onOldCode = outcomesOnOldCode(observed.oldCode, test);
@@ -123,7 +123,7 @@ function standingOfPassing(observed: CheckObservations, change: ChangeFacts, tes
   if (isFlaky(observed, test)) return "flaky";
 
   if (failsOnlyOnOldCode(observed, test)) {
-    if (change.altersCode) return standingOfFix(observed, test, was);
+    if (change.altersCode) return categoryOfFix(observed, test, was);
     return failed(was) ? "no-code-change" : "passing";
   }
   if (!failed(was)) return "passing";
@@ -133,7 +133,7 @@ function standingOfPassing(observed: CheckObservations, change: ChangeFacts, tes
   return onBase.some(passed) ? "flaky" : "passing";
 }
 
-function standingOfFailing(observed: CheckObservations, test: Test): Standing {
+function categoryOfFailing(observed: CheckObservations, test: Test): Category {
   if (isFlaky(observed, test)) return "flaky";
   if (isMixed(observed.present, test)) return "unstable";
   if (!failed(resultBefore(observed, test))) return "broken";
@@ -143,16 +143,16 @@ function standingOfFailing(observed: CheckObservations, test: Test): Standing {
   return newErrorLines(observed.before.output, observed.now.output).length > 0 ? "base-unknown" : "still-failing";
 }
 
-function standingOf(observed: CheckObservations, change: ChangeFacts, test: Result): Standing {
+function categoryOf(observed: CheckObservations, change: ChangeFacts, test: Result): Category {
   if (test.status !== "passed" && test.status !== "failed") return "skipped";
   const { present, oldCode, base } = observed;
-  if (!outcomesIn(present, test).some(failed)) return standingOfPassing(observed, change, test);
-  if (outcomesIn(wholeRuns(present), test).some(failed)) return standingOfFailing(observed, test);
+  if (!outcomesIn(present, test).some(failed)) return categoryOfPassing(observed, change, test);
+  if (outcomesIn(wholeRuns(present), test).some(failed)) return categoryOfFailing(observed, test);
 
   // It passes in the suite and has failed by itself, which is harmless only if it always needed the others.
   if (isFlaky(observed, test)) return "flaky";
   const needsOthers = !isMixed(present, test) && !outcomesIn(narrowRuns([...oldCode, ...base]), test).some(passed);
-  return needsOthers ? standingOfPassing(observed, change, test) : "unstable";
+  return needsOthers ? categoryOfPassing(observed, change, test) : "unstable";
 }
 
 /** Whether the test, in its old form, fails on the new code for no other reason than the change. */
@@ -167,9 +167,9 @@ export function failsInOldForm(observed: CheckObservations, runs: readonly TestR
 export interface Judged {
   readonly observed: CheckObservations;
   readonly test: Result;
-  readonly standing: Standing;
+  readonly category: Category;
 }
 
 export function judgeTests(observed: CheckObservations, change: ChangeFacts): Judged[] {
-  return resultsOf(observed.now).map((test) => ({ observed, test, standing: standingOf(observed, change, test) }));
+  return resultsOf(observed.now).map((test) => ({ observed, test, category: categoryOf(observed, change, test) }));
 }

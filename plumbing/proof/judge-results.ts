@@ -1,29 +1,29 @@
 /** Pure: from the results of single tests to what was fixed, what broke and what is in doubt. */
 import { checkId } from "../checks/check.ts";
+import { type Category, type Judged, judgeTests, noticedBy, outcomesOnOldCode, resultBefore } from "./classify-test.ts";
 import { doubtsAbout } from "./doubts.ts";
 import { notesAbout, unreadNote } from "./notes.ts";
 import type { Observations } from "./observations.ts";
 import type { Counts, FailingTest, Findings, Fix } from "./proof.ts";
-import { type Judged, judgeTests, noticedBy, outcomesOnOldCode, resultBefore, type Standing } from "./standing.ts";
 import { failed, isCommand, outcomesIn, passed } from "./test-run.ts";
 
 const MOST_MESSAGES = 20;
 
 /** Where two checks run the same test, the earlier of these stands. */
-const WORST_FIRST: readonly Standing[] = [
+const WORST_FIRST: readonly Category[] = [
   ...["broken", "unstable", "base-unknown", "still-failing", "flaky", "no-code-change"],
   ...["fixed", "needs-mutation", "unattributed", "passing", "skipped"],
 ] as const;
 
 /** A failure counts wherever it is seen. A pass does not if the check cannot fail, or its report is not whole. */
-function counts({ observed, test, standing }: Judged): boolean {
-  if (failed(test) || standing === "broken" || standing === "unstable") return true;
+function counts({ observed, test, category }: Judged): boolean {
+  if (failed(test) || category === "broken" || category === "unstable") return true;
   if (observed.vacuity || observed.now.problem) return false;
-  return !isCommand(test) || observed.now.runners.length === 0 || standing === "fixed";
+  return !isCommand(test) || observed.now.runners.length === 0 || category === "fixed";
 }
 
 function onceEach(all: readonly Judged[]): Judged[] {
-  const rank = ({ standing }: Judged): number => WORST_FIRST.indexOf(standing);
+  const rank = ({ category }: Judged): number => WORST_FIRST.indexOf(category);
   const byId = new Map<string, Judged>();
   for (const judged of all) {
     const other = byId.get(judged.test.id);
@@ -33,8 +33,8 @@ function onceEach(all: readonly Judged[]): Judged[] {
 }
 
 function countsOf(tests: readonly Judged[]): Counts {
-  const isPassing = ({ test, standing }: Judged): boolean => passed(test) && standing !== "broken";
-  const skipped = tests.filter(({ standing }) => standing === "skipped").length;
+  const isPassing = ({ test, category }: Judged): boolean => passed(test) && category !== "broken";
+  const skipped = tests.filter(({ category }) => category === "skipped").length;
   const passing = tests.filter(isPassing).length;
   return { passed: passing, failed: tests.length - passing - skipped, skipped };
 }
@@ -56,12 +56,12 @@ function failureOf({ observed, test }: Judged): FailingTest {
 
 export function findingsOf({ change, checks, doubts }: Observations): Findings {
   const byCheck = checks.map((observed) => ({ observed, judged: judgeTests(observed, change) }));
-  const isOnlyInDoubt = ({ observed, standing }: Judged): boolean => observed.isReplaced && standing === "broken";
+  const isOnlyInDoubt = ({ observed, category }: Judged): boolean => observed.isReplaced && category === "broken";
   const tests = onceEach(
     byCheck.flatMap(({ judged }) => judged).filter((each) => counts(each) && !isOnlyInDoubt(each)),
   );
-  const having = (wanted: Standing): Judged[] => tests.filter(({ standing }) => standing === wanted);
-  const idsOf = (...wanted: Standing[]): string[] => wanted.flatMap(having).map(({ test }) => test.id);
+  const having = (wanted: Category): Judged[] => tests.filter(({ category }) => category === wanted);
+  const idsOf = (...wanted: Category[]): string[] => wanted.flatMap(having).map(({ test }) => test.id);
 
   const allDoubts = [...byCheck.flatMap(({ observed, judged }) => doubtsAbout(observed, judged, change)), ...doubts];
   const hasFix = having("fixed").length > 0;
