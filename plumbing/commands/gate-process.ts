@@ -37,7 +37,12 @@ export const gateProcess: Command = {
       (await scanProject(store)).leftAlone,
       grantsFrom(args, place.folder),
     );
-    const receipt: Receipt & Partial<ProcessOutput> = await execute(store, environment, { ...options, tree, argv, writable });
+    const receipt: Receipt & Partial<ProcessOutput> = await execute(store, environment, {
+      ...options,
+      tree,
+      argv,
+      writable,
+    });
     out.json(receipt);
     return succeeded(receipt) ? 0 : 1;
   },

@@ -207,6 +207,13 @@ function checks(project) {
       library: () => library.check(folder, { argv: ["true"] }),
       mcp: (_, mcp) => mcp.call("check", { command: "true" }),
     }),
+    call("prove", {
+      note: EDITED,
+      before: () => project.edit(),
+      args: ["save:1", "--check", "make --version"],
+      library: () => library.prove(folder, { base: "save:1", suite: ["make --version"] }),
+      mcp: (_, mcp) => mcp.call("prove", { base: "save:1", checks: ["make --version"] }),
+    }),
     call("key"),
     group(
       entry("check", { note: "with evidence", args: ["--evidence", evidence, "--", "true"] }),

@@ -69,7 +69,7 @@ Deno.test("each command line in the Manual has a real command, and only flags th
 });
 
 Deno.test("a flag that stands by itself is one of gil's, or of a task or a program that the topic is about", () => {
-  const foreign = ["--install-links", "--prefix", "--security-opt", "--allow-all"];
+  const foreign = ["--no-fail-fast", "--continue", "--install-links", "--prefix", "--security-opt", "--allow-all"];
   const known = [...foreign, ...FLAGS.map(({ flag }) => flag)];
   const unknown = captured(MANUAL, /`(--[\w-]+)/g).filter((flag) => !known.includes(flag) && !TOOLING.includes(flag));
   assert.deepEqual(unknown, []);
