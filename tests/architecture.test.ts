@@ -82,3 +82,11 @@ Deno.test("the top level holds only what the layout allows", () => {
     /^(\..*|plumbing|porcelain|manual|tests|fixtures|deno\.(json|lock)|README\.md|LICENSE|package\.json|dist|node_modules)$/;
   assert.deepEqual([...Deno.readDirSync(REPOSITORY)].map(({ name }) => name).filter((name) => !allowed.test(name)), []);
 });
+
+Deno.test("a CommonJS package that is imported on demand is used through its default export, which is all that a bundle has", () => {
+  const isModule = (name) => /^(node:|@lezer\/|@valibot\/)/.test(name);
+  const lines = [...IMPORTS.keys()].flatMap((file) => Deno.readTextFileSync(join(REPOSITORY, file)).split("\n"));
+  const imports = lines.filter((line) => /\bimport\("[^.]/.test(line) && !isModule(/import\("([^"]+)/.exec(line)[1]));
+  assert.ok(imports.length > 0);
+  assert.deepEqual(imports.filter((line) => !/\bdefault\b/.test(line)), []);
+});

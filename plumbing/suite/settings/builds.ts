@@ -73,7 +73,7 @@ function pomTestParts(element: Element): string[] {
 
 export async function keepsPomTests(...texts: Text[]): Promise<boolean> {
   // The XML library takes longer to load than a sandbox takes to start.
-  const { DOMParser, ParseError } = await import("@xmldom/xmldom");
+  const { DOMParser, ParseError } = (await import("@xmldom/xmldom")).default;
   const [old, present] = texts.map((text = "<project/>") => {
     try {
       return canonical(
