@@ -1,8 +1,8 @@
 import { listPaths, quotePath } from "../base/text.ts";
 import { append } from "../journal/append.ts";
 import { inspect } from "../journal/projection.ts";
-import { isManifest } from "../sandbox/policy/dependencies.ts";
 import type { Environment } from "../sandbox/policy/environment.ts";
+import { isManifest } from "../sandbox/policy/project-dependencies.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, entryAt, parentPath, storedTrees } from "../store/tree.ts";

@@ -6,7 +6,7 @@ import { refusal } from "../base/refusal.ts";
 import { quotePath } from "../base/text.ts";
 import { NUL_FLAG } from "../cli/arguments.ts";
 import type { Command } from "../cli/command.ts";
-import { LARGEST_FILE } from "../ignore/left-alone.ts";
+import { LARGEST_FILE } from "../ignore/built-in-rules.ts";
 import type { ObjectId } from "../store/id.ts";
 import { CHUNK_SIZE, ObjectWriter, putStream, readChunk } from "../store/object-writer.ts";
 import { openStore, type Store } from "../store/store.ts";

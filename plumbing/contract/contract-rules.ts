@@ -5,7 +5,7 @@ import type { JsonProblem } from "../base/json-problems.ts";
 import { listSome } from "../base/text.ts";
 import { holdsCredential } from "../evidence/redact.ts";
 import { parsePublicKey, toPem } from "../evidence/signing-key.ts";
-import { isRepositoryName } from "../ignore/left-alone.ts";
+import { isRepositoryName } from "../ignore/built-in-rules.ts";
 import { treePathOf } from "../store/project-path.ts";
 import { ancestorsOf } from "../store/tree.ts";
 import {

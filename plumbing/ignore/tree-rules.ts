@@ -4,9 +4,9 @@ import { repositoryAt } from "../git/repository.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Store } from "../store/store.ts";
 import { childPath, type Entry, entryAt, type Kind, nameOf, parentPath, storedTrees } from "../store/tree.ts";
-import { containsSecret, FOLDER_MARKERS } from "./left-alone.ts";
+import { containsSecret, FOLDER_MARKERS } from "./built-in-rules.ts";
+import { ruleFilesOf, Rules, type Verdict } from "./ignore-file-rules.ts";
 import { ruleText } from "./rule-file.ts";
-import { ruleFilesOf, Rules, type Verdict } from "./rules.ts";
 
 /** The verdict on a path if the project's ignore files were those of a stored tree. */
 export async function verdictsUnder(

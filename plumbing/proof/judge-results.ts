@@ -1,10 +1,10 @@
 /** Pure: from the results of single tests to what was fixed, what broke and what is in doubt. */
 import { checkId } from "../checks/check.ts";
 import { type Category, type Judged, judgeTests, noticedBy, outcomesOnOldCode, resultBefore } from "./classify-test.ts";
-import { doubtsAbout } from "./doubts.ts";
 import { notesAbout, unreadNote } from "./notes.ts";
 import type { Observations } from "./observations.ts";
 import type { Counts, FailingTest, Findings, Fix } from "./proof.ts";
+import { doubtsAbout } from "./result-doubts.ts";
 import { failed, isCommand, outcomesIn, passed } from "./test-run.ts";
 
 const MOST_MESSAGES = 20;

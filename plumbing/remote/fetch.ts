@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { unlessAborted } from "../base/async.ts";
 import { ifPossible } from "../base/files.ts";
 import { concat, decode, encode } from "../base/text.ts";
-import { isRepositoryName } from "../ignore/left-alone.ts";
+import { isRepositoryName } from "../ignore/built-in-rules.ts";
 import { type Hasher, hasher, type ObjectId, sha256, type TreeId } from "../store/id.ts";
 import { ObjectWriter } from "../store/object-writer.ts";
 import { decodeNode, encodeNode, type TreeNode } from "../store/tree-node.ts";

@@ -2,8 +2,8 @@
 import { basename, join } from "node:path";
 import { isWithin } from "../base/files.ts";
 import { listPaths, listSome } from "../base/text.ts";
-import { isRepositoryName, isSecretName, LARGEST_FILE } from "../ignore/left-alone.ts";
-import type { PathFilter } from "../ignore/rules.ts";
+import { isRepositoryName, isSecretName, LARGEST_FILE } from "../ignore/built-in-rules.ts";
+import type { PathFilter } from "../ignore/ignore-file-rules.ts";
 import { type Attachment, type Environment, LOCALE_VARIABLE } from "../sandbox/policy/environment.ts";
 import { type Grants, resolveMount } from "../sandbox/policy/grants.ts";
 import type { ResourceLimits } from "../sandbox/process/control-group.ts";

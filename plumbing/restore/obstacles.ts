@@ -9,7 +9,7 @@ import {
   type LeftAlone,
   type Reason,
   REASON_WORDS,
-} from "../ignore/left-alone.ts";
+} from "../ignore/built-in-rules.ts";
 import { hasBytesOf, readLeaf } from "../scan/read-leaf.ts";
 import type { ObjectWriter } from "../store/object-writer.ts";
 import type { Difference } from "../store/tree-diff.ts";

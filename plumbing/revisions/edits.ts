@@ -4,7 +4,7 @@
  */
 import { join } from "node:path";
 import { repositoryAt } from "../git/repository.ts";
-import { containsSecret, defaultReason, isRepositoryName } from "../ignore/left-alone.ts";
+import { containsSecret, defaultReason, isRepositoryName } from "../ignore/built-in-rules.ts";
 import { verdictsUnder } from "../ignore/tree-rules.ts";
 import type { Snapshot } from "../scan/scan.ts";
 import type { TreeId } from "../store/id.ts";

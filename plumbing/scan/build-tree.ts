@@ -1,4 +1,4 @@
-import type { LeftAlone } from "../ignore/left-alone.ts";
+import type { LeftAlone } from "../ignore/built-in-rules.ts";
 import type { TreeId } from "../store/id.ts";
 import { patchNode } from "../store/tree-node-patch.ts";
 import { childPath, EMPTY_TREE } from "../store/tree.ts";

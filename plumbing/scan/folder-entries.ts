@@ -1,5 +1,5 @@
 /** Works out which of a folder's entries the stat cache answers for, and which have to be looked at again. */
-import type { LeftAlone } from "../ignore/left-alone.ts";
+import type { LeftAlone } from "../ignore/built-in-rules.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { decodeNode } from "../store/tree-node.ts";
 import { type Entry, type Leaf, nameOf } from "../store/tree.ts";

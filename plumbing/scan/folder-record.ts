@@ -1,5 +1,5 @@
-import type { LeftAlone } from "../ignore/left-alone.ts";
-import type { OuterRules, RuleFiles } from "../ignore/rules.ts";
+import type { LeftAlone } from "../ignore/built-in-rules.ts";
+import type { OuterRules, RuleFiles } from "../ignore/ignore-file-rules.ts";
 import type { TreeId } from "../store/id.ts";
 import type { Listing } from "../system/listing.ts";
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { causeOf } from "../base/failure.ts";
 import { isMissing } from "../base/files.ts";
 import { encode } from "../base/text.ts";
-import { containsSecret, LARGEST_FILE } from "../ignore/left-alone.ts";
+import { containsSecret, LARGEST_FILE } from "../ignore/built-in-rules.ts";
 import { HASH_ONLY, type ObjectSink, putStream, readChunk } from "../store/object-writer.ts";
 import type { Entry, Leaf } from "../store/tree.ts";
 import { folderReader } from "../system/folder-reader.ts";

@@ -1,8 +1,8 @@
 import type { Progress } from "../base/progress.ts";
 import { refusal } from "../base/refusal.ts";
 import { listSome, quotePath } from "../base/text.ts";
-import type { LeftAlone } from "../ignore/left-alone.ts";
-import { type PathFilter, Rules } from "../ignore/rules.ts";
+import type { LeftAlone } from "../ignore/built-in-rules.ts";
+import { type PathFilter, Rules } from "../ignore/ignore-file-rules.ts";
 import { sha256, type TreeId } from "../store/id.ts";
 import { HASH_ONLY, ObjectWriter } from "../store/object-writer.ts";
 import type { Store } from "../store/store.ts";

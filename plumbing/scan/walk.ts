@@ -1,9 +1,9 @@
 import { causeOf } from "../base/failure.ts";
 import { isMissing } from "../base/files.ts";
 import { repositoryAt } from "../git/repository.ts";
-import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "../ignore/left-alone.ts";
+import { FOLDER_MARKERS, isRepositoryName, LARGEST_FILE, type Reason } from "../ignore/built-in-rules.ts";
+import { type PathFilter, repositoryInputs, type Rules, type Verdict } from "../ignore/ignore-file-rules.ts";
 import { readRuleFile, RULE_FILES } from "../ignore/rule-file.ts";
-import { type PathFilter, repositoryInputs, type Rules, type Verdict } from "../ignore/rules.ts";
 import type { ObjectReader } from "../store/object-reader.ts";
 import { childPath, nameOf, parentPath } from "../store/tree.ts";
 import {

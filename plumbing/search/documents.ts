@@ -3,7 +3,7 @@ import { didYouMean } from "../base/did-you-mean.ts";
 import { isFolder, isWithin, namesIn, pathFrom, realOrGiven, unlessMissing } from "../base/files.ts";
 import { openInput, readText } from "../base/input.ts";
 import { encode, quotePath, shellWord } from "../base/text.ts";
-import { containsSecret, isSecretName } from "../ignore/left-alone.ts";
+import { containsSecret, isSecretName } from "../ignore/built-in-rules.ts";
 import { append } from "../journal/append.ts";
 import { putBytes, writeObjects } from "../store/object-writer.ts";
 import { protectFromGit } from "../store/protect-from-git.ts";

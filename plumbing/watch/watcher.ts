@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { repositoryAround, repositoryAt } from "../git/repository.ts";
-import { repositoryInputs, ruleFilesOf, Rules } from "../ignore/rules.ts";
+import { repositoryInputs, ruleFilesOf, Rules } from "../ignore/ignore-file-rules.ts";
 import type { RuleInputs, StatCache } from "../scan/folder-record.ts";
 import { type Scan, scanWithCache, type Snapshot } from "../scan/scan.ts";
 import { mountsWithin } from "../system/mounts.ts";

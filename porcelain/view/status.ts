@@ -1,7 +1,7 @@
 import { columns, indent, listSome, quotePath } from "../../plumbing/base/text.ts";
 import type { Assurance, CheckOutcome, CheckReport } from "../../plumbing/checks/check-report.ts";
 import type { RunningCheck } from "../../plumbing/checks/running-checks.ts";
-import { type Reason, REASON_WORDS } from "../../plumbing/ignore/left-alone.ts";
+import { type Reason, REASON_WORDS } from "../../plumbing/ignore/built-in-rules.ts";
 import { type Change, summarizeChanges } from "../../plumbing/store/tree-diff.ts";
 import { APPROVAL_WORDS, asideLine, type AsideView } from "./amended-and-adopted.ts";
 import { outcomeLine } from "./check-report.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { LOCATING_VARIABLES } from "../../plumbing/sandbox/policy/toolchains.ts";
+import { LOCATING_VARIABLES } from "../../plumbing/sandbox/policy/toolchains-and-caches.ts";
 import * as library from "../../porcelain/mod.ts";
 import { captured, commandNames, DOCUMENTS, source } from "../support/manual.ts";
 import { connect } from "../support/mcp.ts";

@@ -2,11 +2,10 @@ import { delimiter, join, resolve } from "node:path";
 import { exists, homeFolder, ifPossible, isWithin, pathFrom, realOrGiven } from "../../base/files.ts";
 import type { ReceiptMount } from "../../evidence/receipt.ts";
 import { keyFile, stateFolder } from "../../evidence/signing-key.ts";
-import type { LeftAlone } from "../../ignore/left-alone.ts";
+import type { LeftAlone } from "../../ignore/built-in-rules.ts";
 import type { Store } from "../../store/store.ts";
 import { findCommand, searchPath } from "../../system/search-path.ts";
 import { isConfined } from "../process/events.ts";
-import { dependencyFolders, fingerprintByStatus, fingerprintDependencies } from "./dependencies.ts";
 import {
   forbiddenPart,
   type GrantedPath,
@@ -17,8 +16,9 @@ import {
   secretsIn,
 } from "./grants.ts";
 import type { Mount } from "./mount.ts";
+import { dependencyFolders, fingerprintByStatus, fingerprintDependencies } from "./project-dependencies.ts";
 import { isSystemPath, systemMounts, userName } from "./system-mounts.ts";
-import { credentialCovers, discoverToolchains, LOCATING_VARIABLES } from "./toolchains.ts";
+import { credentialCovers, discoverToolchains, LOCATING_VARIABLES } from "./toolchains-and-caches.ts";
 import { notInstalled } from "./unavailable.ts";
 
 export const LOCALE_VARIABLE = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/;

@@ -4,7 +4,7 @@ import { refusal } from "../../base/refusal.ts";
 import { quotePath } from "../../base/text.ts";
 import type { Arguments, Flag } from "../../cli/arguments.ts";
 import { keyFile, stateFolder } from "../../evidence/signing-key.ts";
-import { isSecretName, type LeftAlone } from "../../ignore/left-alone.ts";
+import { isSecretName, type LeftAlone } from "../../ignore/built-in-rules.ts";
 import { covers } from "../../store/tree.ts";
 
 /** Each is a mount of its own, and bubblewrap slows with the square of their number. */

@@ -2,8 +2,8 @@ import { ifPossible } from "../../base/files.ts";
 import { decode, encode, shellWord } from "../../base/text.ts";
 import { InheritedFiles } from "./descriptors.ts";
 import { goneWithin, identify, type Identity } from "./identity.ts";
+import { watchdog } from "./orphan-watchdog.ts";
 import { spawn, spawnApart } from "./spawn.ts";
-import { watchdog } from "./watchdog.ts";
 
 const READY = "gil-gate-ready\n";
 const START_WITHIN_MS = 60_000;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isRepositoryName, isSecretName, LARGEST_FILE } from "../../ignore/left-alone.ts";
+import { isRepositoryName, isSecretName, LARGEST_FILE } from "../../ignore/built-in-rules.ts";
 import { readLeaf } from "../../scan/read-leaf.ts";
 import type { TreeId } from "../../store/id.ts";
 import { HASH_ONLY, writeObjects } from "../../store/object-writer.ts";

@@ -1,6 +1,6 @@
 /** Comparing a git commit with a run's base, before publishing onto it. */
 import { encode, listPaths } from "../../../plumbing/base/text.ts";
-import { containsSecret } from "../../../plumbing/ignore/left-alone.ts";
+import { containsSecret } from "../../../plumbing/ignore/built-in-rules.ts";
 import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
 import { blobId, gitMode } from "../../../plumbing/patch/create.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";

@@ -1,6 +1,6 @@
 /** What a run's events add up to. */
 import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
-import type { LeftAlone } from "../../../plumbing/ignore/left-alone.ts";
+import type { LeftAlone } from "../../../plumbing/ignore/built-in-rules.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
 import type { SaveRef } from "../../../plumbing/restore/saves.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";

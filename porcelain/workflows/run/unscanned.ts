@@ -1,5 +1,5 @@
 import type { UnscannedFile } from "../../../plumbing/evidence/statement.ts";
-import type { Reason } from "../../../plumbing/ignore/left-alone.ts";
+import type { Reason } from "../../../plumbing/ignore/built-in-rules.ts";
 import { verdictsUnder } from "../../../plumbing/ignore/tree-rules.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import type { Store } from "../../../plumbing/store/store.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { exists, homeFolder, ifPossible, realOrGiven, upwards } from "../../../plumbing/base/files.ts";
 import { peekAtFile } from "../../../plumbing/base/input.ts";
-import { LOCATING_VARIABLES } from "../../../plumbing/sandbox/policy/toolchains.ts";
+import { LOCATING_VARIABLES } from "../../../plumbing/sandbox/policy/toolchains-and-caches.ts";
 import type { Addition } from "./addition.ts";
 import { HOOK_FILES, type HookEvent, RUNS_HOOK } from "./hook-events.ts";
 import { BLOCK_END, BLOCK_START, INSTRUCTIONS } from "./instructions.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { exists, homeFolder, ifPossible, isWithin } from "../../base/files.ts";
-import { defaultReason, isCacheName, type LeftAlone } from "../../ignore/left-alone.ts";
-import type { PathFilter } from "../../ignore/rules.ts";
+import { defaultReason, isCacheName, type LeftAlone } from "../../ignore/built-in-rules.ts";
+import type { PathFilter } from "../../ignore/ignore-file-rules.ts";
 import { scanFolder } from "../../scan/scan.ts";
 import { digestOf } from "../../store/digest.ts";
 import { hasher, sha256 } from "../../store/id.ts";

@@ -1,7 +1,7 @@
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { exists, ifPossible, isWithin } from "../../base/files.ts";
 import { findCommand } from "../../system/search-path.ts";
-import { installationsBehind } from "./installations.ts";
+import { installationsBehind } from "./installs-on-path.ts";
 import type { Mount } from "./mount.ts";
 import { isSystemPath } from "./system-mounts.ts";
 

@@ -7,7 +7,7 @@ import { findRoot } from "../store/store.ts";
 import { childPath, nameOf } from "../store/tree.ts";
 import { folderReader } from "../system/folder-reader.ts";
 import type { Status } from "../system/listing.ts";
-import { defaultReason, type Reason } from "./left-alone.ts";
+import { defaultReason, type Reason } from "./built-in-rules.ts";
 import { anchoredPatterns, type Matcher, matcherFor, type Patterns } from "./patterns.ts";
 import { readRuleFile } from "./rule-file.ts";
 
