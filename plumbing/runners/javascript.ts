@@ -8,7 +8,7 @@ import nodePlugIn from "./scripts/node.cjs" with { type: "text" };
 import preload from "./scripts/preload.cjs" with { type: "text" };
 import run from "./scripts/run.cjs" with { type: "text" };
 import vitestPlugIn from "./scripts/vitest.cjs" with { type: "text" };
-import vitestReporter from "./scripts/vitest-reporter.mjs" with { type: "text" };
+import vitestHook from "./scripts/vitest-hook.cjs" with { type: "text" };
 import type { RunnerName } from "./test-result.ts";
 
 function adapter(runner: RunnerName, plugIn: string, more: Adapter["scripts"] = {}): Adapter {
@@ -18,5 +18,5 @@ function adapter(runner: RunnerName, plugIn: string, more: Adapter["scripts"] = 
 
 export const node: Adapter = adapter("node", nodePlugIn);
 export const jest: Adapter = adapter("jest", jestPlugIn);
-export const vitest: Adapter = adapter("vitest", vitestPlugIn, { "node/vitest-reporter.mjs": vitestReporter });
+export const vitest: Adapter = adapter("vitest", vitestPlugIn, { "node/vitest-hook.cjs": vitestHook });
 export const mocha: Adapter = adapter("mocha", mochaPlugIn);

@@ -29,7 +29,7 @@ function watchForJestAndMocha() {
 function watchForVitest() {
   const script = process.argv[1] || "";
   if (/[\\/](\.bin[\\/]vitest|vitest[\\/](vitest\.mjs|dist[\\/]cli\.js))$/.test(script)) {
-    require("./vitest.cjs").attach(script);
+    require("./vitest.cjs").attach();
   }
 }
 

@@ -1,36 +1,11 @@
-// Reports each Vitest test. Naming a reporter on the command line hides those in the configuration, so it makes those too.
-const { realpathSync } = require("fs");
-const { createRequire } = require("module");
-const { dirname, join, resolve } = require("path");
+// Reports each Vitest test. It joins the reporters that Vitest has made, since `--reporter` would replace them.
+const Module = require("module");
 const process = require("process");
 const { pathToFileURL } = require("url");
 const { Run, failureOf } = require("./run.cjs");
+const { withHandover } = require("./vitest-hook.cjs");
 
 const RUNS_NO_TESTS = /^(bench|init|list|complete|--version|-v|--help|-h|--clearCache|--merge-?[rR]eports.*)$/;
-
-/** How `vitest-reporter.mjs` gets at this module. Vitest loads that by its own means, which have no `require`. */
-const SHARED = Symbol.for("gil.vitest");
-
-async function builtInReporters(script) {
-  const manifest = createRequire(realpathSync(script)).resolve("vitest/package.json");
-  const { exports } = require(manifest);
-  for (const entry of [exports["./node"], exports["./reporters"]]) {
-    const path = entry.default ?? entry.import.default ?? entry.import;
-    const { ReportersMap } = await import(pathToFileURL(join(dirname(manifest), path)).href);
-    if (ReportersMap) return ReportersMap;
-  }
-}
-
-async function makeReporter(vitest, configured, script) {
-  const [name, options = {}] = [configured].flat();
-  if (typeof name !== "string") return name;
-  const builtIn = (await builtInReporters(script))[name];
-  if (builtIn) return new builtIn(options);
-  const { runner, config } = vitest;
-  const path = name.startsWith(".") ? resolve(config.root, name) : name;
-  const loaded = await (runner.executeId ? runner.executeId(path) : runner.import(path));
-  return new loaded.default(options);
-}
 
 function narrow(vitest, selection) {
   const { runFiles } = vitest;
@@ -51,19 +26,10 @@ function failureIn(errors, kind) {
 }
 
 class Reporter {
-  async onInit(vitest) {
+  constructor(vitest) {
     this.vitest = vitest;
-    const { run, script, hasOwnReporters } = process[SHARED];
-    this.run = run;
-    if (run.selection) narrow(vitest, run.selection);
-    if (hasOwnReporters) return;
-
-    const configured = [(vitest.vite ?? vitest.server).config.test?.reporters ?? []].flat();
-    for (const each of configured.length > 0 ? configured : ["default"]) {
-      const reporter = await makeReporter(vitest, each, script);
-      vitest.reporters.push(reporter);
-      await reporter.onInit?.(vitest);
-    }
+    this.run = new Run("vitest");
+    if (this.run.selection) narrow(vitest, this.run.selection);
   }
 
   /** `inherited` is the failure of a hook around the task, which keeps its tests from running. */
@@ -116,12 +82,22 @@ class Reporter {
   }
 }
 
-exports.attach = (script) => {
-  const { argv } = process;
-  if (argv.slice(2).some((word, index) => RUNS_NO_TESTS.test(word) && (index === 0 || word.startsWith("-")))) return;
-  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
-  const hasOwnReporters = argv.slice(0, end).some((word) => /^--reporter(=|$)/.test(word));
-  const run = new Run("vitest");
-  process[SHARED] = { run, script, hasOwnReporters, Reporter };
-  argv.splice(end, 0, `--reporter=${join(__dirname, "vitest-reporter.mjs")}`);
+function addReporter({ prototype }) {
+  const { report } = prototype;
+  prototype.report = function (event, ...rest) {
+    if (event === "onInit" && !Run.current) this.reporters.push(new Reporter(this));
+    return report.call(this, event, ...rest);
+  };
+}
+
+exports.attach = () => {
+  const words = process.argv.slice(2);
+  if (words.some((word, index) => RUNS_NO_TESTS.test(word) && (index === 0 || word.startsWith("-")))) return;
+  const hooks = Module.registerHooks?.({ load: (url, context, next) => withHandover(url, next(url, context)) });
+  // Before Node.js 22.15, a hook has to run on a thread of its own.
+  if (!hooks) Module.register?.("./vitest-hook.cjs", pathToFileURL(__filename));
+  process[Symbol.for("gil.vitest")] = (Vitest) => {
+    hooks?.deregister();
+    addReporter(Vitest);
+  };
 };

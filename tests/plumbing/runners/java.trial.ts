@@ -19,7 +19,7 @@ const SOURCES = {
   "app/src/test/java/p/AppTest.java": `${HEAD} class AppTest { @Test void uses() { new Price(); } }`,
 };
 const BREAK = "echo 'class New { int x = absent(); }' >app/src/test/java/p/New.java";
-const EXIT = "sed -i 's/new Price()/System.exit(0)/' app/src/test/java/p/AppTest.java";
+const EXIT = "sed -i 's/new Price()/System.exit(3)/' app/src/test/java/p/AppTest.java";
 
 const dependency = (group, name, version) =>
   `<dependency><groupId>${group}</groupId><artifactId>${name}</artifactId><version>${version}</version></dependency>`;

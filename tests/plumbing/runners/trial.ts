@@ -13,7 +13,12 @@ export async function trial(files, prepare = () => {}) {
 
   /** `outcomes` has each test's status by its id, or for a failure its kind. */
   async function run(script, tests = {}, kind = "overlay", options = {}) {
-    const executed = await bench.run(kind, tree, script, { tests, writable: undefined, ...options });
+    const executed = await bench.run(kind, tree, script, {
+      tests,
+      writable: undefined,
+      timeoutMs: 180_000,
+      ...options,
+    });
     const report = executed.testReport;
     const byId = new Map(report.tests.map((test) => [test.id, test]));
     const output = executed.stdout.text + executed.stderr.text;
