@@ -116,7 +116,7 @@ function range(start: number, count: number): string {
   return `${count === 0 ? start - 1 : start},${count}`;
 }
 
-function hunkLines(before: string, after: string): string[] {
+export function hunkLines(before: string, after: string): string[] {
   if (before === after) return [];
   const options = { context: CONTEXT_LINES, maxEditLength: MOST_EDITS };
   const patch = before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;

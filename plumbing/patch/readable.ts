@@ -13,13 +13,18 @@ const LARGEST_FILE = 4 * MIB;
 /** With more unprintable characters than this share, a file that is not code is not text. */
 const MOST_UNPRINTABLE = 0.1;
 
-function textOf({ objects }: Store, path: string, leaf: Leaf | undefined): string | undefined {
-  if (!leaf) return "";
-  if (objects.isForgotten(leaf.id) || objects.sizeOf(leaf.id)! > LARGEST_FILE) return undefined;
-  const text = decode(objects.read(leaf.id));
+/** Undefined for bytes that are not text to a reader. */
+export function readableText(path: string, bytes: Uint8Array): string | undefined {
+  const text = decode(bytes);
   // deno-lint-ignore no-control-regex
   const unprintable = text.match(/[\x00-\x08\ufffd]/g)?.length ?? 0;
   return isCode(path) || unprintable <= Math.max(1, MOST_UNPRINTABLE * text.length) ? text : undefined;
+}
+
+function textOf({ objects }: Store, path: string, leaf: Leaf | undefined): string | undefined {
+  if (!leaf) return "";
+  if (objects.isForgotten(leaf.id) || objects.sizeOf(leaf.id)! > LARGEST_FILE) return undefined;
+  return readableText(path, objects.read(leaf.id));
 }
 
 function fileDiff(store: Store, path: string, before: Leaf | undefined, after: Leaf | undefined): string[] {

@@ -139,7 +139,10 @@ export function isPassing(verdict: Verdict): verdict is "proven" | "guarded" {
 }
 
 /** The proof once the person has settled some of its doubts. That never makes a test fixed or mends a broken one. */
-export function withAccepted(proof: Proof, channelOf: (doubt: Doubt) => string | undefined): Proof {
+export function withAccepted<Kept extends ProofRecord>(
+  proof: Kept,
+  channelOf: (doubt: Doubt) => string | undefined,
+): Kept {
   const doubts = proof.doubts.filter((doubt) => !channelOf(doubt));
   const accepted = proof.doubts.filter(channelOf).map((doubt): AcceptedDoubt => {
     return { ...doubt, approval: channelOf(doubt) === "relayed" ? "relayed" : "person" };

@@ -2,6 +2,7 @@
 import { withoutColours } from "../../plumbing/base/text.ts";
 import type { CheckOutcome, CheckReport } from "../../plumbing/checks/check-report.ts";
 import { parseTarget, type Target } from "../../plumbing/checks/check.ts";
+import type { ProofRecord } from "../../plumbing/proof/proof.ts";
 
 const WITH_TARGET = /^([^]*) \(target ([<>=]+ \S+)\)$/;
 
@@ -10,10 +11,20 @@ export interface CheckState {
   readonly command: string;
   readonly target: Target | null;
   /**
-   * `fixed` failed on entry and passes now. `tampered` passes only as long as the pinned files are changed. `unmet` is
-   * an acceptance check that has yet to pass for the first time, which does not stand in an Experiment's way.
+   * `fixed` failed on entry and passes now. `tampered` passes only because tests were edited, and `doubted` passes
+   * while some other doubt stands. Two failures do not stand in an Experiment's way: `unmet` is an acceptance check that
+   * has yet to pass, and `stillFailing` is the project's suite, in which nothing fails that did not before.
    */
-  readonly state: "passed" | "fixed" | "failed" | "tampered" | "broken" | "unmet" | "unrun";
+  readonly state:
+    | "passed"
+    | "fixed"
+    | "failed"
+    | "tampered"
+    | "doubted"
+    | "broken"
+    | "unmet"
+    | "stillFailing"
+    | "unrun";
   readonly value: number | null;
   readonly failure: string | null;
   readonly output: string;
@@ -45,6 +56,17 @@ export function checkState(described: string, outcome?: CheckOutcome, failedBefo
   };
 }
 
-export function checkStates(report: CheckReport | null | undefined): CheckState[] {
-  return report?.checks.map((outcome) => checkState(outcome.check, outcome)) ?? [];
+/** A pass is not told as one while the proof that it is part of has doubts. */
+export function inViewOfDoubts(check: CheckState, proof: ProofRecord | undefined): CheckState {
+  if (!proof?.doubts.length || !isPassing(check)) return check;
+  const isTampered = proof.doubts.some(({ kind, tests }) =>
+    kind === "tests-changed" && (proof.checks.length === 1 || tests.includes(check.command))
+  );
+  return { ...check, state: isTampered ? "tampered" : "doubted" };
+}
+
+/** `proof` counts only if it is about the report's files. */
+export function checkStates(report: CheckReport | null | undefined, proof?: ProofRecord): CheckState[] {
+  const ownProof = proof?.tree === report?.tree ? proof : undefined;
+  return report?.checks.map((outcome) => inViewOfDoubts(checkState(outcome.check, outcome), ownProof)) ?? [];
 }

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { ifPossible } from "../../plumbing/base/files.ts";
 import { MIB } from "../../plumbing/base/input.ts";
-import { encode } from "../../plumbing/base/text.ts";
-import { patchesFor } from "../../plumbing/patch/create.ts";
+import { encode, escapeControls } from "../../plumbing/base/text.ts";
+import { hunkLines } from "../../plumbing/patch/create.ts";
+import { readableText } from "../../plumbing/patch/readable.ts";
 import { scannedTrees, type Snapshot } from "../../plumbing/scan/scan.ts";
 import type { TreeId } from "../../plumbing/store/id.ts";
 import type { Store } from "../../plumbing/store/store.ts";
@@ -18,13 +19,15 @@ export interface DiffLimits {
 }
 
 const DEFAULT_LIMITS: DiffLimits = { files: 50, lines: 1000 };
+/** The person is agreeing to these lines, so far more of them are shown than of any other diff. */
+export const FOR_APPROVAL: DiffLimits = { files: 500, lines: 10_000 };
 
 export interface FileDiff extends Change {
   /** `unshown` is a file that is too large, or whose bytes are no longer there. */
   readonly content: "text" | "binary" | "unshown";
   readonly added: number;
   readonly removed: number;
-  /** Its hunks, as in a unified diff. */
+  /** Its hunks, as in a unified diff, with control characters escaped. */
   readonly lines: readonly string[];
   readonly omittedLines: number;
 }
@@ -48,31 +51,26 @@ function liveBytes(file: string, { kind }: Leaf): Uint8Array | undefined {
   return isFile && size <= LARGEST_FILE ? Deno.readFileSync(file) : undefined;
 }
 
-function hunksOf(patch: string): string[] {
-  const all = patch.split("\n").slice(0, -1);
-  const first = all.findIndex((line) => line.startsWith("@@"));
-  return first < 0 ? [] : all.slice(first);
-}
-
-function shortened(line: string): string {
-  return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE).toWellFormed()}…` : line.replace(/\r$/, "");
+function shownLine(line: string): string {
+  const escaped = escapeControls(line.replace(/\r$/, ""));
+  return escaped.length > LONGEST_LINE ? `${escaped.slice(0, LONGEST_LINE).toWellFormed()}…` : escaped;
 }
 
 function fileDiff(change: Change, difference: Difference, read: Reader, mostLines: number): FileDiff {
   const empty = { ...change, added: 0, removed: 0, lines: [], omittedLines: 0 };
-  const leaves = [leafOf(difference.before), leafOf(difference.after)].filter((leaf) => leaf !== undefined);
-  const contents = new Map(leaves.map((leaf) => [leaf.id, read(change.path, leaf)]));
-  if (contents.values().some((bytes) => !bytes)) return { ...empty, content: "unshown" };
+  const leaves = [leafOf(difference.before), leafOf(difference.after)];
+  const contents = leaves.map((leaf) => (leaf ? read(change.path, leaf) : new Uint8Array()));
+  if (!contents.every((bytes) => bytes !== undefined)) return { ...empty, content: "unshown" };
 
-  const patches = [...patchesFor([difference], (_path, { id }) => contents.get(id)!)];
-  if (patches.some(({ isBinary }) => isBinary)) return { ...empty, content: "binary" };
-  const lines = patches.flatMap((patch) => hunksOf(patch.text()));
+  const [before, after] = contents.map((bytes) => readableText(change.path, bytes));
+  if (before === undefined || after === undefined) return { ...empty, content: "binary" };
+  const lines = hunkLines(before, after);
   return {
     ...change,
     content: "text",
-    added: patches.reduce((sum, { added }) => sum + added, 0),
-    removed: patches.reduce((sum, { removed }) => sum + removed, 0),
-    lines: lines.slice(0, mostLines).map(shortened),
+    added: lines.filter((line) => line.startsWith("+")).length,
+    removed: lines.filter((line) => line.startsWith("-")).length,
+    lines: lines.slice(0, mostLines).map(shownLine),
     omittedLines: Math.max(0, lines.length - mostLines),
   };
 }

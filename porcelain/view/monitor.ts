@@ -1,7 +1,10 @@
 /** The Monitor's view model, which the page, the text and the JSON are all made from. */
 import type { Assurance } from "../../plumbing/checks/check-report.ts";
 import type { Target } from "../../plumbing/checks/check.ts";
+import type { RunningCheck } from "../../plumbing/checks/running-checks.ts";
 import type { Answer } from "../../plumbing/model/checked-answer.ts";
+import type { ShownDoubt } from "../../plumbing/proof/doubt-diffs.ts";
+import type { ProofRecord } from "../../plumbing/proof/proof.ts";
 import type { Save } from "../../plumbing/restore/saves.ts";
 import type { Change } from "../../plumbing/store/tree-diff.ts";
 import type { AsideView } from "./amended-and-adopted.ts";
@@ -22,10 +25,28 @@ export function cycleFold(number: number): string {
   return `cycle-${number}`;
 }
 
+/** `doubts` comes from the last proof and not from the agent, so it has no statement and holds nothing up. */
 export interface Request extends Omit<ProposalView, "heading"> {
-  readonly kind: "goal" | "success" | "failure" | "amendment" | "adoption" | "dependencies";
+  readonly kind: "goal" | "success" | "failure" | "amendment" | "adoption" | "dependencies" | "doubts";
   readonly digest: string;
   readonly pinnedDiff: Diff | null;
+  /** Those that a yes would accept. */
+  readonly doubts: readonly ShownDoubt[];
+  /** The files have changed since its doubts were found, so it can only be rejected. */
+  readonly isOutdated: boolean;
+}
+
+/** The latest proof, less the doubts that have been accepted since. */
+export interface ProofSummary extends
+  Pick<
+    ProofRecord,
+    "verdict" | "counts" | "fixed" | "broken" | "stillFailing" | "flaky" | "failures" | "doubts" | "accepted"
+  > {
+  readonly changes: readonly Change[];
+  /** Whether gil read single tests. If not, each check counts as one. */
+  readonly ranTests: boolean;
+  /** Whether it is about the files as they are. */
+  readonly isCurrent: boolean;
 }
 
 /** `review` is an Interview in a Chain that has a goal already. `returned` is the moment after a revisit. */
@@ -80,6 +101,8 @@ export type Action =
   | "edit"
   | "judge"
   | "rethink"
+  | "justify"
+  | "settle"
   | "goBack"
   | "retry"
   | "proceed"
@@ -102,6 +125,8 @@ export interface CycleNode {
   readonly parent: number | null;
   readonly revisitFrom: number | null;
   readonly standing: Standing;
+  /** Whether gil read single tests in its last run of checks. */
+  readonly ranTests: boolean;
   /** Failures from which it went back to one of its own Steps. */
   readonly undoneFailures: number;
   readonly subject: string | null;
@@ -220,6 +245,8 @@ export interface ExperimentOverview {
   readonly request: Request | null;
   readonly now: Now;
   readonly next: Next;
+  readonly proof: ProofSummary | null;
+  readonly running: readonly RunningCheck[];
   readonly cycles: readonly CycleNode[];
   readonly upcoming: Upcoming | null;
   readonly setback: Setback | null;

@@ -26,9 +26,13 @@ function agreeing(count: number, one: string, many: string): string {
   return `${count} ${count === 1 ? one : many}`;
 }
 
+export function ranTests({ checks }: Pick<ProofRecord, "checks">): boolean {
+  return checks.some(({ runners }) => runners.length > 0);
+}
+
 /** Says "tests" only when tests ran. */
 export function countsLine({ counts, broken, stillFailing, flaky, newlySkipped, checks }: ProofRecord): string {
-  const noun = checks.some(({ runners }) => runners.length > 0) ? "test" : "check";
+  const noun = ranTests({ checks }) ? "test" : "check";
   return [
     counts.passed === 0 ? `no ${noun} passes` : agreeing(counts.passed, `${noun} passes`, `${noun}s pass`),
     broken.length === 0 ? "none broke" : `${broken.length} broke`,

@@ -9,6 +9,8 @@ import type { Files, Project } from "./project.ts";
 import { conclusion, HANDOFF, HYPOTHESIS, INTERVIEW, type Report } from "./reports.ts";
 
 const PATIENCE_MS = 90_000;
+/** The test is made to expect what the faulty program gives. */
+export const BENT = { "tests/three.t": '[ "$(sh double.sh 3)" = 5 ] || exit 1\n' };
 export const UNMET_CHECK = `false # ${"long ".repeat(30)}end`;
 
 export async function launchBrowser(): Promise<Browser> {
@@ -43,6 +45,13 @@ export async function pageAt(browser: Browser, url: string, options?: BrowserCon
 /** Waits until a part of the page says something. */
 export function shows(page: Page, selector: string, text: string | RegExp): Promise<void> {
   return page.locator(selector, { hasText: text }).first().waitFor();
+}
+
+export async function violations(page: Page): Promise<string[]> {
+  const { default: axe } = await import("axe-core");
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
 interface Served extends AsyncDisposable {
@@ -102,18 +111,18 @@ export async function agreedProject(synthesis?: Report, files?: Files): Promise<
 export async function measuredProject(
   afterRevisit: (p: LibraryProject) => unknown = () => {},
 ): Promise<LibraryProject> {
-  const p = await startedLibraryProject({ size: "100\n" }, { check: UNMET_CHECK });
-  const terms = { measure: "cat size", target: "<= 20" };
-  await p.attempt({ size: "50\n" }, terms);
+  const p = await startedLibraryProject({ "size.awk": "BEGIN { print 100 }\n" }, { check: UNMET_CHECK });
+  const terms = { measure: "awk -f size.awk", target: "<= 20" };
+  await p.attempt({ "size.awk": "BEGIN { print 50 }\n" }, terms);
   await p.next(conclusion("failure", TO_DEFINE));
   await revisit(p.root);
   await afterRevisit(p);
   await p.next(HYPOTHESIS);
-  await p.verify({ size: "30\n" });
+  await p.verify({ "size.awk": "BEGIN { print 30 }\n" });
   await p.next(conclusion("failure"));
   await revisit(p.root);
   await afterRevisit(p);
-  await p.attempt({ size: "18\n" }, terms);
+  await p.attempt({ "size.awk": "BEGIN { print 18 }\n" }, terms);
   await p.succeed();
   return p;
 }

@@ -1,6 +1,8 @@
+import { ifPossible } from "../../../plumbing/base/files.ts";
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { quotePath } from "../../../plumbing/base/text.ts";
-import { findRoot, type Place } from "../../../plumbing/store/store.ts";
+import { runningChecks } from "../../../plumbing/checks/running-checks.ts";
+import { findRoot, openStore, type Place } from "../../../plumbing/store/store.ts";
 import { hostWatcher } from "../../../plumbing/watch/host.ts";
 import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import type { ChangeNotifier } from "./change-notifier.ts";
@@ -15,6 +17,8 @@ export class LiveProject implements AsyncDisposable {
   readonly place: Place;
   readonly #watching = new IdleTimeout((running) => this.#watch(running));
   #hadStore = false;
+  /** How many checks were running at the last read. One can end, or be killed, with no event after it. */
+  #runningChecks = 0;
 
   constructor(readonly root: string, private readonly changes: ChangeNotifier) {
     this.place = { folder: root, source: "monitor", command: "gil monitor" };
@@ -25,7 +29,11 @@ export class LiveProject implements AsyncDisposable {
   }
 
   async read(isUnfolded: Unfolded): Promise<MonitorView> {
-    if (findRoot(this.root) === this.root && this.#hasStore()) return await readMonitor(this.place, isUnfolded);
+    if (findRoot(this.root) === this.root && this.#hasStore()) {
+      const view = await readMonitor(this.place, isUnfolded);
+      this.#runningChecks = view.running.length;
+      return view;
+    }
     if (!this.#hadStore) return emptyMonitor(this.root);
     // A store that has gone must not look like a project that has yet to begin.
     throw refusal("no-store", `The store in ${quotePath(this.root)} is gone.`, "Put its .gil folder back.");
@@ -41,13 +49,23 @@ export class LiveProject implements AsyncDisposable {
     return isThere;
   }
 
+  #hasCheckEnded(): boolean {
+    if (this.#runningChecks === 0 || !this.#hasStore()) return false;
+    const before = this.#runningChecks;
+    this.#runningChecks = ifPossible(() => {
+      using store = openStore(this.place);
+      return runningChecks(store).length;
+    }) ?? 0;
+    return this.#runningChecks < before;
+  }
+
   #watch(running: AsyncDisposableStack): void {
     const onChange = (): void => this.changes.announce();
     let watcher: AsyncDisposable | undefined;
     let fingerprint: string | undefined;
     const poll = (): void => {
       const present = journalFingerprint(this.root);
-      if (present === fingerprint) return;
+      if (present === fingerprint && !this.#hasCheckEnded()) return;
       fingerprint = present;
       if (!watcher && this.#hasStore()) watcher = running.use(hostWatcher(this.root, { onChange }));
       onChange();

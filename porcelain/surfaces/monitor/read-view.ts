@@ -8,6 +8,7 @@ import type { MonitorView, Unfolded } from "../../view/monitor.ts";
 import { pastTurns } from "../../workflows/ask/past-turns.ts";
 import { NOTHING_YET, overviewOf } from "../../workflows/experiment/queries/overview.ts";
 import { runsOverview } from "../../workflows/run/overview.ts";
+import { withOpenDoubts } from "./doubts.ts";
 
 const MOST_ANSWERS = 20;
 const MOST_SAVES = 50;
@@ -30,7 +31,7 @@ export async function readMonitor(place: Place, isUnfolded: Unfolded): Promise<M
   using store = openStore(place);
   const scan = await currentTree(store);
   return store.db.read(() => {
-    const overview = overviewOf(store, scan, isUnfolded);
+    const overview = withOpenDoubts(store, overviewOf(store, scan, isUnfolded), scan.tree);
     return {
       project: basename(store.root),
       lastEventAt: lastEvent(store)?.at ?? null,

@@ -1,15 +1,20 @@
 import { escapeControls, quotePath } from "../../../plumbing/base/text.ts";
+import type { ShownDoubt } from "../../../plumbing/proof/doubt-diffs.ts";
+import type { Change } from "../../../plumbing/store/tree-diff.ts";
 import { type CheckState, isPassing } from "../../view/check-state.ts";
 import type { Diff } from "../../view/file-diffs.ts";
-import type { MonitorView, Request, Setback, Standing } from "../../view/monitor.ts";
-import { CLAIM, commandInLine, FACT, lines, oneLine, paragraphs } from "../../view/prose.ts";
+import type { MonitorView, ProofSummary, Request, Setback, Standing } from "../../view/monitor.ts";
+import { CLAIM, commandInLine, FACT, lines, oneLine, paragraphs, quoted } from "../../view/prose.ts";
 import { cutTo, wrapTo } from "./text-width.ts";
 import type { Words } from "./words/english.ts";
+import { brokenTests, diffLinesOf, placesOf, proofCounts, verdictWords } from "./words/proof-wording.ts";
 import * as wording from "./words/wording.ts";
 
 const USUAL_WIDTH = 80;
 const LEAST_WIDTH = 20;
 const MOST_CHECKS = 2;
+const MOST_BROKEN = 3;
+const LONGEST_FILE_LIST = 80;
 const MOST_MARKS = 24;
 const MARKS: Record<Standing, string> = {
   open: "○",
@@ -19,6 +24,8 @@ const MARKS: Record<Standing, string> = {
   claimed: "△",
   failed: "×",
 };
+
+const OTHER_CHECK_MARKS: Partial<Record<CheckState["state"], string>> = { unrun: "○", doubted: "?", stillFailing: "-" };
 
 /** A heading and the lines under it. A line is shown whole unless it is marked as an excerpt. */
 type Section = readonly (string | { readonly excerpt: string } | false | null | undefined)[];
@@ -33,19 +40,49 @@ function brief(line: Parameters<typeof said>[0]): Section[number] {
 
 function checkLine(check: CheckState, words: Words, remark?: string, most?: number): string {
   const notes = [check.state !== "unrun" && remark, wording.measurement(check, words)].filter(Boolean).join("; ");
-  const mark = isPassing(check) ? "✓" : check.state === "unrun" ? "○" : "×";
+  const mark = isPassing(check) ? "✓" : OTHER_CHECK_MARKS[check.state] ?? "×";
   const state = (remark && words.pastStates[check.state as keyof Words["pastStates"]]) ||
     words.checkStates[check.state];
   return `${FACT} ${mark} ${state}${notes && ` (${notes})`}: ${commandInLine(check.command, most)}`;
 }
 
-function pinnedFiles({ files, omittedFiles }: Diff, words: Words): Section {
+function pinnedFiles(label: string, { files, omittedFiles }: Diff, words: Words): Section {
   return [
-    `${words.pinnedDiff(files.length + omittedFiles)}:`,
+    label.endsWith(".") ? label : `${label}:`,
     ...files.map(({ path, change, added, removed }) =>
       `- ${oneLine(quotePath(path))} (${words.changes[change]}, +${added} −${removed})`
     ),
     omittedFiles > 0 && words.omittedFiles(omittedFiles),
+  ];
+}
+
+function doubtRows(doubt: ShownDoubt, words: Words): Section {
+  const diff = diffLinesOf(doubt);
+  return [
+    `${FACT} ${words.doubtKinds[doubt.kind]}`,
+    `  ${words.original(oneLine(doubt.message))}`,
+    ...placesOf(doubt, words).map(({ label, items }) => `  ${label}: ${oneLine(items.join(", "))}`),
+    ...diff.lines.flatMap((line) => quoted(line).split("\n")),
+    diff.omittedLines > 0 && words.omittedLines(diff.omittedLines),
+  ];
+}
+
+function changedFiles(changes: readonly Change[], words: Words): string {
+  const paths = changes.slice(0, MOST_MARKS).map(({ path }) => oneLine(quotePath(path))).join(", ");
+  return words.filesChanged(changes.length) + (paths && `: ${paths}`);
+}
+
+function proofRows(proof: ProofSummary, words: Words): Section {
+  const { isCurrent, changes } = proof;
+  const broken = isCurrent ? brokenTests(proof, MOST_BROKEN) : [];
+  return [
+    `${FACT} ${verdictWords(proof, words)}`,
+    `  ${proofCounts(proof, words)}; ${oneLine(changedFiles(changes, words), LONGEST_FILE_LIST)}`,
+    ...broken.flatMap(({ id, message }) => [
+      `  ${words.broke}: ${oneLine(id)}`,
+      message !== "" && { excerpt: quoted(oneLine(message)) },
+    ]),
+    isCurrent && proof.broken.length > MOST_BROKEN && `  ${words.more(proof.broken.length - MOST_BROKEN)}`,
   ];
 }
 
@@ -60,24 +97,30 @@ function background(goal: string, view: MonitorView, words: Words): Section {
 
 /** Nothing here is an excerpt, because it is what the person agrees to. */
 function needsYou(request: Request, view: MonitorView, words: Words): Section {
+  const { pinnedDiff, doubts } = request;
   const goal = wording.goalToJudge(view);
   return [
     `${words.needsYou.toUpperCase()}  gil approve`,
-    words.requests[request.kind],
-    said({ label: "", text: request.statement }),
+    wording.questionOf(request, words),
+    request.statement && said({ label: "", text: request.statement }),
     ...wording.termsOf(request, words).flatMap(({ label, items }) => [
       `${label}:`,
       ...items.map((item) => `- ${oneLine(item)}`),
     ]),
-    ...(request.pinnedDiff ? pinnedFiles(request.pinnedDiff, words) : []),
+    ...(pinnedDiff ? pinnedFiles(wording.pinnedLabel(request, pinnedDiff, words), pinnedDiff, words) : []),
+    doubts.length > 0 && `${words.acceptsDoubts(doubts.length)}:`,
+    ...doubts.flatMap((doubt) => doubtRows(doubt, words)),
     ...(goal ? background(goal, view, words) : []),
     wording.mayLoosen(request) && `! ${words.loosening}`,
+    request.isOutdated && `! ${words.outdatedDoubts}`,
   ];
 }
 
 function now(view: MonitorView, words: Words, width: number): Section {
   const heading = `${words.now.toUpperCase()}  ${wording.statusBadge(view, words).text}`;
-  if (wording.goalToJudge(view)) return [heading];
+  const proof = wording.proofToTell(view);
+  const verdict = proof ? proofRows(proof, words) : [];
+  if (wording.goalToJudge(view)) return [heading, ...verdict];
   const { checks, remark } = wording.results(view, words);
   const hidden = checks.length > MOST_CHECKS + 1 ? checks.length - MOST_CHECKS : 0;
   const shown = wording.failingFirst(checks).slice(0, checks.length - hidden);
@@ -86,6 +129,8 @@ function now(view: MonitorView, words: Words, width: number): Section {
     brief(wording.headline(view, words)),
     brief(wording.criterion(view, words)),
     ...wording.remarks(view.now, words).slice(0, view.request ? 0 : 2).map(brief),
+    ...view.running.map(({ command }) => ({ excerpt: `${FACT} ${words.checking}: ${commandInLine(command)}` })),
+    ...verdict,
     ...shown.map((check) => checkLine(check, words, remark, width)),
     hidden > 0 && words.more(hidden),
     ...wording.sideRuns(view).map((run) =>
@@ -97,13 +142,13 @@ function now(view: MonitorView, words: Words, width: number): Section {
 function next(view: MonitorView, words: Words): Section {
   const { next: { will }, files: { changes }, warnings } = view;
   const { who, action, afterwards, command } = wording.nextTurn(view, words);
-  const paths = changes.slice(0, MOST_MARKS).map(({ path }) => oneLine(quotePath(path))).join(", ");
+  const isCrowded = view.proof !== null && view.setback !== null;
   return [
     `${words.next.toUpperCase()}  ${words.who[who]}`,
     action,
     command,
-    will ? brief({ label: words.plan, text: will.nextAction }) : afterwards,
-    changes.length > 0 && { excerpt: `${FACT} ${words.filesChanged(changes.length)}: ${paths}` },
+    will ? brief({ label: words.plan, text: will.nextAction }) : !isCrowded && afterwards,
+    changes.length > 0 && { excerpt: `${FACT} ${changedFiles(changes, words)}` },
     ...(warnings.includes("stray") ? [] : wording.runChanges(view, words)),
     warnings.length > 0 && `! ${wording.warningWords(warnings[0], view, words)}`,
   ];

@@ -23,7 +23,7 @@ export function proofInReview(store: Store): ProofRecord | undefined {
   return proof.doubts.every((doubt) => accepted[doubtId(doubt)]) ? undefined : proof;
 }
 
-function requireSameFiles(proof: ProofRecord, present: TreeId): void {
+export function requireSameFiles(proof: ProofRecord, present: TreeId): void {
   if (proof.tree === present) return;
   throw refuse("stale-doubts", "The files have changed since the doubts were found.", "Look at them afresh: gil prove");
 }

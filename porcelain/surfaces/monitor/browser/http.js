@@ -1,6 +1,6 @@
 // Reaches gil's own server. It follows live.js in one script.
 
-const OUTDATED = ["stale-proposal", "no-proposal"];
+const OUTDATED = ["stale-proposal", "stale-doubts", "no-proposal"];
 const project = new URLSearchParams(location.search).get("project");
 
 /** An agent can turn the window to another project while a comment is being typed. */
@@ -39,11 +39,11 @@ function restoreDraft() {
 }
 
 async function answer(approved) {
-  const comment = document.getElementById("comment");
+  const comment = document.getElementById("comment")?.value ?? "";
   const digest = shownDigest();
   holdButtons(true);
   tell(words.notices.sending);
-  const sent = post("answer", { approved, digest, comment: comment.value });
+  const sent = post("answer", { approved, digest, comment });
   const { error, told = "" } = await sent.then((response) => response.json()).catch(() => ({ error: {} }));
   if (error) {
     tell(OUTDATED.includes(error.code) ? words.notices.outdated : `${words.notices.failed}\n${told}`);

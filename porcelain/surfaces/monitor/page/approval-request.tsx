@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
+import type { ShownDoubt } from "../../../../plumbing/proof/doubt-diffs.ts";
 import type { Diff } from "../../../view/file-diffs.ts";
-import type { MonitorView } from "../../../view/monitor.ts";
-import { goalToJudge, mayLoosen, results, termsOf } from "../words/wording.ts";
+import type { MonitorView, Request } from "../../../view/monitor.ts";
+import { diffLinesOf, placesOf } from "../words/proof-wording.ts";
+import { goalToJudge, mayLoosen, pinnedLabel, questionOf, results, termsOf } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { Claims } from "./claims.tsx";
-import { FileChanges } from "./diff.tsx";
+import { DiffLines, FileChanges } from "./diff.tsx";
 import { Scroller } from "./fold.tsx";
 import { Caution } from "./marks.tsx";
 import { useWords } from "./words-context.ts";
@@ -12,7 +14,7 @@ import { useWords } from "./words-context.ts";
 /** How the reader can answer: on this page, in a window that it can ask for, or only somewhere else. */
 export type Answering = "here" | "window" | "elsewhere";
 
-function Answer({ answering, digest }: { answering: Answering; digest: string }): VNode {
+function Answer({ answering, request }: { answering: Answering; request: Request }): VNode {
   const words = useWords();
   if (answering === "elsewhere") {
     return (
@@ -28,12 +30,22 @@ function Answer({ answering, digest }: { answering: Answering; digest: string })
       </div>
     );
   }
+  const approve = <button type="button" class="primary" data-answer="yes">{words.approve}</button>;
+  // Doubts stand until they are accepted, so a no has nothing to record.
+  if (request.kind === "doubts") {
+    return (
+      <fieldset id="answer" class="answer" data-digest={request.digest} aria-labelledby="needs-you-title">
+        {approve}
+        <p class="quiet">{words.ifNotAccepted}</p>
+      </fieldset>
+    );
+  }
   return (
-    <fieldset id="answer" class="answer" data-digest={digest} aria-labelledby="needs-you-title">
+    <fieldset id="answer" class="answer" data-digest={request.digest} aria-labelledby="needs-you-title">
       <label for="comment">{words.comment}</label>
       <textarea id="comment" rows={2} maxlength={4000} />
       <div class="buttons">
-        <button type="button" class="primary" data-answer="yes">{words.approve}</button>
+        {!request.isOutdated && approve}
         <button type="button" data-answer="no">{words.reject}</button>
       </div>
     </fieldset>
@@ -41,8 +53,7 @@ function Answer({ answering, digest }: { answering: Answering; digest: string })
 }
 
 /** The totals say what lies beyond the edge of the box. */
-function PinnedChanges({ diff }: { diff: Diff }): VNode {
-  const label = useWords().pinnedDiff(diff.files.length + diff.omittedFiles);
+function PinnedChanges({ label, diff }: { label: string; diff: Diff }): VNode {
   const total = (kind: "added" | "removed"): number => diff.files.reduce((sum, file) => sum + file[kind], 0);
   return (
     <div>
@@ -50,6 +61,42 @@ function PinnedChanges({ diff }: { diff: Diff }): VNode {
       <Scroller kind="pinned" label={label}>
         <FileChanges diff={diff} />
       </Scroller>
+    </div>
+  );
+}
+
+function Terms({ label, items }: { label: string; items: readonly string[] }): VNode {
+  return (
+    <p class="terms">
+      <span>{label}</span>
+      {items.map((item, index) => <code key={index} class="command">{item}</code>)}
+    </p>
+  );
+}
+
+function Doubt({ doubt }: { doubt: ShownDoubt }): VNode {
+  const words = useWords();
+  return (
+    <li class="fact stack">
+      <strong>{words.doubtKinds[doubt.kind]}</strong>
+      <p class="doubt-message">{words.original(doubt.message)}</p>
+      {placesOf(doubt, words).map((place) => <Terms key={place.label} {...place} />)}
+      {doubt.diff && (
+        <Scroller kind="doubt-diff" label={words.doubtKinds[doubt.kind]}>
+          <div class="diff">
+            <DiffLines {...diffLinesOf(doubt)} />
+          </div>
+        </Scroller>
+      )}
+    </li>
+  );
+}
+
+function Doubts({ doubts }: Pick<Request, "doubts">): VNode {
+  return (
+    <div id="doubts" class="stack">
+      <p class="terms">{useWords().acceptsDoubts(doubts.length)}</p>
+      <ul class="stack">{doubts.map((doubt, index) => <Doubt key={index} doubt={doubt} />)}</ul>
     </div>
   );
 }
@@ -75,21 +122,20 @@ export function ApprovalRequest({ view, answering }: { view: MonitorView; answer
       <div class="proposal">
         <div class="heading">
           <h2 id="needs-you-title" class="pill doubt">{words.needsYou}</h2>
-          <p class="question">{words.requests[request.kind]}</p>
+          <p class="question">{questionOf(request, words)}</p>
         </div>
-        <p class="claim statement">{request.statement}</p>
-        {termsOf(request, words).map(({ label, items }) => (
-          <p key={label} class="terms">
-            <span>{label}</span>
-            {items.map((item, index) => <code key={index} class="command">{item}</code>)}
-          </p>
-        ))}
-        {request.pinnedDiff && <PinnedChanges diff={request.pinnedDiff} />}
+        {request.statement && <p class="claim statement">{request.statement}</p>}
+        {termsOf(request, words).map((terms) => <Terms key={terms.label} {...terms} />)}
+        {request.pinnedDiff && (
+          <PinnedChanges label={pinnedLabel(request, request.pinnedDiff, words)} diff={request.pinnedDiff} />
+        )}
+        {request.doubts.length > 0 && <Doubts doubts={request.doubts} />}
         {goal && <Background goal={goal} view={view} />}
       </div>
       <div class="stack">
         {mayLoosen(request) && <Caution>{words.loosening}</Caution>}
-        <Answer answering={answering} digest={request.digest} />
+        {request.isOutdated && <Caution>{words.outdatedDoubts}</Caution>}
+        <Answer answering={answering} request={request} />
       </div>
     </section>
   );

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { CheckState } from "../../../view/check-state.ts";
 import { errorLineOf } from "../words/error-line.ts";
-import { failingFirst, measurement } from "../words/wording.ts";
+import { blocksNothing, failingFirst, measurement } from "../words/wording.ts";
 import { excerpt } from "./claims.tsx";
 import { Scroller } from "./fold.tsx";
 import { Mark, type MarkName } from "./marks.tsx";
@@ -15,7 +15,9 @@ const MARKS: Record<CheckState["state"], MarkName> = {
   fixed: "proven",
   failed: "failed",
   tampered: "failed",
+  doubted: "claimed",
   broken: "failed",
+  stillFailing: "unmet",
   unmet: "unmet",
   unrun: "upcoming",
 };
@@ -40,7 +42,7 @@ export function Output({ text }: { text: string }): VNode {
 function CheckRow({ check, isPast, isWhole }: { check: CheckState } & Omit<ChecksProps, "checks">): VNode {
   const words = useWords();
   const measured = measurement(check, words);
-  const errorLine = check.state !== "unmet" && errorLineOf(check.output);
+  const errorLine = !blocksNothing(check) && errorLineOf(check.output);
   const states = { ...words.checkStates, ...(isPast && words.pastStates) };
   const row = (
     <span class="check-row">

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { type CycleDetail, cycleFold, type CycleNode, type StepDetail } from "../../../view/monitor.ts";
 import type { Words } from "../words/english.ts";
-import { type Line, subjectOf } from "../words/wording.ts";
+import { assuranceWords, type Line, subjectOf } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { Claims, excerpt } from "./claims.tsx";
 import { FileChanges } from "./diff.tsx";
@@ -46,7 +46,8 @@ function Step({ step }: { step: StepDetail }): VNode {
 
 function Detail({ cycle, detail: { steps, asides, handoff } }: { cycle: CycleNode; detail: CycleDetail }): VNode {
   const words = useWords();
-  const { standing, kind, number, chain } = cycle;
+  const { kind, number, chain } = cycle;
+  const assurance = assuranceWords(cycle, words);
   const lines = asides.map(({ kind, reason, approval }) => ({
     label: words.asides[kind],
     text: reason,
@@ -55,7 +56,7 @@ function Detail({ cycle, detail: { steps, asides, handoff } }: { cycle: CycleNod
   return (
     <div class="stack">
       <p class="step-name">
-        {standing in words.assurances && <strong>{words.assurances[standing as keyof Words["assurances"]]}</strong>}
+        {assurance && <strong>{assurance}</strong>}
         <code class="quiet">{`${kind} · cycle:C${number} · chain:C${chain}`}</code>
       </p>
       <ol class="steps">{steps.map((step) => <Step key={step.ref} step={step} />)}</ol>

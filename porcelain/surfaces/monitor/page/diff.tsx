@@ -9,6 +9,16 @@ function DiffLine({ line }: { line: string }): VNode {
   return <span class={line.startsWith(" ") ? undefined : "quiet"}>{line}</span>;
 }
 
+export function DiffLines({ lines, omittedLines }: Pick<FileDiff, "lines" | "omittedLines">): VNode {
+  const words = useWords();
+  return (
+    <>
+      {lines.length > 0 && <pre>{lines.map((line, index) => <DiffLine key={index} line={line} />)}</pre>}
+      {omittedLines > 0 && <p class="omitted">{words.omittedLines(omittedLines)}</p>}
+    </>
+  );
+}
+
 function FileChange({ file }: { file: FileDiff }): VNode {
   const words = useWords();
   const counts = file.added + file.removed > 0 ? ` · +${file.added} −${file.removed}` : "";
@@ -18,8 +28,7 @@ function FileChange({ file }: { file: FileDiff }): VNode {
         <code>{quotePath(file.path)}</code> <span class="quiet">{words.changes[file.change] + counts}</span>
       </p>
       {file.content !== "text" && <p class="quiet">{words.contents[file.content]}</p>}
-      {file.lines.length > 0 && <pre>{file.lines.map((line, index) => <DiffLine key={index} line={line} />)}</pre>}
-      {file.omittedLines > 0 && <p class="omitted">{words.omittedLines(file.omittedLines)}</p>}
+      <DiffLines lines={file.lines} omittedLines={file.omittedLines} />
     </div>
   );
 }

@@ -43,10 +43,11 @@ function Course({ phase }: { phase: Phase }): VNode {
   );
 }
 
-function Paths({ paths }: { paths: readonly string[] }): VNode {
+export function Paths({ label, paths }: { label?: string; paths: readonly string[] }): VNode {
   const words = useWords();
   return (
     <p class="paths">
+      {label && <span class="quiet">{label}</span>}
       {paths.slice(0, MOST_PATHS).map((path) => <code key={path}>{quotePath(path)}</code>)}
       {paths.length > MOST_PATHS && <span class="quiet">{words.more(paths.length - MOST_PATHS)}</span>}
     </p>

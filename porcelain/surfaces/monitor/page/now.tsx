@@ -3,6 +3,7 @@ import type { MonitorView, RunBrief } from "../../../view/monitor.ts";
 import {
   criterion,
   headline,
+  proofToTell,
   remarks,
   results,
   runState,
@@ -13,6 +14,7 @@ import {
 } from "../words/wording.ts";
 import { Checks } from "./checks.tsx";
 import { Claims, excerpt } from "./claims.tsx";
+import { Proof } from "./proof.tsx";
 import { useWords } from "./words-context.ts";
 
 const LONG_TEXT = 100;
@@ -38,9 +40,19 @@ function SideRun({ run }: { run: RunBrief }): VNode {
   );
 }
 
+function RunningCheck({ command }: { command: string }): VNode {
+  return (
+    <p class="step-name running-check">
+      <span class="pill busy">{useWords().checking}</span>
+      <code>{excerpt(command, LONG_TEXT)}</code>
+    </p>
+  );
+}
+
 export function Now({ view }: { view: MonitorView }): VNode {
   const words = useWords();
-  const { now, request } = view;
+  const { now, request, running } = view;
+  const proof = proofToTell(view);
   const { text, tone } = statusBadge(view, words);
   const goal = widerGoal(now, words);
   return (
@@ -51,6 +63,8 @@ export function Now({ view }: { view: MonitorView }): VNode {
       </div>
       <Large kind="headline" statement={headline(view, words)} />
       <Large kind="criterion" statement={criterion(view, words)} />
+      {running.map(({ command }, index) => <RunningCheck key={index} command={command} />)}
+      {proof && <Proof proof={proof} />}
       <Checks {...results(view, words)} />
       {now.problem && now.checks.length === 0 && !now.assurance && <p class="unchecked">{words.noChecks}</p>}
       {!request && <Claims lines={[...remarks(now, words), ...(goal ? [goal] : [])]} />}

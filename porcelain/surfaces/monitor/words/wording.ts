@@ -5,10 +5,12 @@ import { shellWord } from "../../../../plumbing/base/text.ts";
 import { type Check, describeCheck, type Target } from "../../../../plumbing/checks/check.ts";
 import type { AsideView } from "../../../view/amended-and-adopted.ts";
 import { type CheckState, isPassing } from "../../../view/check-state.ts";
+import type { Diff } from "../../../view/file-diffs.ts";
 import type {
   CycleNode,
   MonitorView,
   Now,
+  ProofSummary,
   Request,
   RunBrief,
   Runs,
@@ -81,20 +83,41 @@ export function results(view: MonitorView, words: Words): { checks: readonly Che
   return { checks, remark: isOutdated ? words.beforeEdits : undefined };
 }
 
+/** A request leaves no room for a verdict on other files. */
+export function proofToTell({ proof, request }: MonitorView): ProofSummary | null {
+  return request && !proof?.isCurrent ? null : proof;
+}
+
+/** The verdict on the files as they are, if it rules out reading them as passing. */
+function adverseVerdict({ proof }: MonitorView): "broken" | "review" | undefined {
+  return proof?.isCurrent && (proof.verdict === "broken" || proof.verdict === "review") ? proof.verdict : undefined;
+}
+
+/** Says "tests" only when tests ran. */
+export function assuranceWords({ standing, ranTests }: CycleNode, words: Words): string | undefined {
+  const said: Partial<Record<Standing, string>> = { ...words.assurances, ...(!ranTests && words.checkAssurances) };
+  return said[standing];
+}
+
 export function statusBadge(view: MonitorView, words: Words): { text: string; tone: Tone } {
   const { now, next, request, files } = view;
   const { phase, chain, assurance } = now;
   const run = leadingRun(view);
   if (run) return runState(run, words);
-  if (request) return { text: words.paused, tone: "plain" };
+  if (request && request.kind !== "doubts") return { text: words.paused, tone: "plain" };
+  if (next.action === "rethink") return { text: words.checksFailed, tone: "bad" };
+  const adverse = next.action === "justify" ? "review" : adverseVerdict(view);
+  const isAtRest = ["unstarted", "judging", "solved"].includes(phase) || chain?.verdict === "success";
+  if (adverse && isAtRest) return { text: words.verdicts[adverse], tone: adverse === "broken" ? "bad" : "doubt" };
   const isVouchedFor = now.checks.length > 0 && (assurance ? assurance !== "claimed" : chain?.verdict === "success");
   if (isVouchedFor && (now.isSuperseded || files.changes.length > 0)) {
     return { text: words.changedSince[assurance ? "solved" : "finished"], tone: "doubt" };
   }
   if (chain?.verdict === "success" && now.checks.length === 0) return { text: words.endings.unchecked, tone: "doubt" };
   if (chain?.verdict) return { text: words.endings[chain.verdict], tone: chain.verdict === "success" ? "good" : "bad" };
-  if (next.action === "rethink") return { text: words.checksFailed, tone: "bad" };
-  if (assurance) return { text: words.assurances[assurance], tone: assurance === "claimed" ? "doubt" : "good" };
+  if (assurance) {
+    return { text: assuranceWords(view.cycles.at(-1)!, words)!, tone: assurance === "claimed" ? "doubt" : "good" };
+  }
   return { text: words.phases[phase], tone: phase === "failed" ? "bad" : phase === "unstarted" ? "plain" : "busy" };
 }
 
@@ -105,7 +128,7 @@ export function headline(view: MonitorView, words: Words): Statement {
   if (phase === "unstarted" || phase === "interview") {
     return { label: "", text: words.headlines[phase], isClaim: false };
   }
-  const isSolved = assurance === "proven" || assurance === "guarded";
+  const isSolved = (assurance === "proven" || assurance === "guarded") && !adverseVerdict(view);
   if (problem) return { label: isSolved ? words.solvedProblem : words.problem, text: problem, isClaim: true };
   return { label: `${words.goal} · ${words.approvals[chain!.approval!]}`, text: chain!.goal!, isClaim: true };
 }
@@ -158,7 +181,7 @@ interface Turn {
 }
 
 export function nextTurn(view: MonitorView, words: Words): Turn {
-  const { runId = "", standing } = leadingRun(view) ?? {};
+  const { runId = "", standing } = (view.request ? undefined : leadingRun(view)) ?? {};
   const command = (verb: string): string => `gil run ${verb} ${shellWord(runId)}`;
   switch (standing) {
     case "running":
@@ -186,8 +209,18 @@ export function warningWords(warning: MonitorView["warnings"][number], view: Mon
   return [...runChanges(view, words), rest].join(" ");
 }
 
-export function mayLoosen({ kind }: Request): boolean {
-  return !["goal", "success", "failure"].includes(kind);
+export function mayLoosen({ kind, pinnedDiff }: Request): boolean {
+  return !["goal", "success", "failure", "doubts"].includes(kind) || pinnedDiff !== null;
+}
+
+export function questionOf(request: Request, words: Words): string {
+  const isOnlyDoubts = request.doubts.length > 0 && !request.pinnedDiff && termsOf(request, words).length === 0;
+  return request.kind === "amendment" && isOnlyDoubts ? words.asksToAccept : words.requests[request.kind];
+}
+
+/** With a goal, the diff is of edits that were made before anything was protected. */
+export function pinnedLabel({ kind }: Request, { files, omittedFiles }: Diff, words: Words): string {
+  return kind === "goal" ? words.editedBefore : words.pinnedDiff(files.length + omittedFiles);
 }
 
 /** The goal by which to judge a request to end the work. */
@@ -208,8 +241,12 @@ export function measurement({ value, target }: CheckState, words: Words): string
   return parts.filter(Boolean).join(", ");
 }
 
+export function blocksNothing({ state }: CheckState): boolean {
+  return state === "unmet" || state === "stillFailing";
+}
+
 export function failingFirst(checks: readonly CheckState[]): CheckState[] {
-  const rank = (check: CheckState): number => (check.state === "unmet" ? 2 : isPassing(check) ? 1 : 0);
+  const rank = (check: CheckState): number => (blocksNothing(check) ? 2 : isPassing(check) ? 1 : 0);
   return checks.toSorted((a, b) => rank(a) - rank(b));
 }
 

@@ -11,8 +11,10 @@ import {
   type Unfolded,
   type Upcoming,
 } from "../../../view/monitor.ts";
+import { ranTests } from "../../../view/proof.ts";
 import { type Cycle, type ExperimentState, numberOf, type Step } from "../state/experiment-state.ts";
 import { ACTION, REASON, TARGET_CYCLE } from "../state/grammar.ts";
+import { pastProofs, proofOfCycle, type ProofOfTree } from "./overview-proof.ts";
 import { stepStory } from "./story.ts";
 
 function standingOf({ kind, approval, verdict, assurance }: Cycle): Standing {
@@ -26,27 +28,40 @@ function diffOf(store: Store, state: ExperimentState, { kind, closed, parent }: 
   return storedDiff(store, state.stepAt(parent)!.closed!.inherited.baseline.tree, closed.inherited.baseline.tree);
 }
 
-function detailOf(store: Store, state: ExperimentState, cycle: Cycle): CycleDetail {
+function detailOf(store: Store, state: ExperimentState, cycle: Cycle, proofOf: ProofOfTree): CycleDetail {
   const steps = state.stepsOf(cycle).map((step) => {
-    return { ...stepStory(cycle, step), checks: checkStates(step.checks), diff: diffOf(store, state, step) };
+    const proof = step.kind === "verify" ? proofOf(step.checks?.tree) : undefined;
+    return { ...stepStory(cycle, step), checks: checkStates(step.checks, proof), diff: diffOf(store, state, step) };
   });
   return { steps, asides: cycle.asides, handoff: cycle.closed?.report.handoff_summary ?? null };
 }
 
-export function cycleNode(store: Store, state: ExperimentState, cycle: Cycle, isUnfolded: Unfolded): CycleNode {
-  const number = numberOf(cycle.ref);
+function summaryOf(cycle: Cycle): Omit<CycleNode, "detail"> {
   return {
-    number,
+    number: numberOf(cycle.ref),
     chain: numberOf(cycle.chain),
     kind: cycle.kind,
     parent: cycle.parent && numberOf(cycle.parent),
     revisitFrom: cycle.revisitFrom && numberOf(cycle.revisitFrom),
     standing: standingOf(cycle),
+    ranTests: ranTests(cycle.lastRun?.proof ?? { checks: [] }),
     // Each Outcome leaves a lesson, and only a revisit takes its verdict away.
     undoneFailures: cycle.kind === "experiment" ? cycle.lessons.length - (cycle.verdict ? 1 : 0) : 0,
     subject: cycle.subject,
-    detail: isUnfolded(cycleFold(number)) ? detailOf(store, state, cycle) : null,
   };
+}
+
+export function cycleNodes(
+  store: Store,
+  state: ExperimentState,
+  cycles: readonly Cycle[],
+  isUnfolded: Unfolded,
+): CycleNode[] {
+  const proofOf = pastProofs(store);
+  return cycles.map((cycle) => {
+    const isOpened = isUnfolded(cycleFold(numberOf(cycle.ref)));
+    return { ...summaryOf(cycle), detail: isOpened ? detailOf(store, state, cycle, proofOf) : null };
+  });
 }
 
 export function upcomingAfter({ ref, closed }: Cycle): Upcoming | null {
@@ -62,7 +77,7 @@ function turnAfter(state: ExperimentState, cycle: Cycle, outcome: Step | undefin
   return upcoming ? { kind: "cycle", cycle: upcoming.parent, isMade } : { kind: "undecided" };
 }
 
-export function setbackOf(state: ExperimentState, cycles: readonly Cycle[]): Setback | null {
+export function setbackOf(store: Store, state: ExperimentState, cycles: readonly Cycle[]): Setback | null {
   const { failures } = state.project.counts;
   if (failures === 0) return null;
   const { step, hypothesis, lesson } = state.failureAt(failures);
@@ -77,7 +92,7 @@ export function setbackOf(state: ExperimentState, cycles: readonly Cycle[]): Set
     cycle: number,
     overcomeIn: success ? numberOf(success.ref) : null,
     hypothesis,
-    checks: checkStates(verify.checks),
+    checks: checkStates(verify.checks, proofOfCycle(store, state, cycle)),
     lesson,
     reason: outcome?.closed?.report[REASON] ?? null,
     turn: turnAfter(state, cycle, outcome),

@@ -1,7 +1,8 @@
 /** The Monitor's data for its Now and Next sections. */
 import type { CheckOutcome } from "../../../../plumbing/checks/check-report.ts";
 import { describeCheck } from "../../../../plumbing/checks/check.ts";
-import { type CheckState, checkState } from "../../../view/check-state.ts";
+import { isPassing, type ProofRecord } from "../../../../plumbing/proof/proof.ts";
+import { type CheckState, checkState, inViewOfDoubts } from "../../../view/check-state.ts";
 import type { Action, Exchange, Next, Now, Phase } from "../../../view/monitor.ts";
 import { union } from "../rules/checks-in-force.ts";
 import type { Cycle, ExperimentState, RecordedRun, Step } from "../state/experiment-state.ts";
@@ -63,8 +64,15 @@ function runBefore({ cycle, inherited }: ExperimentState, span: readonly Cycle[]
   return run?.report.tree === inherited.baseline.tree ? null : run;
 }
 
+/** The checks that have to pass whole. Any other blocks a success only through the proof's verdict. */
+function bindingChecks({ cycle, chain, inherited }: ExperimentState, proof: ProofRecord | undefined): string[] {
+  const own = cycle.checks.map(describeCheck);
+  if (!proof) return [...own, ...inherited.held];
+  return own.length === 0 && proof.verdict !== "proven" ? chain.checks.map(describeCheck) : own;
+}
+
 /** A result counts only if it is about the baseline, which after a revisit or an Interview an earlier Cycle saw. */
-function checksOf(state: ExperimentState, cycles: readonly Cycle[]): CheckState[] {
+function checksOf(state: ExperimentState, cycles: readonly Cycle[], proof: ProofRecord | undefined): CheckState[] {
   const { cycle, chain, inherited: { baseline, held } } = state;
   const runs = cycles.flatMap(({ entryRun, lastRun }) => [entryRun, lastRun]).reverse()
     .filter((run) => run?.report.tree === baseline.tree);
@@ -73,11 +81,21 @@ function checksOf(state: ExperimentState, cycles: readonly Cycle[]): CheckState[
   // A check that was amended, or whose test was written since, need not have failed in that run.
   const fixed = span.flatMap((each) => each.fixed);
   const own = cycle.checks.map(describeCheck);
+  const ofChain = chain.checks.map(describeCheck);
+  // What a proof ran beyond the Define's checks and the goal's is the project's suite.
+  const ran = proof ? cycle.lastRun!.report.checks.map(({ check }) => check) : [];
+  const binding = bindingChecks(state, proof);
+  const isFailureHarmless = proof !== undefined && (isPassing(proof.verdict) || proof.verdict === "review");
 
-  return union(own, chain.checks.map(describeCheck)).map((check): CheckState => {
+  return union(own, [...ofChain, ...ran]).map((check): CheckState => {
     const outcome = runs.values().map((run) => outcomeIn(run, check)).find(Boolean);
-    const seen = checkState(check, outcome, fixed.includes(check) || outcomeIn(before, check)?.actual === "failed");
-    if (own.length === 0 || own.includes(check)) return seen;
+    const failedBefore = fixed.includes(check) || outcomeIn(before, check)?.actual === "failed";
+    const seen = inViewOfDoubts(checkState(check, outcome, failedBefore), proof);
+    const isOldFailure = seen.state === "failed" && isFailureHarmless && !binding.includes(check);
+    if (own.includes(check)) return seen;
+    if (!ofChain.includes(check)) return isOldFailure ? { ...seen, state: "stillFailing" } : seen;
+    if (isOldFailure) return { ...seen, state: "unmet" };
+    if (own.length === 0) return seen;
     return seen.state === "failed" && !held.includes(check)
       ? { ...seen, state: "unmet" }
       : { ...seen, isOfChain: true };
@@ -91,7 +109,8 @@ function lastExchange(closed: readonly Step[]): Exchange | null {
   return { question, response, unresolved: closed.at(index + 1)?.closed?.report.unresolved ?? null };
 }
 
-export function nowOf(state: ExperimentState, cycles: readonly Cycle[]): Now {
+/** `proof` is the Cycle's own, of the baseline. */
+export function nowOf(state: ExperimentState, cycles: readonly Cycle[], proof: ProofRecord | undefined): Now {
   const { chain, cycle } = state;
   const phase = phaseOf(state);
   const closed = state.stepsOf(cycle).filter((step) => step.closed);
@@ -107,19 +126,22 @@ export function nowOf(state: ExperimentState, cycles: readonly Cycle[]): Now {
     reported: phase === "judging" ? reportsOf("verify").at(-1)!.result : null,
     exchange: phase === "interview" || phase === "review" ? lastExchange(closed) : null,
     closing: phase === "finished" ? { statement: cycle.subject!, approval: cycle.approval } : null,
-    checks: checksOf(state, cycles),
+    checks: checksOf(state, cycles, proof),
     assurance: phase === "solved" ? cycle.assurance : null,
     isSuperseded: cycle.closed !== null && cycle.closed.inherited.adoptions < state.inherited.adoptions,
   };
 }
 
-/** Whether gil would refuse a success on the strength of the last run. */
-function isSuccessBarred({ cycle, inherited }: ExperimentState): boolean {
-  const binding = [...cycle.checks.map(describeCheck), ...inherited.held];
-  return cycle.lastRun?.report.checks.some(({ check, passed }) => !passed && binding.includes(check)) ?? false;
+/** `judge`, unless gil would refuse a success on the strength of the last run. */
+function actionAfterChecks(state: ExperimentState, proof: ProofRecord | undefined): Action {
+  const binding = bindingChecks(state, proof);
+  const outcomes = state.cycle.lastRun?.report.checks ?? [];
+  if (outcomes.some(({ check, passed }) => !passed && binding.includes(check))) return "rethink";
+  if (proof?.verdict === "review") return "justify";
+  return !proof || isPassing(proof.verdict) || proof.checks.every(({ isVacuous }) => isVacuous) ? "judge" : "rethink";
 }
 
-function actionOf(state: ExperimentState): Action {
+function actionOf(state: ExperimentState, proof: ProofRecord | undefined): Action {
   const { cycle, project } = state;
   switch (positionOf(state).at) {
     case "waiting":
@@ -137,12 +159,12 @@ function actionOf(state: ExperimentState): Action {
   if (cycle.closed) return cycle.kind === "interview" ? "define" : "proceed";
   if (cycle.approval) return "record";
   const action = ACTIONS[currentOrNextStep(state)];
-  return action === "judge" && isSuccessBarred(state) ? "rethink" : action;
+  return action === "judge" ? actionAfterChecks(state, proof) : action;
 }
 
-export function nextOf(state: ExperimentState): Next {
+export function nextOf(state: ExperimentState, proof: ProofRecord | undefined): Next {
   const { step, project: { lastAnswer } } = state;
-  const action = actionOf(state);
+  const action = actionOf(state, proof);
   return {
     who: action === "answer" ? "person" : action === "rest" ? "nobody" : "agent",
     action,

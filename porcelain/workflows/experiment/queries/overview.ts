@@ -1,6 +1,8 @@
+import { withDiffs } from "../../../../plumbing/proof/doubt-diffs.ts";
 import type { Snapshot } from "../../../../plumbing/scan/scan.ts";
+import type { TreeId } from "../../../../plumbing/store/id.ts";
 import type { Store } from "../../../../plumbing/store/store.ts";
-import { type DiffLimits, liveDiff, storedDiff } from "../../../view/file-diffs.ts";
+import { FOR_APPROVAL, liveDiff, storedDiff } from "../../../view/file-diffs.ts";
 import type { ExperimentOverview, Request, Unfolded, Warning } from "../../../view/monitor.ts";
 import type { Status } from "../../../view/status.ts";
 import { digestOfPending } from "../rules/approval.ts";
@@ -8,12 +10,10 @@ import type { ExperimentState, Pending } from "../state/experiment-state.ts";
 import { isVerifying, positionOf } from "../state/position.ts";
 import { readState } from "../state/read-state.ts";
 import { measuresIn } from "./overview-measures.ts";
-import { cycleNode, setbackOf, upcomingAfter } from "./overview-past.ts";
+import { cycleNodes, setbackOf, upcomingAfter } from "./overview-past.ts";
 import { nextOf, nowOf } from "./overview-present.ts";
+import { proofOfCycle, proofSummary } from "./overview-proof.ts";
 import { baselineOf, statusFrom } from "./status.ts";
-
-/** The person is agreeing to these lines, so far more of them are shown than of any other diff. */
-const FOR_APPROVAL: DiffLimits = { files: 500, lines: 10_000 };
 
 export const NOTHING_YET: ExperimentOverview = {
   request: null,
@@ -31,6 +31,8 @@ export const NOTHING_YET: ExperimentOverview = {
     isSuperseded: false,
   },
   next: { who: "person", action: "begin", will: null, rejection: null },
+  proof: null,
+  running: [],
   cycles: [],
   upcoming: null,
   setback: null,
@@ -44,15 +46,17 @@ function requestKind(state: ExperimentState, { effect }: Pending): Request["kind
   return state.stepAt(effect.step)!.closed!.report.chain_verdict as Request["kind"] | undefined ?? "goal";
 }
 
-function requestOf(store: Store, state: ExperimentState): Request | null {
+function requestOf(store: Store, state: ExperimentState, present: TreeId): Request | null {
   const { pending } = state.project;
   if (!pending) return null;
-  const { proposal: { heading: _inEnglish, ...proposal }, repin } = pending;
+  const { proposal: { heading: _inEnglish, ...proposal }, repin, proof } = pending;
   return {
     ...proposal,
     kind: requestKind(state, pending),
     digest: digestOfPending(state),
     pinnedDiff: repin && storedDiff(store, repin.from, repin.to, FOR_APPROVAL),
+    doubts: proof ? withDiffs(store, proof) : [],
+    isOutdated: proof !== undefined && proof.tree !== present,
   };
 }
 
@@ -78,19 +82,21 @@ export function overviewOf(store: Store, scan: Snapshot, isUnfolded: Unfolded): 
     const diff = baseline && changes.length > 0 && isUnfolded("files") ? liveDiff(store, baseline.tree, scan) : null;
     const files = { changes, unreadable: status.unreadable.map(({ path }) => path), diff };
     const warnings = warningsAbout(state, status);
-    if (!state.isStarted) return { ...NOTHING_YET, files, warnings };
+    const observed = { files, warnings, proof: proofSummary(store, state, scan.tree), running: status.running };
+    if (!state.isStarted) return { ...NOTHING_YET, ...observed };
 
     const cycles = state.cyclesFrom(1);
+    const lastProof = proofOfCycle(store, state, state.cycle);
+    const ofBaseline = lastProof?.tree === state.inherited.baseline.tree ? lastProof : undefined;
     return {
-      request: requestOf(store, state),
-      now: nowOf(state, cycles),
-      next: nextOf(state),
-      cycles: cycles.map((cycle) => cycleNode(store, state, cycle, isUnfolded)),
+      request: requestOf(store, state, scan.tree),
+      now: nowOf(state, cycles, ofBaseline),
+      next: nextOf(state, ofBaseline),
+      cycles: cycleNodes(store, state, cycles, isUnfolded),
       upcoming: upcomingAfter(state.cycle),
-      setback: setbackOf(state, cycles),
+      setback: setbackOf(store, state, cycles),
       measures: measuresIn(state, cycles, isUnfolded("measures")),
-      files,
-      warnings,
+      ...observed,
     };
   });
 }

@@ -1,8 +1,17 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../../porcelain/mod.ts";
 import { connect, GENERATIONS } from "../../../support/mcp.ts";
-import { launchBrowser, newPage, pageAt, shows, waitingProject, withNotedBrowser } from "../../../support/monitor.ts";
-import { INTERVIEW } from "../../../support/reports.ts";
+import {
+  approveAsPerson,
+  launchBrowser,
+  newPage,
+  pageAt,
+  shows,
+  waitingProject,
+  withNotedBrowser,
+} from "../../../support/monitor.ts";
+import { GUTTED } from "../../../support/experiments.ts";
+import { HANDOFF, INTERVIEW } from "../../../support/reports.ts";
 import { until } from "../../../support/until.ts";
 
 const APP_TYPE = "text/html;profile=mcp-app";
@@ -85,6 +94,13 @@ Deno.test("the Monitor through MCP, in Chromium", async (t) => {
     assert.deepEqual([host.askedFor("ui/request-display-mode"), host.askedFor("tools/call")], [[{ mode: "pip" }], []]);
     await host.app.locator("button").click();
     await until(() => host.askedFor("tools/call").length === 1);
+
+    await approveAsPerson(p);
+    await p.next(HANDOFF);
+    await p.attempt(GUTTED);
+    await shows(host.app, "#doubts", /테스트가 수정되었고[^]*\+exit 0/);
+    await shows(host.app, "#proof", "검토 필요");
+    assert.deepEqual(await host.app.locator("button").allTextContents(), ["모니터 창에서 답하기"]);
     assert.deepEqual(host.page.faults, []);
   });
 });

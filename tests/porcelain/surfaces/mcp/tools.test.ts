@@ -8,7 +8,7 @@ Deno.test("the tools fit in 6 KB, and none takes an argument that it does not li
   using p = new LibraryProject();
   await using mcp = await connect(p);
   const listing = await mcp.client.listTools();
-  assert.ok(listing.tools.length <= 8);
+  assert.ok(listing.tools.length <= 9);
   assert.ok(new Blob([JSON.stringify(listing)]).size <= 6000, `${JSON.stringify(listing).length} bytes`);
   const replacing = listing.tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name);
   assert.deepEqual(replacing, ["revisit", "files"]);

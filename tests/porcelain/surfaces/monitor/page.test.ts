@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import axe from "axe-core";
 import * as gil from "../../../../porcelain/mod.ts";
 import { BROKEN, CHECK } from "../../../support/experiments.ts";
 import {
@@ -12,6 +11,7 @@ import {
   served,
   shows,
   UNMET_CHECK,
+  violations,
   waitingProject,
 } from "../../../support/monitor.ts";
 import { scriptedOllama } from "../../../support/ollama.ts";
@@ -94,12 +94,6 @@ function misplacedText() {
     isMany: lines.length > 200,
     texts: lines.filter(isMisplaced).map(({ text }) => text),
   };
-}
-
-async function violations(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
-  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
 async function assertOnlyText(page) {

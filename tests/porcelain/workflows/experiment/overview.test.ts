@@ -19,13 +19,14 @@ import {
 import { approveAsPerson } from "../../../support/monitor.ts";
 import { ANALYSIS, conclusion, DEFINE, HANDOFF, HYPOTHESIS, INTERVIEW } from "../../../support/reports.ts";
 
-/** Asserts the phase, the next action and each check's state. Whatever they are, the text must fit a screen. */
+/** Asserts the phase, the next action and each check's state. The text must fit a screen, unless it has doubts to show. */
 async function assertAt(p, expected) {
   const view = await readMonitor(p.place, ALL_UNFOLDED);
   assert.equal([view.now.phase, view.next.action, ...view.now.checks.map(({ state }) => state)].join(" "), expected);
   for (const words of [ENGLISH, KOREAN]) {
     const text = renderText(view, words);
-    assert.ok(text.split("\n").length <= 24 && !/undefined|null/.test(text), text);
+    const fits = text.split("\n").length <= 24 || view.request?.doubts.length > 0;
+    assert.ok(fits && !/undefined|null/.test(text), text);
   }
   return view;
 }
@@ -50,7 +51,7 @@ Deno.test("the overview follows a Chain from its first save to its successor", a
   await p.define();
   assert.equal((await assertAt(p, "trying edit failed")).next.will.nextAction, DEFINE.next_action);
   await p.verify(GUTTED);
-  assert.equal((await assertAt(p, "judging rethink tampered")).setback, null);
+  assert.equal((await assertAt(p, "judging justify tampered")).setback, null);
   await p.next(conclusion("failure"));
   const declared = await assertAt(p, "failed goBack tampered");
   assert.deepEqual(declared.setback.turn, { kind: "cycle", cycle: 1, isMade: false });
@@ -132,7 +133,10 @@ Deno.test("a success never reads as more than it is", async () => {
 
 Deno.test("an acceptance check is a failure only once it has passed, and a missing test proves nothing", async () => {
   using p = await startedLibraryProject(BROKEN, { check: CHECK });
-  await p.attempt({ "new.sh": "true\n" }, { check: "cat new.sh && sh new.sh" });
+  await p.attempt({ "tests/two.sh": '[ "$(sh double.sh 2)" = 4 ]\n' }, {
+    check: "cat tests/two.sh && sh tests/two.sh",
+  });
+  await p.approved({ amend: "The test is new" });
   assert.equal(await p.succeed(), "guarded");
   await assertAt(p, "solved proceed passed unmet");
   await p.attempt(FIX, { check: "true" });
@@ -145,7 +149,12 @@ Deno.test("an acceptance check is a failure only once it has passed, and a missi
 Deno.test("a diff counts what it leaves out, and shows no forgotten bytes", async () => {
   using p = await startedLibraryProject({});
   const many = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`z${index}`, ""]));
-  const files = { binary: Uint8Array.of(0), huge: "x".repeat(2 << 20), leaked: "hunter2\n", long: "x\n".repeat(1500) };
+  const files = {
+    binary: Uint8Array.of(0, 1),
+    huge: "x".repeat(2 << 20),
+    leaked: "hunter2\n",
+    long: "x\n".repeat(1500),
+  };
   await p.attempt({ ...files, ...many }, {});
   await p.next(conclusion("failure"));
   await gil.revisit(p.root);
