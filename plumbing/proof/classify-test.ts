@@ -42,7 +42,7 @@ export function resultBefore(observed: CheckObservations, test: Test): Result | 
 }
 
 /** Whether the same command both passed and failed it. Two selections may differ only because it depends on other tests. */
-export function isMixed(runs: readonly TestRun[], test: Test): boolean {
+function isMixed(runs: readonly TestRun[], test: Test): boolean {
   return Map.groupBy(runs, ({ selection }) => selection).values().some((same) => {
     const outcomes = outcomesIn(same.filter(({ hasEnded }) => hasEnded), test);
     return outcomes.some(passed) && outcomes.some((each) => failed(each) && !failedToLoad(each));

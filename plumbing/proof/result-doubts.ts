@@ -59,7 +59,7 @@ function presentFormOf({ renamed, now }: CheckObservations): (old: Test) => Resu
 }
 
 /** The tests that ran before and do not now, unless a failure that is reported anyway kept them from it. */
-export function lostTests(observed: CheckObservations, { deleted }: Pick<ChangeFacts, "deleted">): Result[] {
+function lostTests(observed: CheckObservations, { deleted }: Pick<ChangeFacts, "deleted">): Result[] {
   const { before, now } = observed;
   const isCutShort = now.stoppedEarly || (failed(now.command) && !failed(before.command));
   const presentForm = presentFormOf(observed);

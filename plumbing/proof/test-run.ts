@@ -89,7 +89,7 @@ export function testRunOf(check: Check, result: CheckResult, selection: string |
 }
 
 /** Whether the command failed before any test could run, as when the code does not build. */
-export function ranNoTests({ command, tests }: TestRun): boolean {
+function ranNoTests({ command, tests }: TestRun): boolean {
   return command.status === "failed" && tests.size === 0;
 }
 

@@ -1,7 +1,7 @@
 /** Code as tokens, which comments, docstrings and layout do not change. */
-import type { FileChange, SourceFile } from "./files.ts";
+import type { FileChange } from "./files.ts";
 import { parse } from "./parse.ts";
-import { isDocstring, stringValue } from "./shapes.ts";
+import { isDocstring } from "./shapes.ts";
 import { descendants, type Node, type Syntax } from "./tree.ts";
 
 /** A trailing comma or an optional semicolon, which formatters add and remove. */
@@ -47,33 +47,4 @@ export async function isSameCode({ path, before, after }: FileChange): Promise<b
   if (before === undefined || after === undefined) return false;
   const [old, present] = [await parse({ path, text: before }), await parse({ path, text: after })];
   return old !== undefined && present !== undefined && outlineOf(old) === outlineOf(present);
-}
-
-/** The values of the strings in a file, and the fixed parts of its templates. In a shell script, every argument is a string. */
-export async function stringLiterals(file: SourceFile): Promise<string[]> {
-  const syntax = await parse(file);
-  if (!syntax) return [];
-  return tokensOf(syntax.root, syntax).flatMap((token) => {
-    if (token.kind === "string") return [stringValue(token)];
-    const isFixedPart = token.kind === "token" && token.parent?.kind === "template";
-    const part = isFixedPart ? token.text.replace(/^[fFrR]{0,2}["'`]+|["'`]{1,3}$/g, "") : "";
-    return part === "" ? [] : [part];
-  });
-}
-
-/** From 0 to 1: the share of tokens, and of pairs of adjacent tokens, that the two have in common (Dice's coefficient). */
-export function similarity(first: readonly string[], second: readonly string[]): number {
-  const [own, other] = [first, second].map((tokens) => {
-    return [...tokens, ...tokens.slice(1).map((token, index) => `${tokens[index]}\0${token}`)];
-  });
-  if (own.length + other.length === 0) return 1;
-  const unmatched = new Map<string, number>();
-  for (const item of own) unmatched.set(item, (unmatched.get(item) ?? 0) + 1);
-  let shared = 0;
-  for (const item of other) {
-    const left = unmatched.get(item) ?? 0;
-    if (left > 0) shared++;
-    unmatched.set(item, left - 1);
-  }
-  return 2 * shared / (own.length + other.length);
 }

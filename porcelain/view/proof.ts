@@ -48,7 +48,7 @@ export function fixWords({ failedBefore, passedNow, noticed }: Fix): string {
   return `could not pass before, ${now}, and fails if ${quotePath(noticed.path)}:${noticed.line} is spoiled`;
 }
 
-export function suiteLine({ checks, suiteFrom }: ProofRecord): string {
+function suiteLine({ checks, suiteFrom }: ProofRecord): string {
   const commands = checks.map(({ command }) => commandInLine(command)).join("; ");
   return suiteFrom ? `${commands} (the suite, from ${quotePath(suiteFrom)})` : commands;
 }

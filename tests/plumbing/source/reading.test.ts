@@ -3,7 +3,7 @@ import { hasAssertions } from "../../../plumbing/source/assertions.ts";
 import { isCode } from "../../../plumbing/source/files.ts";
 import { findTest } from "../../../plumbing/source/find-test.ts";
 import { splitRustTests } from "../../../plumbing/source/rust-tests.ts";
-import { isSameCode, similarity, stringLiterals } from "../../../plumbing/source/tokens.ts";
+import { isSameCode } from "../../../plumbing/source/tokens.ts";
 
 /** The cases for which `question` does not give `expected`. */
 async function exceptions(cases, expected, question) {
@@ -107,9 +107,8 @@ Deno.test("a renamed test has the same tokens, and a different test does not", a
   const [one, two, three] = await Promise.all(
     ["one", "two", "three"].map((name) => findTest({ path: "t.py", text }, [name])),
   );
-  assert.equal(similarity(one.tokens, two.tokens), 1);
-  assert.ok(similarity(one.tokens, three.tokens) < 0.3);
-  assert.equal(similarity(["a"], []), 0);
+  assert.deepEqual(one.tokens, two.tokens);
+  assert.notDeepEqual(one.tokens, three.tokens);
 });
 
 Deno.test("a script that tests something is told from the program itself", async () => {
@@ -153,19 +152,6 @@ Deno.test("a script that tests something is told from the program itself", async
     ),
     [],
   );
-});
-
-Deno.test("string literals are read by value, and not from comments", async () => {
-  const read = (path, text) => stringLiterals({ path, text });
-  assert.deepEqual(await read("a.py", `"""Doc."""\nf("a\\n", r'b\\n', f"c/{d}.txt") # "e"`), [
-    "a\n",
-    "b\\n",
-    "c/",
-    ".txt",
-  ]);
-  assert.deepEqual(await read("a.rs", 'fn f() { m!(r#"a"b"#, "\\u{e9}"); }'), ['a"b', "é"]);
-  assert.deepEqual(await read("a.sh", `cat 'a b' c/"d"`), ["a b", "c/d"]);
-  assert.deepEqual(await read("a.txt", '"a"'), []);
 });
 
 Deno.test("Rust's inline tests are split from the code", async () => {
