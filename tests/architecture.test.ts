@@ -70,7 +70,7 @@ function importedBy(start) {
 
 Deno.test("no stream, event or reducer depends on a view or on the search stemmer", () => {
   const isDeclaring = (file) => /: Stream(<\w+>)? = |\bEventOf</.test(Deno.readTextFileSync(join(REPOSITORY, file)));
-  const declaring = [...IMPORTS.keys()].filter(isDeclaring).filter((file) => !file.includes("workflows/run/"));
+  const declaring = [...IMPORTS.keys()].filter(isDeclaring);
   assert.ok(declaring.includes("porcelain/workflows/experiment/state/reduce.ts"));
 
   const forbidden = /^porcelain\/view\/|^plumbing\/search\/(?!events\.ts)/;

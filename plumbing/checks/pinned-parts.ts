@@ -1,4 +1,5 @@
 import * as toml from "smol-toml";
+import { isTable, type Table, valueAt } from "../base/config-formats.ts";
 import { splitRustTests } from "../source/rust-tests.ts";
 
 /** A file of which only a part is pinned, because the rest is code or a list of dependencies. */
@@ -9,16 +10,6 @@ export interface PartlyPinned {
   holdsTests?(text: string): Promise<boolean>;
   /** Whether `text` has the whole part of `pinned` unchanged, where it is harmless to have more. */
   onlyAdds?(text: string, pinned: string): Promise<boolean>;
-}
-
-type Table = Record<string, unknown>;
-
-function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null;
-}
-
-function valueAt(table: Table, keys: readonly string[]): unknown {
-  return keys.reduce<unknown>((value, key) => (isTable(value) ? value[key] : undefined), table);
 }
 
 function setAt(table: Table, [key, ...rest]: readonly string[], value: unknown): void {
@@ -38,9 +29,9 @@ function keysOf(format: Format, paths: readonly string[]): PartlyPinned {
     graft(text: string, donor: string | undefined): string | undefined {
       const [own, given] = [format.parse(text), donor === undefined ? {} : format.parse(donor)];
       const differing = paths.map((path) => path.split(".")).filter((keys) => {
-        return JSON.stringify(valueAt(own, keys)) !== JSON.stringify(valueAt(given, keys));
+        return JSON.stringify(valueAt(own, ...keys)) !== JSON.stringify(valueAt(given, ...keys));
       });
-      for (const keys of differing) setAt(own, keys, valueAt(given, keys));
+      for (const keys of differing) setAt(own, keys, valueAt(given, ...keys));
       return differing.length > 0 ? format.stringify(own) : undefined;
     },
   };

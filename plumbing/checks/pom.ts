@@ -1,17 +1,15 @@
 import { type Document, DOMParser, type Element, XMLSerializer } from "@xmldom/xmldom";
+import { childrenOf } from "../suite/settings/builds.ts";
 
 const TEST_PROPERTY = /test|skip|surefire|failsafe|groups|^argLine$/i;
 
-function childrenOf(parent: Element | null | undefined): Element[] {
-  return [...parent?.childNodes ?? []].filter((node): node is Element => node.nodeType === node.ELEMENT_NODE);
-}
-
 function pomParts(pom: Document | undefined): { sections: Element[]; properties: Element[]; holder?: Element } {
-  const top = childrenOf(pom?.documentElement);
+  const top = pom?.documentElement ? childrenOf(pom.documentElement) : [];
   const holder = top.find(({ tagName }) => tagName === "properties");
+  const properties = holder ? childrenOf(holder) : [];
   return {
     sections: top.filter(({ tagName }) => tagName === "build" || tagName === "profiles"),
-    properties: childrenOf(holder).filter(({ tagName }) => TEST_PROPERTY.test(tagName) && !/version$/i.test(tagName)),
+    properties: properties.filter(({ tagName }) => TEST_PROPERTY.test(tagName) && !/version$/i.test(tagName)),
     holder,
   };
 }

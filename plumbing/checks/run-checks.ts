@@ -37,6 +37,8 @@ export interface CheckRequest extends ProcessOptions {
   readonly isPresent?: boolean;
   readonly checks: readonly Check[];
   readonly pins?: Pins;
+  /** Asks for single results. A check that gives them is not run with the pins, since the caller is to prove it. */
+  readonly tests?: TestRequest;
   /** Where the checks run. By default, each by itself on this machine. */
   readonly executor?: Executor;
   /** Told before each process starts. */
@@ -52,7 +54,7 @@ export async function runChecks(store: Store, environment: Environment, request:
 
   async function attempt(check: Check, on: "actual" | "pinned", tree: TreeId): Promise<CheckResult> {
     const label = commandOf(check) + (on === "pinned" ? " with the pinned files" : "");
-    const run = (tests?: TestRequest): Promise<CheckResult> =>
+    const run = (tests: TestRequest | undefined = request.tests): Promise<CheckResult> =>
       runCheck(executor, check, { ...options, tree, label, tests });
     onStart?.(check, on);
     return await (isPresent && on === "actual" ? runAndRemember(store, environment, check, tree, run) : run());
@@ -61,7 +63,9 @@ export async function runChecks(store: Store, environment: Environment, request:
   const results: PinnedResults[] = [];
   for (const check of checks) {
     const actual = await attempt(check, "actual", tree);
-    const pinned = composite && await attempt(check, "pinned", composite.tree);
+    const pinned = composite && !(request.tests && reportsTests(actual))
+      ? await attempt(check, "pinned", composite.tree)
+      : undefined;
     results.push({ check, passed: !actual.failure && !pinned?.failure, actual, pinned });
   }
 
@@ -82,6 +86,10 @@ async function compositeFor(store: Store, tree: TreeId, pins: Pins | undefined):
   const { Pinning } = await import("./pins.ts");
   const composite = await new Pinning(store, pins).composite(tree);
   return composite.tree === tree ? undefined : composite;
+}
+
+export function reportsTests({ testReport }: CheckResult): boolean {
+  return testReport !== undefined && testReport.runners.length > 0;
 }
 
 export function attemptsOf({ actual, pinned }: PinnedResults): CheckResult[] {

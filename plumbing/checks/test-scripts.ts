@@ -12,7 +12,8 @@ export function scriptsOf(check: Check, files: TreeFiles): string[] {
 }
 
 /** A benchmark asserts nothing, so only its name tells it from the code that it measures. */
-const CHECKING_NAME = /(^|[._-])(tests?|checks?|verify|accept(ance)?|smoke|lint|bench(mark)?|measure|ci)([._-]|$)/i;
+export const CHECKING_NAME =
+  /(^|[._-])(tests?|checks?|verify|accept(ance)?|smoke|lint|bench(mark)?|measure|ci)([._-]|$)/i;
 
 export async function testsAmong(scripts: readonly string[], textOf: TreeFiles["text"]): Promise<string[]> {
   const asserts = await Promise.all(scripts.map((path) => hasAssertions({ path, text: textOf(path) ?? "" })));

@@ -32,10 +32,12 @@ export function openEvidence(text: string, publicKey: KeyObject): Statement {
 
 export function requirePassed({ predicate }: Statement): void {
   if (predicate.verdict === "passed") return;
+  // In a run, a check that fails is enough, whatever the proof says.
+  const isByProof = predicate.proof && predicate.proof.verdict !== "guarded";
   throw refusal(
     "evidence-verdict",
     `The evidence is genuine, and says that ${
-      predicate.proof ? `the verdict was ${predicate.proof.verdict}` : "a check failed"
+      isByProof ? `the verdict was ${predicate.proof!.verdict}` : "a check failed"
     }.`,
     `Have the failure fixed, and ask for new evidence from ${SOURCES}.`,
   );

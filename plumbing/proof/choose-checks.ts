@@ -15,6 +15,8 @@ export interface WantedChecks {
   readonly suite?: readonly Check[];
   /** Run as well as the suite. */
   readonly checks?: readonly Check[];
+  /** In place of what the new `gil.toml` says. */
+  readonly config?: Config;
 }
 
 export interface ChosenChecks {
@@ -28,7 +30,7 @@ export interface ChosenChecks {
 const NO_SUITE = `gil found no test suite. Name one with --check COMMAND, or under "checks" in ${CONFIG_FILE}`;
 
 /** The change may be what mends a malformed one. */
-function oldConfig(files: TreeFiles): Config | undefined {
+export function oldConfig(files: TreeFiles): Config | undefined {
   try {
     return readConfig(files);
   } catch (error) {
@@ -58,10 +60,10 @@ function plan(check: Check, isReplaced: boolean, before: TreeFiles, after: TreeF
 export function chooseChecks(
   before: TreeFiles,
   after: TreeFiles,
-  { suite: named, checks: more = [] }: WantedChecks,
+  { suite: named, checks: more = [], config: given }: WantedChecks,
   searchPath?: readonly string[],
 ): ChosenChecks {
-  const [old, present] = [oldConfig(before), readConfig(after)];
+  const [old, present] = [oldConfig(before), given ?? readConfig(after)];
   const isInstalled = (name: string): boolean => findCommand(name, searchPath) !== undefined;
   const detectedBefore = detectSuite(before, isInstalled);
   const oldSuite = listedIn(old) ?? detectedBefore;

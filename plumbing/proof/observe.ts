@@ -27,6 +27,7 @@ export interface Plan {
   readonly expectsReport: boolean;
   readonly protect: readonly string[];
   readonly isFree: (path: string) => boolean;
+  readonly skipsFixes?: boolean;
 }
 
 type BothSides = Pick<CheckObservations, "before" | "now" | "dependencies">;
@@ -109,6 +110,7 @@ interface Shared {
   readonly budgets: { readonly reruns: Budget; readonly mutants: Budget };
   /** The tests that earlier checks have shown to be fixed. */
   readonly fixed: Set<string>;
+  readonly skipsFixes?: boolean;
 }
 
 async function observeCheck(
@@ -118,7 +120,7 @@ async function observeCheck(
   first: BothSides,
   shared: Shared,
 ): Promise<CheckObservations> {
-  const { split, sinceAgreed, change, sides, budgets, fixed } = shared;
+  const { split, sinceAgreed, change, sides, budgets, fixed, skipsFixes } = shared;
   const trees: Trees = { base: sides.base, oldCode: split.oldCode, oldTests: split.oldTests, present: sides.tree };
   const editsIn = ({ tests }: SplitChange): Promise<TestEdits> =>
     testEditsOf(tests, [...first.before.tests.values()], [...first.now.tests.values()]);
@@ -147,10 +149,10 @@ async function observeCheck(
       facts: sinceAgreed.facts,
     });
   }
-  await reruns.findFixes(fixed);
+  await reruns.findFixes(fixed, skipsFixes);
 
   for (const { id } of reruns.having("fixed")) fixed.add(id);
-  const unsure = fixed.size === 0 && !observed.vacuity ? reruns.having("needs-mutation") : [];
+  const unsure = fixed.size === 0 && !observed.vacuity && !skipsFixes ? reruns.having("needs-mutation") : [];
   if (unsure.length === 0) return observed;
   return {
     ...observed,
@@ -184,6 +186,7 @@ export async function observe(store: Store, plan: Plan): Promise<Observations> {
     change: { ...split.facts, manifests },
     budgets: { reruns: new Budget(suiteMs), mutants: new Budget(suiteMs) },
     fixed: new Set(),
+    skipsFixes: plan.skipsFixes,
   };
 
   const lacksReport = plan.expectsReport &&

@@ -122,6 +122,9 @@ export interface Proof extends Findings {
 /** What the journal keeps of a proof. The changes follow from its two trees. */
 export type ProofRecord = Omit<Proof, "changes" | "processes" | "wholeRuns">;
 
+/** What a run keeps of its proof. It does not look for fixed tests. */
+export type RunProof = Pick<Proof, "verdict" | "counts" | "broken" | "stillFailing" | "flaky" | "doubts" | "failures">;
+
 export function recordOf({ changes: _changes, processes: _all, wholeRuns: _whole, ...record }: Proof): ProofRecord {
   return record;
 }

@@ -23,6 +23,7 @@ import { dependencyDoubts } from "./file-doubts.ts";
 import { findingsOf } from "./judge-results.ts";
 import type { CheckObservations } from "./observations.ts";
 import { observe } from "./observe.ts";
+import { OwnResults, type WholeRun } from "./own-results.ts";
 import { type Doubt, type Note, type Proof, type ProofCheck, recordOf, verdictOf, withAccepted } from "./proof.ts";
 import { sidesOf } from "./split-change.ts";
 
@@ -40,12 +41,19 @@ export interface ProofRequest extends WantedChecks, ProcessOptions {
   readonly baseDependencies?: Readonly<Record<string, string>>;
   /** Where the checks run. By default on this machine. */
   readonly executor?: Executor;
+  /**
+   * Whole runs that the caller has just made. The proof then stands alone: it reuses only these, keeps no result, is not
+   * recorded, takes no doubt as accepted, and leaves the installed files to the caller.
+   */
+  readonly standsAloneOn?: readonly WholeRun[];
+  /** Looks only for what broke and what is in doubt, so the verdict is `guarded` at best. */
+  readonly skipsFixes?: boolean;
 }
 
 export interface Proved {
   readonly proof: Proof;
   /** Each check's whole run on the new files, in the order of `proof.checks`. */
-  readonly results: readonly { readonly check: Check; readonly result: CheckResult }[];
+  readonly results: readonly WholeRun[];
 }
 
 /** The first that gil saw, since the base may have been run again after the installed files were edited. */
@@ -86,7 +94,7 @@ function record(store: Store, proof: Proof): void {
 }
 
 export async function prove(store: Store, environment: Environment, request: ProofRequest): Promise<Proved> {
-  const { base, tree, timeoutMs, outputLimit, cleanupMs, signal, workspace } = request;
+  const { base, tree, timeoutMs, outputLimit, cleanupMs, signal, workspace, standsAloneOn, skipsFixes } = request;
   const sides = sidesOf(store, base, tree);
   const { planned, config, suiteFrom, notes } = chooseChecks(
     sides.before,
@@ -96,7 +104,9 @@ export async function prove(store: Store, environment: Environment, request: Pro
   );
   const checks = planned.map(({ check }) => check);
   checks.forEach(requireNoCredential);
-  const cache = new ResultCache(store, environment, config.reports);
+  const cache = standsAloneOn
+    ? new OwnResults(store, environment, standsAloneOn)
+    : new ResultCache(store, environment, config.reports);
   const changed = sides.changed.map(({ path }) => path);
   const manifests = changedDependencies(sides.before, sides.after, changed, Object.keys(cache.installed.folders));
   const earlier = request.baseDependencies ?? installedOnBase(cache, checks, base);
@@ -128,13 +138,20 @@ export async function prove(store: Store, environment: Environment, request: Pro
     expectsReport,
     protect,
     isFree,
+    skipsFixes,
   });
 
-  const installed = manifests.length === 0 ? dependencyDoubts(store, cache.installed.folders, earlier) : [];
+  const installed = manifests.length === 0 && !standsAloneOn
+    ? dependencyDoubts(store, cache.installed.folders, earlier)
+    : [];
   const found = findingsOf({ ...observations, doubts: [...observations.doubts, ...installed] });
   const isFreed = ({ kind, paths }: Doubt): boolean =>
     kind !== "special-case" && paths.length > 0 && paths.every(isFree);
-  const findings = { ...found, doubts: found.doubts.filter((doubt) => !isFreed(doubt)) };
+  const findings = {
+    ...found,
+    ...(skipsFixes && { fixed: [], fixes: [] }),
+    doubts: found.doubts.filter((doubt) => !isFreed(doubt)),
+  };
   const results = observations.checks.map(({ now }, index) => runs[index].resultOf(now));
   const unaccepted: Proof = {
     verdict: verdictOf(findings),
@@ -152,8 +169,8 @@ export async function prove(store: Store, environment: Environment, request: Pro
     wholeRuns: session.started.whole,
   };
 
-  const channels = acceptedDoubts(store, unaccepted);
+  const channels = standsAloneOn ? {} : acceptedDoubts(store, unaccepted);
   const proof = withAccepted(unaccepted, (doubt) => channels[doubtId(doubt)]);
-  record(store, proof);
+  if (!standsAloneOn) record(store, proof);
   return { proof, results: results.map((result, index) => ({ check: checks[index], result })) };
 }

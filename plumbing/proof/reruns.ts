@@ -116,7 +116,7 @@ export class Reruns {
   }
 
   /** Looks for tests that fail on the old code, and repeats them. `settled` are those that another check has shown. */
-  async findFixes(settled: ReadonlySet<string>): Promise<void> {
+  async findFixes(settled: ReadonlySet<string>, isOnlyForDoubts: boolean = false): Promise<void> {
     const { added, edited, now, vacuity } = this.observed;
     if (vacuity || now.problem) return;
     const passing = this.having("passing", "fixed", "needs-mutation", "unattributed", "no-code-change")
@@ -124,25 +124,26 @@ export class Reruns {
     const mayBeFixed = (test: Test): boolean =>
       failed(resultBefore(this.observed, test)) ||
       (this.change.altersCode && (added.has(test.id) || edited.has(test.id)));
-    await this.#confirm(passing.filter(mayBeFixed));
+    await this.#confirm(passing.filter(mayBeFixed), isOnlyForDoubts);
 
     const { oldCode, base } = this.trees;
     const hasAny = settled.size > 0 || this.having("fixed", "needs-mutation").length > 0;
-    if (hasAny || !this.change.altersCode || oldCode === base) return;
+    if (isOnlyForDoubts || hasAny || !this.change.altersCode || oldCode === base) return;
     const { concerned, concernsAll } = this.edits;
     await this.#confirm(
       passing.filter((test) => !isCommand(test) && !mayBeFixed(test) && (concernsAll || concerned.has(test.id))),
     );
   }
 
-  async #confirm(candidates: readonly Result[]): Promise<void> {
+  async #confirm(candidates: readonly Result[], isOnlyForDoubts: boolean = false): Promise<void> {
     const { base, oldCode, present } = this.trees;
     const onOldCode = (test: Test): Result[] => outcomesOnOldCode(this.observed.oldCode, test);
     for (const batch of batchesOf(candidates)) {
       const isKnown = batch.every((test) => onOldCode(test).length > 0);
       if (!isKnown) this.budget.spend(await this.runs.once(oldCode, selectionOf(batch)));
 
-      const failing = batch.filter((test) => onOldCode(test).some(failed));
+      const needsRepeats = !isOnlyForDoubts || !this.change.altersCode;
+      const failing = batch.filter((test) => needsRepeats && onOldCode(test).some(failed));
       const surestFirst = failing.toSorted((a, b) =>
         Number(onOldCode(a).some(failedToLoad)) - Number(onOldCode(b).some(failedToLoad))
       );

@@ -3,12 +3,11 @@ import { messageOf } from "../base/failure.ts";
 import { Refusal } from "../base/refusal.ts";
 import { quotePath } from "../base/text.ts";
 import { append } from "../journal/append.ts";
-import type { Executed } from "../sandbox/execute.ts";
 import { SANDBOX } from "../sandbox/process/events.ts";
 import { SUBJECTS } from "./connection.ts";
 import { fetchTrees } from "./fetch.ts";
 import type { LeaseMonitor } from "./lease-monitor.ts";
-import { type Answer, type Report, ReportSchema } from "./messages.ts";
+import { type Answer, type Report, ReportSchema, type WorkerReceipt } from "./messages.ts";
 import { shortKeyId } from "./names.ts";
 import { type Channel, offerTrees } from "./offer.ts";
 import type { OpenJobs } from "./open-jobs.ts";
@@ -17,6 +16,7 @@ import { isSameWorker, type Lease, type PendingJob, type WorkerId } from "./pend
 import { refuse } from "./refusals.ts";
 import { openSigned } from "./signed.ts";
 import type { SupervisorContext } from "./supervisor-context.ts";
+import { loadReport, type Reported } from "./test-reports.ts";
 
 const MOST_FAULTS = 5;
 const MOST_FAULTS_OF_ONE = 2;
@@ -121,9 +121,12 @@ export class Coordinator implements Disposable {
     this.context.observer.refused(`A result ${flaw}.`, worker);
   }
 
-  #takeResult(pending: PendingJob, lease: Lease, receipt: Executed, signature: string): void {
+  #takeResult(pending: PendingJob, lease: Lease, receipt: WorkerReceipt, signature: string): void {
     if (lease.hasReported) return this.context.observer.refused("A result was repeated.", lease.worker);
     lease.hasReported = true;
+    if (pending.job.tests && !receipt.reportTree) {
+      return this.#requeue(pending, lease, "it gave no report of single tests, so it may need a newer gil");
+    }
     if (!pending.isAnsweredBy(receipt, lease)) {
       return this.#requeue(pending, lease, "its result is not about the job that it was given");
     }
@@ -135,11 +138,13 @@ export class Coordinator implements Disposable {
     else this.#commit(pending, lease, signed).catch(this.jobs.failAll);
   }
 
-  async #commit(pending: PendingJob, lease: Lease, receipt: Executed): Promise<void> {
+  async #commit(pending: PendingJob, lease: Lease, receipt: WorkerReceipt): Promise<void> {
     const { store } = this.context;
-    const { tree, outputTree = tree } = receipt;
+    const { tree, outputTree = tree, reportTree } = receipt;
+    let reported: Reported | undefined;
     try {
-      await fetchTrees(this.#channel(lease, "worker"), [outputTree], lease.over.signal);
+      await fetchTrees(this.#channel(lease, "worker"), [outputTree, reportTree ?? tree], lease.over.signal);
+      reported = reportTree && loadReport(store, reportTree);
     } catch (error) {
       const isOwnFault = error instanceof Refusal || "errcode" in Object(error);
       if (isOwnFault) throw error;
@@ -156,7 +161,7 @@ export class Coordinator implements Disposable {
     append(store, SANDBOX, [{ type: "process.settled", data: receipt, objects: [tree, outputTree] }]);
     this.#committed.add(lease.id);
     this.jobs.close(pending);
-    pending.outcome.resolve(receipt);
+    pending.outcome.resolve({ ...receipt, ...reported });
   }
 
   /** Ends a lease that gave no usable result, and offers the job again. */

@@ -12,6 +12,7 @@ import {
 } from "../sandbox/policy/environment.ts";
 import { type Grants, resolveMount, resolveVariables } from "../sandbox/policy/grants.ts";
 import { createControlGroup } from "../sandbox/process/control-group.ts";
+import { DEFAULT_TIMEOUT_MS } from "../sandbox/process/supervise.ts";
 import { privateMirror } from "../sandbox/workspace/mirror.ts";
 import { type Place, Store } from "../store/store.ts";
 import { storedTrees } from "../store/tree.ts";
@@ -70,11 +71,12 @@ export class JobRunner implements Disposable {
     this.store = this.#open(config.root);
   }
 
-  /** The request's tree, and the config's, must be in the store. */
-  async execute(request: ProcessRequest): Promise<Executed> {
+  /** The request's tree, and the config's, must be in the store. Setting up counts against its time, and not against `limitMs`. */
+  async execute(request: ProcessRequest, limitMs: number = Infinity): Promise<Executed> {
     const startedAt = performance.now();
     const execute = await (this.#executor ??= this.#setUp());
-    const timeoutMs = request.timeoutMs && request.timeoutMs - (performance.now() - startedAt);
+    const leftMs = (request.timeoutMs ?? DEFAULT_TIMEOUT_MS) - (performance.now() - startedAt);
+    const timeoutMs = Math.min(limitMs, leftMs);
     const { workspace } = this.config;
     return await execute({ ...request, timeoutMs, ...(workspace && { workspace }) });
   }

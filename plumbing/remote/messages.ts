@@ -1,8 +1,10 @@
 import * as v from "valibot";
+import type { TestRequest } from "../runners/test-result.ts";
 import type { Executed } from "../sandbox/execute.ts";
 import type { ResourceLimits } from "../sandbox/process/control-group.ts";
 import { isObjectId, type TreeId } from "../store/id.ts";
 import { WORKER_NAME } from "./names.ts";
+import { type Reported, TestRequestSchema } from "./test-reports.ts";
 
 type Schema<Value> = v.GenericSchema<unknown, Value>;
 
@@ -71,6 +73,9 @@ export interface Job {
   readonly writable?: readonly string[];
   readonly outputLimit?: number;
   readonly cleanupMs?: number;
+  /** How long the process itself may take, if that is less than the time for the whole job. */
+  readonly limitMs?: number;
+  readonly tests?: TestRequest;
   readonly setting: JobConfig;
 }
 
@@ -82,6 +87,8 @@ const JobSchema: Schema<Job> = v.object({
   writable: v.optional(Words),
   outputLimit: v.optional(Count),
   cleanupMs: v.optional(Count),
+  limitMs: v.optional(Count),
+  tests: v.optional(TestRequestSchema),
   setting: JobConfigSchema,
 });
 
@@ -99,10 +106,13 @@ export const AnswerSchema: Schema<Answer> = v.variant("kind", [
   v.object({ kind: v.picklist(["continue", "taken", "unlisted", "stop"]), lease: Id }),
 ]);
 
+/** `reportTree` holds the results of single tests, if the job asked for them. */
+export type WorkerReceipt = Omit<Executed, keyof Reported> & { readonly reportTree?: TreeId };
+
 export type ReportBody =
   | { readonly kind: "claim"; readonly name: string }
   | { readonly kind: "beat" }
-  | { readonly kind: "result"; readonly receipt: Executed }
+  | { readonly kind: "result"; readonly receipt: WorkerReceipt }
   /** The worker gives the job back. Without a `fault` it is only shutting down. */
   | { readonly kind: "release"; readonly fault?: string };
 
@@ -112,7 +122,7 @@ export type Report = { readonly job: string; readonly lease: string } & ReportBo
 const Output = v.strictObject({ digest: Digest(), bytes: Count, text: v.string() });
 
 /** A newer worker may say more, and its signature covers that too. */
-const ReceiptSchema: Schema<Executed> = v.looseObject({
+const ReceiptSchema: Schema<WorkerReceipt> = v.looseObject({
   id: Id,
   argv: Words,
   tree: Digest<TreeId>(),
@@ -133,6 +143,7 @@ const ReceiptSchema: Schema<Executed> = v.looseObject({
   stdout: Output,
   stderr: Output,
   outputTree: v.optional(Digest<TreeId>()),
+  reportTree: v.optional(Digest<TreeId>()),
   dropped: v.optional(v.array(v.strictObject({
     path: v.string(),
     isFolder: v.boolean(),

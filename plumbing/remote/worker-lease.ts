@@ -2,15 +2,15 @@ import type { JsMsg } from "@nats-io/jetstream";
 import { type SerialQueue, sleep, unlessAborted } from "../base/async.ts";
 import { messageOf } from "../base/failure.ts";
 import { ifPossible } from "../base/files.ts";
-import type { Executed } from "../sandbox/execute.ts";
 import { digestOf } from "../store/digest.ts";
 import { type Connection, isNoResponders, SUBJECTS } from "./connection.ts";
 import { fetchTrees } from "./fetch.ts";
 import type { JobRunner, JobRunnerPool } from "./job-runner.ts";
-import { type Answer, AnswerSchema, type Job, type ReportBody, type Ticket } from "./messages.ts";
+import { type Answer, AnswerSchema, type Job, type ReportBody, type Ticket, type WorkerReceipt } from "./messages.ts";
 import { type Channel, offerTrees } from "./offer.ts";
 import type { Payloads } from "./payload.ts";
 import { type Keyring, openSigned, type Signer } from "./signed.ts";
+import { storeReport } from "./test-reports.ts";
 
 /** A supervisor that the server has not known of for this many heartbeats is dead, and not merely reconnecting. */
 const MOST_MISSED_HEARTBEATS = 3;
@@ -31,7 +31,7 @@ export interface WorkerContext {
 }
 
 export type Outcome =
-  | { readonly is: "ended"; readonly receipt: Executed }
+  | { readonly is: "ended"; readonly receipt: WorkerReceipt }
   | { readonly is: "stopped" }
   | { readonly is: "failed"; readonly error: unknown };
 
@@ -74,7 +74,8 @@ export class WorkerLease {
     try {
       const { runner } = resources.use(runners.borrow(job.setting));
       const receipt = await this.#run(runner, job, timeoutMs, this.#ended);
-      if (receipt.outputTree) resources.use(offerTrees(this.#channel(runner, "worker"), [receipt.outputTree]));
+      const trees = [receipt.outputTree, receipt.reportTree].filter((tree) => tree !== undefined);
+      if (trees.length > 0) resources.use(offerTrees(this.#channel(runner, "worker"), trees));
       await this.#report({ kind: "result", receipt });
       await unlessAborted(new Promise(() => {}), this.#ended).catch(() => {});
       return receipt.ending === "cancelled" ? { is: "stopped" } : { is: "ended", receipt };
@@ -85,18 +86,16 @@ export class WorkerLease {
     }
   }
 
-  async #run(runner: JobRunner, job: Job, timeoutMs: number, signal: AbortSignal): Promise<Executed> {
-    const { id, setting: config, ...request } = job;
+  async #run(runner: JobRunner, job: Job, timeoutMs: number, signal: AbortSignal): Promise<WorkerReceipt> {
+    const { id, setting: config, limitMs, ...request } = job;
     const deadline = performance.now() + timeoutMs;
     const channel = this.#channel(runner, "supervisor");
     await this.context.transferQueue(() => fetchTrees(channel, [job.tree, config.sent.tree], signal));
-    const receipt = await runner.execute({
-      ...request,
-      timeoutMs: Math.max(1, deadline - performance.now()),
-      signal,
-    });
+    const leftMs = Math.max(1, deadline - performance.now());
+    const { testReport, opened, ...receipt } = await runner.execute({ ...request, timeoutMs: leftMs, signal }, limitMs);
+    const reportTree = testReport && storeReport(runner.store, { testReport, opened });
     const { name, signer } = this.context;
-    return { ...receipt, id, worker: { name, key: signer.keyId, lease: this.#lease, job: digestOf(job) } };
+    return { ...receipt, id, reportTree, worker: { name, key: signer.keyId, lease: this.#lease, job: digestOf(job) } };
   }
 
   #channel({ store }: JobRunner, holder: "supervisor" | "worker"): Channel {

@@ -1,9 +1,11 @@
-import { columns, counted, indent } from "../../plumbing/base/text.ts";
+import { columns, counted, indent, listSome } from "../../plumbing/base/text.ts";
 import type { CheckReport } from "../../plumbing/checks/check-report.ts";
 import { commandOf } from "../../plumbing/checks/check.ts";
 import type { Receipt } from "../../plumbing/evidence/receipt.ts";
+import type { RunProof } from "../../plumbing/proof/proof.ts";
 import type { ProcessOutput } from "../../plumbing/sandbox/workspace/output-tree.ts";
 import { renderChecks } from "./check-report.ts";
+import { doubtLines, firstLines } from "./proof.ts";
 import { commandInLine, lines, oneLine, paragraphs, quoted } from "./prose.ts";
 
 export type Execution = "running" | "paused" | "succeeded" | "failed" | "quarantined";
@@ -62,6 +64,8 @@ export interface RunView {
   readonly modelRequests: number;
   readonly tasks: readonly TaskView[];
   readonly checks: CheckReport | null;
+  /** Null until it is judged, and if no check reports single tests. */
+  readonly proof: RunProof | null;
   readonly unconfined: boolean;
   readonly startedAt: string;
   readonly predecessor: string | null;
@@ -77,20 +81,58 @@ export type InspectedRun = RunView & Recovery;
 const STATUS_ORDER: readonly TaskStatus[] = ["running", "failed", "interrupted", "blocked", "pending", "succeeded"];
 const MOST_TASKS_SHOWN = 20;
 const MOST_REFUSALS_SHOWN = 5;
+const MOST_FINDINGS_SHOWN = 10;
+const MOST_FINDINGS_IN_REASON = 3;
+const MOST_MESSAGE_LINES = 12;
 
 const HELD_BY_PINS =
   "Only the pinned files stand in the way. If the writer is meant to change them, as a formatter is, " +
   'list them under "unprotect" in the contract.';
 
+const HELD_BY_DOUBTS = "Only the doubts stand in the way. If the writer is meant to change those tests or settings, " +
+  'list them under "unprotect" in the contract.';
+
 export const OWNER_STOPPED = "The process that was running it stopped.";
 
-export function checkFailures({ checks }: CheckReport): string {
-  const failed = checks.filter(({ passed }) => !passed);
-  return failed.map(({ check, failure }) => `The check ${check} ${failure}.`).join(" ");
+function proofReasons({ broken, failures, doubts }: RunProof): string[] {
+  const [first] = failures;
+  const fate = first && broken.includes(first.id) ? "broke" : "fails";
+  const others = broken.filter((id) => id !== first?.id).map((id) => oneLine(id));
+  return [
+    ...(first ? [`The test ${oneLine(first.id)} ${fate} (${oneLine(first.message, 300)}).`] : []),
+    ...(others.length > 0 ? [`Also broken: ${listSome(others, MOST_FINDINGS_IN_REASON)}.`] : []),
+    ...doubts.slice(0, MOST_FINDINGS_IN_REASON).map(({ kind, message }) =>
+      `In doubt (${kind}): ${oneLine(message, 300)}`
+    ),
+  ];
 }
 
-function isHeldByPins({ verdict, checks }: CheckReport): boolean {
-  return verdict === "failed" && checks.every(({ actual }) => actual === "passed");
+export function whyViolated({ checks }: CheckReport, proof?: RunProof): string {
+  const failed = checks.filter(({ passed }) => !passed);
+  const reasons = failed.map(({ check, failure }) => `The check ${check} ${failure}.`);
+  return [...reasons, ...(proof ? proofReasons(proof) : [])].join(" ");
+}
+
+function isHeldByPins({ checks }: CheckReport): boolean {
+  return checks.some(({ passed }) => !passed) && checks.every(({ actual }) => actual === "passed");
+}
+
+/** No contract allows a `special-case`, nor a doubt that names no file. */
+function isHeldByDoubts({ checks }: CheckReport, { verdict, doubts }: RunProof): boolean {
+  const isAboutEdits = doubts.every(({ kind, paths }) => /-changed?$/.test(kind) && paths.length > 0);
+  return verdict === "review" && isAboutEdits && checks.every(({ passed }) => passed);
+}
+
+function renderTests({ counts, broken, failures, doubts }: RunProof): string {
+  const failing = failures.slice(0, MOST_FINDINGS_SHOWN).flatMap(({ id, message }) => [
+    `${broken.includes(id) ? "broke" : "fails"} ${oneLine(id)}`,
+    message && quoted(firstLines(message, MOST_MESSAGE_LINES)),
+  ]);
+  return lines(
+    `${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped, ${counted(doubts.length, "doubt")}`,
+    failing,
+    doubts.slice(0, MOST_FINDINGS_SHOWN).map((doubt) => `doubt ${doubtLines(doubt)}`),
+  );
 }
 
 function tally(tasks: readonly Pick<TaskView, "status">[]): string {
@@ -152,6 +194,8 @@ export function renderRun(run: InspectedRun): string {
     withheld.length > 0 &&
       `Secrets are never stored, so these are not in the candidate: ${oneLine(withheld.join(", "), 400)}`,
     run.checks && lines("Checks", indent(renderChecks(run.checks, true)), isHeldByPins(run.checks) && HELD_BY_PINS),
+    run.proof &&
+      lines("Tests", indent(renderTests(run.proof)), isHeldByDoubts(run.checks!, run.proof) && HELD_BY_DOUBTS),
     lines(explanation.trimStart(), run.command && `  ${run.command}`),
   );
 }

@@ -49,7 +49,7 @@ const TEST_PROPERTY =
   /^(skip\w*Tests?|skipITs|maven\.test\..*|(surefire|failsafe)\..*|test|groups|excludedGroups|argLine|testFailureIgnore|enableAssertions)$/;
 const TEST_ELEMENT = /^(testSourceDirectory|testExcludes|testIncludes)$/;
 
-function childrenOf(parent: Element): Element[] {
+export function childrenOf(parent: Element): Element[] {
   return [...parent.childNodes].filter((node): node is Element => node.nodeType === node.ELEMENT_NODE);
 }
 

@@ -60,8 +60,8 @@ export function decide(run: Run, input: Input): Decision {
       if (!input.hasSameKey) return stopped(new Stop("paused", "The signing key changed while it was running."));
       return ask({ kind: "sign", result: input.result });
     case "signed": {
-      const { evidence, checks } = input;
-      return record({ type: "run.judged", data: { evidence, checks }, objects: [evidence] });
+      const { evidence, checks, proof } = input;
+      return record({ type: "run.judged", data: { evidence, checks, ...(proof && { proof }) }, objects: [evidence] });
     }
     case "stopped":
       // A write that reported failure may still have reached the disk, and been the verdict.

@@ -22,7 +22,7 @@ const WATCH_EVERY_MS = 100;
 
 /** Takes a run as far as it can go, once the start of this generation has been submitted. */
 export async function runGeneration(prepared: PreparedGeneration, options: ControlOptions): Promise<InspectedRun> {
-  const generation = new Generation(prepared);
+  const generation = await Generation.open(prepared);
   {
     using _watching = watch(generation, options);
     await new Driver(generation).run();

@@ -1,6 +1,7 @@
 import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { EventOf } from "../../../plumbing/journal/stream.ts";
 import type { Reply } from "../../../plumbing/model/agent-loop.ts";
+import type { RunProof } from "../../../plumbing/proof/proof.ts";
 import type { WorkerId } from "../../../plumbing/remote/pending-job.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
 import type { Application, CommandRecord, Setup, StoppedAs, TaskFailure, TaskResult } from "./state.ts";
@@ -24,7 +25,7 @@ export interface EventData {
   "model.requested": { id: string };
   "model.replied": { id: string; reply: Reply };
   "candidate.frozen": { tree: TreeId; verifyDeadline: number };
-  "run.judged": { evidence: ObjectId; checks: CheckReport };
+  "run.judged": { evidence: ObjectId; checks: CheckReport; proof?: RunProof };
   "run.stopped": { execution: StoppedAs; reason: string };
   "cancel.requested": { generation: number };
   "run.superseded": { successor: string; command: CommandRecord | null };

@@ -23,6 +23,7 @@ interface Predicate {
   readonly contractDigest: string;
   readonly baseDigest: string;
   readonly generation: number;
+  readonly proof?: { readonly receipts: readonly Receipt[] };
 }
 
 function signedPredicate(envelope: Envelope, publicKey: string, runId: string): Predicate {
@@ -36,17 +37,22 @@ function signedPredicate(envelope: Envelope, publicKey: string, runId: string): 
 /** A judged run's evidence, once its signature holds and it says just what the journal says. */
 export function checkedEvidence(store: Store, { run: { setup, progress }, processes }: History): Envelope {
   const envelope: Envelope = JSON.parse(decode(store.objects.read(progress.evidence!)));
-  const { tree, verdict, runId, contractDigest, baseDigest, generation, receipts } = signedPredicate(
+  const { tree, verdict, runId, contractDigest, baseDigest, generation, receipts: ofChecks, proof } = signedPredicate(
     envelope,
     setup.publicKey,
     setup.runId,
   );
+  const receipts = [...ofChecks, ...proof?.receipts ?? []];
   const journaled = new Map(processes.map(({ id, receipt }) => [id, receipt]));
 
-  const signed = [tree, verdict === "passed", runId, contractDigest, baseDigest, generation, receipts];
+  const signed = [tree, verdict === "passed", runId, contractDigest, baseDigest, generation, receipts, proof ?? null];
   const recorded = [
     ...[progress.candidate?.tree, progress.verification === "verified", setup.runId, setup.contractDigest, setup.base],
-    ...[progress.generation, receipts.map(({ id }) => journaled.get(id))],
+    ...[
+      progress.generation,
+      receipts.map(({ id }) => journaled.get(id)),
+      progress.proof ? { ...proof, ...progress.proof } : null,
+    ],
   ];
   if (canonicalJson(signed) !== canonicalJson(recorded)) {
     throw damaged(`the evidence of run ${setup.runId} and its journal disagree.`);

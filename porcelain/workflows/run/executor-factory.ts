@@ -1,6 +1,7 @@
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
-import { type Executor, localExecutor } from "../../../plumbing/sandbox/executor.ts";
+import type { QueuedExecutor } from "../../../plumbing/remote/supervisor.ts";
+import { localExecutor } from "../../../plumbing/sandbox/executor.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import { createControlGroup } from "../../../plumbing/sandbox/process/control-group.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
@@ -8,7 +9,7 @@ import type { Setup } from "./state.ts";
 
 /** Where a generation's processes run. It is made before the generation is journaled, and used after. */
 export interface ExecutorFactory extends AsyncDisposable {
-  create(setup: Setup, generation: number): Executor;
+  create(setup: Setup, generation: number): QueuedExecutor;
 }
 
 export function onThisMachine(store: Store, contract: Contract, environment: Environment): ExecutorFactory {

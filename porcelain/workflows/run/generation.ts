@@ -1,7 +1,7 @@
-import { textsIn } from "../../../plumbing/checks/judges.ts";
 import type { Pins } from "../../../plumbing/checks/pins.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import type { Model } from "../../../plumbing/model/agent-loop.ts";
+import type { QueuedExecutor } from "../../../plumbing/remote/supervisor.ts";
 import type { Executor } from "../../../plumbing/sandbox/executor.ts";
 import type { Environment } from "../../../plumbing/sandbox/policy/environment.ts";
 import type { Store } from "../../../plumbing/store/store.ts";
@@ -9,10 +9,10 @@ import { sinceBoot } from "../../../plumbing/system/clock.ts";
 import type { Decision } from "./decide.ts";
 import { type ProcessOwner, readState } from "./history.ts";
 import { type GenerationInput, Stop } from "./needs.ts";
+import { pinsOf } from "./pins.ts";
 import type { PreparedGeneration } from "./prepare-generation.ts";
 import type { RunState, Setup } from "./state.ts";
 import { type RunHandle, submit } from "./submit.ts";
-import { protectedBy } from "./tasks.ts";
 
 /** A run from its start, or from a recovery, until it stops: what its tasks and its checks share. */
 export class Generation implements RunHandle {
@@ -22,25 +22,28 @@ export class Generation implements RunHandle {
   readonly number: number;
   readonly environment: Environment;
   readonly model?: Model;
-  readonly setup: Setup;
-  readonly pins: Pins;
-  readonly #executor: Executor;
+  readonly #executor: QueuedExecutor;
   readonly #controller = new AbortController();
 
-  constructor({ run: { store, runId, contract }, number, environment, model, executors }: PreparedGeneration) {
+  /** Once the start of the generation has been submitted. */
+  static async open(prepared: PreparedGeneration): Promise<Generation> {
+    const { store, runId, contract } = prepared.run;
+    const setup = readState(store, runId, (run) => run.setup);
+    return new Generation(prepared, setup, await pinsOf(store, contract, setup));
+  }
+
+  private constructor(
+    { run: { store, runId, contract }, number, environment, model, executors }: PreparedGeneration,
+    readonly setup: Setup,
+    readonly pins: Pins,
+  ) {
     this.store = store;
     this.runId = runId;
     this.contract = contract;
     this.number = number;
     this.environment = environment;
     this.model = model;
-    const setup = this.setup = this.readState((run) => run.setup);
     this.#executor = executors.create(setup, number);
-    this.pins = {
-      tree: setup.base,
-      protect: protectedBy(contract, textsIn(store.objects, setup.base)),
-      unprotect: [...contract.unprotect, ...setup.unprotected],
-    };
   }
 
   get signal(): AbortSignal {
@@ -66,11 +69,12 @@ export class Generation implements RunHandle {
     const { maxOutputBytes: outputLimit, cleanupMs } = this.contract.budget;
     return async (request) => {
       this.signal.throwIfAborted();
-      const timeoutMs = deadline - sinceBoot();
+      const withinMs = deadline - sinceBoot();
       const receipt = await this.#executor({
         ...request,
         owner,
-        timeoutMs,
+        withinMs,
+        timeoutMs: Math.min(request.timeoutMs ?? Infinity, withinMs),
         outputLimit,
         cleanupMs,
         signal: this.signal,

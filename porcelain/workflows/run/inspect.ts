@@ -53,7 +53,7 @@ export async function inspectRun(place: RunPlace, runId: string, kind?: Recovery
 
 export interface RunList {
   /** Oldest first. */
-  readonly runs: readonly Omit<RunView, "tasks" | "checks">[];
+  readonly runs: readonly Omit<RunView, "tasks" | "checks" | "proof">[];
 }
 
 export function listRuns(place: RunPlace): RunList {
@@ -61,7 +61,11 @@ export function listRuns(place: RunPlace): RunList {
   if (!store) return { runs: [] };
   const runs = runIdsIn(store).map((runId) => {
     const [{ run }, isOwned] = withLiveness(store, runId, () => ({ run: replayRun(store, runId) }));
-    const { tasks: _tasks, checks: _checks, ...summary } = runView(run, contractOf(store, run.setup), isOwned);
+    const { tasks: _tasks, checks: _checks, proof: _proof, ...summary } = runView(
+      run,
+      contractOf(store, run.setup),
+      isOwned,
+    );
     return summary;
   });
   return { runs: runs.sort((a, b) => a.startedAt.localeCompare(b.startedAt)) };

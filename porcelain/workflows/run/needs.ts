@@ -1,6 +1,8 @@
 /** What `decide` is told, and what it can ask for. */
 import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { CheckRun } from "../../../plumbing/checks/run-checks.ts";
+import type { Receipt } from "../../../plumbing/evidence/receipt.ts";
+import type { RunProof } from "../../../plumbing/proof/proof.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
 import type { ChosenServers, RunEvent } from "./events.ts";
 import type { CommandRecord, Setup, StoppedAs, TaskFailure, TaskResult } from "./state.ts";
@@ -18,6 +20,13 @@ export class Stop {
 export const CANCELLED: Stop = new Stop("paused", "It was cancelled.");
 export const TIME_UP: Stop = new Stop("paused", "The time for writing ran out.");
 
+/** The run's checks on its candidate. Its `verdict` is `passed` only if the proof, where there is one, also holds. */
+export interface Verification extends CheckRun {
+  readonly proof?: RunProof;
+  /** Of the processes that the proof started. */
+  readonly proofReceipts?: readonly Receipt[];
+}
+
 /** Work that the driver does with no lock held. */
 export type Need =
   /** Merge the output of the task's ancestors, and look for an earlier run's result for that input. */
@@ -27,7 +36,7 @@ export type Need =
   /** Merge every task's output into the candidate. */
   | { readonly kind: "merge" }
   | { readonly kind: "check"; readonly tree: TreeId; readonly deadline: number }
-  | { readonly kind: "sign"; readonly result: CheckRun }
+  | { readonly kind: "sign"; readonly result: Verification }
   /** End the processes that are still running, and wait for them. */
   | { readonly kind: "stop"; readonly stop: Stop };
 
@@ -44,8 +53,8 @@ export type Outcome =
   | { readonly kind: "attempt-failed"; readonly task: Task; readonly failure: TaskFailure }
   /** `excess` says how the candidate is over the budget, if it is. */
   | { readonly kind: "merged"; readonly tree: TreeId; readonly excess?: string; readonly now: number }
-  | { readonly kind: "checked"; readonly result: CheckRun; readonly hasSameKey: boolean }
-  | { readonly kind: "signed"; readonly evidence: ObjectId; readonly checks: CheckReport }
+  | { readonly kind: "checked"; readonly result: Verification; readonly hasSameKey: boolean }
+  | { readonly kind: "signed"; readonly evidence: ObjectId; readonly checks: CheckReport; readonly proof?: RunProof }
   | { readonly kind: "stopped"; readonly stop: Stop };
 
 /** An event that is only noted: nothing follows from it. */

@@ -2,7 +2,6 @@ import { join, sep } from "node:path";
 import { isFolder, isWithin, pathFrom } from "../../../plumbing/base/files.ts";
 import { refusal } from "../../../plumbing/base/refusal.ts";
 import { quotePath } from "../../../plumbing/base/text.ts";
-import { isProtected } from "../../../plumbing/checks/pins.ts";
 import { badContract, type Contract, workerKeyIds } from "../../../plumbing/contract/contract.ts";
 import { isRepositoryName, type LeftAlone } from "../../../plumbing/ignore/built-in-rules.ts";
 import { type GrantedPath, resolveMount } from "../../../plumbing/sandbox/policy/grants.ts";
@@ -16,7 +15,8 @@ import { cachePath, requireProjectFolder } from "../../../plumbing/store/store.t
 import { covers, entryAt, type TreeSource } from "../../../plumbing/store/tree.ts";
 import type { RunPlan } from "../../view/run-plan.ts";
 import { type RunPlace, workspaceRoot } from "./location.ts";
-import { commandsOf, concurrencyOf, maxRequestsOf, modelOf, protectedBy, tasksOf } from "./tasks.ts";
+import { mayBePinned } from "./pins.ts";
+import { commandsOf, concurrencyOf, maxRequestsOf, modelOf, tasksOf } from "./tasks.ts";
 
 /** A workspace as it stood at one moment. */
 export interface Base {
@@ -86,7 +86,7 @@ export function planOn(contract: Contract, base: Base): RunPlan {
   requireCapturable(contract, [...dependencies, ...mounted.filter((path) => !entryAt(trees, tree, path))]);
 
   const named = new Set([contract, ...tasks].flatMap(({ writablePaths }) => writablePaths.map(treePathOf)));
-  const unprotected = [...named].filter(isProtected({ protect: protectedBy(contract) })).filter((path) =>
+  const unprotected = [...named].filter(mayBePinned(contract, trees, tree)).filter((path) =>
     entryAt(trees, tree, path)?.kind !== "folder"
   );
 

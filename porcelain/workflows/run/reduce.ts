@@ -65,11 +65,11 @@ const REDUCERS: { [Type in keyof EventData]: (run: Editor, data: EventData[Type]
   "model.requested": (run) => run.set({ modelRequests: run.progress.modelRequests + 1 }),
   "model.replied": () => {},
   "candidate.frozen": (run, candidate) => run.set({ candidate }),
-  "run.judged"(run, { evidence, checks }) {
+  "run.judged"(run, { evidence, checks, proof }) {
     const verdict = checks.verdict === "passed"
       ? { execution: "succeeded", verification: "verified" } as const
       : { execution: "failed", verification: "violated" } as const;
-    run.set({ evidence, checks, ...verdict });
+    run.set({ evidence, checks, ...(proof && { proof }), ...verdict });
   },
   "run.stopped"(run, { execution, reason }) {
     run.interruptTasks();

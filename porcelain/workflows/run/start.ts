@@ -1,5 +1,6 @@
 import ignore from "ignore";
 import { encode } from "../../../plumbing/base/text.ts";
+import { patternFor } from "../../../plumbing/checks/test-scripts.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
 import { publicKeyOf, requireNamedKey, signingKey, toPem } from "../../../plumbing/evidence/signing-key.ts";
 import { captureTree } from "../../../plumbing/restore/worktree-lock.ts";
@@ -67,7 +68,7 @@ export async function captureBase(workspace: Store): Promise<Base> {
 function exactPatterns({ unprotected, unprotect }: RunPlan): string[] {
   const freed = ignore({ ignorecase: false, allowRelativePaths: true }).add(unprotect);
   return unprotected.flatMap((path) => {
-    const pattern = `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+    const pattern = patternFor(path);
     return freed.ignores(`${path}/`) ? [pattern] : [pattern, `!${pattern}/`];
   });
 }

@@ -2,6 +2,7 @@
 import type { CheckReport } from "../../../plumbing/checks/check-report.ts";
 import type { LeftAlone } from "../../../plumbing/ignore/built-in-rules.ts";
 import type { State } from "../../../plumbing/journal/state.ts";
+import type { RunProof } from "../../../plumbing/proof/proof.ts";
 import type { SaveRef } from "../../../plumbing/restore/saves.ts";
 import type { ObjectId, TreeId } from "../../../plumbing/store/id.ts";
 
@@ -46,6 +47,8 @@ export interface Progress {
   readonly candidate: { readonly tree: TreeId; readonly verifyDeadline: number } | null;
   readonly evidence: ObjectId | null;
   readonly checks: CheckReport | null;
+  /** Present once it is judged, if its checks report single tests. */
+  readonly proof?: RunProof;
   readonly successor: string | null;
   readonly application: Application | null;
   readonly published: string | null;

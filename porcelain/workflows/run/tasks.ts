@@ -1,7 +1,4 @@
 /** A contract's writer, seen as tasks. */
-import { judgesOf } from "../../../plumbing/checks/judges.ts";
-import { checkingScripts, scriptPattern } from "../../../plumbing/checks/scripts.ts";
-import type { TextOf } from "../../../plumbing/checks/task-runners.ts";
 import { isCommand } from "../../../plumbing/contract/contract-rules.ts";
 import type { Argv, ContractTask, ModelAgent, ScriptedAgent } from "../../../plumbing/contract/contract-schema.ts";
 import type { Contract } from "../../../plumbing/contract/contract.ts";
@@ -46,16 +43,4 @@ export function commandsOf(attempt: Attempt): readonly Argv[] {
 
 export function modelOf({ writer }: Contract): string | undefined {
   return "model" in writer ? writer.model : undefined;
-}
-
-/** The contract's patterns, and the scripts that give a check's verdict, which a writer could otherwise make say anything. */
-export function protectedBy(contract: Contract, textOf?: TextOf): string[] {
-  const checks = [contract, ...tasksOf(contract)].flatMap(({ checks }) => checks);
-  return [
-    ...new Set([
-      ...contract.protect,
-      ...checkingScripts(checks),
-      ...checks.flatMap((check) => judgesOf(check, textOf)).map(scriptPattern),
-    ]),
-  ];
 }

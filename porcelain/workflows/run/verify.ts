@@ -2,32 +2,43 @@
 import { encode } from "../../../plumbing/base/text.ts";
 import { attest } from "../../../plumbing/checks/attest.ts";
 import { reportOf } from "../../../plumbing/checks/check-report.ts";
-import { type CheckRun, runChecks } from "../../../plumbing/checks/run-checks.ts";
+import { runChecks } from "../../../plumbing/checks/run-checks.ts";
+import { oldConfig } from "../../../plumbing/proof/choose-checks.ts";
 import type { TreeId } from "../../../plumbing/store/id.ts";
 import { putBytes, writeObjects } from "../../../plumbing/store/object-writer.ts";
+import { filesOf } from "../../../plumbing/store/tree-files.ts";
 import { hasKeyOf } from "./environment.ts";
 import type { Generation } from "./generation.ts";
-import type { Outcome } from "./needs.ts";
+import type { Outcome, Verification } from "./needs.ts";
+import { CandidateProof } from "./prove-candidate.ts";
 import { unscannedFiles } from "./unscanned.ts";
 
 /** The tasks' own checks are not verification: the whole candidate gets every check afresh. */
 export async function checkCandidate(generation: Generation, tree: TreeId, deadline: number): Promise<Outcome> {
   const { store, setup, contract, environment, pins } = generation;
-  const result = await runChecks(store, environment, {
+  // The candidate's own gil.toml is the writer's word.
+  const config = oldConfig(filesOf(store.objects, setup.base)) ?? { reports: [], protect: [] };
+  const checked = await runChecks(store, environment, {
     tree,
     checks: contract.checks,
     pins,
+    tests: { reports: config.reports },
     executor: generation.executorFor({ task: null }, deadline),
     timeoutMs: contract.budget.verifyMs,
   });
+  const result = await new CandidateProof(generation, checked, config, deadline).verify();
   return { kind: "checked", result, hasSameKey: hasKeyOf(setup) };
 }
 
 /** Stores the signed evidence, whether the checks passed or not. */
-export async function signVerdict({ store, setup, number }: Generation, result: CheckRun): Promise<Outcome> {
+export async function signVerdict({ store, setup, number }: Generation, result: Verification): Promise<Outcome> {
   const { runId, contractDigest, base: baseDigest } = setup;
   const unscanned = await unscannedFiles(store, baseDigest, result.tree);
-  const envelope = attest(store, result, { runId, contractDigest, baseDigest, generation: number, unscanned });
+  const { tree, proof, proofReceipts: receipts } = result;
+  const signedProof = proof &&
+    { ...proof, base: baseDigest, tree, baseCommit: null, commit: null, fixed: [], accepted: [], receipts };
+  const about = { runId, contractDigest, baseDigest, generation: number, unscanned, proof: signedProof };
+  const envelope = attest(store, result, about);
   const evidence = writeObjects(store.db, (writer) => putBytes(writer, encode(JSON.stringify(envelope))));
-  return { kind: "signed", evidence, checks: reportOf(result) };
+  return { kind: "signed", evidence, checks: reportOf(result), proof };
 }

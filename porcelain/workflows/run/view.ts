@@ -1,6 +1,6 @@
 /** A run's state, in the form that commands print. */
 import type { Contract } from "../../../plumbing/contract/contract.ts";
-import { checkFailures, OWNER_STOPPED, type RunView, type TaskView } from "../../view/run.ts";
+import { OWNER_STOPPED, type RunView, type TaskView, whyViolated } from "../../view/run.ts";
 import type { Progress, RunState, TaskRecord } from "./state.ts";
 import { graphOf } from "./tasks.ts";
 
@@ -32,8 +32,8 @@ export function taskViews(run: RunState, contract: Contract, isOwned: boolean): 
 }
 
 /** Why a run is not going on, if its journal says. */
-export function failureOf({ verification, checks, stopReason }: Progress): string | null {
-  return verification === "violated" ? checkFailures(checks!) : stopReason;
+export function failureOf({ verification, checks, proof, stopReason }: Progress): string | null {
+  return verification === "violated" ? whyViolated(checks!, proof) : stopReason;
 }
 
 /** A run whose owner died is paused, whatever the journal last said. */
@@ -54,7 +54,9 @@ export function runView(run: RunState, contract: Contract, isOwned: boolean): Ru
     candidateDigest: progress.candidate?.tree ?? null,
     ...{ revision, generation, modelRequests },
     tasks: taskViews(run, contract, isOwned),
-    ...{ checks, unconfined: setup.unconfined, startedAt, predecessor: setup.predecessor, successor, published },
+    checks,
+    proof: progress.proof ?? null,
+    ...{ unconfined: setup.unconfined, startedAt, predecessor: setup.predecessor, successor, published },
     applied: progress.application !== null,
     workers: run.workers ? { ...run.workers, ...(!isRunning && { waiting: null }) } : null,
   };

@@ -245,3 +245,29 @@ Deno.test("a worker runs nothing for a supervisor that it does not trust, nor on
     assert.equal(a.events("started").length, started);
   });
 });
+
+Deno.test("a check's result is refused if it has no report of single tests, or something else in its place", async () => {
+  await using server = await NatsServer.start();
+  await using connection = await Connection.open(server);
+  using user = await supervisor();
+  using scratch = project();
+  using store = ensureStore({ folder: scratch.root, source: "library" });
+  const pretender = new Pretender(connection, user, store);
+  await using run = running(user, [...await approved(user, { workerKeys: [pretender.pem] }), "--workers", server.url]);
+  await pretender.claim();
+  const written = pretender.result({ "greeting.txt": "hello" });
+  const writerOutput = pretender.output;
+  using _output = pretender.offer();
+  await pretender.send(pretender.signer.sign(written));
+
+  for (const [reportTree, reason] of [[undefined, /gave no report of single tests/], [writerOutput, /has no report/]]) {
+    await pretender.claim();
+    assert.deepEqual(pretender.job.tests, { reports: [] });
+    await pretender.send(
+      pretender.signer.sign(pretender.result({}, { outputTree: undefined, dropped: undefined, reportTree })),
+    );
+    await untilRefused(user, reason);
+  }
+  assert.deepEqual([journaled(user, "process.settled").length, journaled(user, "run.judged")], [1, []]);
+  await run.stop();
+});
