@@ -1,4 +1,5 @@
 /** Tells a script that tests the code, such as `verify.sh`, from one that is the code, such as `main.js`. */
+import { traceCheck } from "../suite/trace/trace.ts";
 import { nameOf } from "../store/tree.ts";
 import { hasAssertions } from "../source/assertions.ts";
 import type { TreeFiles } from "../store/tree-files.ts";
@@ -15,14 +16,24 @@ export function scriptsOf(check: Check, files: TreeFiles): string[] {
 export const CHECKING_NAME =
   /(^|[._-])(tests?|checks?|verify|accept(ance)?|smoke|lint|bench(mark)?|measure|ci)([._-]|$)/i;
 
-export async function testsAmong(scripts: readonly string[], textOf: TreeFiles["text"]): Promise<string[]> {
-  const asserts = await Promise.all(scripts.map((path) => hasAssertions({ path, text: textOf(path) ?? "" })));
-  return scripts.filter((path, index) => asserts[index] || CHECKING_NAME.test(nameOf(path)));
+const COMPARING_COMMANDS: ReadonlySet<string> = new Set(["test", "[", "grep", "cmp", "diff"]);
+
+/** The shell scripts that decide the check, and that end in a comparison or look at what another script prints. */
+function comparingScripts(check: Check, files: TreeFiles): string[] {
+  const byCaller = Map.groupBy(traceCheck(check.argv, files).runs, ({ callers }) => callers.at(-1));
+  return scriptsOf(check, files).filter((path) => {
+    const runs = byCaller.get(path) ?? [];
+    const endsInComparison = COMPARING_COMMANDS.has(runs.at(-1)?.program ?? "");
+    return endsInComparison || runs.some(({ script, isJudged }) => script !== undefined && isJudged);
+  });
 }
 
 /** The scripts that give these checks their verdict by testing something. */
-export function testScriptsOf(checks: readonly Check[], files: TreeFiles): Promise<string[]> {
-  return testsAmong([...new Set(checks.flatMap((check) => scriptsOf(check, files)))].filter(files.has), files.text);
+export async function testScriptsOf(checks: readonly Check[], files: TreeFiles): Promise<string[]> {
+  const scripts = [...new Set(checks.flatMap((check) => scriptsOf(check, files)))];
+  const comparing = new Set(checks.flatMap((check) => comparingScripts(check, files)));
+  const asserts = await Promise.all(scripts.map((path) => hasAssertions({ path, text: files.text(path) ?? "" })));
+  return scripts.filter((path, index) => asserts[index] || comparing.has(path) || CHECKING_NAME.test(nameOf(path)));
 }
 
 /** The pattern, in `.gitignore` syntax, for exactly this path. */

@@ -5,6 +5,7 @@ import type { ChangeFacts, CheckObservations } from "./observations.ts";
 import {
   failed,
   failedToLoad,
+  hasRun,
   isCommand,
   narrowRuns,
   outcomesIn,
@@ -155,12 +156,22 @@ function categoryOf(observed: CheckObservations, change: ChangeFacts, test: Resu
   return needsOthers ? categoryOfPassing(observed, change, test) : "unstable";
 }
 
+/** Undefined if the run says nothing of the test. Being skipped, or never reached because the run hung or crashed, is no pass. */
+function passesIn(run: TestRun, test: Test): boolean | undefined {
+  const result = resultIn(run, test);
+  if (result) return isCommand(test) && !hasRun(result) ? undefined : passed(result);
+  const isCutShort = run.problem !== undefined || !run.hasEnded;
+  return isCutShort && (run.selection === null || run.selected?.has(test.id)) ? false : undefined;
+}
+
 /** Whether the test, in its old form, fails on the new code for no other reason than the change. */
 export function failsInOldForm(observed: CheckObservations, runs: readonly TestRun[], old: Result): boolean {
-  if (!allFail(outcomesIn(runs, old)) || isFlaky(observed, old)) return false;
+  const outcomes = runs.flatMap((run) => passesIn(run, old) ?? []);
+  if (outcomes.length === 0 || outcomes.includes(true) || observed.added.has(old.id)) return false;
+  if (isFlaky(observed, old)) return false;
   const failsWithoutOthers = passed(old) && observed.dependencies === "same" &&
     wholeRuns(runs).length === 0 &&
-    allFail(outcomesIn(narrowRuns(observed.base), old));
+    narrowRuns(observed.base).some((run) => passesIn(run, old) === false);
   return !failsWithoutOthers;
 }
 

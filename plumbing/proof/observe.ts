@@ -1,4 +1,6 @@
 /** Gathers all that a verdict is made from. Each check runs whole on each side, and after that only as far as needed. */
+import type { Check } from "../checks/check.ts";
+import { testScriptsOf } from "../checks/test-scripts.ts";
 import type { TreeId } from "../store/id.ts";
 import { findTest } from "../source/find-test.ts";
 import type { Store } from "../store/store.ts";
@@ -94,11 +96,17 @@ async function splitSinceAgreed(
   if (!agreed || agreed === sides.base) return undefined;
   const earlier = sidesOf(store, agreed, sides.base);
   const since = sidesOf(store, agreed, sides.tree);
-  const testFiles = await testFilesAmong([...earlier.changed, ...since.changed].map(({ path }) => path), clues);
+  const testFiles = testFilesAmong([...earlier.changed, ...since.changed].map(({ path }) => path), clues);
   const paths = (await splitChange(store, earlier, testFiles, [], isFree)).facts.editedTests.filter((path) =>
     !isFree(path)
   );
   return paths.length > 0 ? { ...await splitChange(store, since, testFiles, [], isFree), paths } : undefined;
+}
+
+/** A script that was there is judged as it was, so that an edit cannot turn a test into code, or code into a test. */
+async function testScriptsIn({ before, after }: Sides, checks: readonly Check[]): Promise<string[]> {
+  const added = (await testScriptsOf(checks, after)).filter((path) => !before.has(path));
+  return [...await testScriptsOf(checks, before), ...added];
 }
 
 /** What is the same for every check. */
@@ -167,7 +175,7 @@ export async function observe(store: Store, plan: Plan): Promise<Observations> {
 
   const wholes = firsts.flatMap(({ before, now }) => [before, now]);
   const paths = sides.changed.map(({ path }) => path);
-  const scripts = planned.flatMap(({ scripts }) => scripts);
+  const scripts = await testScriptsIn(sides, planned.map(({ check }) => check));
   const clues = { ...sides, scripts, protect, tests: wholes.flatMap(({ tests }) => [...tests.values()]) };
   const runners = [...new Set(wholes.flatMap(({ runners }) => runners))];
   const settings = await changedSettings(
@@ -177,7 +185,7 @@ export async function observe(store: Store, plan: Plan): Promise<Observations> {
     paths,
     runners,
   );
-  const split = await splitChange(store, sides, await testFilesAmong(paths, clues), settings, isFree);
+  const split = await splitChange(store, sides, testFilesAmong(paths, clues), settings, isFree);
   const suiteMs = firsts.reduce((sum, { now }) => sum + now.durationMs, 0);
   const shared: Shared = {
     sides,

@@ -46,6 +46,8 @@ export interface ProofRequest extends WantedChecks, ProcessOptions {
    * recorded, takes no doubt as accepted, and leaves the installed files to the caller.
    */
   readonly standsAloneOn?: readonly WholeRun[];
+  /** Set when the base is only what it would be if the person agreed. The proof is then not recorded as the last. */
+  readonly isTentative?: boolean;
   /** Looks only for what broke and what is in doubt, so the verdict is `guarded` at best. */
   readonly skipsFixes?: boolean;
 }
@@ -171,6 +173,6 @@ export async function prove(store: Store, environment: Environment, request: Pro
 
   const channels = standsAloneOn ? {} : acceptedDoubts(store, unaccepted);
   const proof = withAccepted(unaccepted, (doubt) => channels[doubtId(doubt)]);
-  if (!standsAloneOn) record(store, proof);
+  if (!standsAloneOn && !request.isTentative) record(store, proof);
   return { proof, results: results.map((result, index) => ({ check: checks[index], result })) };
 }

@@ -109,7 +109,9 @@ export class Reruns {
     this.budget.spend(await this.runs.once(tree, isWhole ? null : selectionOf(concerned)));
     const runs = this.runs.on(tree);
     const doubtful = resultsOf(before).filter((old) => passed(old) && failsInOldForm(this.observed, runs, old));
-    const worthRetrying = doubtful.filter((old) => !outcomesIn(runs, old).some(failedToLoad));
+    const worthRetrying = doubtful.filter((old) =>
+      !outcomesIn(runs, old).some(failedToLoad) && runs.every(({ hasEnded }) => hasEnded)
+    );
     for (const batch of batchesOf(worthRetrying.slice(0, MOST_REPEATED))) {
       await this.#repeat([base, tree], selectionOf(batch), TRIES_IN_OLD_FORM, batch.every(runsAlone) ? 1 : 0);
     }

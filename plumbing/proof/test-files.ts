@@ -1,6 +1,5 @@
 /** Tells tests and their data from the code that they test. */
 import { matcher, TEST_PATTERNS } from "../checks/conventions.ts";
-import { testsAmong } from "../checks/test-scripts.ts";
 import { isCode } from "../source/files.ts";
 import type { TreeFiles } from "../store/tree-files.ts";
 import { nameOf } from "../store/tree.ts";
@@ -25,7 +24,7 @@ export interface TestFileClues {
   readonly after: TreeFiles;
   /** The tests that ran, on either side. */
   readonly tests: readonly Test[];
-  /** The scripts that decide a check. */
+  /** The scripts that decide a check by testing something. */
   readonly scripts: readonly string[];
   readonly protect: readonly string[];
 }
@@ -41,13 +40,13 @@ function isInline({ runner, file, title }: Test, textOf: (path: string) => strin
 }
 
 /** Those of `paths` that are tests, or that only tests use. */
-export async function testFilesAmong(paths: readonly string[], clues: TestFileClues): Promise<Set<string>> {
+export function testFilesAmong(paths: readonly string[], clues: TestFileClues): Set<string> {
   const { before, after } = clues;
   const textOf = (path: string): string => before.text(path) ?? after.text(path) ?? "";
   // Kept apart, so that a negated pattern in `protect` cannot take anything from the conventions.
   const matchers = [matcher(TEST_PATTERNS), matcher(clues.protect), isLoadedByRunner];
   const byFile = Map.groupBy(clues.tests, ({ file }) => file);
-  const known = new Set(await testsAmong(clues.scripts, textOf));
+  const known = new Set(clues.scripts);
   const isTest = (path: string): boolean =>
     known.has(path) || matchers.some((matches) => matches(path)) ||
     (byFile.get(path)?.some((test) => !isInline(test, textOf)) ?? false);

@@ -12,7 +12,6 @@ import { traceCheck } from "../../../plumbing/suite/trace/trace.ts";
 import type { Setup } from "./state.ts";
 import { tasksOf } from "./tasks.ts";
 
-const COMPARING_COMMANDS: ReadonlySet<string> = new Set(["test", "[", "grep", "cmp", "diff"]);
 /** Stands for any text: a command that may pass or fail. */
 const UNREAD_SCRIPT = "$UNREAD";
 
@@ -26,16 +25,6 @@ function namedAsChecks({ argv }: Check, files: TreeFiles): string[] {
   return started.flatMap(({ script }) => script ?? []).filter((path) => CHECKING_NAME.test(nameOf(path)));
 }
 
-/** The shell scripts that decide the check, and that end in a comparison or look at what another script prints. */
-function comparingScripts(check: Check, files: TreeFiles): string[] {
-  const byCaller = Map.groupBy(traceCheck(check.argv, files).runs, ({ callers }) => callers.at(-1));
-  return scriptsOf(check, files).filter((path) => {
-    const runs = byCaller.get(path) ?? [];
-    const endsInComparison = COMPARING_COMMANDS.has(runs.at(-1)?.program ?? "");
-    return endsInComparison || runs.some(({ script, isJudged }) => script !== undefined && isJudged);
-  });
-}
-
 async function wrappersOf({ argv }: Check, files: TreeFiles): Promise<string[]> {
   const trace = traceCheck(argv, files);
   const paths = [...new Set([...trace.runs.flatMap(({ callers }) => callers), ...trace.sourced])];
@@ -46,7 +35,7 @@ async function wrappersOf({ argv }: Check, files: TreeFiles): Promise<string[]> 
 export async function pinnedScripts(checks: readonly Check[], files: TreeFiles): Promise<string[]> {
   const scripts = await testScriptsOf(checks, files);
   for (const check of checks) {
-    scripts.push(...await wrappersOf(check, files), ...comparingScripts(check, files), ...namedAsChecks(check, files));
+    scripts.push(...await wrappersOf(check, files), ...namedAsChecks(check, files));
   }
   return [...new Set(scripts)];
 }

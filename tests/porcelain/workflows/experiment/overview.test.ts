@@ -136,7 +136,6 @@ Deno.test("an acceptance check is a failure only once it has passed, and a missi
   await p.attempt({ "tests/two.sh": '[ "$(sh double.sh 2)" = 4 ]\n' }, {
     check: "cat tests/two.sh && sh tests/two.sh",
   });
-  await p.approved({ amend: "The test is new" });
   assert.equal(await p.succeed(), "guarded");
   await assertAt(p, "solved proceed passed unmet");
   await p.attempt(FIX, { check: "true" });

@@ -215,3 +215,18 @@ Deno.test("an edited test with a NUL byte still shows its diff, and only a perso
   p.write({ "notes.txt": "yet more\n" });
   assert.match((await p.onTerminal("gil approve")).stdout, /files have changed since/);
 });
+
+Deno.test("a test whose old form is skipped on the new code is a doubt", async () => {
+  using p = await committedShop(unittest, unittest.source(RIGHT));
+  const skipping = "def skip():\n    raise __import__('unittest').SkipTest()\n";
+  p.write({ ...unittest.source(RIGHT, "skip()", skipping), ...unittest.tests("tax", { tax: "shop.tax" }) });
+  assertDoubted(await proofIn(p), "tests-changed");
+});
+
+Deno.test("a script of any name that compares what the code prints is a test, and a new one raises no doubt", async () => {
+  using p = await committed({ "add.sh": "echo 4\n", "go.sh": "sh add.sh | grep -x 5\n" });
+  p.write({ "go.sh": "sh add.sh | grep -x 4\n" });
+  assertDoubted(await proofIn(p, "--check", "sh go.sh"), "tests-changed");
+  await p.sh("git checkout -q go.sh && echo 'sh add.sh | grep -x 4' > four.sh");
+  assertVerdict(await proofIn(p, "--check", "sh four.sh"), "guarded");
+});
