@@ -59,9 +59,8 @@ function presentFormOf({ renamed, now }: CheckObservations): (old: Test) => Resu
 }
 
 /** The tests that ran before and do not now, unless a failure that is reported anyway kept them from it. */
-function lostTests(observed: CheckObservations, { deleted }: Pick<ChangeFacts, "deleted">): Result[] {
+function lostTests(observed: CheckObservations, { deleted }: ChangeFacts, isCutShort: boolean): Result[] {
   const { before, now } = observed;
-  const isCutShort = now.stoppedEarly || (failed(now.command) && !failed(before.command));
   const presentForm = presentFormOf(observed);
   const units = new Set(now.tests.values().filter(hasRun).map(unitKey));
   return [...before.tests.values()].filter(hasRun).filter((old) => {
@@ -73,14 +72,15 @@ function lostTests(observed: CheckObservations, { deleted }: Pick<ChangeFacts, "
   });
 }
 
-function lostDoubts(observed: CheckObservations, change: ChangeFacts): Doubt[] {
+function lostDoubts(observed: CheckObservations, change: ChangeFacts, hasNewFailure: boolean): Doubt[] {
+  const { now, before, check } = observed;
+  const isCutShort = hasNewFailure && (now.stoppedEarly || failed(now.command));
   const presentForm = presentFormOf(observed);
-  const byFate = Map.groupBy(lostTests(observed, change), (old) => presentForm(old)?.status ?? "missing");
+  const byFate = Map.groupBy(lostTests(observed, change, isCutShort), (old) => presentForm(old)?.status ?? "missing");
   const doubts = [...byFate].flatMap(([fate, tests]) => {
     const state = fate === "expected-failure" ? "expected to fail" : fate;
     return doubtsFor("tests-lost", tests, ownFile, (names) => `Ran before, and now ${state}: ${names}. See why.`);
   });
-  const { now, before, check } = observed;
   if (doubts.length > 0 || !now.problem || before.problem || failed(now.command)) return doubts;
   const message = `${describeCheck(check)} ended without a whole report, so tests may not have run: ${now.problem}`;
   return [{ kind: "tests-lost", message, paths: [], tests: [] }];
@@ -142,7 +142,7 @@ export function doubtsAbout(observed: CheckObservations, judged: readonly Judged
   const hasOwnTests = (test: Test): boolean => !isCommand(test) || having("no-code-change").length === 1;
   return [
     ...oldFormDoubts(observed, change),
-    ...lostDoubts(observed, change),
+    ...lostDoubts(observed, change, judged.some(({ test, category }) => failed(test) && category !== "still-failing")),
     ...vacuityDoubts(observed, change),
     ...doubtsFor(
       "unstable",

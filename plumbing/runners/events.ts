@@ -1,5 +1,5 @@
 /** Reads what gil's own plug-ins write from inside a runner: one JSON object a line, the last of which says `end`. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as v from "valibot";
 import { type Adapter, failed, type RawResult, type Reading, UNFINISHED } from "./adapter.ts";
 import { failureKindOf } from "./failure-kind.ts";
@@ -24,12 +24,20 @@ const EndEvent = v.object({
 });
 const Event = v.union([TestEvent, EndEvent]);
 
+/** In a test, calling what is not a function means that a name is still missing. In the code, it is an ordinary crash. */
+function isCrashInCode(message: string, testFile: string): boolean {
+  const [, place] = /^TypeError: .* is not a function\n\s+at (?:.*\()?(.+?):\d+:\d+\)?$/m.exec(message) ?? [];
+  return place !== undefined && basename(place) !== basename(testFile) &&
+    !/(^|[^a-z])(tests?|specs?|node_modules)[^a-z]/i.test(place.split("/").slice(-2).join("/"));
+}
+
 function resultOf(event: v.InferOutput<typeof TestEvent>): RawResult {
   const { unit, title, status } = event;
   const test = { unit, file: event.file ?? unit, title };
   if (status !== "failed") return { ...test, status };
   const message = event.message ?? "";
-  return { ...test, ...failed(event.kind ?? failureKindOf(event.exception ?? message), message) };
+  const kind = event.kind ?? failureKindOf(event.exception ?? message);
+  return { ...test, ...failed(title.length > 0 && isCrashInCode(message, test.file) ? "error" : kind, message) };
 }
 
 export function readEvents(text: string): Reading {

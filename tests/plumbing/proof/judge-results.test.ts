@@ -117,3 +117,13 @@ Deno.test("50,000 tests are judged, however many of them changed", () => {
   ]]);
   assert.deepEqual(counts, { passed: 10_000, failed: 20_000, skipped: 10_000 });
 });
+
+Deno.test("tests that a stopped run never reached are lost, unless a new failure stopped it", () => {
+  const verdictAfter = (first) => {
+    const findings = findingsOf(
+      observations([run({ first, later: "P" })], [{ ...run({ first: "F" }), stoppedEarly: true }]),
+    );
+    return [verdictOf(findings), ...findings.doubts.map(({ kind }) => kind)];
+  };
+  assert.deepEqual([verdictAfter("F"), verdictAfter("P")], [["review", "tests-lost"], ["broken"]]);
+});

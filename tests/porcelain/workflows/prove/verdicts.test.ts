@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { warmGoCache } from "../../../support/go.ts";
 import {
   assertVerdict,
   committed,
@@ -75,6 +76,7 @@ Deno.test("a fix with a new test takes one run of the suite once the base is kno
 Deno.test("a Go test that shares a package with a new feature's is not fixed, and a pattern that matches nothing is claimed", async () => {
   const shop = SHOPS.go;
   using p = await committedShop(shop, shop.source(RIGHT));
+  p.env.GOCACHE = await warmGoCache();
   p.write({
     ...shop.source(RIGHT, undefined, shop.define("fee", "n + 4")),
     ...shop.tests("fee", { fee: "fee(1) == 5" }),
@@ -192,4 +194,13 @@ Deno.test("a failing check that prints the word EXDEV runs once, and fails", asy
   using p = await committed({ "d/a": "" });
   const { code } = await p.run(["gil", "check", "--", "sh", "-c", "echo EXDEV: Invalid cross-device link; exit 1"]);
   assert.deepEqual([code, (await p.events("--type process.settled")).length], [1, 1]);
+});
+
+Deno.test("a crash in the code that calls what is not a function is no failure to load", async () => {
+  const shop = SHOPS.node;
+  using p = await committedShop(shop, shop.source("n.times(10)"));
+  p.write(shop.source(RIGHT));
+  const proof = await proofIn(p);
+  assertVerdict(proof, "proven");
+  assert.deepEqual(proof.fixes.map(({ noticed }) => noticed), [undefined, undefined]);
 });
