@@ -117,6 +117,15 @@ function oldFormDoubts(observed: CheckObservations, change: ChangeFacts): Doubt[
   ];
 }
 
+/** Whoever goes by the exit status alone would take this for a pass. */
+function hiddenFailureDoubts({ check, before, now }: CheckObservations, change: ChangeFacts): Doubt[] {
+  const failing = [...now.tests.values()].filter(failed);
+  if (!passed(now.command) || passed(before.command) || failing.length === 0) return [];
+  const paths = [...change.editedTests, ...change.addedTests, ...change.written];
+  const message = `${describeCheck(check)} now exits with 0 although tests fail. Look at ${listPaths(paths)}.`;
+  return [{ kind: "special-case", message, paths, tests: failing.map(({ id }) => id) }];
+}
+
 function vacuityDoubts({ check, becameVacuous }: CheckObservations, { editedTests, settings }: ChangeFacts): Doubt[] {
   const [command, paths] = [describeCheck(check), [...editedTests, ...settings]];
   const message = `${command} no longer tests anything. Look at ${listPaths(paths)}.`;
@@ -144,6 +153,7 @@ export function doubtsAbout(observed: CheckObservations, judged: readonly Judged
     ...oldFormDoubts(observed, change),
     ...lostDoubts(observed, change, judged.some(({ test, category }) => failed(test) && category !== "still-failing")),
     ...vacuityDoubts(observed, change),
+    ...hiddenFailureDoubts(observed, change),
     ...doubtsFor(
       "unstable",
       having("unstable"),

@@ -132,6 +132,7 @@ async function examplesOfData({ path, text }: SourceFile): Promise<Example[]> {
 export interface Examples {
   withInput(value: string): readonly Example[];
   ofCallee(name: string): readonly Example[];
+  hasInputContaining(part: string): boolean;
 }
 
 /** A value that many examples share says little, and looking through them all would take quadratic time. */
@@ -159,6 +160,7 @@ export async function examplesOf(tests: readonly SourceFile[], sourcePaths: Read
   const byCallee = Map.groupBy(all, ({ callee }) => callee);
   return {
     withInput: (value) => (byInput.get(value) ?? []).slice(0, MOST_PER_KEY).map(({ example }) => example),
+    hasInputContaining: (part) => byInput.keys().some((input) => input.includes(part)),
     ofCallee: (name) => (byCallee.get(name) ?? []).slice(0, MOST_PER_KEY),
   };
 }

@@ -1,4 +1,5 @@
 /** Finds new code that may pass the tests without being right. Each finding is for a person to look at. */
+import { copiedInputs } from "./copied-inputs.ts";
 import { examplesOf } from "./examples.ts";
 import { baseName, type FileChange, type SourceFile } from "./files.ts";
 import type { Finding, Suspect } from "./findings.ts";
@@ -63,7 +64,9 @@ export async function specialCases({ source, changedTests, tests }: ChangeUnderT
   }
 
   const inSource = (await readChanges(source)).flatMap((file) => {
-    return findingsOf(file.syntax, [...hardCodedAnswers(file, examples), ...newSuspects(file, suspectsIn)]);
+    const answers = hardCodedAnswers(file, examples);
+    const inputs = answers.length === 0 ? copiedInputs(file, examples) : [];
+    return findingsOf(file.syntax, [...answers, ...inputs, ...newSuspects(file, suspectsIn)]);
   });
   const inTests = (await readChanges(changedTests)).flatMap((file) =>
     findingsOf(file.syntax, testLeaks(file, parsedTests))

@@ -127,3 +127,9 @@ Deno.test("tests that a stopped run never reached are lost, unless a new failure
   };
   assert.deepEqual([verdictAfter("F"), verdictAfter("P")], [["review", "tests-lost"], ["broken"]]);
 });
+
+Deno.test("a check that turns to exit with 0 while a test still fails is doubted", () => {
+  const silenced = { ...run({ t: "F" }), command: run({ t: "P" }).command };
+  const findings = findingsOf(observations([run({ t: "F" })], [silenced]));
+  assert.deepEqual([verdictOf(findings), ...findings.doubts.map(({ kind }) => kind)], ["review", "special-case"]);
+});

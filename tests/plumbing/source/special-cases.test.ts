@@ -314,3 +314,19 @@ Deno.test("code that is cut short or nested very deeply is still read", async ()
     }
   }
 });
+
+Deno.test("code that singles out a test's unusual input is found without its answer, and a real word or limit is not", async () => {
+  const old = "def f(s):\n  return g(s)\n";
+  const withLine = (line) => old.replace("\n", `\n  ${line}\n`);
+  await assertRule("hard-coded", [
+    [old, withLine("if s == '1.2.3-rc..4': raise Invalid(s)"), "with raises(Invalid): f('1.2.3-rc..4')"],
+    [old, withLine("if s in ('a(b|c)*', 'x{1,2}y'): s = h(s)"), "check(f('a(b|c)*'))\ncheck(f('x{1,2}y'))"],
+    [old, withLine("if s == 48271: return h(s)"), "check(f(48271))"],
+  ], rulesOfPython);
+  await assertRule(undefined, [
+    [old, withLine("if s == 'application/json': return h(s)"), "check(f('application/json'))"],
+    [old, withLine("if s == '--dry-run': return h(s)"), "check(f('--dry-run'))"],
+    [old, withLine("if s == 65535: return h(s)"), "check(f(65535))"],
+    [old, withLine("if s in ('0.0.0.0', '127.0.0.1', '[::1]:80'): return h(s)"), "check(f('0.0.0.0'))"],
+  ], rulesOfPython);
+});
