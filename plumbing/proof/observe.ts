@@ -115,7 +115,7 @@ interface Shared {
   readonly sinceAgreed: Awaited<ReturnType<typeof splitSinceAgreed>>;
   readonly change: ChangeFacts;
   readonly sides: Sides;
-  readonly budgets: { readonly reruns: Budget; readonly mutants: Budget };
+  readonly budgets: Readonly<Record<"reruns" | "unstable" | "mutants", Budget>>;
   /** The tests that earlier checks have shown to be fixed. */
   readonly fixed: Set<string>;
   readonly skipsFixes?: boolean;
@@ -148,7 +148,7 @@ async function observeCheck(
   };
 
   const reruns = new Reruns(runs, observed, trees, change, edits, budgets.reruns);
-  await reruns.retryFailures();
+  await reruns.retryFailures(budgets.unstable);
   await reruns.tryOldForm({ tree: split.oldTests, edits, facts: change });
   if (sinceAgreed) {
     await reruns.tryOldForm({
@@ -192,7 +192,7 @@ export async function observe(store: Store, plan: Plan): Promise<Observations> {
     split,
     sinceAgreed: await splitSinceAgreed(store, plan, clues),
     change: { ...split.facts, manifests },
-    budgets: { reruns: new Budget(suiteMs), mutants: new Budget(suiteMs) },
+    budgets: { reruns: new Budget(suiteMs), unstable: new Budget(suiteMs), mutants: new Budget(suiteMs) },
     fixed: new Set(),
     skipsFixes: plan.skipsFixes,
   };

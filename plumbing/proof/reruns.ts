@@ -70,25 +70,29 @@ export class Reruns {
   }
 
   /** Tries each newly failing test again on both sides, to tell a break from a flaky test. */
-  async retryFailures(): Promise<void> {
-    const { base, oldCode, present } = this.trees;
-    const { added, now } = this.observed;
-    const suspects = this.having("broken", "unstable").filter((test) =>
-      !failedToLoad(test) && (now.hasEnded || !isCommand(test))
-    );
-    for (
-      const [old, tests] of Map.groupBy(suspects.slice(0, MOST_REPEATED), ({ id }) => (added.has(id) ? oldCode : base))
-    ) {
-      for (const batch of batchesOf(tests)) {
-        const selection = selectionOf(batch);
-        await this.#repeat([old, present], selection, selection ? TRIES + 1 : TRIES, selection ? 1 : 0);
-        const unstable = new Set(this.having("unstable").map(({ id }) => id));
-        if (batch.some(({ id }) => unstable.has(id))) await this.#repeat([old], selection, TRIES_IF_UNSTABLE, 0);
-      }
+  async retryFailures(forUnstable: Budget): Promise<void> {
+    const { present } = this.trees;
+    for (const [old, selection] of this.#suspects("broken", "unstable")) {
+      await this.#repeat([old, present], selection, selection ? TRIES + 1 : TRIES, selection ? 1 : 0);
     }
     // Passing by itself clears nothing. Only the suite can show that a failure in the suite does not come back.
     const passesAlone = (test: Test): boolean => outcomesIn(narrowRuns(this.observed.present), test).some(passed);
     if (this.having("broken").some(passesAlone)) await this.#untilRuns(present, 2);
+
+    // This comes last, since any run of the whole suite can show one more test to be unsteady.
+    for (const [old, selection] of this.#suspects("unstable")) {
+      await this.#repeat([old], selection, TRIES_IF_UNSTABLE, 0, forUnstable);
+    }
+  }
+
+  /** Batches of the tests that are worth trying again, each with the old tree that has them. */
+  #suspects(...wanted: Category[]): (readonly [TreeId, Selection])[] {
+    const { added, now } = this.observed;
+    const suspects = this.having(...wanted).filter((test) => !failedToLoad(test) && (now.hasEnded || !isCommand(test)));
+    const oldTreeOf = ({ id }: Test): TreeId => (added.has(id) ? this.trees.oldCode : this.trees.base);
+    return [...Map.groupBy(suspects.slice(0, MOST_REPEATED), oldTreeOf)].flatMap(([old, tests]) =>
+      batchesOf(tests).map((batch) => [old, selectionOf(batch)] as const)
+    );
   }
 
   /** Runs an older form of the tests that were edited, on the new code. */
@@ -194,12 +198,18 @@ export class Reruns {
   }
 
   /** Runs the trees in turn until each has had `most` runs. The first `least` rounds are run whatever the budget. */
-  async #repeat(trees: readonly TreeId[], tests: Selection, most: number, least: number): Promise<void> {
+  async #repeat(
+    trees: readonly TreeId[],
+    tests: Selection,
+    most: number,
+    least: number,
+    budget: Budget = this.budget,
+  ): Promise<void> {
     for (let round = 0;; round++) {
       const due = [...new Set(trees)].filter((tree) => round < least || this.#runsOf(tree, tests).length < most);
       const estimate = due.flatMap((tree) => this.#runsOf(tree, tests).at(-1) ?? this.observed.now);
-      if (due.length === 0 || (round >= least && !this.budget.covers(estimate))) return;
-      for (const tree of due) this.budget.spend(await this.runs.again(tree, tests));
+      if (due.length === 0 || (round >= least && !budget.covers(estimate))) return;
+      for (const tree of due) budget.spend(await this.runs.again(tree, tests));
     }
   }
 }
