@@ -20,6 +20,7 @@ import { CheckRuns, type Session } from "./check-runs.ts";
 import { chooseChecks, type WantedChecks } from "./choose-checks.ts";
 import { acceptedDoubts, doubtId, lastProof, PROOFS } from "./events.ts";
 import { dependencyDoubts } from "./file-doubts.ts";
+import { forgottenDoubts, withoutForgotten } from "./forgotten-files.ts";
 import { findingsOf } from "./judge-results.ts";
 import type { CheckObservations } from "./observations.ts";
 import { observe } from "./observe.ts";
@@ -46,8 +47,6 @@ export interface ProofRequest extends WantedChecks, ProcessOptions {
    * recorded, takes no doubt as accepted, and leaves the installed files to the caller.
    */
   readonly standsAloneOn?: readonly WholeRun[];
-  /** Set when the base is only what it would be if the person agreed. The proof is then not recorded as the last. */
-  readonly isTentative?: boolean;
   /** Looks only for what broke and what is in doubt, so the verdict is `guarded` at best. */
   readonly skipsFixes?: boolean;
 }
@@ -96,7 +95,8 @@ function record(store: Store, proof: Proof): void {
 }
 
 export async function prove(store: Store, environment: Environment, request: ProofRequest): Promise<Proved> {
-  const { base, tree, timeoutMs, outputLimit, cleanupMs, signal, workspace, standsAloneOn, skipsFixes } = request;
+  const { tree, timeoutMs, outputLimit, cleanupMs, signal, workspace, standsAloneOn, skipsFixes } = request;
+  const { base, agreed, forgotten } = withoutForgotten(store, request);
   const sides = sidesOf(store, base, tree);
   const { planned, config, suiteFrom, notes } = chooseChecks(
     sides.before,
@@ -133,7 +133,7 @@ export async function prove(store: Store, environment: Environment, request: Pro
   const expectsReport = config.reports.length > 0 && !request.suite;
   const observations = await observe(store, {
     sides,
-    agreed: request.agreed,
+    agreed,
     planned,
     runs,
     manifests,
@@ -146,7 +146,8 @@ export async function prove(store: Store, environment: Environment, request: Pro
   const installed = manifests.length === 0 && !standsAloneOn
     ? dependencyDoubts(store, cache.installed.folders, earlier)
     : [];
-  const found = findingsOf({ ...observations, doubts: [...observations.doubts, ...installed] });
+  const unknown = forgottenDoubts(store, request, checks, forgotten);
+  const found = findingsOf({ ...observations, doubts: [...observations.doubts, ...installed, ...unknown] });
   const isFreed = ({ kind, paths }: Doubt): boolean =>
     kind !== "special-case" && paths.length > 0 && paths.every(isFree);
   const findings = {
@@ -157,12 +158,12 @@ export async function prove(store: Store, environment: Environment, request: Pro
   const results = observations.checks.map(({ now }, index) => runs[index].resultOf(now));
   const unaccepted: Proof = {
     verdict: verdictOf(findings),
-    base,
+    base: request.base,
     tree,
     ...findings,
     notes: [...notes, ...findings.notes, ...sandboxNotes(store, environment, tree, results)],
     accepted: [],
-    changes: changesBetween(storedTrees(store.objects), base, tree),
+    changes: changesBetween(storedTrees(store.objects), request.base, tree),
     checks: observations.checks.map((observed, index) => summaryOf(observed, results[index])),
     suiteFrom,
     sandbox: results.at(0)?.receipt.sandbox ?? null,
@@ -173,6 +174,6 @@ export async function prove(store: Store, environment: Environment, request: Pro
 
   const channels = standsAloneOn ? {} : acceptedDoubts(store, unaccepted);
   const proof = withAccepted(unaccepted, (doubt) => channels[doubtId(doubt)]);
-  if (!standsAloneOn && !request.isTentative) record(store, proof);
+  if (!standsAloneOn) record(store, proof);
   return { proof, results: results.map((result, index) => ({ check: checks[index], result })) };
 }

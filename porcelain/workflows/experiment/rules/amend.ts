@@ -61,7 +61,7 @@ function proofInDoubt(draft: MoveDraft, report: Report): ProofRecord | undefined
   const wanted = proofWanted(draft);
   const approved = { ...wanted.approved, to: repinned(draft, itemsOf(report.repin))?.to ?? wanted.approved.to };
   const tree = isVerifying(positionOf(draft)) ? draft.ask("worktree", null).tree : wanted.tree;
-  const { proof } = draft.ask("proof", { ...wanted, approved, tree, isTentative: Boolean(report.repin) }) ?? {};
+  const { proof } = draft.ask("proof", { ...wanted, approved, tree }) ?? {};
   return proof?.doubts.length ? proof : undefined;
 }
 

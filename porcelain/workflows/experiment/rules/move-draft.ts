@@ -25,7 +25,6 @@ export interface ProofWanted extends ChecksWanted {
   readonly approved: { readonly from: TreeId; readonly to: TreeId; readonly adopted: readonly string[] };
   readonly protect: readonly string[];
   readonly unprotect: readonly string[];
-  readonly isTentative?: boolean;
   readonly baseDependencies?: Readonly<Record<string, string>>;
 }
 

@@ -34,6 +34,17 @@ Deno.test("what a check printed or anyone quoted is erased with the file, and th
   assertSound(p.root);
 });
 
+Deno.test("forgetting a test's old form does not hide that it was edited", async () => {
+  using p = project({ "add.sh": "echo 1\n", "tests/add.sh": '[ "$(sh add.sh)" = 1 ]\n' });
+  await gil.save(p.root);
+  await gil.forget(p.root, "tests/add.sh", EXECUTE);
+  p.write({ "add.sh": "echo 2\n", "tests/add.sh": '[ "$(sh add.sh)" != 1 ]\n' });
+  const { verdict, doubts } = JSON.parse(
+    (await p.run(["gil", "prove", "--json", "--check", "sh tests/add.sh"])).stdout,
+  );
+  assert.deepEqual([verdict, ...doubts.map(({ kind }) => kind)], ["review", "base-unknown"]);
+});
+
 Deno.test("a question that quotes the file goes, with the prompts that repeated it", async () => {
   using p = project(ADD);
   await gil.save(p.root);
