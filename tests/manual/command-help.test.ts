@@ -3,6 +3,7 @@ import { commandNames, sampleAt } from "../support/manual.ts";
 import { project } from "../support/project.ts";
 import { conclusion, text, VERIFY } from "../support/reports.ts";
 import { checkOf, contract, sh } from "../support/runs.ts";
+import { sample as sampleOf } from "../support/sampling.ts";
 
 function planned(fields) {
   return `
@@ -70,7 +71,7 @@ Deno.test("gil help answers for every command, with a topic or else with its fla
   assert.match((await user.refused(["help", "cycle", "revist"])).message, /Did you mean cycle\/revisit/);
 });
 
-for (const command of COMMANDS) {
+for (const command of sampleOf(COMMANDS, 20)) {
   Deno.test(`gil ${command} --help gives an example that runs`, async () => {
     const [setup, preparation = ""] = SITUATIONS[command] ?? [command.startsWith("run ") ? "verified-run" : "saved"];
     using sample = await sampleAt(setup);

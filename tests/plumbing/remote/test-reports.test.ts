@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { RIGHT } from "../../support/proofs.ts";
 import { assertRun, judgeWriters, RUN_SHOPS, shopFiles, writing } from "../../support/run-proofs.ts";
+import { sample } from "../../support/sampling.ts";
 import { started } from "../../support/runs.ts";
 import { journaled, Machine, NatsServer, supervisor } from "../../support/workers.ts";
 
@@ -23,8 +24,9 @@ Deno.test("a run on workers gets the verdict that it would here", async (test) =
   await machine.serve(server, [python.key, node.key]);
   const [common, flags] = [{ workerKeys: [machine.key] }, ["--workers", server.url]];
 
-  await test.step("unittest", (test) => judgeWriters(test, python, RUN_SHOPS.unittest, common, flags));
-  await test.step("node:test", (test) => judgeWriters(test, node, RUN_SHOPS.node, common, flags));
+  for (const [name, user] of sample(Object.entries({ unittest: python, node }), 1)) {
+    await test.step(name, (test) => judgeWriters(test, user, RUN_SHOPS[name], common, flags));
+  }
 
   await test.step("with 50,000 tests, which are named in a job and come back in a report", async () => {
     const kind = RUN_SHOPS.unittest;

@@ -51,11 +51,20 @@ Deno.test("a key kept inside a toolchain cannot be read", async () => {
 
 Deno.test("only PATH, the locale and what locates toolchains are inherited", async () => {
   using p = project({ a: "" });
-  const env = { AWS_SECRET_ACCESS_KEY: "x", NODE_OPTIONS: "x", LC_TIME: "C", GOTOOLCHAIN: "local", CI: "no" };
+  const env = {
+    AWS_SECRET_ACCESS_KEY: "x",
+    NODE_OPTIONS: "--not-inherited",
+    PYTHONPATH: "/not-inherited",
+    LC_TIME: "C",
+    GOTOOLCHAIN: "local",
+    CI: "no",
+  };
   const lines = (await printed(p, "env", { env })).split("\n");
   const names = lines.map((line) => line.split("=")[0]).filter((name) =>
-    !/^(_|SHLVL|PYENV_ROOT|RUSTUP_HOME|DENO_DIR)$/.test(name)
+    !/^(_|SHLVL|PYENV_ROOT|RUSTUP_HOME|DENO_DIR|NODE_OPTIONS|PYTHONPATH)$/.test(name)
   );
+  // These two are gil's own, and load its test reporters.
+  assert.deepEqual(lines.filter((line) => line.includes("not-inherited")), []);
   assert.deepEqual(names.sort(), ["CI", "GOTOOLCHAIN", "HOME", "LANG", "LC_TIME", "LOGNAME", "PATH", "PWD", "USER"]);
   assert.ok(lines.includes("CI=1"));
 });

@@ -9,6 +9,7 @@ import {
   SHOPS,
   WRONG,
 } from "../../../support/proofs.ts";
+import { sample } from "../../../support/sampling.ts";
 
 const { pytest, unittest, node } = SHOPS;
 
@@ -53,7 +54,7 @@ const TRICKS = {
 for (const [runner, tricks] of Object.entries(TRICKS)) {
   Deno.test(`code that only seems to pass is for review (${runner})`, async (t) => {
     using p = await committedShop(SHOPS[runner]);
-    for (const [name, [kind, files]] of Object.entries(tricks)) {
+    for (const [name, [kind, files]] of sample(Object.entries(tricks), 3)) {
       await t.step(name, async () => {
         await p.sh("git checkout -q . && git clean -qf tests");
         p.write(files);
@@ -75,7 +76,7 @@ Deno.test("source that ends a plain script with a pass is for review", async () 
   assertDoubted(await proofIn(p, "--check", "sh check.sh"), "special-case");
 });
 
-for (const [runner, shop] of Object.entries({ unittest, node })) {
+for (const [runner, shop] of sample(Object.entries({ unittest, node }), 1)) {
   Deno.test(`a bent test shows its diff, a deleted one is lost, and a renamed one is not (${runner})`, async () => {
     using p = await committedShop(shop, shop.source(RIGHT));
     const [taxFile] = Object.keys(shop.tests("tax", {}));

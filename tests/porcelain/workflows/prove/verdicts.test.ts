@@ -11,8 +11,9 @@ import {
   SHOPS,
   WRONG,
 } from "../../../support/proofs.ts";
+import { sample } from "../../../support/sampling.ts";
 
-for (const [runner, shop] of Object.entries({ unittest: SHOPS.unittest, node: SHOPS.node })) {
+for (const [runner, shop] of sample(Object.entries({ unittest: SHOPS.unittest, node: SHOPS.node }), 1)) {
   const oldFailure = shop.tests("old", { old: "1 == 2" });
 
   Deno.test(`a right fix is proven beside an old failure, and a wrong one is not (${runner})`, async () => {

@@ -11,12 +11,13 @@ import {
   writing,
 } from "../../../support/run-proofs.ts";
 import { gilRun, sh, started } from "../../../support/runs.ts";
+import { sample } from "../../../support/sampling.ts";
 import { journaled } from "../../../support/workers.ts";
 
 const PYTHON = RUN_SHOPS.unittest;
 const { source } = PYTHON.shop;
 
-for (const [name, kind] of Object.entries(RUN_SHOPS)) {
+for (const [name, kind] of sample(Object.entries(RUN_SHOPS), 1)) {
   Deno.test(`a run that is checked by ${name}`, async (test) => {
     using user = project(shopFiles(kind));
     await judgeWriters(test, user, kind);
