@@ -148,7 +148,7 @@ async function observeCheck(
   };
 
   const reruns = new Reruns(runs, observed, trees, change, edits, budgets.reruns);
-  await reruns.retryFailures(budgets.unstable);
+  await reruns.retryFailures();
   await reruns.tryOldForm({ tree: split.oldTests, edits, facts: change });
   if (sinceAgreed) {
     await reruns.tryOldForm({
@@ -158,6 +158,7 @@ async function observeCheck(
     });
   }
   await reruns.findFixes(fixed, skipsFixes);
+  await reruns.retryUnstable(budgets.unstable);
 
   for (const { id } of reruns.having("fixed")) fixed.add(id);
   const unsure = fixed.size === 0 && !observed.vacuity && !skipsFixes ? reruns.having("needs-mutation") : [];

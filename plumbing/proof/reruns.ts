@@ -70,7 +70,7 @@ export class Reruns {
   }
 
   /** Tries each newly failing test again on both sides, to tell a break from a flaky test. */
-  async retryFailures(forUnstable: Budget): Promise<void> {
+  async retryFailures(): Promise<void> {
     const { present } = this.trees;
     for (const [old, selection] of this.#suspects("broken", "unstable")) {
       await this.#repeat([old, present], selection, selection ? TRIES + 1 : TRIES, selection ? 1 : 0);
@@ -78,10 +78,12 @@ export class Reruns {
     // Passing by itself clears nothing. Only the suite can show that a failure in the suite does not come back.
     const passesAlone = (test: Test): boolean => outcomesIn(narrowRuns(this.observed.present), test).some(passed);
     if (this.having("broken").some(passesAlone)) await this.#untilRuns(present, 2);
+  }
 
-    // This comes last, since any run of the whole suite can show one more test to be unsteady.
+  /** Call it last, since any run on the new code can show one more test to be unsteady. */
+  async retryUnstable(budget: Budget): Promise<void> {
     for (const [old, selection] of this.#suspects("unstable")) {
-      await this.#repeat([old], selection, TRIES_IF_UNSTABLE, 0, forUnstable);
+      await this.#repeat([old], selection, TRIES_IF_UNSTABLE, 0, budget);
     }
   }
 
