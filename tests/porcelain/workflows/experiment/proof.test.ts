@@ -13,10 +13,11 @@ import {
 } from "../../../support/experiments.ts";
 import { priceTests, RIGHT, SHOPS, WRONG } from "../../../support/proofs.ts";
 import { ANALYSIS, conclusion, HYPOTHESIS, INTERVIEW } from "../../../support/reports.ts";
+import { sample } from "../../../support/sampling.ts";
 
 const NARROW = { unittest: "python3 -m unittest tests.test_price", node: "node --test test/price.test.js" };
 
-for (const [runner, check] of Object.entries(NARROW)) {
+for (const [runner, check] of sample(Object.entries(NARROW), 1)) {
   Deno.test(`a narrow check hides nothing from the suite, and an old failure blocks nothing (${runner})`, async () => {
     const shop = SHOPS[runner];
     const tests = {

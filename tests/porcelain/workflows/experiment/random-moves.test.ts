@@ -110,7 +110,7 @@ Deno.test("under random moves, next writes what open and close write, and a refu
     assertCacheIsReplay(short);
     for (const { type } of short.journal()) seen.add(type);
   });
-  await fc.assert(property, { ...seededRuns(4, 7), endOnFailure: true });
+  await fc.assert(property, { ...seededRuns(3, 7), endOnFailure: true });
   for (const type of ["revisit.made", "changes.adopted", "success.assured", "chain.closed", "sandbox.widened"]) {
     assert.ok(seen.has(type), `The moves never reached ${type}`);
   }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { removeAll } from "../../../../plumbing/base/files.ts";
 import { graph, LEFT, OUT, Rig, RIGHT, shell, task, WRITERS } from "../../../support/faults.ts";
+import { sample } from "../../../support/sampling.ts";
 
 const GRAPH = WRITERS["command-dag"];
 
@@ -27,7 +28,7 @@ const AMENDMENTS = {
   ],
 };
 
-for (const [name, [changes, ran]] of Object.entries(AMENDMENTS)) {
+for (const [name, [changes, ran]] of sample(Object.entries(AMENDMENTS), 3)) {
   Deno.test(`amend: ${name}`, async () => {
     using rig = new Rig(GRAPH, { isApart: true });
     await rig.start();

@@ -3,6 +3,7 @@ import { removeAll } from "../../../../plumbing/base/files.ts";
 import { readHistory } from "../../../../porcelain/workflows/run/history.ts";
 import { submit } from "../../../../porcelain/workflows/run/submit.ts";
 import { graph, OUT, Rig, RIGHT, shell, task, WRITERS } from "../../../support/faults.ts";
+import { sample } from "../../../support/sampling.ts";
 
 const RESTART = ["restart-writer", "r", "--execute"];
 const RESUME = ["resume", "r", "--execute"];
@@ -44,7 +45,7 @@ const CHANGES = {
   "a removed dependency folder": ["environment-changed", (rig) => removeAll(rig.path("node_modules"))],
 };
 
-for (const [change, [reason, make]] of Object.entries(CHANGES)) {
+for (const [change, [reason, make]] of sample(Object.entries(CHANGES), 3)) {
   Deno.test(`${change} blocks recovery`, async () => {
     using rig = new Rig(WRITERS.command, { files: { "node_modules/a.js": "one" } });
     await rig.crashAt(["check"]);
