@@ -6,6 +6,7 @@ import {
   type Category,
   failsInOldForm,
   isFlaky,
+  type Judged,
   judgeTests,
   outcomesOnOldCode,
   resultBefore,
@@ -54,6 +55,9 @@ function batchesOf<Each extends Test>(tests: readonly Each[]): Each[][] {
 }
 
 export class Reruns {
+  /** Judging tens of thousands of tests takes a while, and only another run can change the outcome. */
+  #judged?: { readonly runCount: number; readonly tests: readonly Judged[] };
+
   constructor(
     private readonly runs: CheckRuns,
     private readonly observed: CheckObservations,
@@ -64,9 +68,9 @@ export class Reruns {
   ) {}
 
   having(...wanted: Category[]): Result[] {
-    return judgeTests(this.observed, this.change).filter(({ category }) => wanted.includes(category)).map(({ test }) =>
-      test
-    );
+    const runCount = Object.values(this.trees).reduce((sum, tree) => sum + this.runs.on(tree).length, 0);
+    if (this.#judged?.runCount !== runCount) this.#judged = { runCount, tests: judgeTests(this.observed, this.change) };
+    return this.#judged.tests.filter(({ category }) => wanted.includes(category)).map(({ test }) => test);
   }
 
   /** Tries each newly failing test again on both sides, to tell a break from a flaky test. */

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { exists } from "../../../plumbing/base/files.ts";
 import { decode, shellWord } from "../../../plumbing/base/text.ts";
+import { shellArgv } from "../../../plumbing/checks/check.ts";
 import { GIL, run } from "../../bench/measure.ts";
 
 const SUITE_LIMIT = "5m";
@@ -56,7 +57,7 @@ export async function prove(folder, { suite, whyNamed }, base) {
 /** Shows gil the suite's results on the present files, as someone does who runs the tests before editing. */
 export async function makeBaseKnown(folder, { suite }) {
   await gil(folder, "save");
-  const words = /[&|;]|^\w+=/.test(suite) ? `sh -c ${shellWord(suite)}` : suite;
+  const words = /[&|;]|^\w+=/.test(suite) ? shellArgv(suite).map(shellWord).join(" ") : suite;
   return await shell(folder, `${shellWord(GIL)} check -- ${words}`);
 }
 
