@@ -80,7 +80,7 @@ export function chooseChecks(
 
   const unrun = named ? checksOf(suite).filter((check) => !planned.has(checkId(check))).map(commandOf) : [];
   const notes: Note[] = [];
-  if (!named && !suite && planned.size === 0) notes.push({ kind: "no-suite", message: NO_SUITE, paths: [] });
+  if (!named && planned.size === 0) notes.push({ kind: "no-suite", message: NO_SUITE, paths: [] });
   if (unrun.length > 0) {
     const message = `the checks were named, in place of the project's suite: ${unrun.join("; ")}`;
     notes.push({ kind: "suite-replaced", message, paths: [suite!.from] });

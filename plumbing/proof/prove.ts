@@ -6,6 +6,7 @@ import { matcher } from "../checks/conventions.ts";
 import { DAY_MS, ResultCache } from "../checks/result-cache.ts";
 import type { CheckResult } from "../checks/result.ts";
 import { noteStaleDependencies } from "../checks/stale-dependencies.ts";
+import { couldNotRun } from "../evidence/receipt.ts";
 import { append } from "../journal/append.ts";
 import type { ProcessOptions } from "../sandbox/execute.ts";
 import { type Executor, localExecutor } from "../sandbox/executor.ts";
@@ -86,6 +87,14 @@ function sandboxNotes(store: Store, environment: Environment, tree: TreeId, resu
   return Array.from(messages, (message) => ({ kind: "sandbox", message, paths: [] }));
 }
 
+/** A mistyped command fails on both sides, which would otherwise read as an old failure. */
+function unrunNotes(checks: readonly Check[], results: readonly CheckResult[]): Note[] {
+  return results.flatMap(({ receipt }, index): Note[] => {
+    const message = `${commandOf(checks[index])} could not be run (exit ${receipt.exitCode}). Check its spelling`;
+    return couldNotRun(receipt) ? [{ kind: "no-tests", message, paths: [] }] : [];
+  });
+}
+
 function record(store: Store, proof: Proof): void {
   const data = recordOf(proof);
   // Files compared with themselves are no change to give a verdict on.
@@ -161,7 +170,12 @@ export async function prove(store: Store, environment: Environment, request: Pro
     base: request.base,
     tree,
     ...findings,
-    notes: [...notes, ...findings.notes, ...sandboxNotes(store, environment, tree, results)],
+    notes: [
+      ...notes,
+      ...findings.notes,
+      ...unrunNotes(checks, results),
+      ...sandboxNotes(store, environment, tree, results),
+    ],
     accepted: [],
     changes: changesBetween(storedTrees(store.objects), request.base, tree),
     checks: observations.checks.map((observed, index) => summaryOf(observed, results[index])),

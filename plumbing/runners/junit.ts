@@ -35,7 +35,9 @@ function failureIn({ name, attributes: { type = "", message = "" }, text }: Elem
   const heading = text.includes(message) ? "" : message;
   const whole = [heading, text.trim()].filter((part) => part !== "").join("\n") || type;
   const kind = failureKindOf(`${type ? `${type}: ` : ""}${whole}`);
-  const namesException = /\w(Error|Exception)\b/.test(`${type} ${whole.split("\n", 1)[0]}`);
+  // Node wraps whatever was thrown in an error of its own.
+  const cause = /^ *cause: .*/m.exec(whole)?.[0] ?? "";
+  const namesException = /\w(Error|Exception)\b/.test(`${type} ${whole.split("\n", 1)[0]} ${cause}`);
   return failed(kind === "error" && name === "failure" && !namesException ? "assertion" : kind, whole);
 }
 

@@ -3,7 +3,7 @@ import { counted } from "../../plumbing/base/text.ts";
 import type { ShownDoubt } from "../../plumbing/proof/doubt-diffs.ts";
 import type { Verdict } from "../../plumbing/proof/proof.ts";
 import { CHANGE_LETTERS } from "../../plumbing/store/tree-diff.ts";
-import { bothEnds, countsLine, firstLines, fixWords, type ProofView } from "./proof.ts";
+import { bothEnds, countsLine, firstLines, fixWords, type ProofView, undoubtedFixes } from "./proof.ts";
 import { commandInLine, lines, oneLine, paragraphs } from "./prose.ts";
 
 /** GitHub takes 65,536 characters for a pull request's text. */
@@ -60,7 +60,11 @@ export function renderProofMarkdown(proof: ProofView): string {
     lines(MEANINGS[verdict], `Against ${base}, with ${counted(changes.length, "file")} changed: ${countsLine(proof)}.`),
     section("Broke", proof.broken, failing, "\n\n"),
     section("Doubts", proof.doubts, doubtText, "\n\n"),
-    section("Fixed", proof.fixes, (fix) => `${item(fix.id)}: ${fix.noticed ? code(fixWords(fix)) : fixWords(fix)}`),
+    section(
+      "Fixed",
+      undoubtedFixes(proof),
+      (fix) => `${item(fix.id)}: ${fix.noticed ? code(fixWords(fix)) : fixWords(fix)}`,
+    ),
     section(
       "Accepted doubts",
       proof.accepted,

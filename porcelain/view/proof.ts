@@ -48,6 +48,12 @@ export function fixWords({ failedBefore, passedNow, noticed }: Fix): string {
   return `could not pass before, ${now}, and fails if ${quotePath(noticed.path)}:${noticed.line} is spoiled`;
 }
 
+/** A test that was bent to fit the new code also fails on the old, and calling that fixed would mislead. */
+export function undoubtedFixes({ fixes, doubts }: ProofRecord): Fix[] {
+  const edited = new Set(doubts.filter(({ kind }) => kind === "tests-changed").flatMap(({ tests }) => tests));
+  return fixes.filter(({ id }) => !edited.has(id));
+}
+
 function suiteLine({ checks, suiteFrom }: ProofRecord): string {
   const commands = checks.map(({ command }) => commandInLine(command)).join("; ");
   return suiteFrom ? `${commands} (the suite, from ${quotePath(suiteFrom)})` : commands;
@@ -104,7 +110,7 @@ export function proofRows(proof: ProofRecord & Partial<Pick<Proof, "changes">>):
   const unstable = proof.failures.map(({ id }) => id).filter((id) => !proof.broken.includes(id));
   return lines(
     rows("broke", proof.broken, withMessage),
-    rows("fixed", proof.fixes, (fix) => `${oneLine(fix.id)}   ${fixWords(fix)}`),
+    rows("fixed", undoubtedFixes(proof), (fix) => `${oneLine(fix.id)}   ${fixWords(fix)}`),
     `  ${countsLine(proof)}`,
     rows("doubt", proof.doubts, (doubt) => doubtLines(doubt, MOST_DIFF_LINES)),
     rows("failed", unstable, withMessage),

@@ -170,3 +170,12 @@ Deno.test("an error's text tells its kind", () => {
     for (const text of texts) assert.equal(failureKindOf(text), kind, text);
   }
 });
+
+Deno.test("a crash in Node's JUnit report is not a failed assertion", async () => {
+  using p = project({
+    "a.test.js": 'const { test } = require("node:test");\ntest("crash", () => null.x);\n' +
+      'test("wrong", () => require("node:assert").equal(1, 2));\n',
+  });
+  const printed = await p.sh("node --test --test-reporter=junit > n.xml || true; gil parse-results n.xml");
+  assert.deepEqual(printed.trim().split("\n").map((line) => JSON.parse(line).failure.kind), ["error", "assertion"]);
+});

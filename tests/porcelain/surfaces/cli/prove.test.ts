@@ -114,3 +114,23 @@ Deno.test("evidence holds the verdict, both trees, their commits and the fixed t
   await proofIn(p, "--evidence", "../e.json");
   assert.match(await p.sh(`! ${verify} 2>&1`), /verdict\tbroken[^]*the verdict was broken/);
 });
+
+Deno.test("a mistyped check and an empty list of checks are each explained", async () => {
+  using p = await committed({ ...FILES, "gil.toml": "checks = []\n" });
+  p.write(FIX);
+  assert.match(
+    (await p.run(["gil", "prove", "--check", "pytset"])).stdout,
+    /note +pytset could not be run \(exit 127\)/,
+  );
+  assert.deepEqual((await proofIn(p)).notes.map(({ kind }) => kind), ["no-suite"]);
+});
+
+Deno.test("a test that was bent to fit the new code is not shown as fixed", async () => {
+  using p = await committed({ ...FILES, ...FIX });
+  p.write({ "add.sh": "echo 6\n", "tests/add.sh": 'test "$(sh add.sh 2 3)" = 6\n' });
+  for (const flags of [[], ["--markdown"]]) {
+    const { stdout } = await p.run(["gil", "prove", ...flags]);
+    assert.match(stdout, /tests-changed/);
+    assert.doesNotMatch(stdout, /fixed/i);
+  }
+});
