@@ -61,6 +61,6 @@ Deno.test("under random moves the Journey only grows, and every success has a pa
       seen.successes++;
     }
   });
-  await fc.assert(property, { ...seededRuns(3, 11), endOnFailure: true });
+  await fc.assert(property, { ...seededRuns(4, 11), endOnFailure: true });
   assert.ok(seen.successes >= 3 && seen.refused >= 3, JSON.stringify(seen));
 });
