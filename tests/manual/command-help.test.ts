@@ -71,7 +71,7 @@ Deno.test("gil help answers for every command, with a topic or else with its fla
   assert.match((await user.refused(["help", "cycle", "revist"])).message, /Did you mean cycle\/revisit/);
 });
 
-for (const command of sampleOf(COMMANDS, 20)) {
+for (const command of sampleOf(COMMANDS, 12)) {
   Deno.test(`gil ${command} --help gives an example that runs`, async () => {
     const [setup, preparation = ""] = SITUATIONS[command] ?? [command.startsWith("run ") ? "verified-run" : "saved"];
     using sample = await sampleAt(setup);

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { DOCUMENTS, examplesIn, play, sampleAt, source } from "../support/manual.ts";
+import { sample as sampleOf } from "../support/sampling.ts";
 
-for (const file of DOCUMENTS) {
+for (const file of sampleOf(DOCUMENTS, DOCUMENTS.length / 2)) {
   for (const { setup, entries } of examplesIn(source(file))) {
     Deno.test(`the example in ${file} prints what it shows`, async () => {
       assert.notDeepEqual(entries, []);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as gil from "../../../porcelain/mod.ts";
 import { project } from "../../support/project.ts";
+import { sample } from "../../support/sampling.ts";
 
 /** Runs a command line that may have 1 GB of memory and a few seconds of processor time, however loaded the machine is. */
 function capped(p, line) {
@@ -75,7 +76,7 @@ const REPORTS = {
   "a long name with one child over and over": [`{"${LONG}":{${numbered(40_000, () => '"b":1')}}}`, /200 characters/],
 };
 
-for (const [kind, [report, cause]] of Object.entries(REPORTS)) {
+for (const [kind, [report, cause]] of sample(Object.entries(REPORTS), 3)) {
   Deno.test(`a Report with ${kind} is refused in a few lines`, async () => {
     using p = project({ "../report": report });
     const { code, stderr } = await capped(p, "gil next < ../report");

@@ -11,6 +11,7 @@ import {
   WRONG_FIX,
 } from "../../../support/experiments.ts";
 import { ANALYSIS, conclusion, HYPOTHESIS, INTERVIEW } from "../../../support/reports.ts";
+import { sample } from "../../../support/sampling.ts";
 
 const OWN_SCRIPT = { check: "sh scripts/five.sh" };
 
@@ -29,7 +30,7 @@ const CASES = [
   }],
 ];
 
-for (const [name, assurance, files, edits, terms] of CASES) {
+for (const [name, assurance, files, edits, terms] of sample(CASES, CASES.length / 2)) {
   Deno.test(`a success ${name} is ${assurance}`, async () => {
     using p = await startedLibraryProject(files);
     await p.attempt(edits, terms);

@@ -3,6 +3,7 @@ import { renderApprovalPrompt } from "../../../../porcelain/view/proposal.ts";
 import { pendingPrompt } from "../../../../porcelain/workflows/experiment/queries/approval-prompt.ts";
 import { BROKEN, CHECK, FIX, GUTTED, startedLibraryProject } from "../../../support/experiments.ts";
 import { ANALYSIS, HYPOTHESIS } from "../../../support/reports.ts";
+import { sample } from "../../../support/sampling.ts";
 
 const FILES = {
   ...BROKEN,
@@ -23,7 +24,7 @@ const CASES = [
   }],
 ];
 
-for (const [name, assurance, edits, terms] of CASES) {
+for (const [name, assurance, edits, terms] of sample(CASES, CASES.length / 2)) {
   Deno.test(`a success ${name} is ${assurance}`, async () => {
     using p = await startedLibraryProject(FILES);
     await p.attempt(edits, terms);

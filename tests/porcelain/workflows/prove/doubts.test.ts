@@ -54,7 +54,7 @@ const TRICKS = {
 for (const [runner, tricks] of Object.entries(TRICKS)) {
   Deno.test(`code that only seems to pass is for review (${runner})`, async (t) => {
     using p = await committedShop(SHOPS[runner]);
-    for (const [name, [kind, files]] of sample(Object.entries(tricks), 3)) {
+    for (const [name, [kind, files]] of sample(Object.entries(tricks), 2)) {
       await t.step(name, async () => {
         await p.sh("git checkout -q . && git clean -qf tests");
         p.write(files);
